@@ -70,6 +70,33 @@ fn a_list_of_links_is_the_content_of_a_page_without_prose() {
     assert_eq!(render(article::main_content(&page).root(), Style::Markdown), "## [Lamp](http://s/1)\n\nBright");
 }
 
+fn main_text(outline: &str) -> String {
+    render(article::main_content(&tree(outline)).root(), Style::Text)
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_article_loses_its_teasers_and_boxes_of_links_but_not_its_code() {
+    let (story, lead) = ("Lamps give light, mostly. ".repeat(30), "Something else, again, happened. ".repeat(9));
+    let teaser = format!("\n   li\n    h3\n     a href=http://s/1\n      \"Other\n    p\n     \"{lead}");
+    let page = format!(
+        "body\n h1\n  \"Lamps\n div class=has-sidebar\n  div itemprop=articleBody\n   p\n    \"{story}\n   div class=scroll\n    pre\n     \"lamp --on\
+         \n   div\n    a href=http://s/2\n     \"Read this too\n  ul{}\n div class=comments\n  p\n   \"{lead}",
+        teaser.repeat(9)
+    );
+    assert_eq!(main_text(&page), format!("Lamps\n\n{}\n\nlamp --on", story.trim()));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn short_sections_and_posts_stay_with_the_long_one() {
+    let long = "Lamps give light, mostly. ".repeat(30);
+    for part in ["section", "div class=post"] {
+        let page = format!(
+            "body\n div\n  {part}\n   div\n    p\n     \"{long}\n    p\n     \"{long}\n  {part}\n   p\n    \"Mine has given none for a week"
+        );
+        assert!(main_text(&page).ends_with("mostly.\n\nMine has given none for a week"), "{part}");
+    }
+}
+
 #[wasm_bindgen_test(unsupported = test)]
 fn a_marked_article_wins_over_a_longer_feed_and_loses_its_gallery() {
     let (story, filler) = ("Lamps give light. ".repeat(80), "Something else happened. ".repeat(200));

@@ -38,7 +38,7 @@ const LEAVES = new Set('svg canvas object video audio iframe frame select textar
 const ADDRESSES = new Set(['href', 'src', 'action']);
 const KEPT = new RegExp(
   '^(id|class|role|alt|title|rel|name|type|method|start|for|placeholder|required|disabled|download|itemprop|colspan|rowspan|scope|' +
-    'aria-(label|level|disabled|(col|row)(span|index|count))|data-(component|testid|section|block|module|id|key|index|row-id))$',
+    'aria-(label|level|disabled|hidden|current|(col|row)(span|index|count))|data-(component|testid|section|block|module|id|key|index|row-id))$',
 );
 
 function attributesOf(element: Element, tag: string): [string, string][] {
