@@ -127,6 +127,25 @@ test('collect follows "load more" and next-page links, without duplicates', asyn
   assert.deepEqual([some.reachedEnd, some.totalRows, some.truncated], [false, null, true]);
 });
 
+test('collect follows a pager of numbers alone, if it can tell the current one', async () => {
+  const pager = (current, mark) =>
+    [1, 2, 3].map((n) => (n === current ? mark(n) : `<a href="/${n}">${n}</a>`)).join(' ');
+  const page = (n, mark) => `<table id="t">${HEAD}${rowsOf(2 * n - 2, 2 * n)}</table><p>${pager(n, mark)}</p>`;
+  const tab = await rig.page(
+    page(1, (n) => `<b>${n}</b>`),
+    {
+      '/2': page(2, (n) => `<a href="/${n}" aria-current="page">${n}</a>`),
+      '/3': page(3, (n) => `<span class="is-active"><a href="/${n}">${n}</a></span>`),
+      '/unmarked': page(1, (n) => `<a href="/${n}">${n}</a>`),
+    },
+  );
+  const all = await collects(tab, 6);
+  assert.deepEqual([all.reachedEnd, all.clicks], [true, 2]);
+  await tab.call('browser_navigate', { url: tab.site.url('/unmarked') });
+  const first = await collects(tab, 2);
+  assert.deepEqual([first.reachedEnd, first.clicks, first.gaps.length], [false, 0, 1]);
+});
+
 test("collect leaves a wizard's Next alone, and keeps its rows when the page goes away", async () => {
   const tab = await rig.page(
     `<form action="/ordered"><table id="t">${HEAD}${rowsOf(0, 2)}</table><button>Next</button></form>`,

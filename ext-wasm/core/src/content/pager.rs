@@ -1,5 +1,6 @@
 //! Finds the control that brings a table's next rows. A wrong click is worse than a missed page, so doubt means none.
 
+use tabroost_protocol::compact::Order;
 use url::Url;
 
 use super::Node;
@@ -57,10 +58,40 @@ fn is_in_pager(control: Node) -> bool {
     })
 }
 
+/// In a row of page numbers, the one after the current. `Err` with any of them if none is marked as current.
+fn next_number<'a>(controls: &[Node<'a>]) -> Result<Option<Node<'a>>, Node<'a>> {
+    let number = |node: Node| node.text().parse::<usize>().ok();
+    let holds_only_numbers = |outer: &Node| {
+        let words: Vec<_> = outer.subtree().filter(|node| node.is_text()).map(Node::text).collect();
+        let numbers: Vec<usize> = words.iter().flat_map(|text| text.split(' ')).flat_map(str::parse).collect();
+        numbers.len() > 1 && numbers.is_sorted() && numbers.windows(2).any(|pair| pair[0] + 1 == pair[1])
+    };
+    let strip_of = |control: &Node<'a>| {
+        let near = control.ancestors().take(3).take_while(|outer| outer.end() - outer.at < 200);
+        near.filter(|_| number(*control).is_some()).find(holds_only_numbers).map(|strip| (*control, strip))
+    };
+    let Some((any, strip)) = controls.iter().find_map(strip_of) else { return Ok(None) };
+    let is_current = |text: &Node| {
+        let around = || text.ancestors().take_while(|outer| outer.at != strip.at);
+        let is_marked = |node: Node| {
+            !matches!(node.get("aria-current"), "" | "false")
+                || node.name_words().iter().any(|word| ["active", "current", "selected"].contains(&word.as_str()))
+        };
+        around().any(|node| is_marked(node) || (is_control(node) && is_disabled(node))) || !around().any(is_control)
+    };
+    let numbered = strip.subtree().filter(|node| node.is_text() && number(*node).is_some());
+    let [current] = numbered.filter(is_current).flat_map(number).collect::<Vec<_>>()[..] else { return Err(any) };
+    let next = controls.iter().find(|control| strip.contains(**control) && number(**control) == Some(current + 1));
+    next.map_or(Ok(None), |next| if next.href().is_some() || is_in_pager(*next) { Ok(Some(*next)) } else { Err(*next) })
+}
+
+fn leaves(control: Node, page: &Url) -> bool {
+    control.href().and_then(|href| Url::parse(href).ok()).is_some_and(|to| to.origin() != page.origin())
+}
+
 fn turns_page(control: Node, page: &Url) -> bool {
     let is_next = control.get("rel").split_whitespace().any(|word| word == "next");
     let named = [control.get("aria-label"), &control.label(), control.get("title")].into_iter().find_map(kind_of);
-    let leaves = control.href().and_then(|href| Url::parse(href).ok()).is_some_and(|to| to.origin() != page.origin());
     let is_wizard = |outer: Node| {
         matches!(outer.tag(), "form" | "dialog")
             || outer.role() == "dialog"
@@ -70,7 +101,7 @@ fn turns_page(control: Node, page: &Url) -> bool {
                 .any(|word| ["wizard", "step", "stepper", "checkout", "carousel"].contains(&word.as_str()))
     };
     let is_safe = || control.href().is_some() || is_in_pager(control) || !control.ancestors().any(is_wizard);
-    !leaves && (is_next || named.is_some_and(|kind| kind != Kind::Next || is_safe()))
+    !leaves(control, page) && (is_next || named.is_some_and(|kind| kind != Kind::Next || is_safe()))
 }
 
 pub enum Pager<'a> {
@@ -100,15 +131,24 @@ pub fn find<'a>(root: Node<'a>, table: Node<'a>, rows: &[Node], page: &Url) -> P
         node.get("rel").contains("next")
             || [node.get("aria-label"), &node.label(), node.get("title")].into_iter().any(|it| kind_of(it).is_some())
     };
-    let controls = root.subtree().filter(|node| is_control(*node)).filter(is_named).filter(is_ours);
+    let controls = || root.subtree().filter(|node| is_control(*node));
     // Beside a "next", » leads to the last page.
     let distance = |control: &Node| {
         (std::cmp::Reverse(shared(*control).map(|outer| outer.at)), control.at < table.at, control.label() == "»")
     };
-    match controls.min_by_key(distance) {
+    match controls().filter(is_named).filter(is_ours).min_by_key(distance) {
         Some(control) if is_disabled(control) => Pager::Ended,
         Some(control) if turns_page(control, page) => Pager::Control(control),
         Some(control) => Pager::Doubtful(control),
-        None => Pager::Ended,
+        None => {
+            let mut numbers: Vec<_> =
+                controls().filter(|it| it.text().parse::<usize>().is_ok()).filter(is_ours).collect();
+            numbers.order_by_key(distance);
+            match next_number(&numbers) {
+                Ok(None) => Pager::Ended,
+                Ok(Some(control)) if !leaves(control, page) => Pager::Control(control),
+                Ok(Some(control)) | Err(control) => Pager::Doubtful(control),
+            }
+        }
     }
 }
