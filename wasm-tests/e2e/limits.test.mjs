@@ -19,6 +19,12 @@ test('arguments that nest too deeply are refused, however deep they are', async 
   for (const depth of [100, 125, 2000]) await fails(save(depth), 'limit_exceeded', /more than 100 levels/);
 });
 
+test('arguments may be longer than the 16 MiB that the MCP library reads by default', async (t) => {
+  const workspace = Workspace.during(t);
+  const client = await workspace.client(['--profile-dir', workspace.profile]);
+  await fails(client.call('search', { query: 'x'.repeat(2 ** 24) }), 'invalid_param', /`query`/);
+});
+
 test('a client may have 1,000 calls open', async (t) => {
   const workspace = Workspace.during(t);
   new FakeExtension(workspace);

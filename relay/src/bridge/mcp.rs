@@ -9,6 +9,7 @@ use rmcp::model::{
     ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tabroost_protocol::Command;
@@ -17,6 +18,7 @@ use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::task::JoinSet;
 
+use super::limits::MOST_BYTES;
 use super::link::Link;
 use super::{roots, stdio, surrogates};
 use crate::surface::Surface;
@@ -63,7 +65,9 @@ impl Attended {
 pub async fn serve_stdio(surface: Surface, link: Link) -> anyhow::Result<()> {
     let link = Attended::staying_connected(link);
     let (input, output) = stdio::open();
-    match Server::new(surface, move |_| Ok(link.clone())).serve((surrogates::repaired(input), output)).await {
+    // Above our own limit, whose refusal says what is wrong.
+    let transport = AsyncRwTransport::new(surrogates::repaired(input), output).with_max_line_length(2 * MOST_BYTES);
+    match Server::new(surface, move |_| Ok(link.clone())).serve(transport).await {
         Ok(service) => drop(service.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => return Err(error.into()),
