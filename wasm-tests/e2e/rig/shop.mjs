@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 
 export const PAGE = `<html lang="en"><title>The lamp shop</title><meta name="viewport" content="width=device-width">
-  <link rel="stylesheet" href="{{crossUrl}}/a.css"><style>@media print { p { color: red } }</style>
+  <link rel="stylesheet" href="{{crossUrl}}/a.css"><style>img { width: 300px; height: 150px } @media print { p { color: red } }</style>
   <script type="application/ld+json">{"@type":"Store"}</script><script type="application/ld+json">{broken</script>
   <nav><a href="/a">Lamps</a> <a href="#">None</a></nav><main style="height:1500px"><h1>Shop</h1><h3>Desk</h3>
   <img src="/i.svg"><img src="/i.svg" alt=""><button id="mute" onclick="report('mute', 1)"></button></main>
