@@ -106,7 +106,18 @@ test('a backup moves what was set up to another profile, and replaces nothing un
   );
   assert.match((await spoilt(/.{20}$/s, '')).stderr, /is not JSON: EOF/);
   assert.equal((await restore(file)).stdout, `Restored ${all}.\n`);
-  await assertSetUp(await other.client(['--full', '--profile-dir', other.profile]));
+  const client = await other.client(['--full', '--profile-dir', other.profile]);
+  await assertSetUp(client);
+
+  const withRules = (deny) => spoilt('{', `{ "siteRules": { "deny": ["${deny}"] },`);
+  assert.match((await withRules('localhost/admin')).stderr, /Nothing was restored: `siteRules`.*has a path/);
+  assert.match((await withRules('localhost')).stdout, /^Restored 1 setting\./);
+  assert.match((await withRules('example.com')).stdout, /has other site rules, and keeps them/);
+  await fails(client.call('browser_navigate', { url: 'http://localhost:9/' }), 'policy_denied');
+  await other.run(['backup', 'rules.json', '--profile-dir', other.profile]);
+  assert.deepEqual(JSON.parse(readFileSync(join(other.dir, 'rules.json'))).siteRules.deny, ['localhost']);
+  const { stdout } = await other.run(['audit', 'restore', '--profile-dir', other.profile]);
+  assert.match(stdout, /restore +ok/);
 });
 
 test('a script cannot take a backup', async () => {

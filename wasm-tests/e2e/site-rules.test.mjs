@@ -42,13 +42,15 @@ test('no route sends a request to a denied site', async () => {
   const site = await bank();
   const url = site.crossUrl('/hit');
   const html = `<a href="${url}">Go</a><iframe src="${url}"></iframe><img src="${url}">
-    <button onclick="window.open('${site.crossUrl('/')}')">Pop</button>`;
+    <a href="${url}" target="_blank">Apart</a><button onclick="window.open('${site.crossUrl('/')}')">Pop</button>`;
   const tab = await rig.page(html, { '/away': redirect(url) }, under({ sites: { deny: ['localhost'] } }));
   const away = tab.site.url('/away');
   for (const [name, args] of [
     ['browser_navigate', { url }],
     ['browser_navigate', { url: away }],
     ['browser_click', { text: 'Go' }],
+    ['browser_click', { text: 'Go', button: 'middle' }],
+    ['browser_click', { text: 'Apart' }],
     ['browser_click', { text: 'Pop' }],
     ['create_tab', { url: away, connect: false }],
     ['connect_tab', { url }],

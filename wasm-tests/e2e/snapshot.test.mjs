@@ -190,6 +190,24 @@ test('a diff has what styles alone changed, far from any mutation', async () => 
   assert.deepEqual(body(await tab.call('browser_click', { text: 'Set' })), ['no change']);
 });
 
+test('a large page that is not read again still shows what changed with no mutation', async () => {
+  const tab = await rig.page(`<style>#tip { display: none } #help:hover ~ #tip { display: block }</style>
+    <button id="help">Help</button><input aria-label="Copy"><p id="tip">Tip</p><p id="note">Note</p>
+    <svg role="img"><title>Old</title></svg><div>${'<i></i>'.repeat(2000)}</div>`);
+  const outside = await tab.outside();
+  const after = async (script) => {
+    await tab.call('browser_snapshot');
+    await outside.eval(script);
+    return tab.call('browser_snapshot');
+  };
+  assert.doesNotMatch(await after(`document.styleSheets[0].insertRule('#note { color: #fff }')`), /Note/);
+  assert.match(await after(`document.querySelector('input').value = 'set'`), /"Copy".*: set/);
+  assert.match(await after(`document.querySelector('svg title').textContent = 'New'`), /img "New"/);
+  assert.deepEqual(body(await tab.call('browser_hover', { text: 'Help' })), ['+ text: Tip']);
+  await outside.eval(`document.styleSheets[0].insertRule('input { display: none }')`);
+  await fails(tab.call('browser_focus', { text: 'Copy', timeoutMs: 300 }), 'not_found');
+});
+
 test('after random mutations the mirror equals a fresh reading', async () => {
   const tab =
     await rig.page(`<style>.off { display: none } .on + * { visibility: hidden }</style><main id="root"></main><script>

@@ -21,6 +21,7 @@ use crate::resident::monitor::{self, Monitors};
 use crate::resident::recorder::{self, Recorder};
 use crate::resident::replay::Replays;
 use crate::resident::schedule::{self, Schedules};
+use crate::resident::scratch::{self, Scratch};
 use crate::script::jobs::Jobs;
 use crate::script::sandbox::Sandbox;
 use crate::sessions::Sessions;
@@ -34,6 +35,7 @@ pub struct App {
     pub tabs: Tabs,
     pub monitors: Monitors,
     pub crawls: Crawls,
+    pub scratch: Scratch,
     pub jobs: Jobs,
     pub sandbox: Sandbox,
     pub recorder: Recorder,
@@ -78,6 +80,7 @@ impl App {
             tabs: Tabs::new(ports.clone(), &remembered),
             monitors: Monitors::default(),
             crawls: Crawls::default(),
+            scratch: Scratch::default(),
             jobs: Jobs::default(),
             sandbox: Sandbox::new(ports.clone()),
             recorder: Recorder::default(),
@@ -100,6 +103,7 @@ impl App {
             remembered: RefCell::new(remembered.clone()),
         });
         app.resume_interception();
+        scratch::close_leftovers(&app);
         monitor::restore(&app);
         crawl::restore(&app);
         recorder::restore(&app, &remembered).await;

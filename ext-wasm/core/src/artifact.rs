@@ -7,7 +7,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use crate::cdp::{Fields, Session};
 use crate::context::Caller;
 use crate::output::{Output, Shown};
-use crate::resident::iso;
+use crate::text::iso;
 use crate::trust::redact;
 
 const CHUNK_BYTES: usize = 2 << 20;

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use futures::future::AbortHandle;
 use serde_json::Value;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::lend::{Lend, Pipe, PipeCall};
 use tabroost_protocol::settings::Settings;
-use tabroost_protocol::wire::{About, Envelope, Response};
+use tabroost_protocol::wire::{About, Envelope, HOST, Response};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::TabId;
@@ -180,4 +180,11 @@ impl Connection {
         self.calls.take().values().for_each(AbortHandle::abort);
         self.lends.take();
     }
+}
+
+/// Sends a call whose outcome nothing depends on through a launched browser's own DevTools pipe.
+pub fn post_to_pipe(ports: &Ports, method: &str, params: Value) {
+    let call = PipeCall { session: None, method: method.to_owned(), params };
+    // No awaited request has this id.
+    drop(send(ports, HOST, Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call)) }));
 }

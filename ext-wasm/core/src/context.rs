@@ -191,7 +191,7 @@ impl Cx {
         if !self.input_sent() || !matches!(problem.code, Code::Timeout | Code::Disconnected) {
             return problem;
         }
-        let cause = problem.message.split(". ").next().unwrap_or_default();
+        let cause = crate::text::first_sentence(&problem.message);
         let advice = "The input was sent and may have taken effect: look at the page before repeating it.";
         Problem::new(Code::OutcomeUnknown, format!("{}. {advice}", cause.trim_end_matches('.')))
     }

@@ -17,7 +17,7 @@ pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, met
         outcome::verify::on_debugger_event(app, tab, session.as_ref(), method, &params);
         app.tabs.on_event(tab, session.clone(), method, params);
         if method == "Page.downloadProgress" {
-            crate::tab::downloads::on_progress(app, tab, json);
+            crate::downloads::on_progress(app, tab, json);
         }
         if method == "Page.domContentEventFired" && session.is_none() {
             crate::audit::serp::on_page_loaded(app, tab);

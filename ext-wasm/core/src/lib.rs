@@ -20,6 +20,7 @@ pub mod content;
 pub mod context;
 pub mod devtools;
 pub mod dispatch;
+mod downloads;
 pub mod events;
 pub mod evidence;
 pub mod forms;

@@ -2,25 +2,22 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
 use futures::future::abortable;
-use tabroost_protocol::commands::person::ReadAudit;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, Reply, Request, Response, Surroundings};
-use tabroost_protocol::{Code, Command, Problem};
+use tabroost_protocol::{Code, Problem};
 
 use crate::app::App;
 use crate::client::Connection;
 use crate::context::Caller;
-use crate::resident::backup;
-use crate::trust::{Exit, trail};
+use crate::trust::Exit;
 use crate::{dispatch, person, waker};
 
 pub fn connected(app: &Rc<App>) {
     waker::arm(app);
     app.welcome(HOST);
     app.announce_residents();
-    crate::tab::downloads::watch(&app.ports);
+    crate::downloads::watch(&app.ports);
 }
 
 /// The host is gone. Its clients keep their tabs, as they will connect to the next one.
@@ -76,18 +73,14 @@ fn part(app: &Rc<App>, conn: u32, connection: &Connection) {
     app.dismiss_if_gone(&connection.client);
 }
 
-fn start(app: &Rc<App>, connection: Rc<Connection>, Call { id, command, args, format, operation }: Call) {
+fn start(app: &Rc<App>, connection: Rc<Connection>, Call { id, command, mut args, format, operation }: Call) {
     let caller = Caller::new(app.clone(), connection.clone(), id, operation);
     let exit = Exit::new(&caller.settings(), &args, format, app.ports.runtime.random() as u32);
     connection.client.called_at.set(caller.now());
     let stopper = app.clone();
     let (work, handle) = abortable(async move {
-        // The person's own file, which redaction would spoil.
-        if backup::is_request(&command) {
-            return backup::answer(&caller, &command, args).boxed_local().await.map(Reply::Json);
-        }
-        if command == ReadAudit::SPEC.name {
-            return trail::read(&caller.app, args).boxed_local().await.map(Reply::Json);
+        if let Some(answer) = dispatch::private::answer(&caller, &command, &mut args) {
+            return answer.await.map(Reply::Json);
         }
         exit.pass(dispatch::call(&caller, &command, args).await)
     });

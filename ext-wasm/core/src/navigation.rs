@@ -118,7 +118,7 @@ pub async fn open_in_new_tab(cx: &Cx, url: &str, active: bool) -> Result<TabCx> 
     let cx = cx.in_new_tab(active).await?;
     let loaded = open(&Action::new(&cx), url).await.map(drop);
     if loaded.is_err() {
-        drop(cx.ports().call("tabs.remove", json!([cx.tab.id])));
+        cx.ports().close_tabs(&[cx.tab.id], false);
     }
     loaded.map(|()| cx)
 }

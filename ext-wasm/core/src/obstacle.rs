@@ -75,7 +75,7 @@ pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) ->
         return Some(Obstacle::Captcha);
     }
     // Two password fields set a new one.
-    let mut passwords = all.iter().filter(|item| item.notes.iter().any(|note| note == "type=password"));
+    let mut passwords = all.iter().filter(|item| item.is_password());
     let awaits_password =
         passwords.next().is_some_and(|field| !field.flags.has(Flags::FILLED)) && passwords.next().is_none();
     let asks = |item: &&Rc<Item>| matches!(item.role.as_str(), "button" | "heading") && says(&item.name, &LOGIN_WORDS);

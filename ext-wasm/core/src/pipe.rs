@@ -4,13 +4,10 @@
 use serde_json::Value;
 use tabroost_protocol::Result;
 use tabroost_protocol::lend::{Artifact, Lend, Pipe, PipeCall};
-use tabroost_protocol::wire::{HOST, Response};
 
 use crate::app::App;
 use crate::cdp::{Fields, classify};
-use crate::client;
 use crate::context::TabCx;
-use crate::ports::Ports;
 
 fn call(session: Option<String>, method: &str, params: Value) -> PipeCall {
     PipeCall { session, method: method.to_owned(), params }
@@ -23,16 +20,6 @@ async fn ask(app: &App, request: Pipe) -> Result<Value> {
 
 pub async fn to_browser(app: &App, method: &str, params: Value) -> Result<Value> {
     Ok(ask(app, Pipe::Call(call(None, method, params))).await?["result"].take())
-}
-
-/// For a call to the browser whose outcome nothing depends on.
-pub fn post(ports: &Ports, method: &str, params: Value) {
-    // No awaited request has this id.
-    drop(client::send(
-        ports,
-        HOST,
-        Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call(None, method, params))) },
-    ));
 }
 
 /// The browser's latest events of this name, newest first.

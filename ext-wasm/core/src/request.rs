@@ -6,10 +6,10 @@ use url::Url;
 
 use crate::browser::web_url;
 use crate::context::{Cx, TabCx};
-use crate::devtools::intercept::Rules;
 use crate::navigation;
 use crate::settle::Action;
 use crate::sync::Finally;
+use crate::tab::intercept::Rules;
 use crate::text::shorten;
 
 /// The argument `url`, which may be relative to the page.
@@ -33,7 +33,7 @@ pub fn unreachable(url: &Url, reason: &str) -> Problem {
 pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() + use<>>)> {
     cx.admit_site(url.as_str()).await?;
     let (ports, id) = (cx.ports().clone(), cx.ports().open_hidden_tab().await?);
-    let close = Finally(move || drop(ports.call("tabs.remove", json!([id]))));
+    let close = Finally(move || ports.close_tabs(&[id], false));
     let (own, page) = (cx.in_tab(id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
     let empty =
         json!([{ "urlPattern": page, "action": "mock", "mockResponse": { "body": "<link rel=icon href=data:,>" } }]);

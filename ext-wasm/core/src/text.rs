@@ -98,3 +98,12 @@ pub fn listed(parts: &[String], max: usize, separator: &str) -> String {
     let shown = parts[..parts.len().min(max)].join(separator);
     if parts.len() > max { format!("{shown}{separator}and {} more", parts.len() - max) } else { shown }
 }
+
+/// Epoch milliseconds as an ISO 8601 time in UTC.
+pub fn iso(at: f64) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(at as i64).unwrap_or_default())
+}
+
+pub fn first_sentence(text: &str) -> &str {
+    text.split(". ").next().unwrap_or_default()
+}

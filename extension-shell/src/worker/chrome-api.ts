@@ -18,6 +18,8 @@ function lookUp(path: string): [Namespace | undefined, unknown] {
 export async function callChrome(path: string, args: unknown[]): Promise<string> {
   const [owner, method] = lookUp(path);
   if (typeof method !== 'function') throw new Error(`chrome.${path} is not available`);
+  // Lets a reply go out ahead of the calls that only tidy up after it. What a reply relies on having been stored stays ahead.
+  if (!path.startsWith('storage.')) await undefined;
   return toJson(await method.apply(owner, args));
 }
 

@@ -52,7 +52,8 @@ pub async fn backup(BackupArgs { file, browser }: BackupArgs) -> Result<()> {
     for document in items(&reply["leftOut"]) {
         eprintln!("Left out {}: {}", text(&document["key"]), text(&document["reason"]));
     }
-    let keys: Vec<_> = backup["documents"].as_object().into_iter().flat_map(|all| all.keys().cloned()).collect();
+    let mut keys: Vec<_> = backup["documents"].as_object().into_iter().flat_map(|all| all.keys().cloned()).collect();
+    keys.extend(backup.get("siteRules").map(|_| "settings/siteRules".to_owned()));
     Ok(print(format_args!("Saved {} to {}.", tally(&keys), file.display()))?)
 }
 
@@ -64,6 +65,9 @@ pub async fn restore(RestoreArgs { file, replace, browser }: RestoreArgs) -> Res
     print(format_args!("Restored {}.", tally(&restored)))?;
     if !kept.is_empty() {
         print(format_args!("Kept as they were, unless you add --replace: {}.", kept.join(", ")))?;
+    }
+    if reply["keptSiteRules"] == true {
+        print("This profile has other site rules, and keeps them. Change them in the dashboard.")?;
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ export class Site {
 
   /**
    * `routes` maps a path to a string (HTML, or what its extension says), a Node request handler, or
-   * `{ socket(webSocket) {…} }`. It can be changed later, as `site.routes`.
+   * `{ socket(webSocket, request) {…} }`. It can be changed later, as `site.routes`.
    * In a string, `{{crossUrl}}` and `{{sameSiteUrl}}` stand for those origins.
    */
   static async start(routes = {}) {

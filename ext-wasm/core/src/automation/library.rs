@@ -6,8 +6,8 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::flow::Flow;
 use crate::ports::Ports;
-use crate::resident::iso;
 use crate::store::Write;
+use crate::text::iso;
 
 pub const PREFIX: &str = "script/";
 pub const VERSION: u32 = 1;

@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::Stamp;
 use super::console::Log;
 use super::network::Request;
-use crate::cdp::Fields;
 use crate::trust::redact;
 
 /// Adds which action was the latest at the time, and which one caused the entry, if any did.
@@ -55,26 +54,27 @@ impl Request {
             "duration_ms": self.duration_ms.map(|ms| ms.round() as u64),
             "type": self.kind.to_lowercase(),
             "state": self.state(),
-            "content_type": self.response["mimeType"],
+            "content_type": self.mime_type,
         });
         stamped(row, &self.stamp)
     }
 
     /// The `NetworkEntry` that scripts get, without its secrets.
     pub fn entry(&self) -> Value {
+        let sent = self.sent.open();
         let mut entry = json!({
             "id": self.id(),
             "url": self.url,
             "method": self.method,
             "status": self.status(),
-            "mimeType": self.response.text("mimeType"),
+            "mimeType": self.mime_type.as_deref().unwrap_or_default(),
             "size": self.size as u64,
             "transferSize": self.transfer_size as u64,
             "durationMs": self.duration_ms.unwrap_or_default().round() as u64,
             "resourceType": self.kind,
-            "initiator": self.initiator["type"],
-            "requestHeaders": self.sent["headers"],
-            "requestBody": self.sent["postData"],
+            "initiator": self.initiator_kind,
+            "requestHeaders": sent["headers"],
+            "requestBody": sent["postData"],
             "requestId": self.request_id,
         });
         redact::json(&mut entry);
@@ -109,4 +109,12 @@ impl Log {
             .for_each(|entry| entry.retain(|key, _| !matches!(key.as_str(), "level" | "source" | "timestamp")));
         entry
     }
+}
+
+pub fn at_level<'a>(logs: &[&'a Log], level: &str) -> Vec<&'a Log> {
+    logs.iter().copied().filter(|log| log.level == level).collect()
+}
+
+pub fn briefly(logs: &[&Log], max: usize) -> Value {
+    logs.iter().take(max).map(|log| log.brief()).collect()
 }

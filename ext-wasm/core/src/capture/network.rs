@@ -12,6 +12,20 @@ use crate::text::shorten;
 /// Mostly for `data:` addresses.
 const MAX_URL: usize = 8192;
 
+/// A protocol object as its JSON, which takes a fifth of the memory.
+#[derive(Default)]
+pub struct Packed(Box<str>);
+
+impl Packed {
+    fn new(value: &Value) -> Self {
+        Self(value.to_string().into())
+    }
+
+    pub fn open(&self) -> Value {
+        serde_json::from_str(&self.0).unwrap_or_default()
+    }
+}
+
 pub struct Request {
     pub number: usize,
     /// Chrome's id, which the hops of a redirect share.
@@ -25,9 +39,13 @@ pub struct Request {
     pub kind: String,
     pub frame: String,
     /// The protocol's `Request`, `Initiator` and `Response`; the last is null until it arrives.
-    pub sent: Value,
-    pub initiator: Value,
-    pub response: Value,
+    pub sent: Packed,
+    pub initiator: Packed,
+    pub response: Packed,
+    /// Of those, what is asked of every request in a list.
+    pub initiator_kind: String,
+    pub mime_type: Option<String>,
+    status: u32,
     /// Bytes of the body, and bytes on the wire.
     pub size: f64,
     pub transfer_size: f64,
@@ -41,12 +59,13 @@ pub struct Request {
 impl Request {
     /// Zero if there is no response.
     pub fn status(&self) -> u32 {
-        self.response.number("status") as u32
+        self.status
     }
 
     /// By lower-case name.
     pub fn response_headers(&self) -> BTreeMap<String, String> {
-        let headers = self.response["headers"].as_object().into_iter().flatten();
+        let response = self.response.open();
+        let headers = response["headers"].as_object().into_iter().flatten();
         headers.filter_map(|(name, value)| Some((name.to_lowercase(), value.as_str()?.to_owned()))).gather()
     }
 
@@ -66,12 +85,17 @@ impl Request {
         matches!(self.kind.as_str(), "XHR" | "Fetch")
     }
 
+    fn answered(&mut self, response: &Value) {
+        (self.status, self.response) = (response.number("status") as u32, Packed::new(response));
+        self.mime_type = response["mimeType"].as_str().map(str::to_owned);
+    }
+
     fn end(&mut self, params: &Value) {
         self.duration_ms.get_or_insert(((params.number("timestamp") - self.started) * 1000.0).max(0.0));
     }
 }
 
-pub(super) fn record(requests: &mut Ring<Request>, Event { session, method, mut params }: Event, stamp: Stamp) {
+pub(super) fn record(requests: &mut Ring<Request>, Event { session, method, params }: Event, stamp: Stamp) {
     if method == "Network.requestWillBeSent" {
         return begin(requests, session, params, stamp);
     }
@@ -79,7 +103,7 @@ pub(super) fn record(requests: &mut Ring<Request>, Event { session, method, mut 
         return;
     };
     match method.as_str() {
-        "Network.responseReceived" => request.response = params["response"].take(),
+        "Network.responseReceived" => request.answered(&params["response"]),
         "Network.dataReceived" => request.size += params.number("dataLength"),
         "Network.loadingFinished" => {
             // A frame's document starts in its parent's session and ends in its own.
@@ -102,7 +126,7 @@ fn begin(requests: &mut Ring<Request>, session: Session, mut params: Value, mut 
     if params.get("redirectResponse").is_some()
         && let Some(hop) = requests.iter_mut().rfind(|request| request.request_id == params.text("requestId"))
     {
-        hop.response = params["redirectResponse"].take();
+        hop.answered(&params["redirectResponse"]);
         hop.end(&params);
         (stamp.seq, stamp.caused) = (hop.stamp.seq, hop.stamp.caused);
     }
@@ -117,10 +141,13 @@ fn begin(requests: &mut Ring<Request>, session: Session, mut params: Value, mut 
         method: sent.text("method").to_owned(),
         kind: params["type"].as_str().unwrap_or("Other").to_owned(),
         frame: params.text("frameId").to_owned(),
-        sent,
+        sent: Packed::new(&sent),
         started: params.number("timestamp"),
-        initiator: params["initiator"].take(),
-        response: Value::Null,
+        initiator: Packed::new(&params["initiator"]),
+        initiator_kind: params["initiator"].text("type").to_owned(),
+        response: Packed::default(),
+        mime_type: None,
+        status: 0,
         size: 0.0,
         transfer_size: 0.0,
         duration_ms: None,

@@ -4,6 +4,7 @@ mod errors;
 
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
@@ -107,5 +108,13 @@ pub fn exception_text(details: &Value) -> String {
         (None, Value::Null) => details.text("text").to_owned(),
         (None, Value::String(text)) => text.clone(),
         (None, value) => value.to_string(),
+    }
+}
+
+/// The body in a field of a reply, which Chrome may have put in base64. `None` if it is not text.
+pub fn body_text(reply: &Value, field: &str) -> Option<String> {
+    match reply["base64Encoded"] == true {
+        true => String::from_utf8(BASE64_STANDARD.decode(reply.text(field)).ok()?).ok(),
+        false => Some(reply.text(field).to_owned()),
     }
 }

@@ -5,9 +5,9 @@ use crate::browser::web_url;
 use crate::cdp::TabId;
 use crate::dispatch;
 use crate::navigation;
-use crate::resident::iso;
 use crate::sessions::{Member, Session, Shared, Status, steps};
 use crate::tab::{Reading, World};
+use crate::text::iso;
 use crate::text::shorten;
 
 fn find(cx: &Cx, of: &InSession) -> Result<Shared> {

@@ -6,9 +6,9 @@ use tabroost_protocol::commands::shared::Target;
 
 use super::prelude::*;
 use crate::audit::{accessibility, facts, rendering, seo, serp};
-use crate::resident::iso;
 use crate::tab::{Document, Reading, World, parse_ref};
 use crate::target;
+use crate::text::iso;
 use crate::text::shorten;
 
 /// Of each version's HTML, so that a tool's reply stays under the output cap. A script gets more.

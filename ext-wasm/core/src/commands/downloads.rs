@@ -4,9 +4,9 @@ use url::Url;
 
 use super::prelude::*;
 use crate::artifact::{File, Stream, plain_name};
-use crate::devtools::intercept::{HeaderList, find, merged, request_headers};
 use crate::request::{address, tab_at, unreachable};
 use crate::sync::Finally;
+use crate::tab::intercept::{HeaderList, find, merged, request_headers};
 use crate::tab::{Download, World};
 use crate::text::shorten;
 

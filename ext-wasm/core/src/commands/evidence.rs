@@ -4,12 +4,12 @@ use futures::FutureExt;
 use futures::future::{join_all, try_join};
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
 
-use super::capture::capture_page;
 use super::prelude::*;
 use crate::audit::{UNSEEN_LOAD, facts};
 use crate::browser::web_url;
 use crate::devtools::picked;
 use crate::evidence::ledger::Ledger;
+use crate::evidence::page::capture_page;
 use crate::evidence::{self, Evidence, Gap, Part, READS, compare};
 use crate::tab::{Document, Reading};
 use crate::{dispatch, inspector};

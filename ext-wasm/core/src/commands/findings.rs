@@ -8,9 +8,9 @@ use super::prelude::*;
 use crate::artifact::{self, File};
 use crate::evidence::ledger::Ledger;
 use crate::evidence::report::{self, Block};
-use crate::resident::iso;
 use crate::screenshot::{self, Area, Fit};
 use crate::tab::World;
+use crate::text::iso;
 use crate::text::shorten;
 use crate::{dispatch, evidence};
 

@@ -4,8 +4,8 @@ use tabroost_protocol::commands::traffic::{
 };
 
 use super::prelude::*;
-use crate::devtools::intercept::{Rules, request_headers};
 use crate::devtools::{blame, rounded};
+use crate::tab::intercept::{Rules, request_headers};
 
 /// Adds the rules that a call gives, in either form.
 fn add(rules: &mut Rules, call: Intercept) -> Result<Vec<String>> {

@@ -9,7 +9,7 @@ async fn arrived(cx: &TabCx, settled: Settled<'_>, name: &str, observe: Observe,
     let status = settled.status();
     let (url, title) = match &settled.page {
         Some(page) => (page.url().to_owned(), page.title().to_owned()),
-        None => (cx.tab.state().frames.top().map(|top| top.url.clone()).unwrap_or_default(), String::new()),
+        None => (cx.tab.url(), String::new()),
     };
     let result = json!({ "action": name, "tabId": cx.tab.id, "url": url, "title": title, "status": status });
     let did = status.filter(|status| *status >= 400).map(|status| format!("the server answered HTTP {status}"));
@@ -69,8 +69,8 @@ impl Handle for Reload {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         // Loading the answer to a form again sends the form again.
-        let top = cx.tab.state().frames.top().and_then(|top| cx.tab.known_document(&top.id));
-        if top.is_some_and(|top| cx.tab.load_of(&top, |request| request.method == "POST") == Some(true)) {
+        if cx.tab.known_top().is_some_and(|top| cx.tab.load_of(&top, |request| request.method == "POST") == Some(true))
+        {
             cx.check_write_to(&cx.tab.url())?;
         }
         let action = Action::new(cx);

@@ -106,7 +106,7 @@ async fn body_of(cx: &TabCx, save: bool, find: impl FnOnce(&Capture) -> Result<&
         };
         (
             request.session.send("Network.getResponseBody", json!({ "requestId": request.request_id })),
-            request.response["mimeType"].clone(),
+            json!(request.mime_type),
             crate::artifact::plain_name(request.url.split(['?', '#']).next().unwrap_or_default()),
             why_not,
         )
@@ -146,7 +146,8 @@ impl Handle for InspectRequest {
         let mut result = {
             let capture = cx.tab.capture.borrow();
             let request = capture.request(&self.id)?;
-            let (mut row, initiator) = (request.row(), &request.initiator);
+            let (mut row, initiator) = (request.row(), &request.initiator.open());
+            let (sent, response) = (request.sent.open(), request.response.open());
             let caller = initiator["stack"]
                 .list("callFrames")
                 .iter()
@@ -154,10 +155,10 @@ impl Handle for InspectRequest {
                 .unwrap_or(initiator);
             row["url"] = request.url.as_str().into();
             row["error"] = request.error.clone().into();
-            row["request_headers"] = request.sent["headers"].clone();
-            row["request_body"] = request.sent["postData"].clone();
-            row["response_headers"] = request.response["headers"].clone();
-            row["timing"] = timing(&request.response["timing"]);
+            row["request_headers"] = sent["headers"].clone();
+            row["request_body"] = sent["postData"].clone();
+            row["response_headers"] = response["headers"].clone();
+            row["timing"] = timing(&response["timing"]);
             row["initiator"] =
                 json!({ "type": initiator["type"], "url": caller["url"], "lineNumber": caller["lineNumber"] });
             row

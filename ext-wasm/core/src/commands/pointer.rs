@@ -1,3 +1,4 @@
+use futures::FutureExt;
 use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Drag, Hover, Scroll};
 use tabroost_protocol::commands::shared::{Locator, Observe, Target};
 
@@ -14,12 +15,9 @@ fn pointed(name: &str, target: &Target, Aimed { page_point: [x, y], .. }: &Aimed
 
 async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str, observe: Observe) -> Result<Output> {
     let action = Action::new(cx);
-    let aimed = mouse::click(&mut Approach::new(&action, target, Purpose::Use), press).await?;
-    action
-        .settle()
-        .await?
-        .reply(format!("{verb} {}", aimed.element.label), observe, pointed(name, target, &aimed))
-        .await
+    let settle = || action.settle().boxed_local();
+    let (aimed, settled) = mouse::click_then(&mut Approach::new(&action, target, Purpose::Use), press, &settle).await?;
+    settled?.reply(format!("{verb} {}", aimed.element.label), observe, pointed(name, target, &aimed)).await
 }
 
 /// Moves the pointer to a point, and says what is there.

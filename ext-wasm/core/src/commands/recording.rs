@@ -2,7 +2,8 @@ use tabroost_protocol::commands::recording::{GetRecordingStatus, StartRecording,
 
 use super::prelude::*;
 use crate::resident::run::{Head, StopReason, storage};
-use crate::resident::{iso, recorder, uuid};
+use crate::resident::{recorder, uuid};
+use crate::text::iso;
 
 fn started(head: &Head) -> Value {
     json!({ "sessionId": head.id, "startedAt": iso(head.started_at), "tabId": head.tabs.first(), "url": head.target_url })

@@ -10,8 +10,8 @@ use crate::text::shorten;
 /// The latest response from this origin that tells of its connection.
 fn secured_response(cx: &TabCx, page: &Url) -> Option<Value> {
     let (capture, origin) = (cx.tab.capture.borrow(), format!("{}/", page.origin().ascii_serialization()));
-    let mut own = capture.requests.iter().filter(|request| request.url.starts_with(&origin));
-    own.rfind(|request| request.response["securityDetails"].is_object()).map(|request| request.response.clone())
+    let own = capture.requests.iter().filter(|request| request.url.starts_with(&origin));
+    own.map(|request| request.response.open()).rfind(|response| response["securityDetails"].is_object())
 }
 
 impl Handle for GetSecurityState {
@@ -63,7 +63,8 @@ impl Handle for GetSecurityState {
         result["securityState"] = if response["securityState"] == "secure" { "secure" } else { "insecure" }.into();
         let (shown_since, capture) = (cx.tab.shown_since(), cx.tab.capture.borrow());
         let mixed = capture.requests.iter().filter(|request| {
-            request.stamp.at >= shown_since && request.sent.text("mixedContentType").ends_with("blockable")
+            let is_mixed = || request.sent.open().text("mixedContentType").ends_with("blockable");
+            request.stamp.at >= shown_since && !request.url.starts_with("https:") && is_mixed()
         });
         result["mixedContent"] = mixed.take(20).map(|request| shorten(&request.url, 300)).collect();
         Ok(Output::json(result))

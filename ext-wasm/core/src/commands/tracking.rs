@@ -1,7 +1,6 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use tabroost_protocol::commands::tracking::{
     DetectDuplicates, DetectTechnologies, InspectDatalayer, ParseTrackingPixels, ValidateTracking,
 };
@@ -43,10 +42,7 @@ async fn body_of(cx: &TabCx, session: &Session, id: &str, sent: &Value) -> Optio
     }
     // A blob or a long body does not come with the request's event.
     let held = cx.tab.answer(session.send("Network.getRequestPostData", json!({ "requestId": id }))).await.ok()?;
-    if held["base64Encoded"] == true {
-        return String::from_utf8(BASE64_STANDARD.decode(held.text("postData")).ok()?).ok();
-    }
-    Some(held.text("postData").to_owned())
+    crate::cdp::body_text(&held, "postData")
 }
 
 async fn tracked(cx: &TabCx) -> Result<Tracked> {
@@ -67,7 +63,7 @@ async fn tracked(cx: &TabCx) -> Result<Tracked> {
             let status = Some(request.status()).filter(|status| *status > 0);
             let mut about = json!({ "method": request.method, "timestamp": request.stamp.at as u64, "status": status, "requestUrl": request.url });
             request.error.as_ref().filter(|_| status.is_none()).inspect(|error| about["error"] = error.as_str().into());
-            (url, about, request.session.clone(), request.request_id.clone(), request.sent.clone())
+            (url, about, request.session.clone(), request.request_id.clone(), request.sent.open())
         })
     };
     let candidates: Vec<_> = cx.tab.capture.borrow().requests.iter().filter_map(candidate).collect();

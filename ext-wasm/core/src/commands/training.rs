@@ -11,9 +11,10 @@ use crate::navigation;
 use crate::resident::recorder::{self, Live};
 use crate::resident::routine::snake_case;
 use crate::resident::run::{Head, Run, Status, StopReason, storage};
-use crate::resident::{bundle, iso, uuid};
+use crate::resident::{bundle, uuid};
 use crate::settle::Action;
 use crate::sync::Finally;
+use crate::text::iso;
 
 fn resident(mut reply: Value) -> Value {
     (reply["resident"], reply["bridgeRequiredForCollection"]) = (true.into(), false.into());
@@ -72,7 +73,7 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
     let _undo = Finally(|| {
         if !has_started.get() {
             app.recorder.live().inspect(|live| live.discard());
-            drop(cx.ports().call("tabs.remove", json!([tab.tab.id])));
+            cx.ports().close_tabs(&[tab.tab.id], false);
         }
     });
     let live = recorder::begin(app, head).await?;

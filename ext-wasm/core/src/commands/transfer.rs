@@ -9,10 +9,10 @@ use crate::browser::web_url;
 use crate::capture::listing::note_loss;
 use crate::capture::window::{Seqs, number_in};
 use crate::devtools::har;
-use crate::devtools::intercept::{merged, request_headers};
 use crate::request::{address, unreachable};
 use crate::sync::Finally;
 use crate::tab::World;
+use crate::tab::intercept::{merged, request_headers};
 use crate::trust::redact;
 
 const REPLAY_CHARS: usize = 10_000;
@@ -37,11 +37,11 @@ impl Handle for ReplayRequest {
             // A long payload is left out of the capture.
             let is_wanted =
                 |sent: &Value| self.body.is_none() && sent["hasPostData"] == true && sent["postData"].is_null();
-            let payload = model.filter(|model| is_wanted(&model.sent)).map(|model| {
+            let payload = model.filter(|model| is_wanted(&model.sent.open())).map(|model| {
                 model.session.send("Network.getRequestPostData", json!({ "requestId": model.request_id }))
             });
             let url = url.map_or_else(|| web_url("requestId", model.map_or("", |model| &model.url)), Ok)?;
-            (url, model.map(|model| model.sent.clone()).unwrap_or_default(), payload)
+            (url, model.map(|model| model.sent.open()).unwrap_or_default(), payload)
         };
         let method = self.method.map_or(sent["method"].as_str().unwrap_or("GET"), |method| method.as_str());
         let body = match (matches!(method, "GET" | "HEAD"), self.body, payload) {
@@ -75,7 +75,7 @@ impl Handle for ReplayRequest {
                 let capture = cx.tab.capture.borrow();
                 let mut own =
                     capture.requests.iter().filter(|request| request.number > first && request.url == url.as_str());
-                own.find(|request| (300..400).contains(&request.status())).map(|request| request.response.clone())
+                own.find(|request| (300..400).contains(&request.status())).map(|request| request.response.open())
             };
             let hop = cx.ports().within(2000.0, cx.tab.changed.until(hop)).await.unwrap_or_default();
             ["status", "statusText", "headers"].iter().for_each(|key| result[key] = hop[key].clone());

@@ -4,11 +4,11 @@ use serde_json::Value;
 use tabroost_protocol::VERSION;
 use url::Url;
 
-use super::intercept::{HeaderList, as_entries, find, merged};
 use super::rounded;
 use crate::capture::network::Request;
 use crate::cdp::Fields;
-use crate::resident::iso;
+use crate::tab::intercept::{HeaderList, as_entries, find, merged};
+use crate::text::iso;
 
 /// The text of an archive before its entries, and after them.
 pub fn frame() -> (String, &'static str) {
@@ -53,14 +53,15 @@ pub fn timings(marks: &Value, started: f64, total: f64) -> Value {
 
 /// Without the response's body. Chrome does not show extensions the cookie headers here.
 pub fn entry(request: &Request) -> Value {
-    let (sent, received) = (headers_of(&request.sent), headers_of(&request.response));
+    let (asked, response) = (request.sent.open(), request.response.open());
+    let (sent, received) = (headers_of(&asked), headers_of(&response));
     let query = |url: Url| url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
-    let version = request.response.text("protocol").to_uppercase().replace("H2", "HTTP/2").replace("H3", "HTTP/3");
-    let timings = timings(&request.response["timing"], request.started, request.duration_ms.unwrap_or(0.0));
+    let version = response.text("protocol").to_uppercase().replace("H2", "HTTP/2").replace("H3", "HTTP/3");
+    let timings = timings(&response["timing"], request.started, request.duration_ms.unwrap_or(0.0));
     let phases = ["blocked", "dns", "connect", "send", "wait", "receive"];
     let time: f64 = phases.iter().map(|phase| timings.number(phase).max(0.0)).sum();
-    let payload = request.sent["postData"].as_str();
-    let unknown_size = if request.sent["hasPostData"] == true { -1 } else { 0 };
+    let payload = asked["postData"].as_str();
+    let unknown_size = if asked["hasPostData"] == true { -1 } else { 0 };
     let mut entry = json!({
         "startedDateTime": iso(request.stamp.at),
         "time": rounded(time, 3),
@@ -70,9 +71,9 @@ pub fn entry(request: &Request) -> Value {
             "headersSize": -1, "bodySize": payload.map_or(unknown_size, |text| text.len() as i64),
         },
         "response": {
-            "status": request.status(), "statusText": request.response.text("statusText"), "httpVersion": version,
+            "status": request.status(), "statusText": response.text("statusText"), "httpVersion": version,
             "cookies": [], "headers": as_entries(&received), "redirectURL": find(&received, "location").unwrap_or_default(),
-            "content": { "size": request.size as u64, "mimeType": request.response["mimeType"].as_str().unwrap_or("x-unknown") },
+            "content": { "size": request.size as u64, "mimeType": response["mimeType"].as_str().unwrap_or("x-unknown") },
             "headersSize": -1, "bodySize": -1, "_transferSize": request.transfer_size as u64, "_error": request.error,
         },
         "cache": {},

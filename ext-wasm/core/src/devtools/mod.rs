@@ -5,7 +5,6 @@ pub mod cookies;
 pub mod coverage;
 pub mod fonts;
 pub mod har;
-pub mod intercept;
 pub mod ocr;
 pub mod semantic;
 pub mod trace;
@@ -13,6 +12,8 @@ pub mod vitals;
 
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem};
+
+use crate::text::first_sentence;
 
 /// A number with at most that many decimals.
 pub fn rounded(number: f64, decimals: i32) -> Value {
@@ -30,14 +31,10 @@ pub fn picked(from: &Value, keys: &[&str]) -> Value {
 pub fn blame(field: &'static str) -> impl Fn(Problem) -> Problem {
     move |problem| match problem.code {
         Code::Unknown | Code::InvalidParam => {
-            Problem::invalid(field, format!("was refused. {}. Correct it.", first_sentence(&problem)))
+            Problem::invalid(field, format!("was refused. {}. Correct it.", first_sentence(&problem.message)))
         }
         _ => problem,
     }
-}
-
-fn first_sentence(problem: &Problem) -> &str {
-    problem.message.split(". ").next().unwrap_or_default()
 }
 
 /// The XPath of the whole list to which these belong, if they differ in just one step's index.

@@ -2,6 +2,7 @@
 
 mod admission;
 mod opt_out;
+pub mod private;
 mod site_rules;
 mod table;
 

@@ -2,12 +2,12 @@
 
 use futures::future::try_join;
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
-use tabroost_protocol::{Code, Command, Effect, OnDialog, Problem, Result};
+use tabroost_protocol::{Command, Effect, OnDialog, Result};
 
 use crate::cdp::is_document_gone;
 use crate::context::TabCx;
 use crate::output::Output;
-use crate::tab::Document;
+use crate::tab::{Document, opted_out};
 
 const WAYS_OUT: [&str; 4] = [Navigate::SPEC.name, GoBack::SPEC.name, GoForward::SPEC.name, Reload::SPEC.name];
 
@@ -15,8 +15,11 @@ const WAYS_OUT: [&str; 4] = [Navigate::SPEC.name, GoBack::SPEC.name, GoForward::
 pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> Result<Output> {
     // A page cannot be asked while a dialog blocks it.
     let is_exempt = WAYS_OUT.contains(&cx.spec.name) || cx.spec.on_dialog == OnDialog::Run;
+    // An action begins by reading the page, which asks the top document.
+    let asks_itself = cx.spec.family == Navigate::SPEC.family && cx.view.frame.borrow().is_none();
     let output = match cx.spec.effect {
         _ if is_exempt => work.await?,
+        Effect::Input if asks_itself => work.await?,
         // A read does no harm until its result is handed over, so it need not wait for the answer.
         Effect::Read => try_join(check(cx), work).await?.1,
         _ => {
@@ -24,9 +27,8 @@ pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> 
             work.await?
         }
     };
-    let top = cx.tab.state().frames.top().and_then(|top| cx.tab.known_document(&top.id));
-    match top.is_some_and(|top| top.facts.borrow().opt_out) {
-        true => Err(refusal(&format!("{} ran, but the page that is now shown", cx.spec.name))),
+    match cx.tab.known_top().is_some_and(|top| top.facts.borrow().opt_out) {
+        true => Err(opted_out(&format!("{} ran, but the page that is now shown", cx.spec.name))),
         false => Ok(output),
     }
 }
@@ -46,12 +48,5 @@ async fn check(cx: &TabCx) -> Result<()> {
 async fn ask(cx: &TabCx, document: &Document) -> Result<()> {
     let opts_out = cx.tab.ask(document, "optsOut", json!([])).await?;
     document.facts.borrow_mut().opt_out = opts_out;
-    if opts_out { Err(refusal("This page")) } else { Ok(()) }
-}
-
-fn refusal(page: &str) -> Problem {
-    Problem::new(
-        Code::OptOut,
-        format!("{page} asks agents to stay out, by a meta tag. Navigate away, or tell the user."),
-    )
+    if opts_out { Err(opted_out("This page")) } else { Ok(()) }
 }

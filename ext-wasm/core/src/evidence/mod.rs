@@ -2,6 +2,7 @@
 
 pub mod compare;
 pub mod ledger;
+pub mod page;
 pub mod report;
 
 use serde::{Deserialize, Serialize};

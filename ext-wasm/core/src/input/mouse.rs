@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use futures::future::{join, ready};
 use futures::{FutureExt, StreamExt};
 use serde_json::Value;
 use tabroost_protocol::commands::interaction::Button;
@@ -12,7 +13,7 @@ use super::{delivered, landing, modifier_bits};
 use crate::actionability::{Aimed, Approach, Needs, Obstacle, Point};
 use crate::cdp::{Sent, Session};
 use crate::settle::Action;
-use crate::sync::Finally;
+use crate::sync::{Boxed, Finally};
 use crate::tab::Document;
 
 /// How many frames a new document gets to start taking input.
@@ -82,18 +83,33 @@ pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, pres
     delivered(action, sent).await
 }
 
-/// Waits for the element and clicks it. A press that the guard stopped never reached the page, so only that is tried again.
+/// Waits for the element and clicks it.
 pub async fn click(approach: &mut Approach<'_>, press: Press) -> Result<Aimed> {
+    Ok(click_then(approach, press, &|| ready(()).boxed_local()).await?.0)
+}
+
+/// As [`click`]. `next` sends no input, and runs while the landing is checked. A press that the guard stopped never reached
+/// the page, so only that is tried again.
+pub async fn click_then<'n, T>(
+    approach: &mut Approach<'_>,
+    press: Press,
+    next: &dyn Fn() -> Boxed<'n, T>,
+) -> Result<(Aimed, T)> {
     let action = approach.action();
     action.intercept_file_chooser();
     loop {
         let aimed = approach.ready(Needs::Click).await?;
+        // Another tab's first request goes out before we can attach to stop it.
+        if aimed.opens_tab || press.button == Button::Middle || press.held.ctrl || press.held.meta || press.held.shift {
+            aimed.leads_to.iter().try_for_each(|url| action.cx.check_not_denied(url))?;
+        }
         let document = &aimed.element.document;
         let was_sent = action.cx.input_sent();
         wake(action, document, aimed.point).await?;
         let stayed = click_at(action, document.session(), aimed.point, press).await?;
-        let seen = if stayed { landing(action, document).await? } else { None };
-        match seen.map(|seen| (seen.landed, seen.stopped_at)) {
+        let (seen, after) =
+            join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;
+        match seen?.map(|seen| (seen.landed, seen.stopped_at)) {
             Some((_, Some(cover))) => {
                 action.cx.set_input_sent(was_sent);
                 approach.retry(Obstacle::Covered(cover).problem(&aimed.element)).await?;
@@ -105,7 +121,7 @@ pub async fn click(approach: &mut Approach<'_>, press: Press) -> Result<Aimed> {
                 );
                 return Err(Problem::new(Code::OutcomeUnknown, message));
             }
-            _ => return Ok(aimed),
+            _ => return Ok((aimed, after)),
         }
     }
 }

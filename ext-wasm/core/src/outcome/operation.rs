@@ -45,13 +45,9 @@ pub async fn repeated(cx: &Cx, assurance: &Assurance) -> Result<Option<Output>> 
     Ok(None)
 }
 
-fn top_url(cx: &TabCx) -> String {
-    cx.tab.state().frames.top().map(|top| top.url.clone()).unwrap_or_default()
-}
-
 /// A write without input of its own is followed as an action only if conditions depend on that.
 async fn observed(cx: &TabCx, is_watched: bool, work: impl Future<Output = Result<Output>>) -> Result<Output> {
-    let from = top_url(cx);
+    let from = cx.tab.url();
     if cx.spec.effect == Effect::Input || cx.tab.blocker().is_some() {
         return work.await;
     }
@@ -59,7 +55,7 @@ async fn observed(cx: &TabCx, is_watched: bool, work: impl Future<Output = Resul
         let before = effect::pulse(&cx.tab);
         let output = work.await?;
         let (before, after) = futures::future::join(before, effect::pulse(&cx.tab)).await;
-        cx.note_effect(effect::between(before, after, &from, &top_url(cx)));
+        cx.note_effect(effect::between(before, after, &from, &cx.tab.url()));
         return Ok(output);
     }
     let action = Action::new(cx);

@@ -1,7 +1,5 @@
 //! The requests that follow a write. They are kept in its record, as the tab's capture ends with the worker.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tabroost_protocol::condition::{Condition, Pattern, RequestTest, Test};
@@ -166,9 +164,6 @@ async fn read_body(tab: &Tab, sent: &Sent, pointers: &[&String]) -> Option<Map<S
         .sibling(sent.session.clone())
         .send("Network.getResponseBody", json!({ "requestId": sent.request_id }));
     let reply = tab.ports.within(BODY_MS, asked).await?.ok()?;
-    let text = reply.text("body");
-    let bytes =
-        if reply["base64Encoded"] == true { BASE64_STANDARD.decode(text).ok()? } else { text.as_bytes().to_vec() };
-    let body: Value = serde_json::from_slice(&bytes).ok()?;
+    let body: Value = serde_json::from_str(&crate::cdp::body_text(&reply, "body")?).ok()?;
     Some(pointers.iter().filter_map(|pointer| Some(((*pointer).clone(), body.pointer(pointer)?.clone()))).collect())
 }

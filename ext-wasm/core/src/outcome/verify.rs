@@ -102,8 +102,7 @@ async fn evaluate(cx: &TabCx, code: &str) -> Verdict {
 /// Marks the requests that the write caused, by what settling found and by what the page's trackers have seen since.
 pub async fn attribute(app: &App, tab: &Tab, record: &Shared) {
     let is_latest = app.operations.latest_in(tab.id).is_some_and(|latest| Shared::ptr_eq(&latest, record));
-    let documents: Vec<_> =
-        tab.state().frames.iter().filter_map(|frame| tab.known_document(&frame.id)).filter(|_| is_latest).collect();
+    let documents = if is_latest { tab.open_documents() } else { Vec::new() };
     let asked = join_all(documents.iter().map(|document| document.call::<Report>("workSoFar", json!([]))));
     let reports = tab.ports.within(ANSWER_MS, tab.answer_if_staying(async { Ok(asked.await) })).await;
     let reports: Vec<_> = reports.and_then(Result::ok).flatten().into_iter().flatten().flatten().collect();

@@ -9,8 +9,8 @@ use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::context::Caller;
 use crate::dispatch;
-use crate::resident::iso;
 use crate::resident::run::StopReason;
+use crate::text::iso;
 use crate::trust::redact;
 
 const SHOWN_MS: f64 = 4000.0;

@@ -3,11 +3,9 @@
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
-use tabroost_protocol::args::Args;
-use tabroost_protocol::backup::{Backup, Restore};
-use tabroost_protocol::{Code, Command, Problem, Result};
+use tabroost_protocol::sites::SiteRules;
+use tabroost_protocol::{Code, Problem, Result};
 
-use super::iso;
 use super::monitor::history::{BASELINES, MONITORS, Usual};
 use super::monitor::{self, MAX_MONITORS, Monitor};
 use super::routine::storage::ROUTINES;
@@ -15,27 +13,25 @@ use super::routine::{self, Routine};
 use super::schedule::{self, MOST_SCHEDULES, SCHEDULES, Schedule};
 use crate::app::App;
 use crate::automation::library::{self, Saved, Script};
-use crate::context::Caller;
 use crate::store::{Store, Write, decode};
+use crate::text::iso;
 use crate::text::quoted;
-use crate::{audit, dispatch, idle};
+use crate::{audit, idle};
 
 const FORMAT: &str = "tabroost-backup";
 const VERSION: u64 = 1;
 const PREFIXES: [&str; 7] = [ROUTINES, library::PREFIX, SCHEDULES, MONITORS, BASELINES, idle::KEY, audit::serp::KEY];
 
-pub fn is_request(name: &str) -> bool {
-    [Backup::SPEC.name, Restore::SPEC.name].contains(&name)
-}
+/// How the dashboard's site rules are listed beside the documents' keys.
+const SITE_RULES: &str = "settings/siteRules";
 
-pub async fn answer(caller: &Caller, name: &str, args: Value) -> Result<Value> {
-    if name == Backup::SPEC.name {
-        dispatch::admit(caller, Backup::SPEC)?;
-        return take(&*caller.ports().store, caller.now()).await;
+/// As [`take`], with the dashboard's site rules if there are any.
+pub async fn take_all(app: &App) -> Result<Value> {
+    let (mut taken, rules) = (take(&*app.ports.store, app.ports.now()).await?, app.standing.dashboard());
+    if !rules.is_empty() {
+        taken["backup"]["siteRules"] = json!(rules);
     }
-    dispatch::admit(caller, Restore::SPEC)?;
-    let Restore { backup, replace } = Args::new(args, "")?.finish()?;
-    restore(&caller.app, &backup, replace).await
+    Ok(taken)
 }
 
 /// `{backup, leftOut}`. What cannot be read is left out, as it would keep the rest from being restored.
@@ -108,9 +104,18 @@ pub fn read(backup: &Value) -> Result<Vec<(String, String)>> {
     documents.iter().map(read_one).collect()
 }
 
-/// Gives the keys that were `restored`, and those `kept` as they were.
-async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Value> {
+fn site_rules_in(backup: &Value) -> Result<SiteRules> {
+    let Some(given) = backup.get("siteRules") else { return Ok(SiteRules::default()) };
+    let unusable = |fault: String| refusal(format!("`siteRules` {fault}."));
+    let rules: SiteRules =
+        serde_json::from_value(given.clone()).map_err(|error| unusable(format!("is damaged ({error})")))?;
+    rules.check().map(|()| rules).map_err(unusable)
+}
+
+/// Gives the keys that were `restored`, and those `kept` as they were. Site rules are never replaced, as that could loosen them.
+pub async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Value> {
     let (documents, store) = (read(backup)?, &*app.ports.store);
+    let rules = site_rules_in(backup)?;
     let turns = (app.monitors.writing.turn().await, app.schedules.turn.turn().await);
     let present: Vec<_> = store.sizes("").await?.into_iter().map(|(key, _)| key).collect();
     let (mut writes, mut restored, mut kept) = (Vec::new(), Vec::new(), Vec::new());
@@ -144,7 +149,14 @@ async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Value> 
     }
     store.write(writes).await?;
     drop(turns);
+    let (rules_key, own_rules) = (SITE_RULES.to_owned(), app.standing.dashboard());
+    if own_rules.is_empty() && !rules.is_empty() {
+        app.standing.set_dashboard(json!(rules)).await?;
+        restored.push(&rules_key);
+    }
+    // Only now, so that they run under those rules.
     monitor::restore(app);
     schedule::restore(app).await;
-    Ok(json!({ "restored": restored, "kept": kept }))
+    let has_other_rules = !rules.is_empty() && rules != app.standing.dashboard();
+    Ok(json!({ "restored": restored, "kept": kept, "keptSiteRules": has_other_rules }))
 }

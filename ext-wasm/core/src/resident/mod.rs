@@ -12,16 +12,12 @@ pub mod replay;
 pub mod routine;
 pub mod run;
 pub mod schedule;
+pub mod scratch;
 pub mod secrets;
 pub mod step;
 pub mod wording;
 
 use crate::ports::Ports;
-
-/// Epoch milliseconds as an ISO 8601 time in UTC.
-pub fn iso(at: f64) -> String {
-    format!("{:.3}", jiff::Timestamp::from_millisecond(at as i64).unwrap_or_default())
-}
 
 /// A random UUID.
 pub fn uuid(ports: &Ports) -> String {

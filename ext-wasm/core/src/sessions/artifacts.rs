@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 use tabroost_protocol::commands::agent_sessions::ArtifactKind;
 
-use crate::resident::iso;
+use crate::text::iso;
 
 const MOST: usize = 40;
 const MOST_BYTES: usize = 16 << 20;

@@ -12,7 +12,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::TabId;
 use crate::ports::Ports;
-use crate::resident::iso;
+use crate::text::iso;
 use crate::trust::fence::Fence;
 use artifacts::Artifacts;
 

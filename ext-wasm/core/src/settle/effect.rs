@@ -48,8 +48,7 @@ pub struct Pulse {
 
 /// The top document's count of mutations, which costs no read. The call is sent at once.
 pub fn pulse(tab: &Tab) -> impl Future<Output = Option<(u32, Pulse)>> {
-    let top = tab.state().frames.top().and_then(|top| tab.known_document(&top.id));
-    let asked = top.map(|top| (top.serial, top.call::<Pulse>("pulse", json!([]))));
+    let asked = tab.known_top().map(|top| (top.serial, top.call::<Pulse>("pulse", json!([]))));
     async move {
         let (serial, pulse) = asked?;
         Some((serial, tab.ports.within(ANSWER_MS, tab.answer_if_staying(pulse)).await?.ok()??))

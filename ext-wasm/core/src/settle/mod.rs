@@ -9,31 +9,13 @@ mod wait;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use serde::Serialize;
 use tabroost_protocol::Result;
 
 pub use report::Settled;
 
 use crate::context::TabCx;
 use crate::snapshot::Item;
-use crate::tab::{Page, Reading};
-
-/// How far the tracker follows an action's work. `common/work.ts` says what each means.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Limits {
-    timer_ms: u32,
-    chain_ms: u32,
-    repeat_ms: u32,
-    answer_ms: u32,
-    chatty_sockets: bool,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { timer_ms: 1000, chain_ms: 2000, repeat_ms: 1000, answer_ms: 1500, chatty_sockets: false }
-    }
-}
+use crate::tab::{Limits, Page, Reading, opted_out};
 
 pub struct Action<'a> {
     pub cx: &'a TabCx,
@@ -56,17 +38,21 @@ impl<'a> Action<'a> {
         let chatty_sockets = causes::has_chatty_socket(&cx.tab.capture.borrow(), cx.now());
         let limits = Limits { chatty_sockets, ..Limits::default() };
         let (since, page, is_current, intercepts_chooser) = Default::default();
-        let from = cx.tab.state().frames.top().map(|top| top.url.clone()).unwrap_or_default();
+        let from = cx.tab.url();
         let first = RefCell::default();
         Self { cx, seq: cx.tab.next_seq(), limits, from, first, since, page, is_current, intercepts_chooser }
     }
 
-    /// The page as it is now. Reading it also starts the following of work in each of its documents.
+    /// The page as it is now, unless it opts out. Reading it also starts the following of work in each of its documents.
     pub async fn page(&self) -> Result<Page> {
         if let Some(page) = self.page.borrow().as_ref().filter(|_| self.is_current.get()) {
             return Ok(page.clone());
         }
         let page = self.cx.tab.read(Reading { whole: false, action: Some((self.seq, self.limits)) }).await?;
+        if page.documents[0].facts.borrow().opt_out {
+            page.documents.iter().for_each(|document| document.post("end"));
+            return Err(opted_out("This page"));
+        }
         self.cx.view.shown.borrow_mut().get_or_insert_with(|| page.root.clone());
         if self.since.get().is_none() {
             self.first.replace(Some(page.root.clone()));

@@ -115,7 +115,7 @@ impl Settled<'_> {
         let top = tab.state().frames.top().cloned().unwrap_or_default();
         let caused: Vec<_> =
             capture.requests.iter().filter(|request| request.stamp.caused && request.stamp.seq == seq).collect();
-        let shown_since = self.action.cx.tab.shown_since();
+        let shown_since = if self.loaded { tab.shown_since() } else { 0.0 };
         let is_telling = |request: &&&Request| {
             // What a new page fetches for itself is no news, unless it fails.
             let is_routine = self.loaded

@@ -127,8 +127,9 @@ impl Wait<'_> {
                 None => tab.answer_if_staying(tab.top_document()).await?.into_iter().collect(),
             };
             let adopt = json!({ "arrivals": backstop.arrivals, "messagesNear": messages_near });
-            let Some(mut pending) = self.round(&documents, adopt).await? else { continue };
-            let Some(page) = tab.answer_if_staying(tab.read(Reading::default())).await? else { continue };
+            let Some((mut pending, page)) = tab.answer_if_staying(self.round(&documents, adopt)).await? else {
+                continue;
+            };
             self.passing.see(&page.root);
 
             // One more round follows whatever may have started work that the last one could not know of.
@@ -173,28 +174,28 @@ impl Wait<'_> {
         (is_parsing || (top.expects_navigation(now) && now < self.stop)).then(|| "loading the page".to_owned())
     }
 
-    /// Lets every document wait for its own work, for one slice at most. `None` if the page is leaving.
-    async fn round(&mut self, documents: &[Rc<Document>], adopt: Value) -> Result<Option<Vec<String>>> {
+    /// Lets every document wait for its own work, for one slice at most. Gives what is pending, and the page then.
+    async fn round(&mut self, documents: &[Rc<Document>], adopt: Value) -> Result<(Vec<String>, Page)> {
         let tab = &self.action.cx.tab;
         let slice = (self.cap.min(self.stop) - tab.ports.now()).clamp(0.0, SLICE_MS);
-        let options =
-            json!([{ "sliceMs": slice, "glimpseMs": GLIMPSE_MS, "animationMs": ANIMATION_MS, "adopt": adopt }]);
+        let options = json!({ "sliceMs": slice, "glimpseMs": GLIMPSE_MS, "animationMs": ANIMATION_MS, "adopt": adopt });
         let wait = async |(at, document): (usize, &Rc<Document>)| {
-            let report = document.call::<Report>("waitForWork", options.clone());
+            let report = document.call::<Report>("waitForWork", json!([options]));
             // Only the top document may hold the action up by being busy.
             let report = if at == 0 { Some(report.await) } else { tab.ports.within(2.0 * SLICE_MS, report).await };
             Some((document.serial, report?.ok()?))
         };
-        let Some(reports) =
-            tab.answer_if_staying(async { Ok(join_all(documents.iter().enumerate().map(wait)).await) }).await?
-        else {
-            return Ok(None);
+        let (reports, page): (Vec<_>, _) = match documents {
+            [top] if tab.is_read_at_once(top) => match tab.wait_and_read::<Report>(top, &options).await {
+                Ok((report, page)) => (vec![(top.serial, report)], page),
+                Err(_) => (Vec::new(), None),
+            },
+            _ => (join_all(documents.iter().enumerate().map(wait)).await.into_iter().flatten().collect(), None),
         };
-        let reports: Vec<_> = reports.into_iter().flatten().collect();
         let pending = reports.iter().flat_map(|(_, report)| report.pending.clone()).collect();
         self.reports.extend(reports);
         self.causes.reports = self.reports.values().cloned().collect();
-        Ok(Some(pending))
+        Ok((pending, if let Some(page) = page { page } else { tab.read(Reading::default()).await? }))
     }
 
     fn backstop(&self) -> Backstop {
@@ -207,7 +208,7 @@ impl Wait<'_> {
 
         for request in capture.requests.iter().filter(|request| unseen.contains(&request.number)) {
             // The load event covers the scripts that a page names itself.
-            let is_parsed = request.initiator["type"] == "parser";
+            let is_parsed = request.initiator_kind == "parser";
             if request.ended_at().is_none_or(|ended| !is_parsed && now < ended + COMPILE_MS) {
                 backstop.pending.push(format!("{} {}", request.method, short_url(&request.url, page_url)));
             }

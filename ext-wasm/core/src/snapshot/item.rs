@@ -54,6 +54,10 @@ impl Item {
         self.reference.is_some() && (is_control(&self.role) || self.flags.has(Flags::CLICKABLE | Flags::DRAGGABLE))
     }
 
+    pub fn is_password(&self) -> bool {
+        self.notes.iter().any(|note| note == "type=password")
+    }
+
     pub fn is_record(&self) -> bool {
         matches!(self.role.as_str(), "row" | "listitem" | "article")
     }

@@ -106,6 +106,11 @@ impl Mirror {
         Self { document, ..Self::default() }
     }
 
+    /// How many elements it shows.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn clear(&mut self) {
         *self = Self::new(self.document);
     }

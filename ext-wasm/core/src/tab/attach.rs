@@ -7,10 +7,9 @@ use futures::future::{join_all, try_join};
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Tab;
 use super::document::WORLD_NAME;
+use super::{Limits, Tab};
 use crate::cdp::{Sent, Session, is_already_attached};
-use crate::settle::Limits;
 
 /// A page that is busy answers late, which should not keep commands that do not need it from running.
 const SET_UP_MS: f64 = 2000.0;

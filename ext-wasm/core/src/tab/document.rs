@@ -139,9 +139,19 @@ impl Tab {
         self.state().documents.iter().find(|document| document.frame == frame).cloned()
     }
 
+    pub fn known_top(&self) -> Option<Rc<Document>> {
+        self.known_document(&self.state().frames.top()?.id)
+    }
+
+    /// Those of every frame that the site rules let be read, in sight or not.
+    pub fn open_documents(&self) -> Vec<Rc<Document>> {
+        let state = self.state();
+        let open = state.frames.iter().filter(|frame| self.access_in(&frame.id).0.may_read());
+        open.filter_map(|frame| self.known_document(&frame.id)).collect()
+    }
+
     pub async fn top_document(&self) -> Result<Rc<Document>> {
-        let current = || self.state().frames.top().and_then(|top| self.known_document(&top.id));
-        self.answer(async { Ok(self.changed.until(current).await) }).await
+        self.answer(async { Ok(self.changed.until(|| self.known_top()).await) }).await
     }
 
     /// `None` if there is no such frame.

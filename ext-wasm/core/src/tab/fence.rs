@@ -29,11 +29,6 @@ impl Hop {
 }
 
 impl Tab {
-    /// Of the top document. Empty until Chrome has told it.
-    pub fn url(&self) -> String {
-        self.state().frames.top().map(|top| top.url.clone()).unwrap_or_default()
-    }
-
     pub fn is_fenced(&self) -> bool {
         !self.overrides().fences.is_empty()
     }

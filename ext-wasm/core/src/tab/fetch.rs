@@ -7,8 +7,8 @@ use serde_json::Value;
 use tabroost_protocol::Result;
 
 use super::Tab;
+use super::intercept::Rules;
 use crate::cdp::{Sent, Session};
-use crate::devtools::intercept::Rules;
 
 /// Says whether a document may go on, before it is requested and again when its headers are in.
 pub type Gate = Box<dyn Fn(&Value) -> bool>;

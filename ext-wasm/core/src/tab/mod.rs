@@ -2,16 +2,20 @@
 
 mod attach;
 mod document;
-pub mod downloads;
+mod downloads;
 mod events;
 mod fence;
 mod fetch;
 mod frames;
 mod hooks;
+pub mod intercept;
+mod limits;
+mod loading;
 mod overrides;
 mod probe;
 mod read;
 mod refs;
+mod rendering;
 mod tabs;
 
 use std::cell::{Cell, Ref, RefCell};
@@ -27,14 +31,14 @@ pub use document::{Context, Document, WORLD_NAME, World};
 pub use downloads::Download;
 pub use fence::Hop;
 pub use frames::{Frame, Frames};
+pub use limits::Limits;
 pub use overrides::{Overrides, Running};
-pub use read::{Page, Reading};
+pub use read::{Page, Reading, opted_out};
 pub use refs::parse_ref;
 pub use tabs::Tabs;
 
 use crate::capture::Capture;
-use crate::capture::network::Request;
-use crate::cdp::{Event, Fields, Session, TabId, tab_crashed};
+use crate::cdp::{Event, Session, TabId, tab_crashed};
 use crate::ports::Ports;
 use crate::snapshot::Item;
 use crate::sync::{Boxed, Queue, Signal};
@@ -160,6 +164,11 @@ impl Tab {
         self.state.borrow()
     }
 
+    /// Of the top document. Empty until Chrome has told it.
+    pub fn url(&self) -> String {
+        self.state().frames.top().map(|top| top.url.clone()).unwrap_or_default()
+    }
+
     pub fn dialog(&self) -> Option<Dialog> {
         self.state().dialog.clone()
     }
@@ -237,43 +246,6 @@ impl Tab {
     /// Until the next event, for at most `ms`.
     pub async fn next_event(&self, ms: f64) {
         self.ports.within(ms, self.changed.next()).await;
-    }
-
-    /// The HTTP status with which the top document came, if we saw it come.
-    pub fn document_status(&self) -> Option<u32> {
-        let top = self.state().frames.top()?.id.clone();
-        let is_page = |request: &&Request| request.kind == "Document" && request.frame == top;
-        self.capture.borrow().requests.iter().rfind(is_page).map(Request::status).filter(|status| *status > 0)
-    }
-
-    /// From when on requests and logs are the top document's. We may hear of it only after it has begun to run.
-    pub fn shown_since(&self) -> f64 {
-        let Some(top) = self.state().frames.top().cloned() else { return 0.0 };
-        let capture = self.capture.borrow();
-        let load = capture.requests.iter().rfind(|request| !top.is_restored && request.request_id == top.loader);
-        let answered_at = |load: &Request| load.stamp.at + load.response["timing"].number("receiveHeadersEnd");
-        load.map_or(top.committed_at, |load| answered_at(load).min(top.committed_at))
-    }
-
-    /// Reads the request that brought a document, if it is among those captured.
-    pub fn load_of<T>(&self, document: &Document, read: impl FnOnce(&Request) -> T) -> Option<T> {
-        let loader = self.state().frames.get(&document.frame)?.loader.clone();
-        self.capture.borrow().requests.iter().rfind(|request| request.request_id == loader).map(read)
-    }
-
-    /// How many of the current page's requests are in flight, and when one last began or ended. Streams never end, so
-    /// they do not count.
-    pub fn network_activity(&self) -> (usize, f64) {
-        let (shown_since, capture, state) = (self.shown_since(), self.capture.borrow(), self.state());
-        let began = |frame: &Frame| if frame.parent.is_none() { shown_since } else { frame.committed_at };
-        let is_current = |request: &&Request| {
-            let frame = state.frames.get(&request.frame);
-            request.kind != "EventSource"
-                && frame.is_some_and(|frame| request.stamp.at >= began(frame) || request.kind == "Document")
-        };
-        let current = || capture.requests.iter().filter(is_current);
-        let last_active = current().map(|request| request.ended_at().unwrap_or(request.stamp.at)).fold(0.0, f64::max);
-        (current().filter(|request| request.is_pending()).count(), last_active)
     }
 
     /// Numbers the next action.

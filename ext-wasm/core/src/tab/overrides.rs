@@ -10,9 +10,9 @@ use serde_json::{Map, Value};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Tab;
+use super::intercept::Rules;
 use crate::cdp::{Session, TabId};
-use crate::devtools::intercept::Rules;
-use crate::pipe;
+use crate::client::post_to_pipe;
 use crate::trust::fence::Fence;
 
 /// Of a tab's rules and scripts. Session storage holds 10 MB for all tabs.
@@ -245,6 +245,6 @@ impl Tab {
 pub(super) fn forget(ports: &crate::ports::Ports, id: TabId, overrides: &Overrides) {
     ports.remember(&Overrides::storage_key(id), Value::Null);
     if let Some(session) = &overrides.pipe_session {
-        pipe::post(ports, "Target.detachFromTarget", json!({ "sessionId": session }));
+        post_to_pipe(ports, "Target.detachFromTarget", json!({ "sessionId": session }));
     }
 }

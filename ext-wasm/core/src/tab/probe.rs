@@ -1,7 +1,7 @@
 //! Finds what page scripts cannot (closed shadow roots, event listeners, which element holds which frame) and tells
 //! the collector.
 
-use futures::future::{join_all, join3};
+use futures::future::{join, join_all, join3};
 use serde::Deserialize;
 use serde_json::Value;
 use tabroost_protocol::Result;
@@ -22,6 +22,11 @@ pub(super) struct Wants {
 }
 
 impl Tab {
+    /// Looks up what the probes would each have to wait for.
+    pub(super) async fn prepare_probes(&self, document: &Document) {
+        drop(join(global(self, document, "document"), global(self, document, "window")).await);
+    }
+
     /// Whether the collector learnt anything. A failure here only means that the document has gone.
     pub(super) async fn probe(&self, document: &Document, wants: Wants) -> bool {
         let roots = async { if wants.hosts { closed_roots(document).await } else { Ok(Vec::new()) } };
@@ -73,23 +78,22 @@ async fn closed_roots(document: &Document) -> Result<Vec<Value>> {
     Ok(hosts["deepSerializedValue"].list("value").iter().filter_map(root_of).collect())
 }
 
+/// The object id of `document` or `window` in the page's own world.
+async fn global(tab: &Tab, document: &Document, name: &'static str) -> Result<Value> {
+    if let Some(id) = document.globals.borrow().get(name) {
+        return Ok(id.clone());
+    }
+    let params = json!({ "expression": name, "uniqueContextId": tab.context_of(document, World::Main)?.unique_id });
+    let id = document.session().send("Runtime.evaluate", params).await?["result"]["objectId"].take();
+    document.globals.borrow_mut().insert(name, id.clone());
+    Ok(id)
+}
+
 /// The listeners on `document` and all under it, or on `window`. They must be asked for in the page's own world: from an
 /// isolated one, Chrome answers and then, some time later, crashes the page.
-async fn listeners_of(tab: &Tab, document: &Document, global: &'static str) -> Result<Value> {
-    let known = document.globals.borrow().get(global).cloned();
-    let id = match known {
-        Some(id) => id,
-        None => {
-            let params =
-                json!({ "expression": global, "uniqueContextId": tab.context_of(document, World::Main)?.unique_id });
-            document.session().send("Runtime.evaluate", params).await?["result"]["objectId"].take()
-        }
-    };
-    document.globals.borrow_mut().insert(global, id.clone());
-    document
-        .session()
-        .send("DOMDebugger.getEventListeners", json!({ "objectId": id, "depth": -1, "pierce": true }))
-        .await
+async fn listeners_of(tab: &Tab, document: &Document, name: &'static str) -> Result<Value> {
+    let params = json!({ "objectId": global(tab, document, name).await?, "depth": -1, "pierce": true });
+    document.session().send("DOMDebugger.getEventListeners", params).await
 }
 
 async fn new_mouse_listeners(tab: &Tab, document: &Document) -> Result<Vec<Value>> {

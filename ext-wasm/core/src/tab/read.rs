@@ -3,27 +3,30 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
-use futures::future::{LocalBoxFuture, join_all};
+use futures::future::{LocalBoxFuture, join, join_all, ready};
 use serde::Deserialize;
-use tabroost_protocol::Result;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::probe::Wants;
 use super::refs::ref_of;
-use super::{Document, Tab};
+use super::{Document, Limits, Tab};
 use crate::cdp::is_document_gone;
-use crate::settle::Limits;
 use crate::snapshot::{Item, Key, NodeId, Patch};
 
 /// A frame that hangs, as an advertisement may, must not hold up the page around it.
 const FRAME_MS: f64 = 3000.0;
 /// Each round may uncover shadow roots inside those of the round before.
 const MAX_ROUNDS: usize = 10;
+/// A larger document's first read notes its rendering, so that a snapshot need not repeat it.
+const FEW_ELEMENTS: usize = 300;
 /// About as long as another read would take.
 const FRESH_MS: f64 = 5.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
-    /// Read every element again, not only what may have changed.
+    /// Read every element again unless nothing at all has changed, and not only those that mutated or came into sight.
     pub whole: bool,
     /// Start to follow the work of the action with this number.
     pub action: Option<(u32, Limits)>,
@@ -83,6 +86,12 @@ impl Page {
     }
 }
 
+/// `page` begins the sentence.
+pub fn opted_out(page: &str) -> Problem {
+    let message = format!("{page} asks agents to stay out, by a meta tag. Navigate away, or tell the user.");
+    Problem::new(Code::OptOut, message)
+}
+
 impl Tab {
     pub async fn read(&self, reading: Reading) -> Result<Page> {
         loop {
@@ -98,11 +107,10 @@ impl Tab {
     /// For one who looks straight after an action that began at `since`, and may have ended with a read.
     pub async fn read_unless_fresh(&self, since: f64) -> Result<Page> {
         let top = self.top_document().await?;
-        let has_frames = self.state().frames.children_of(&top.frame).next().is_some();
-        if has_frames || top.facts.borrow().read_at <= (since + 1.0).max(self.ports.now() - FRESH_MS) {
+        if self.has_frames(&top) || top.facts.borrow().read_at <= (since + 1.0).max(self.ports.now() - FRESH_MS) {
             return self.read(Reading::default()).await;
         }
-        Ok(Page { root: Rc::new(self.page_item(&top)), documents: vec![top] })
+        Ok(self.as_read(&top))
     }
 
     fn page_item(&self, top: &Document) -> Item {
@@ -157,30 +165,71 @@ impl Tab {
     /// Reads one document. The refs of the elements in `retire` end, and they get new ones.
     pub async fn refresh(&self, document: &Document, reading: Reading, mut retire: Vec<NodeId>) -> Result<()> {
         let _alone = document.reading.turn().await;
+        let rendering = match document.facts.borrow().version {
+            0 => {
+                join(document.rendering(), self.prepare_probes(document)).map(|(rendering, ())| rendering).boxed_local()
+            }
+            _ if reading.whole || document.is_large() => document.rendering().boxed_local(),
+            _ => ready(None).boxed_local(),
+        };
+        let rendering = rendering.await;
         for round in 0..MAX_ROUNDS {
             let begin =
                 reading.action.filter(|(seq, _)| document.armed_for.replace(*seq) != *seq).map(|(_, limits)| limits);
-            let have = document.facts.borrow().version;
+            let (have, whole) = (document.facts.borrow().version, reading.whole && round == 0);
             let options =
-                json!({ "have": have, "whole": reading.whole && round == 0, "retire": retire, "begin": begin });
-            let Read { facts, recalled, patch } = document.call("read", json!([options])).await?;
-
-            let runs = self.number(&facts.token, facts.ordinals);
-            let wants = facts.probe;
-            document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
-            retire = {
-                let mut mirror = document.mirror.borrow_mut();
-                if let Some(recalled) = recalled {
-                    mirror.clear();
-                    mirror.apply(recalled, |ordinal| ref_of(&runs, ordinal));
-                }
-                mirror.apply(patch, |ordinal| ref_of(&runs, ordinal))
-            };
-            let has_learnt = self.probe(document, wants).await;
-            if retire.is_empty() && !has_learnt {
+                json!({ "have": have, "whole": whole, "rendering": rendering, "retire": retire, "begin": begin });
+            let Some(reused) = self.take_in(document, document.call("read", json!([options])).await?).await else {
                 break;
-            }
+            };
+            retire = reused;
         }
         Ok(())
+    }
+
+    /// `Some` if the document has to be read again, with the elements whose refs end then.
+    async fn take_in(&self, document: &Document, Read { facts, recalled, patch }: Read) -> Option<Vec<NodeId>> {
+        let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
+        document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
+        let reused = {
+            let mut mirror = document.mirror.borrow_mut();
+            if let Some(recalled) = recalled {
+                mirror.clear();
+                mirror.apply(recalled, |ordinal| ref_of(&runs, ordinal));
+            }
+            mirror.apply(patch, |ordinal| ref_of(&runs, ordinal))
+        };
+        (self.probe(document, wants).await || !reused.is_empty()).then_some(reused)
+    }
+
+    /// Whether a read of the top document is one of the whole page, and takes a single call.
+    pub fn is_read_at_once(&self, top: &Document) -> bool {
+        !top.is_large() && !self.has_frames(top)
+    }
+
+    fn has_frames(&self, document: &Document) -> bool {
+        self.state().frames.children_of(&document.frame).next().is_some()
+    }
+
+    /// The collector's `waitForWork`, and in the same call the page as it is then, unless that takes more after all.
+    pub async fn wait_and_read<T: DeserializeOwned>(
+        &self,
+        top: &Rc<Document>,
+        options: &Value,
+    ) -> Result<(T, Option<Page>)> {
+        let have = top.facts.borrow().version;
+        let asked = top.call::<(T, Option<Read>)>("waitAndRead", json!([options, have, FEW_ELEMENTS]));
+        let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
+        let alone = top.reading.turn().await;
+        let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };
+        if let Some(reused) = self.take_in(top, read).await {
+            drop(alone);
+            self.refresh(top, Reading::default(), reused).await?;
+        }
+        Ok((report, (!self.has_frames(top)).then(|| self.as_read(top))))
+    }
+
+    fn as_read(&self, top: &Rc<Document>) -> Page {
+        Page { root: Rc::new(self.page_item(top)), documents: vec![top.clone()] }
     }
 }

@@ -15,8 +15,8 @@ use super::fence::origin_of;
 use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::context::Caller;
-use crate::resident::iso;
 use crate::store::Write;
+use crate::text::iso;
 use crate::text::shorten;
 
 pub const KEYS: &str = "audit/";

@@ -34,6 +34,10 @@ export interface Aim extends Hit {
   visible: boolean;
   scrolled: boolean;
   hitsFrame: boolean;
+  /** The address of the link at the point. */
+  leadsTo?: string;
+  /** That link opens in another tab. */
+  opensTab: boolean;
   enabled: boolean;
   editable: boolean;
   field: ReturnType<typeof inspectField>;
@@ -130,11 +134,15 @@ export async function aim({ id, align, rescroll, keyboard, guard }: AimOptions):
     hit = findHit(element, keyboard);
   }
   if (hit.point && guard) guardPointer(element, (landed) => reaches(landed, element));
+  const struck = hit.point && elementAt(...hit.point);
+  const link = struck ? closest(struck, 'a[href],area[href]') : undefined;
   return {
     ...hit,
+    leadsTo: link && URL.parse(link.getAttribute('href') ?? '', document.baseURI)?.href,
+    opensTab: !!link && (link.getAttribute('target') ?? document.querySelector('base')?.target) === '_blank',
     visible,
     scrolled,
-    hitsFrame: !!hit.point && !!elementAt(...hit.point)?.matches('iframe,frame,object,embed'),
+    hitsFrame: !!struck?.matches('iframe,frame,object,embed'),
     motion,
     enabled: !isDisabled(element) && !isDisabled(control),
     editable: isEditable(control),

@@ -66,12 +66,13 @@ export function standInFor(input: Element): HTMLLabelElement | undefined {
   return labelsOf(input).find((label) => label.checkVisibility({ visibilityProperty: true }));
 }
 
-/** Undefined if neither the element nor anything in it is rendered. */
-export function describe(element: Element, tag: string, outer: Surroundings): Facts | undefined {
+/** Undefined if neither the element nor anything in it is rendered. `isSeen` spares two questions to the browser. */
+export function describe(element: Element, tag: string, outer: Surroundings, isSeen: boolean): Facts | undefined {
   const style = getComputedStyle(element);
   const { display } = style;
   if (display === 'none') return undefined;
-  if (display !== 'contents' && !element.checkVisibility() && tag !== 'option' && tag !== 'optgroup') return undefined;
+  const isRendered = isSeen || display === 'contents' || element.checkVisibility();
+  if (!isRendered && tag !== 'option' && tag !== 'optgroup') return undefined;
   const overlay = tag === 'select' || (tag === 'input' && isStyledAway(element));
   if ((!overlay && isFadedOut(element, style)) || (overlay && standInFor(element))) return undefined;
 
@@ -80,7 +81,7 @@ export function describe(element: Element, tag: string, outer: Surroundings): Fa
   const box: Box = { position: style.position, clips: !inline && !isPage && style.overflow !== 'visible', inline };
   const concealment = overlay ? outer.concealment : concealmentOf(element, style, box, outer.concealment);
   const pointer = style.cursor === 'pointer';
-  const visible = style.visibility === 'visible';
+  const visible = isSeen || style.visibility === 'visible';
   const facts: Facts = {
     role: '',
     name: '',
@@ -153,7 +154,9 @@ function addMeaning(facts: Facts, element: Element): void {
     facts.leaf = true;
   }
   if (tag === 'option' || role === 'img' || isEditingHost(element)) facts.leaf = true;
-  if (extras.value !== undefined || 'form' in element || element.hasAttribute('aria-labelledby')) facts.volatile = true;
+  // A field has its value, and like a labelled button it has its name from elsewhere.
+  const isField = 'form' in element && (tag !== 'button' || labelsOf(element).length > 0);
+  if (extras.value !== undefined || isField || element.hasAttribute('aria-labelledby')) facts.volatile = true;
   if (Object.values(extras).some((value) => value !== undefined)) facts.extras = extras;
 }
 

@@ -24,6 +24,8 @@ interface Guard extends Landing {
 
 let guard: Guard | undefined;
 let hasSeenPointer = false;
+/** Back from Chrome's cache, with the paint of its first showing still on record. */
+let isRestored = false;
 
 function arm(events: string[], check: Guard['check']): void {
   if (runsCallbacks) guard = { events, check, expires: performance.now() + PATIENCE_MS, landed: false };
@@ -63,16 +65,24 @@ function inspect(event: Event): void {
   }
 }
 
+function noteShown({ persisted }: PageTransitionEvent): void {
+  isRestored ||= persisted;
+}
+
 function notePointer(): void {
   hasSeenPointer = true;
 }
 
-/** Chrome drops input to a document that it has not drawn yet. A pointer move that arrived shows that this is over. */
-export const takesInput = () => hasSeenPointer || !runsCallbacks;
+/** Chrome drops input to a document that it has not drawn yet. A paint, or a pointer move that arrived, shows that this is over. */
+export const takesInput = () =>
+  hasSeenPointer ||
+  !runsCallbacks ||
+  (!isRestored && performance.getEntriesByName('first-contentful-paint', 'paint').length > 0);
 
 export function listenForInput(): void {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, inspect, true);
   addEventListener('pointermove', notePointer, true);
+  addEventListener('pageshow', noteShown, true);
 }
 
 /** Ends the guard and says what it saw. */

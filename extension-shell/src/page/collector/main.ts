@@ -5,7 +5,7 @@ import { eventNames, type Limits } from '../common/work';
 import { examine, locatorsFor, readTable, readText, survey } from '../identity/survey';
 import { recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
-import { changes, markDirty, observe, onMutation } from './changes';
+import { changes, observe, onMutation } from './changes';
 import { allLinks, countRows, linkedData, readContent, scrollRows, selectorsOf } from './content';
 import { isElement, shadowOf } from './dom';
 import {
@@ -23,60 +23,15 @@ import { type Point, pointInFrame, viewport } from './geometry';
 import { guardKeys, landing, listenForInput, takesInput } from './guard';
 import { drawLabels, eraseLabels } from './overlay';
 import { endPicking, pickElements } from './picker';
-import { learn, learnFrame, noteShadowAttached, takeHosts, wantsProbe } from './probe';
-import { elementOf, entryOf, live, ordinalCount, ordinalOf, retire } from './registry';
+import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
+import { optsOut, type ReadOptions, read, waitAndRead } from './read';
+import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
 import { atOrdinal, atPoint, describeElement, focused, inView, narrowTo, query } from './search';
 import { isSecret, passwords } from './secrets';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
-import { type Patch, recall, walk } from './walk';
-import { ask, begin, connect, end, oweFrame, touch, waitForWork } from './work';
-
-interface ReadOptions {
-  /** The version of the core's mirror. If it is not ours, the reply starts with all that was sent before. */
-  have: number;
-  whole: boolean;
-  /** Elements whose refs end here. */
-  retire: number[];
-  begin: Limits | null;
-}
-
-const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
-let version = 0;
-
-const encode = ({ root, records, removed }: Patch) => `{"root":${root},"records":[${records}],"removed":[${removed}]}`;
-
-const optsOut = () =>
-  [...document.querySelectorAll('meta[name=crawlio-agent i],meta[name=tabroost i]')].some(
-    (meta) => meta.getAttribute('content')?.trim().toLowerCase() === 'disable',
-  );
-
-/** Returns JSON that it joins itself, as the records already are JSON. */
-function read(options: ReadOptions): string {
-  const recalled = options.have === version ? 'null' : encode(recall());
-  for (const entry of options.retire.flatMap((id) => live.get(id) ?? [])) {
-    retire(entry);
-    markDirty(entry.element, false);
-  }
-  const patch = encode(walk(options.whole));
-  if (options.begin) {
-    setAgentActs(true);
-    begin(options.begin);
-  }
-  const facts = toJson({
-    token,
-    version: ++version,
-    ordinals: ordinalCount(),
-    url: document.URL,
-    title: document.title,
-    readyState: document.readyState,
-    optOut: optsOut(),
-    takesInput: takesInput(),
-    probe: wantsProbe(),
-  });
-  return `{"facts":${facts},"recalled":${recalled},"patch":${patch}}`;
-}
+import { ask, connect, end, oweFrame, touch, waitForWork } from './work';
 
 /** For what changes the page without an input event. */
 const asAction =
@@ -121,6 +76,8 @@ const methods = {
   viewport,
   waitForWork,
   readyState: () => document.readyState,
+  /** Has Chrome compute the styles and boxes that are due. */
+  render: () => void document.documentElement?.getBoundingClientRect(),
   signal: (name: string) => void dispatchEvent(new Event(name)),
   /** Counts mutations from now on, with no need for a read. */
   pulse() {
@@ -165,8 +122,9 @@ const kept = new Map<number, object>();
 let keptCount = 0;
 
 const collector = {
-  async call(method: keyof typeof methods | 'read', ...args: unknown[]): Promise<string> {
+  async call(method: keyof typeof methods | 'read' | 'waitAndRead', ...args: unknown[]): Promise<string> {
     if (method === 'read') return read(args[0] as ReadOptions);
+    if (method === 'waitAndRead') return waitAndRead(...(args as Parameters<typeof waitAndRead>));
     return toJson(await (methods[method] as (...given: unknown[]) => unknown)(...args));
   },
   // These hand out objects, not JSON.

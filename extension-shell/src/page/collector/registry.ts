@@ -14,7 +14,6 @@ export class Entry {
   sent = '';
   /** The last answer of `checkVisibility`. */
   seen = false;
-  volatile = false;
   /** The last read that went through its whole subtree. */
   walkedIn = 0;
   probed = false;

@@ -29,6 +29,11 @@ let patch: Patch;
 /** Entries that their parent no longer lists, with that parent. One that another has taken since has only moved. */
 let unlisted: [Entry, Entry | undefined][] = [];
 let root: Entry | undefined;
+/** Those that may change without a mutation or a new style, as a field's value does. */
+const volatile = new Set<Entry>();
+/** The page's rendering when every element's visibility was last asked for, and with its mutations when each was last read. */
+let sweptAt: string | undefined;
+let walkedAt: string | undefined;
 
 const shapes = new Map<string, number>();
 
@@ -48,20 +53,20 @@ function visit(entry: Entry, deep: boolean): void {
   const tag = element.localName;
   if (deep) entry.walkedIn = pass;
   entry.seen = isSeen(element);
-  const facts = describe(element, tag, entry.outer);
+  const facts = describe(element, tag, entry.outer, entry.seen);
   const before = entry.children;
   entry.children = [];
   if (facts) {
     const goesDeep = deep || !entry.sent || !sameSurroundings(entry.inner, facts.inner);
     entry.inner = facts.inner;
-    entry.volatile = facts.volatile;
     if (facts.addressable) ordinalOf(entry);
     if (!entry.probed) noteNewElement(entry, tag);
     send(entry, tag, facts, facts.leaf ? [] : contentOf(entry, tag, facts, goesDeep));
   } else {
-    entry.volatile = tag === 'input';
     unsend(entry);
   }
+  if (facts ? facts.volatile : tag === 'input') volatile.add(entry);
+  else volatile.delete(entry);
   if (before.length === entry.children.length && before.every((child, at) => child === entry.children[at])) return;
   const kept = new Set(entry.children);
   for (const child of before) if (!kept.has(child)) unlisted.push([child, entry]);
@@ -134,29 +139,31 @@ function drop(entry: Entry, from: Entry | undefined): void {
   if (entry.parent !== from) return;
   unsend(entry);
   live.delete(entry.id);
+  volatile.delete(entry);
   for (const child of entry.children) drop(child, entry);
   entry.children = [];
 }
 
-/** Styles can show or hide an element, and a field's value can change, without any mutation near it. */
+/** Styles can show or hide an element without any mutation near it. */
 function sweep(): void {
-  for (const entry of live.values()) {
-    if (isSeen(entry.element) !== entry.seen) changes.dirty.set(entry, true);
-    else if (entry.volatile && !changes.dirty.has(entry)) changes.dirty.set(entry, false);
-  }
+  for (const entry of live.values()) if (isSeen(entry.element) !== entry.seen) changes.dirty.set(entry, true);
 }
 
-export function walk(whole: boolean): Patch {
+/** `rendering` differs once Chrome has computed any style or box anew. Without it, anything may have changed. */
+export function walk(whole: boolean, rendering: string | null): Patch {
   observe();
+  const state = `${rendering} ${changes.count}`;
   forgetLabels();
   pass += 1;
   patch = { root: 0, records: [], removed: [] };
   const top = document.documentElement && entryOf(document.documentElement);
   if (root && root !== top) unlisted.push([root, undefined]);
-  if (top && (whole || changes.everything || root !== top)) {
+  if (top && ((whole && state !== walkedAt) || changes.everything || root !== top)) {
     enter(top, undefined, { ...PAGE, backdrop: canvasColor() });
+    walkedAt = rendering ? state : undefined;
   } else {
-    sweep();
+    if (rendering !== sweptAt) sweep();
+    for (const entry of volatile) if (!changes.dirty.has(entry)) changes.dirty.set(entry, false);
     for (const [entry, deep] of [...changes.dirty].sort(([a], [b]) => a.depth - b.depth)) {
       if (entry.walkedIn !== pass && entry.element.isConnected) visit(entry, deep);
     }
@@ -164,6 +171,7 @@ export function walk(whole: boolean): Patch {
   for (const [entry, parent] of unlisted) drop(entry, parent);
   unlisted = [];
   root = top;
+  sweptAt = rendering ?? sweptAt;
   changes.dirty.clear();
   changes.everything = false;
   patch.root = top?.id ?? 0;

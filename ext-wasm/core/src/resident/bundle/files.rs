@@ -5,8 +5,8 @@ use tabroost_protocol::compact::Order;
 use url::Url;
 
 use super::{openapi, reports};
-use crate::resident::iso;
 use crate::resident::run::{Body, Interaction, Request, Run, Status, is_write};
+use crate::text::iso;
 use crate::text::{counted, portable};
 
 pub const SCHEMA: &str = "crawlio.recordingBundle.v1";

@@ -11,9 +11,9 @@ use serde_json::Value;
 use tabroost_protocol::lend::{Entry, Folder, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::iso;
 use super::run::Run;
 use crate::context::Cx;
+use crate::text::iso;
 use files::{FILES, MANIFEST, SCHEMA};
 
 /// The dashboard has no working folder. A client can have the files written later.

@@ -12,8 +12,8 @@ use url::{Origin, Url};
 use super::VERSION;
 use super::scope::{self, Link};
 use crate::content::read::gap;
-use crate::resident::iso;
 use crate::site::robots::Group;
+use crate::text::iso;
 
 const MOST_SKIPPED: usize = 1000;
 /// How many steps of a calendar are followed.

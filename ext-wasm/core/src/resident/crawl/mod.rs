@@ -31,7 +31,6 @@ pub struct Crawls {
     /// The oldest first. `None` until the store has been read.
     all: RefCell<Option<Vec<Rc<Crawl>>>>,
     loading: Queue,
-    tabs: RefCell<Vec<crate::cdp::TabId>>,
 }
 
 pub struct Crawl {

@@ -8,7 +8,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
 use super::frontier::{BY_ROBOTS, State, Status};
-use super::visit::{Answer, PAGE_MS, Page, TABS_KEY, Visitor};
+use super::visit::{Answer, PAGE_MS, Page, Visitor};
 use super::{Crawl, VERSION, scope};
 use crate::app::App;
 use crate::context::Caller;
@@ -26,9 +26,6 @@ const LONGEST_WAIT_MS: f64 = 3_600_000.0;
 
 /// Goes on with what an earlier worker, or the person's Stop, left running.
 pub fn restore(app: &Rc<App>) {
-    for tab in app.recall(TABS_KEY).as_array().into_iter().flatten() {
-        drop(app.ports.call("tabs.remove", json!([tab])));
-    }
     let app = app.clone();
     app.clone().ports.spawn(async move {
         super::all(&app).await.unwrap_or_default().iter().for_each(|crawl| run(&app, crawl));
@@ -68,7 +65,7 @@ async fn in_time<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<
 async fn wait_for_turn(app: &App, crawl: &Crawl) -> Result<()> {
     let wait = crawl.frontier.borrow().head.not_before - app.ports.now();
     if wait > LONGEST_WAIT_MS {
-        let until = crate::resident::iso(app.ports.now() + wait);
+        let until = crate::text::iso(app.ports.now() + wait);
         return Err(Problem::new(Code::LimitExceeded, format!("The site asks not to be crawled before {until}.")));
     }
     if wait > 0.0 {

@@ -10,15 +10,16 @@ use tabroost_protocol::{Code, Command, Result};
 use url::Url;
 
 use super::scope::{self, Link};
-use crate::cdp::{Fields, TabId};
+use crate::cdp::Fields;
 use crate::context::{Caller, Cx, TabCx};
-use crate::devtools::intercept::Rules;
 use crate::dispatch;
 use crate::request::tab_at;
 use crate::resident::monitor::visit::dismiss;
+use crate::resident::scratch;
+use crate::snapshot::Item;
 use crate::tab::Reading;
+use crate::tab::intercept::Rules;
 
-pub const TABS_KEY: &str = "crawlTabs";
 pub const PAGE_MS: u32 = 45_000;
 const MOST_CHARS: usize = 200_000;
 
@@ -47,17 +48,9 @@ pub struct Visitor {
     _close: Box<dyn std::any::Any>,
 }
 
-/// A later run of the worker closes the tabs that this one could not.
-fn set_open(caller: &Caller, tab: TabId, is_open: bool) {
-    let mut tabs = caller.app.crawls.tabs.borrow_mut();
-    tabs.retain(|other| *other != tab);
-    tabs.extend(is_open.then_some(tab));
-    caller.ports().remember(TABS_KEY, json!(*tabs));
-}
-
 impl Drop for Visitor {
     fn drop(&mut self) {
-        set_open(&self.cx, self.cx.tab.id, false);
+        scratch::set_open(&self.cx.app, self.cx.tab.id, false);
     }
 }
 
@@ -95,7 +88,7 @@ impl Visitor {
     pub async fn open(caller: &Caller, site: &Url) -> Result<Self> {
         caller.app.tabs.check_not_stopped()?;
         let (cx, close) = tab_at(&Cx::new(caller.clone(), StartCrawl::SPEC, Some(PAGE_MS)), site).await?;
-        set_open(caller, cx.tab.id, true);
+        scratch::set_open(&caller.app, cx.tab.id, true);
         Ok(Self { cx, pages: 0, _close: Box::new(close) })
     }
 
@@ -150,8 +143,7 @@ impl Visitor {
         if content["has_more"] == true {
             gaps.push(crate::content::read::gap("content", "Only the first 200,000 characters were kept."));
         }
-        let asks_for_password =
-            page.root.first(&|item| item.notes.iter().any(|note| note == "type=password")).is_some();
+        let asks_for_password = page.root.first(&Item::is_password).is_some();
         let [url, title, markdown] = ["url", "title", "content"].map(|field| content.text(field).to_owned());
         Ok(Page { url, title, markdown, gaps, links, asks_for_password })
     }

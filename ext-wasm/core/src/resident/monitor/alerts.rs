@@ -11,9 +11,9 @@ use super::{Monitor, VERSION, webhook};
 use crate::app::App;
 use crate::cdp::Fields;
 use crate::dispatch;
-use crate::resident::iso;
 use crate::store::Write;
 use crate::sync::Finally;
+use crate::text::iso;
 use crate::text::shorten;
 
 pub(super) const ALARM: &str = "alerts";

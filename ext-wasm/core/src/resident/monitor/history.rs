@@ -11,8 +11,9 @@ use super::alerts::Alert;
 use super::compare::Baseline;
 use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
-use crate::resident::{caps, iso};
+use crate::resident::caps;
 use crate::store::{Fault, Store, Write};
+use crate::text::iso;
 use crate::text::quoted;
 
 pub const MONITORS: &str = "monitor/";

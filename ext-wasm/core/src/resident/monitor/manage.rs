@@ -9,7 +9,7 @@ use super::check::{self, Outcome, take_baseline};
 use super::condition::{self, Observation, State};
 use super::history::{self, Snapshot};
 use super::settings::Settings;
-use super::{Monitor, Status, VERSION, alerts, visit};
+use super::{Monitor, Status, VERSION, alerts};
 use crate::app::App;
 use crate::context::Caller;
 use crate::resident::routine;
@@ -49,9 +49,6 @@ pub fn on_alarm(app: &Rc<App>, name: &str) {
 
 /// Takes up what an earlier run of the worker, or of the browser, left.
 pub fn restore(app: &Rc<App>) {
-    for tab in app.recall(visit::TABS_KEY).as_array().into_iter().flatten() {
-        drop(app.ports.call("tabs.remove", json!([tab])));
-    }
     let app = app.clone();
     app.clone().ports.spawn(async move {
         let _writing = app.monitors.writing.turn().await;

@@ -26,11 +26,10 @@ use tabroost_protocol::policy::Policy;
 pub use check::check;
 pub use manage::{MAX_MONITORS, clear, on_alarm, restore, set_status, start, update};
 
-use super::iso;
 use crate::app::{App, Residence};
-use crate::cdp::TabId;
 use crate::context::Caller;
 use crate::sync::{Queue, Signal};
+use crate::text::iso;
 use health::Health;
 use noise::Noise;
 use settings::Settings;
@@ -123,7 +122,6 @@ pub struct Monitors {
     /// When each check that has a tab began.
     visits: RefCell<Vec<f64>>,
     visits_changed: Signal,
-    tabs: RefCell<HashSet<TabId>>,
     /// The alerts whose webhooks are being sent.
     delivering: RefCell<HashSet<String>>,
     residence: Cell<Option<Residence>>,

@@ -10,10 +10,10 @@ use super::condition::Condition;
 use super::health::{self, Signs};
 use super::settings::Settings;
 use super::{Monitors, content};
-use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::context::{Caller, Cx, TabCx};
 use crate::outcome::look;
+use crate::resident::scratch;
 use crate::settle::Action;
 use crate::snapshot::Item;
 use crate::tab::{self, Page};
@@ -29,7 +29,6 @@ const LOAD_MS: u32 = 20_000;
 const ROUTINE_MS: u32 = 120_000;
 /// How long a page that shows nothing, or a placeholder, gets to show its content.
 const CONTENT_MS: f64 = 6000.0;
-pub(super) const TABS_KEY: &str = "monitorTabs";
 
 pub struct Seen {
     pub reading: Reading,
@@ -49,22 +48,15 @@ impl Monitors {
         let visits = self.visits.borrow();
         visits.len() < MOST_TABS && visits.iter().filter(|began| now - **began < SLOW_MS).count() < TABS
     }
-
-    /// A later run of the worker closes the tabs that this one could not.
-    fn set_open(&self, app: &App, tab: TabId, is_open: bool) {
-        let mut tabs = self.tabs.borrow_mut();
-        let _ = if is_open { tabs.insert(tab) } else { tabs.remove(&tab) };
-        app.ports.remember(TABS_KEY, tabs.iter().copied().collect());
-    }
 }
 
 impl Drop for Visit {
     fn drop(&mut self) {
         let app = &self.caller.app;
         if let Some(tab) = self.tab {
-            drop(app.ports.call("tabs.remove", json!([tab])));
+            app.ports.close_tabs(&[tab], false);
             app.tabs.on_closed(tab);
-            app.monitors.set_open(app, tab, false);
+            scratch::set_open(app, tab, false);
         }
         let mut visits = app.monitors.visits.borrow_mut();
         if let Some(at) = visits.iter().position(|began| *began == self.began) {
@@ -84,7 +76,7 @@ impl Visit {
         let mut visit = Self { caller, began: app.ports.now(), tab: None };
         monitors.visits.borrow_mut().push(visit.began);
         let tab = *visit.tab.insert(app.ports.open_hidden_tab().await?);
-        monitors.set_open(app, tab, true);
+        scratch::set_open(app, tab, true);
         Ok(visit)
     }
 
@@ -206,7 +198,7 @@ async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
         _ => false,
     };
     let whole = content::lines(&page.root.children, &[]);
-    let has_password_field = page.root.first(&|item| item.notes.iter().any(|note| note == "type=password")).is_some();
+    let has_password_field = page.root.first(&Item::is_password).is_some();
     for selector in settings.ignored_selectors() {
         for element in matches(cx, &page, "ignore", selector).await? {
             element.document.mirror.borrow_mut().leave_out(element.id);

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::alerts::{Alert, Delivery};
 use crate::cdp::Fields;
-use crate::resident::iso;
+use crate::text::iso;
 use crate::text::shorten;
 
 /// Discord takes 2,000 characters.

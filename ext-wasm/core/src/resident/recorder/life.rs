@@ -7,7 +7,7 @@ use futures::future::{join, join_all};
 use serde_json::Value;
 use tabroost_protocol::Result;
 
-use super::{HOLDER, Live, MEMORY, RETRY_MS, UNSTORED, documents, effects, messages};
+use super::{HOLDER, Live, MEMORY, RETRY_MS, UNSTORED, effects, messages};
 use crate::app::App;
 use crate::cdp::{Fields, Session, TabId};
 use crate::resident::run::{FinalState, Head, Part, Run, Status, StopReason, VERSION, storage};
@@ -154,9 +154,9 @@ impl Live {
         self.app.opened.forget(tab.id);
         tab.sessions().iter().for_each(bind);
         let armed: Vec<_> =
-            documents(tab).iter().map(|document| document.call::<Value>("record", self.options())).collect();
+            tab.open_documents().iter().map(|document| document.call::<Value>("record", self.options())).collect();
         self.app.ports.within(ANSWER_MS, tab.answer(async { Ok(join_all(armed).await) })).await;
-        let url = tab.state().frames.top().map(|top| top.url.clone()).unwrap_or_default();
+        let url = tab.url();
         self.visit(tab.id, &url);
         effects::note_changes(self, tab, None).await;
     }
@@ -224,7 +224,7 @@ impl Live {
         self.changed.notify();
         ports.spawn(keep_storing(self.app.clone()));
         for tab in &tabs {
-            documents(tab).iter().for_each(|document| document.post("stopRecording"));
+            tab.open_documents().iter().for_each(|document| document.post("stopRecording"));
             tab.sessions().iter().for_each(|session| session.post("Runtime.removeBinding", json!({ "name": BINDING })));
             self.show_badge(tab.id, "");
             // The page has to hear of the stop before the debugger lets go.
@@ -239,7 +239,7 @@ impl Live {
     async fn last_effects(&self, tabs: &[Rc<Tab>]) {
         for tab in tabs {
             let concluded =
-                join_all(documents(tab).iter().map(|document| document.call::<Value>("concludeStep", json!([]))));
+                join_all(tab.open_documents().iter().map(|document| document.call::<Value>("concludeStep", json!([]))));
             drop(tab.answer_if_staying(async { Ok(concluded.await) }).await);
         }
         let is_loading = |tab: &Rc<Tab>| {

@@ -26,7 +26,7 @@ use crate::app::{App, Residence};
 use crate::cdp::TabId;
 use crate::snapshot::Item;
 use crate::sync::{Queue, Signal};
-use crate::tab::{Dialog, Document, Tab};
+use crate::tab::{Dialog, Tab};
 use crate::trust::redact::REDACTED;
 
 /// The key in session storage of what a later run of the worker needs to go on. Chrome keeps that in memory only, and
@@ -126,15 +126,6 @@ struct Watch {
     /// The agent's call that is running.
     call: Option<usize>,
     dialog: Option<Dialog>,
-}
-
-fn documents(tab: &Tab) -> Vec<Rc<Document>> {
-    tab.state()
-        .frames
-        .iter()
-        .filter(|frame| tab.access_in(&frame.id).0.may_read())
-        .filter_map(|frame| tab.known_document(&frame.id))
-        .collect()
 }
 
 impl Live {
@@ -291,7 +282,7 @@ impl Live {
             self.edit_unstored(|unstored| unstored.retain(|message| !stored.contains(message)));
         }
         if parts.iter().any(|part| matches!(part, Part::Step(_) | Part::State(_))) {
-            for document in self.tabs().iter().flat_map(|tab| documents(tab)) {
+            for document in self.tabs().iter().flat_map(|tab| tab.open_documents()) {
                 drop(document.call::<Value>("acknowledge", heard.clone()));
             }
         }

@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -104,29 +102,29 @@ fn keep(live: &Live, tab: &Tab, captured: &network::Request, request_id: String)
             watch.traffic.cookies.get(&captured.request_id).cloned(),
         )
     });
-    let mut secrets = live.secrets.borrow_mut();
+    let (mut secrets, sent) = (live.secrets.borrow_mut(), captured.sent.open());
     let mut request = known.map(|index| live.run.borrow().requests[index].clone()).unwrap_or_else(|| Request {
         at: captured.stamp.at,
         visit: live.visit_of(tab.id),
-        request_headers: secrets.headers(&captured.sent["headers"]),
-        request_body: captured.sent["postData"]
+        request_headers: secrets.headers(&sent["headers"]),
+        request_body: sent["postData"]
             .as_str()
-            .map(|body| secrets.body(body, header(&captured.sent["headers"], "content-type"))),
+            .map(|body| secrets.body(body, header(&sent["headers"], "content-type"))),
         url: secrets.url(&captured.url),
         method: captured.method.clone(),
         resource_type: captured.kind.clone(),
-        initiator: captured.initiator.text("type").to_owned(),
+        initiator: captured.initiator_kind.clone(),
         ..Request::default()
     });
     request.request_headers.extend(cookies.map(|names| ("Cookie".to_owned(), names.into())));
     if request.status == 0 && carries_data(captured) {
-        request.response_headers = secrets.headers(&captured.response["headers"]);
+        request.response_headers = secrets.headers(&captured.response.open()["headers"]);
     }
     drop(secrets);
     (request.request_id, request.status, request.error) = (request_id, captured.status(), captured.error.clone());
     (request.size, request.transfer_size, request.duration_ms) =
         (captured.size, captured.transfer_size, captured.duration_ms);
-    request.mime_type = captured.response.text("mimeType").to_owned();
+    request.mime_type = captured.mime_type.clone().unwrap_or_default();
 
     let limit = if carries_data(captured) { MOST_BYTES } else { MOST_BYTES - RESERVED_BYTES };
     // Twice, for the response's headers.
@@ -260,11 +258,7 @@ async fn read_body(session: &Session, id: &str) -> Result<String, &'static str> 
         .send("Network.getResponseBody", json!({ "requestId": id }))
         .await
         .or(Err("Chrome no longer had it."))?;
-    if reply["base64Encoded"] != true {
-        return Ok(reply.text("body").to_owned());
-    }
-    let text = BASE64_STANDARD.decode(reply.text("body")).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-    text.ok_or("It is not text, so it could not be checked for secrets.")
+    crate::cdp::body_text(&reply, "body").ok_or("It is not text, so it could not be checked for secrets.")
 }
 
 fn store_body(live: &Live, index: usize, body: Result<String, &str>) {

@@ -1,5 +1,6 @@
 //! Waits for the one element that a target means.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::future::join_all;
@@ -85,14 +86,14 @@ impl Player<'_> {
         if shortlist.is_empty() {
             return Ok(Err(wanted.missing(&all)));
         }
-        let (mut examined, mut ordinals) = (Vec::new(), Vec::new());
+        let (mut examined, mut ordinals) = (Vec::new(), HashMap::new());
         for some in shortlist.chunk_by(|a, b| a.document == b.document) {
             let ids: Vec<_> = some.iter().map(|one| one.id).collect();
             let facts: Vec<Option<Examination>> =
                 tab.ask(&page.documents[some[0].document], "examine", json!([ids])).await?;
             for (one, facts) in some.iter().copied().zip(facts) {
                 let Some(facts) = facts.filter(|facts| facts.visible) else { continue };
-                ordinals.push((one, facts.ordinal));
+                ordinals.insert((one.document, one.id), facts.ordinal);
                 examined.push((one, facts.context));
             }
         }
@@ -101,8 +102,7 @@ impl Player<'_> {
             Err(doubt) => return Ok(Err(doubt)),
         };
         let document = page.documents[chosen.document].clone();
-        let is_chosen = |one: &Candidate| (one.document, one.id) == (chosen.document, chosen.id);
-        let ordinal = ordinals.iter().find(|(one, _)| is_chosen(one)).map_or(0, |(_, ordinal)| *ordinal);
+        let ordinal = ordinals[&(chosen.document, chosen.id)];
         // If the element takes on another meaning from here on, its ref is refused.
         tab.view_of(&self.caller.client().id).saw(&page.root);
         let reference = format!("[ref=e{}]", tab.reference_to(&document, ordinal));

@@ -172,7 +172,7 @@ pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: O
             // A page that is in the way of closing, by asking to stay, would ask the person.
             crate::cdp::Session::of_tab(ports.chrome.clone(), *tab)
                 .post("Page.handleJavaScriptDialog", json!({ "accept": false }));
-            drop(ports.call("tabs.remove", json!([tab])));
+            ports.close_tabs(&[*tab], false);
         }
     });
 
@@ -193,7 +193,7 @@ pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: O
 /// Notes how a saved routine's run went, for `list_routines`.
 pub async fn note_last_run(caller: &Caller, name: &str, status: Status, failure: Option<&Failure>) -> Result<()> {
     let reason = failure.map(|failure| crate::trust::redact::text(&failure.reason).into_owned());
-    let last = LastRun { version: super::routine::VERSION, at: super::iso(caller.now()), status, reason };
+    let last = LastRun { version: super::routine::VERSION, at: crate::text::iso(caller.now()), status, reason };
     Ok(caller.ports().store.write(vec![Write::put(storage::last_run_key(name), &last)]).await?)
 }
 

@@ -9,9 +9,10 @@ use serde_json::{Map, Value};
 pub use session::{Interaction, given_session};
 pub use storage::Part;
 
+use super::is_default;
 use super::step::Action;
-use super::{is_default, iso};
 use crate::cdp::TabId;
+use crate::text::iso;
 
 pub const VERSION: u32 = 1;
 

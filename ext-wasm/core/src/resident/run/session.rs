@@ -6,8 +6,8 @@ use tabroost_protocol::{Problem, Result};
 
 use super::{Body, Log, Request, Run, Step};
 use crate::cdp::Fields;
-use crate::resident::iso;
 use crate::resident::step::{Action, Target};
+use crate::text::iso;
 
 /// A person's step, or an agent's call with the steps that it made.
 #[derive(Clone, Debug)]

@@ -14,7 +14,6 @@ use tabroost_protocol::{Code, Problem, Result};
 
 pub use runner::{Schedules, on_alarm, restore};
 
-use super::iso;
 use super::replay::Status;
 use super::routine::template::Values;
 use super::routine::{Routine, storage};
@@ -22,6 +21,7 @@ use super::secrets::is_card_number;
 use crate::context::Caller;
 use crate::ports::Ports;
 use crate::store::Write;
+use crate::text::iso;
 use crate::text::quoted;
 use crate::trust::redact;
 use cron::Cron;

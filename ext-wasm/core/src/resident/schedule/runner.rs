@@ -11,10 +11,10 @@ use tabroost_protocol::settings::Settings;
 use super::{Past, Schedule, VERSION, key, load_all};
 use crate::app::{App, Residence};
 use crate::context::Caller;
-use crate::resident::iso;
 use crate::resident::replay::{self, Options, Outcome, Status};
 use crate::resident::routine::storage;
 use crate::sync::{Finally, Queue};
+use crate::text::iso;
 use crate::trust::redact;
 
 const ALARM: &str = "schedule:";

@@ -7,7 +7,7 @@ use tabroost_protocol::commands::traffic::{Headers, InterceptRule, RuleAction};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::Fields;
-use crate::text::{matches_glob, quoted};
+use crate::text::{first_sentence, matches_glob, quoted};
 
 const MOST_RULES: usize = 200;
 /// Chrome sets these itself, and fails a request in which they were changed.
@@ -147,7 +147,7 @@ impl Rules {
 
     pub fn note_refusal(&mut self, id: Option<String>, refusal: &Problem) {
         for rule in self.list.iter_mut().filter(|rule| Some(&rule.id) == id.as_ref()) {
-            rule.refusal = Some(super::first_sentence(refusal).to_owned());
+            rule.refusal = Some(first_sentence(&refusal.message).to_owned());
         }
     }
 

@@ -1,115 +1,25 @@
 //! Waits until a person could use an element, and finds the point at which they would.
 
-use serde::Deserialize;
+mod judge;
+
+use futures::future::{OptionFuture, join};
 use serde_json::Value;
 use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::is_document_gone;
 use crate::settle::Action;
+use crate::snapshot::{Key, NodeId};
+use crate::sync::Boxed;
+use crate::tab::parse_ref;
 use crate::target::{self, Element, Purpose};
-use crate::text::escaped;
 use crate::trust::fence::Access;
+use judge::judge_hit;
+pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
 
 /// How long to wait for an element when the call gives no `timeoutMs`.
 const PATIENCE_MS: f64 = 5000.0;
-/// Something that bounces for ever is used all the same after this long. The check at landing covers a miss.
-const ENDLESS_MOTION_MS: f64 = 500.0;
 const RETRY_MS: f64 = 30.0;
-
-pub type Point = [f64; 2];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Needs {
-    Hover,
-    /// Will be pressed with the pointer.
-    Click,
-    /// Will be given the focus, or a value.
-    Keyboard,
-    Text,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Motion {
-    #[default]
-    Still,
-    Passing,
-    Endless,
-}
-
-/// What the collector found at the element, or at a frame around it.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Facts {
-    pub visible: bool,
-    pub enabled: bool,
-    pub editable: bool,
-    pub inert: bool,
-    pub motion: Motion,
-    pub point: Option<Point>,
-    pub covered_by: Option<String>,
-    /// What is at the point is a frame.
-    pub hits_frame: bool,
-    pub scrolled: bool,
-    pub viewport: Point,
-    /// The element as a form field, if it is wanted for the keyboard.
-    pub field: Value,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    Hidden,
-    Disabled,
-    NotEditable,
-    Inert,
-    Moving,
-    Covered(String),
-    OutOfView,
-}
-
-impl Obstacle {
-    pub fn problem(&self, element: &Element) -> Problem {
-        let (state, advice) = match self {
-            Self::Hidden => ("not visible".to_owned(), "Open or hover over what holds it"),
-            Self::Disabled => ("disabled".to_owned(), "Do what the page needs to enable it"),
-            Self::NotEditable => {
-                ("not editable: it is read-only or not a text field".to_owned(), "Choose another field")
-            }
-            Self::Inert => ("inert".to_owned(), "Close the dialog or panel in front of it"),
-            Self::Moving => ("still moving".to_owned(), "Call again"),
-            Self::Covered(cover) => (format!("covered by {}", escaped(cover)), "Close or dismiss that first"),
-            Self::OutOfView => {
-                ("outside the viewport, and scrolling does not bring it in".to_owned(), "Open what holds it")
-            }
-        };
-        let problem =
-            Problem::new(Code::NotActionable, format!("{} is {state}. Nothing was done. {advice}.", element.label));
-        if let Self::Covered(cover) = self { problem.with("coveredBy", cover.as_str()) } else { problem }
-    }
-}
-
-/// The point of impact, or what stands in the way after `waited` milliseconds.
-pub fn judge(facts: &Facts, needs: Needs, waited: f64) -> Result<Point, Obstacle> {
-    let checks = [
-        (!facts.visible, Obstacle::Hidden),
-        (!facts.enabled && needs != Needs::Hover, Obstacle::Disabled),
-        (!facts.editable && needs == Needs::Text, Obstacle::NotEditable),
-        (facts.inert, Obstacle::Inert),
-    ];
-    checks
-        .into_iter()
-        .find(|(fails, _)| *fails)
-        .map_or_else(|| judge_hit(facts, needs, waited), |(_, obstacle)| Err(obstacle))
-}
-
-fn judge_hit(facts: &Facts, needs: Needs, waited: f64) -> Result<Point, Obstacle> {
-    let is_moving = facts.motion == Motion::Passing || (facts.motion == Motion::Endless && waited < ENDLESS_MOTION_MS);
-    if is_moving && matches!(needs, Needs::Hover | Needs::Click) {
-        return Err(Obstacle::Moving);
-    }
-    facts.point.ok_or_else(|| facts.covered_by.clone().map_or(Obstacle::OutOfView, Obstacle::Covered))
-}
 
 /// An element that is ready.
 pub struct Aimed {
@@ -120,6 +30,8 @@ pub struct Aimed {
     pub page_point: Point,
     /// As in [`Facts`].
     pub field: Value,
+    pub leads_to: Option<String>,
+    pub opens_tab: bool,
 }
 
 /// One wait for one element, which may go on after input was stopped at landing.
@@ -175,11 +87,13 @@ impl<'a> Approach<'a> {
     }
 
     pub async fn ready(&mut self, needs: Needs) -> Result<Aimed> {
-        let mut may_scroll = true;
+        let (mut may_scroll, mut ahead) = (true, self.aim_ahead(needs));
         loop {
-            let element = self.element().await?;
+            let (element, early) = join(self.element(), OptionFuture::from(ahead.take())).await;
+            let element = element?;
+            let early = early.flatten().filter(|(key, _)| *key == element.key()).map(|(_, facts)| facts);
             self.action.touched();
-            match self.aim(&element, needs, may_scroll).await {
+            match self.aim(&element, needs, may_scroll, early).await {
                 // Scrolling makes virtual lists reuse their rows, so the element is looked up again.
                 Ok(None) => may_scroll = false,
                 Ok(Some(aimed)) => {
@@ -198,7 +112,7 @@ impl<'a> Approach<'a> {
     /// The element if the pointer can reach it now, without scrolling.
     pub async fn ready_in_place(&mut self) -> Result<Option<Aimed>> {
         let element = self.element().await?;
-        self.aim(&element, Needs::Hover, false)
+        self.aim(&element, Needs::Hover, false, None)
             .await
             .or_else(|problem| if is_passing(&problem) { Ok(None) } else { Err(problem) })
     }
@@ -223,26 +137,41 @@ impl<'a> Approach<'a> {
         }
     }
 
-    /// `None` if the page was scrolled.
-    async fn aim(&mut self, element: &Element, needs: Needs, may_scroll: bool) -> Result<Option<Aimed>> {
+    /// Asks about the element that a ref meant last, beside the read that tells whether it still does. It scrolls nothing.
+    fn aim_ahead(&self, needs: Needs) -> Option<Boxed<'a, Option<(Key, Facts)>>> {
+        let cx = self.action.cx;
+        let is_first = self.element.is_none() && self.action.last_page().is_none();
+        let reference = parse_ref(self.target.locator.r#ref.as_deref().filter(|_| is_first)?)?;
+        let key = cx.view.known.borrow().as_ref()?.first(&|item| item.reference == Some(reference))?.key;
+        let top = cx.tab.known_top().filter(|top| top.serial == key.document)?;
+        Some(Box::pin(async move {
+            let facts: Option<Facts> = cx.tab.ask(&top, "aim", aim_options(key.node, needs, None, false)).await.ok()?;
+            Some((key, facts.filter(|facts| facts.point.is_some())?))
+        }))
+    }
+
+    /// `None` if the page was scrolled. `early` are facts that have just come.
+    async fn aim(
+        &mut self,
+        element: &Element,
+        needs: Needs,
+        may_scroll: bool,
+        early: Option<Facts>,
+    ) -> Result<Option<Aimed>> {
         let tab = &self.action.cx.tab;
         let waited = self.action.cx.now() - self.started;
         let align = may_scroll.then(|| alignment(self.attempts)).flatten();
-        let options = json!({
-            "id": element.id,
-            "align": align,
-            "rescroll": align.is_some() && std::mem::take(&mut self.rescroll),
-            "keyboard": matches!(needs, Needs::Keyboard | Needs::Text),
-            "guard": needs == Needs::Click,
-        });
+        let options = aim_options(element.id, needs, align, align.is_some() && std::mem::take(&mut self.rescroll));
         let detached = || {
             Problem::new(
                 Code::NotFound,
                 format!("{} left the page. Nothing was done. Take a new snapshot.", element.label),
             )
         };
-        let mut facts: Facts =
-            tab.ask::<Option<_>>(&element.document, "aim", json!([options])).await?.ok_or_else(detached)?;
+        let mut facts = match early {
+            Some(facts) => facts,
+            None => tab.ask::<Option<_>>(&element.document, "aim", options).await?.ok_or_else(detached)?,
+        };
         if facts.scrolled {
             return Ok(None);
         }
@@ -251,6 +180,7 @@ impl<'a> Approach<'a> {
         }
         let mut page_point = judge(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
         let (mut point, field) = (page_point, facts.field.take());
+        let (leads_to, opens_tab) = (facts.leads_to.take(), facts.opens_tab);
         let mut inner = element.document.clone();
         while let Some(outer) = tab.parent_of(&inner) {
             let owner =
@@ -265,8 +195,13 @@ impl<'a> Approach<'a> {
             }
             inner = outer;
         }
-        Ok(Some(Aimed { element: element.clone(), point, page_point, field }))
+        Ok(Some(Aimed { element: element.clone(), point, page_point, field, leads_to, opens_tab }))
     }
+}
+
+fn aim_options(id: NodeId, needs: Needs, align: Option<&str>, rescroll: bool) -> Value {
+    let (keyboard, guard) = (matches!(needs, Needs::Keyboard | Needs::Text), needs == Needs::Click);
+    json!([{ "id": id, "align": align, "rescroll": rescroll, "keyboard": keyboard, "guard": guard }])
 }
 
 /// A sticky header or footer covers one alignment and not another. After the first tries, the page is mostly left still.

@@ -1,0 +1,39 @@
+//! Requests that only the person's own command line makes. They are in no catalog, so no MCP call or script reaches them.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde_json::Value;
+use tabroost_protocol::args::Args;
+use tabroost_protocol::backup::{Backup, Restore};
+use tabroost_protocol::commands::person::ReadAudit;
+use tabroost_protocol::{Command, Result, Spec};
+
+use super::admit;
+use crate::context::Caller;
+use crate::resident::backup;
+use crate::trust::trail;
+
+/// `None` if `name` is none of them. The answer is the person's own data, which redaction would spoil.
+pub fn answer<'a>(caller: &'a Caller, name: &str, args: &mut Value) -> Option<LocalBoxFuture<'a, Result<Value>>> {
+    if name == ReadAudit::SPEC.name {
+        return Some(trail::read(&caller.app, args.take()).boxed_local());
+    }
+    let spec = [Backup::SPEC, Restore::SPEC].into_iter().find(|spec| spec.name == name)?;
+    let args = args.take();
+    let audited = async move {
+        let entry = trail::begin(caller, spec, &Value::Null);
+        let result = move_settings(caller, spec, args).await;
+        entry.end(result.as_ref().err());
+        result
+    };
+    Some(audited.boxed_local())
+}
+
+async fn move_settings(caller: &Caller, spec: &Spec, args: Value) -> Result<Value> {
+    admit(caller, spec)?;
+    if spec.name == Backup::SPEC.name {
+        return backup::take_all(&caller.app).await;
+    }
+    let Restore { backup, replace } = Args::new(args, "")?.finish()?;
+    backup::restore(&caller.app, &backup, replace).await
+}

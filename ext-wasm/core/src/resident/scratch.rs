@@ -1,0 +1,22 @@
+//! The hidden tabs of monitors and crawls. A later run of the worker closes those that this one could not.
+
+use std::cell::RefCell;
+
+use crate::app::App;
+use crate::cdp::TabId;
+
+const KEY: &str = "scratchTabs";
+
+#[derive(Default)]
+pub struct Scratch(RefCell<Vec<TabId>>);
+
+pub fn set_open(app: &App, tab: TabId, is_open: bool) {
+    let mut tabs = app.scratch.0.borrow_mut();
+    tabs.retain(|other| *other != tab);
+    tabs.extend(is_open.then_some(tab));
+    app.ports.remember(KEY, json!(*tabs));
+}
+
+pub fn close_leftovers(app: &App) {
+    app.ports.close_tabs(&serde_json::from_value::<Vec<TabId>>(app.recall(KEY)).unwrap_or_default(), false);
+}

@@ -1,0 +1,67 @@
+// A read: the facts of the document, and the records that the core's mirror lacks.
+
+import { toJson } from '../common/json';
+import type { Limits } from '../common/work';
+import { setAgentActs } from '../recorder';
+import { markDirty } from './changes';
+import { takesInput } from './guard';
+import { wantsProbe } from './probe';
+import { live, ordinalCount, retire } from './registry';
+import { type Patch, recall, walk } from './walk';
+import { begin, type WaitOptions, waitForWork } from './work';
+
+export interface ReadOptions {
+  /** The version of the core's mirror. If it is not ours, the reply starts with all that was sent before. */
+  have: number;
+  whole: boolean;
+  rendering: string | null;
+  /** Elements whose refs end here. */
+  retire: number[];
+  begin: Limits | null;
+}
+
+const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
+let version = 0;
+
+const encode = ({ root, records, removed }: Patch) => `{"root":${root},"records":[${records}],"removed":[${removed}]}`;
+
+export const optsOut = () =>
+  [...document.querySelectorAll('meta[name=crawlio-agent i],meta[name=tabroost i]')].some(
+    (meta) => meta.getAttribute('content')?.trim().toLowerCase() === 'disable',
+  );
+
+/** Returns JSON that it joins itself, as the records already are JSON. */
+export function read(options: ReadOptions): string {
+  const recalled = options.have === version ? 'null' : encode(recall());
+  for (const entry of options.retire.flatMap((id) => live.get(id) ?? [])) {
+    retire(entry);
+    markDirty(entry.element, false);
+  }
+  const patch = encode(walk(options.whole, options.rendering));
+  if (options.begin) {
+    setAgentActs(true);
+    begin(options.begin);
+  }
+  const facts = toJson({
+    token,
+    version: ++version,
+    ordinals: ordinalCount(),
+    url: document.URL,
+    title: document.title,
+    readyState: document.readyState,
+    optOut: optsOut(),
+    takesInput: takesInput(),
+    probe: wantsProbe(),
+  });
+  return `{"facts":${facts},"recalled":${recalled},"patch":${patch}}`;
+}
+
+/**
+ * Saves the call that would follow. There is no read if another has come in between, or if it would be the first of a
+ * document with more than `mostElements`.
+ */
+export async function waitAndRead(options: WaitOptions, have: number, mostElements: number): Promise<string> {
+  const report = toJson(await waitForWork(options));
+  const reads = have === version && (have > 0 || document.getElementsByTagName('*').length <= mostElements);
+  return `[${report},${reads ? read({ have, whole: false, rendering: null, retire: [], begin: null }) : null}]`;
+}
