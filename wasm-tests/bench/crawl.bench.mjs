@@ -1,7 +1,7 @@
 // A crawl of 500 pages behind a login, and the memory of the core as it goes.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Browser, Site, Workspace } from '../e2e/rig/index.mjs';
-import { report } from './measure.mjs';
+import { Site } from '../e2e/rig/index.mjs';
+import { memoryOf, report, withBrowser } from './measure.mjs';
 
 const PAGES = 500;
 const PROSE = `<p>${'A page of the members’ handbook, with enough words to be an article. '.repeat(8)}</p>`.repeat(20);
@@ -18,38 +18,26 @@ function page(request, response) {
   response.end(`<nav>${links.join('')}<a href="/logout">Log out</a></nav><main><h1>Page ${number}</h1>${PROSE}</main>`);
 }
 
-/** The worker's Wasm memory, which never shrinks, and its JavaScript heap after a collection, in MiB. */
-async function memoryOf(worker) {
-  const { result } = await worker.send('Runtime.evaluate', { expression: 'WebAssembly.Memory.prototype' });
-  const { objects } = await worker.send('Runtime.queryObjects', { prototypeObjectId: result.objectId });
-  const functionDeclaration = 'function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }';
-  const wasm = await worker.send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration });
-  return (wasm.result.value + (await worker.send('Runtime.getHeapUsage')).usedSize) / 2 ** 20;
+async function workerMemory(browser) {
+  const { wasm, heap } = await memoryOf(await browser.worker());
+  return wasm + heap;
 }
 
-const workspace = new Workspace();
-const browser = new Browser(workspace, { chromeArgs: [] });
 const site = await Site.start({ '/': '<script>document.cookie = "login=1"</script>', '/page': page });
-try {
-  await browser.start();
-  const client = await workspace.client(['--full', '--profile-dir', workspace.profile]);
+await withBrowser(async (client, browser) => {
   await client.call('browser_navigate', { url: site.url('/') });
-  const [worker, started] = [await browser.worker(), performance.now()];
+  const started = performance.now();
   let status = await client.json('start_crawl', { url: site.url('/page?n=0'), maxPages: PAGES, delayMs: 0 });
   let early;
   while (status.state === 'running') {
     await sleep(1000);
     status = await client.json('get_crawl_status');
-    if (status.counts.completed >= 100) early ??= await memoryOf(worker);
+    if (status.counts.completed >= 100) early ??= await workerMemory(browser);
   }
-  const late = await memoryOf(worker);
+  const late = await workerMemory(browser);
   report('time for a page', (performance.now() - started) / PAGES, 'ms');
   report('pages missed', PAGES - status.counts.completed, '', 0);
   report('pages loaded twice', loads.length - new Set(loads).size, '', 0);
   report('worker memory after 100 pages', early, 'MiB');
   report('its growth up to 500 pages', late - early, 'MiB', 2);
-} finally {
-  site.close();
-  await browser.close();
-  await workspace.close();
-}
+}).finally(() => site.close());

@@ -1,4 +1,4 @@
-import { Site, Workspace } from '../e2e/rig/index.mjs';
+import { Browser, Site, Workspace } from '../e2e/rig/index.mjs';
 
 /** Runs `work` with a client of a fresh headless browser, whose current tab shows the site's `/`. */
 export async function withPage(routes, work, env = {}) {
@@ -14,6 +14,33 @@ export async function withPage(routes, work, env = {}) {
   }
 }
 
+/** Runs `work` with a client, and a browser whose DevTools port is open. */
+export async function withBrowser(work) {
+  const workspace = new Workspace();
+  const browser = new Browser(workspace, {});
+  try {
+    await browser.start();
+    await work(await workspace.client(['--full', '--profile-dir', workspace.profile]), browser, workspace);
+  } finally {
+    await browser.close();
+    await workspace.close();
+  }
+}
+
+/** In MiB: a target's Wasm memory, which never shrinks, and its JavaScript heap after a collection. Ends the session. */
+export async function memoryOf(session) {
+  const { result } = await session.send('Runtime.evaluate', { expression: 'WebAssembly.Memory.prototype' });
+  const { objects } = await session.send('Runtime.queryObjects', { prototypeObjectId: result.objectId });
+  const functionDeclaration = 'function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }';
+  const wasm = await session.send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration });
+  await session.send('HeapProfiler.collectGarbage');
+  const { usedSize } = await session.send('Runtime.getHeapUsage');
+  await session.detach();
+  return { wasm: wasm.result.value / 2 ** 20, heap: usedSize / 2 ** 20 };
+}
+
+export const median = (figures) => figures.toSorted((a, b) => a - b)[figures.length >> 1];
+
 /** The median milliseconds of each task. They take turns, so that a busy machine slows them alike. */
 export async function medians(rounds, ...tasks) {
   const times = tasks.map(() => []);
@@ -24,7 +51,7 @@ export async function medians(rounds, ...tasks) {
       if (round >= 0) times[index].push(performance.now() - start);
     }
   }
-  return times.map((all) => all.sort((a, b) => a - b)[all.length >> 1]);
+  return times.map(median);
 }
 
 export function report(what, value, unit, atMost) {

@@ -1,8 +1,8 @@
 // Memory over 10,000 actions in 20 tabs. It is flat if the second half adds next to nothing.
 //   ACTIONS=10000 scripts/bench soak
-import { Browser, Site, Workspace } from '../e2e/rig/index.mjs';
+import { Site } from '../e2e/rig/index.mjs';
 import { descendantsOf, hostOf } from '../e2e/rig/processes.mjs';
-import { report } from './measure.mjs';
+import { memoryOf, report, withBrowser } from './measure.mjs';
 
 const ACTIONS = Number(process.env.ACTIONS ?? 10_000);
 const TABS = 20;
@@ -28,8 +28,6 @@ const FILL_CAPTURE = `(async () => {
   }
 })()`;
 
-const workspace = new Workspace();
-const browser = new Browser(workspace, {});
 const site = await Site.start({ '/': PAGE, '/item.json': '{"name": "Lamp"}' });
 
 /** The `turn`th action in a tab. Half the tabs never load another page. */
@@ -44,27 +42,19 @@ function action(tabId, turn, reloads) {
   ][turn % 5];
 }
 
-async function workerBytes() {
-  const worker = await browser.worker();
-  const { result } = await worker.send('Runtime.evaluate', { expression: 'WebAssembly.Memory.prototype' });
-  const { objects } = await worker.send('Runtime.queryObjects', { prototypeObjectId: result.objectId });
-  const sum = 'function () { return this.reduce((bytes, memory) => bytes + memory.buffer.byteLength, 0) }';
-  const wasm = await worker.send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration: sum });
-  await worker.send('HeapProfiler.collectGarbage');
-  const { usedSize } = await worker.send('Runtime.getHeapUsage');
-  await worker.detach();
-  return { "the worker's Wasm memory": wasm.result.value, "the worker's JavaScript heap": usedSize };
-}
-
-async function sample(client) {
+/** In MiB. */
+async function sample(client, browser, workspace) {
   const relay = (await descendantsOf(process.pid)).find(({ pid }) => pid === client.process.pid);
-  const resident = { 'the MCP server': relay.kilobytes * 1024, 'the host': (await hostOf(workspace)).kilobytes * 1024 };
-  return Object.entries({ ...resident, ...(await workerBytes()) }).map(([what, bytes]) => [what, bytes / 2 ** 20]);
+  const { wasm, heap } = await memoryOf(await browser.worker());
+  return Object.entries({
+    'the MCP server': relay.kilobytes / 1024,
+    'the host': (await hostOf(workspace)).kilobytes / 1024,
+    "the worker's Wasm memory": wasm,
+    "the worker's JavaScript heap": heap,
+  });
 }
 
-try {
-  await browser.start();
-  const client = await workspace.client(['--full', '--profile-dir', workspace.profile]);
+await withBrowser(async (client, browser, workspace) => {
   const [tabs, samples] = [[], []];
   while (tabs.length < TABS) tabs.push((await client.json('create_tab', { url: site.url('/'), active: false })).tabId);
   for (const tabId of tabs)
@@ -73,7 +63,7 @@ try {
   for (let done = 0; done < ACTIONS; ) {
     await client.call(...action(tabs[done % TABS], Math.floor(done / TABS), done % 2 === 0));
     if (++done % (ACTIONS / SAMPLES) > 0) continue;
-    samples.push(await sample(client));
+    samples.push(await sample(client, browser, workspace));
     console.log(
       `${done} actions: ${samples
         .at(-1)
@@ -86,8 +76,4 @@ try {
   for (const [at, [what, size]] of samples.at(-1).entries()) {
     report(`growth of ${what}`, size - samples[SAMPLES / 2 - 1][at][1], 'MiB', MOST_GROWTH_MIB);
   }
-} finally {
-  site.close();
-  await browser.close();
-  await workspace.close();
-}
+}).finally(() => site.close());
