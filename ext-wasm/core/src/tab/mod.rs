@@ -1,6 +1,7 @@
 //! An attached tab: its frames, its documents and what is going on in it.
 
 mod attach;
+mod counter;
 mod document;
 mod downloads;
 mod events;
@@ -17,6 +18,7 @@ mod read;
 mod refs;
 mod rendering;
 mod tabs;
+mod view;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::collections::HashMap;
@@ -36,11 +38,11 @@ pub use overrides::{Overrides, Running};
 pub use read::{Page, Reading, opted_out};
 pub use refs::parse_ref;
 pub use tabs::Tabs;
+pub use view::View;
 
 use crate::capture::Capture;
 use crate::cdp::{Event, Session, TabId, tab_crashed};
 use crate::ports::Ports;
-use crate::snapshot::Item;
 use crate::sync::{Boxed, Queue, Signal};
 use crate::text::quoted;
 use refs::RefTable;
@@ -119,30 +121,6 @@ pub struct Popup {
     pub url: String,
     /// `None` until the tab exists.
     pub tab_id: Option<TabId>,
-}
-
-/// What one client has seen of a tab.
-#[derive(Default)]
-pub struct View {
-    /// The page as last shown to the client: the base of the next diff.
-    pub shown: RefCell<Option<Rc<Item>>>,
-    /// The page as the client last saw or left it: what its refs mean.
-    pub known: RefCell<Option<Rc<Item>>>,
-    /// The page at its last snapshot, for `diff_snapshot`.
-    pub baseline: RefCell<Option<Rc<Item>>>,
-    /// The page at its last `observe_page`, and when that was.
-    pub observed: RefCell<Option<(Rc<Item>, f64)>>,
-    /// How many console messages it has been given.
-    pub logs_read: Cell<usize>,
-    /// The frame that it switched to.
-    pub frame: RefCell<Option<String>>,
-}
-
-impl View {
-    pub fn saw(&self, page: &Rc<Item>) {
-        self.shown.replace(Some(page.clone()));
-        self.known.replace(Some(page.clone()));
-    }
 }
 
 impl Dialog {

@@ -7,39 +7,11 @@ use std::rc::Rc;
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
+use super::counter::Counter;
 use super::overrides::{self, Overrides};
 use super::{Popup, State, Tab};
 use crate::cdp::{Event, Fields, Session, TabId, tab_closed};
 use crate::ports::Ports;
-
-/// Numbers that are never given twice while the browser runs, whatever happens to the worker.
-pub(super) struct Counter {
-    key: &'static str,
-    next: Cell<u32>,
-    /// Stored in advance, so that most numbers cost no write.
-    reserved: Cell<u32>,
-}
-
-impl Counter {
-    fn new(key: &'static str, remembered: &Value) -> Self {
-        let next = (remembered.number(key) as u32).max(1);
-        Self { key, next: Cell::new(next), reserved: Cell::new(next) }
-    }
-
-    /// The first of `count` new numbers.
-    pub fn take(&self, ports: &Ports, count: u32) -> u32 {
-        let first = self.next.replace(self.next.get() + count);
-        if self.next.get() > self.reserved.get() {
-            self.reserved.set(self.next.get().next_multiple_of(100));
-            ports.remember(self.key, self.reserved.get().into());
-        }
-        first
-    }
-
-    pub fn has_given(&self, number: u32) -> bool {
-        (1..self.next.get()).contains(&number)
-    }
-}
 
 /// What all tabs have in common.
 pub(super) struct Shared {

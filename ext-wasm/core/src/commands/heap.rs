@@ -1,0 +1,63 @@
+use tabroost_protocol::commands::performance::TakeHeapSnapshot;
+use tabroost_protocol::lend::{Contents, Lend};
+
+use super::prelude::*;
+use crate::artifact;
+use crate::pipe;
+use crate::tab::Reading;
+use crate::trust::known::Known;
+use crate::trust::redact;
+
+/// In a heap a value stands without its name, so the page's passwords and cookies have to be known.
+async fn page_secrets(cx: &TabCx) -> Result<Known> {
+    const SHORTEST_COOKIE: usize = 12;
+    let mut known = Known::default();
+    for document in cx.tab.read(Reading::default()).await?.documents {
+        for password in cx.tab.ask::<Vec<String>>(&document, "passwords", json!([])).await? {
+            known.add(&password);
+        }
+    }
+    for cookie in cx.send("Network.getCookies", json!({})).await?.list("cookies") {
+        if cookie.text("value").len() >= SHORTEST_COOKIE {
+            known.add(cookie.text("value"));
+        }
+    }
+    Ok(known)
+}
+
+impl Handle for TakeHeapSnapshot {
+    type Cx = TabCx;
+
+    async fn run(self, cx: &TabCx) -> Result<Output> {
+        let name = artifact::name(cx, self.filename, "heap", ".heapsnapshot");
+        let file = artifact::request(cx, name.clone(), Contents::Text(String::new()), false)?;
+        let spooled = pipe::spool(
+            cx,
+            "HeapProfiler.takeHeapSnapshot",
+            ["HeapProfiler.addHeapSnapshotChunk", "chunk", "\"strings\":"],
+            file,
+        )
+        .await;
+        let mut saved = spooled.map_err(|mut problem| {
+            if problem.code == Code::Unsupported {
+                problem.message += " get_dom_counters gives the heap's size here.";
+            }
+            artifact::as_filename(problem)
+        })?;
+        // The heap's texts come last. They pass through here, so that their secrets are removed.
+        let mut texts: Vec<String> =
+            serde_json::from_str(saved.text("held").trim_end().trim_end_matches('}')).map_err(Problem::internal)?;
+        let known = if cx.settings().redact_secrets { page_secrets(cx).await? } else { Known::default() };
+        for text in &mut texts {
+            cx.ports().vault.mask(text);
+            if cx.settings().redact_secrets {
+                *text = redact::text(&known.redact(text)).into_owned();
+            }
+        }
+        let rest = artifact::request(cx, name, Contents::Text(format!("{}}}", json!(texts))), true)?;
+        saved["bytes"] = cx.app.host().borrow(Lend::SaveArtifact(rest)).await?["bytes"].take();
+        let count = |key: &str| saved.text("head").split_once(key)?.1.split([',', '}']).next()?.parse::<u64>().ok();
+        let summary = json!({ "totalNodes": count("\"node_count\":"), "totalEdges": count("\"edge_count\":"), "snapshotSizeBytes": saved["bytes"] });
+        Ok(artifact::output(&saved, "application/json", json!({ "summary": summary })))
+    }
+}

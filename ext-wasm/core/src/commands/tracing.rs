@@ -1,0 +1,82 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::StreamExt;
+use tabroost_protocol::commands::performance::{StartTrace, StopTrace};
+use tabroost_protocol::lend::Contents;
+
+use super::prelude::*;
+use crate::artifact::{File, Stream};
+use crate::devtools::trace::{CATEGORIES, Trace};
+use crate::navigation;
+use crate::settle::Action;
+use crate::tab::Running;
+use crate::trust::redact;
+
+impl Handle for StartTrace {
+    type Cx = TabCx;
+
+    async fn run(self, cx: &TabCx) -> Result<Output> {
+        cx.expect_running(Running::Trace, false)?;
+        let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
+        let started =
+            cx.send("Tracing.start", json!({ "transferMode": "ReturnAsStream", "traceConfig": config })).await;
+        started.map_err(|problem| match problem.code {
+            Code::Unknown => Problem::new(
+                Code::NotActionable,
+                "The browser is busy with another trace. Stop that one, then call again.",
+            ),
+            _ => problem,
+        })?;
+        cx.tab.set_running(Running::Trace, true);
+        if self.reload {
+            navigation::navigate(&Action::new(cx), "Page.reload", json!({})).await?;
+        }
+        Ok(Output::json(json!({ "action": "trace_started", "reloaded": self.reload })))
+    }
+}
+
+impl Handle for StopTrace {
+    type Cx = TabCx;
+
+    async fn run(self, cx: &TabCx) -> Result<Output> {
+        cx.expect_running(Running::Trace, true)?;
+        // First, so that a name that cannot be written does not cost the trace.
+        let mut file = File::new(cx, self.filename, "traces", ".json");
+        file.write(Contents::Text(String::new())).await?;
+        let mut completions = cx.tab.subscribe("Tracing.tracingComplete");
+        cx.tab.set_running(Running::Trace, false);
+        cx.tab.session.send("Tracing.end", json!({})).await?;
+        let mut complete = completions.next().await.ok_or_else(crate::cdp::tab_closed)?.params;
+        let mut stream = Stream::new(&cx.tab.session, complete["stream"].take());
+        let top = cx.tab.state().frames.top().cloned().unwrap_or_default();
+        let (mut trace, mut rest, redacts) = (Trace::new(&top.id, &top.url), Vec::new(), cx.settings().redact_secrets);
+        loop {
+            let chunk = stream.next().await?;
+            match &chunk {
+                Some(Contents::Text(text)) => rest.extend_from_slice(text.as_bytes()),
+                Some(Contents::Base64(text)) => {
+                    BASE64_STANDARD.decode_vec(text, &mut rest).map_err(Problem::internal)?
+                }
+                None => rest.push(b'\n'),
+            }
+            let lines: Vec<u8> =
+                rest.drain(..rest.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1)).collect();
+            let mut text = String::with_capacity(lines.len());
+            for line in String::from_utf8_lossy(&lines).split_inclusive('\n') {
+                let lines = trace.read_line(line) + line;
+                // Secrets come with addresses and headers.
+                let is_guarded = redacts && (lines.contains("://") || lines.contains("\"headers\""));
+                text += &if is_guarded { redact::text(&lines) } else { lines.as_str().into() };
+            }
+            file.write(Contents::Text(text)).await?;
+            if chunk.is_none() {
+                break;
+            }
+        }
+        let mut summary = trace.summary();
+        if complete["dataLossOccurred"] == true {
+            summary["gaps"]["events"] =
+                "Chrome's buffer filled up, so some are missing. Trace for a shorter time.".into();
+        }
+        Ok(file.output("application/json", summary))
+    }
+}
