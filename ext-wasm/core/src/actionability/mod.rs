@@ -20,6 +20,8 @@ pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
 /// How long to wait for an element when the call gives no `timeoutMs`.
 const PATIENCE_MS: f64 = 5000.0;
 const RETRY_MS: f64 = 30.0;
+/// An aim that was taken ahead of a slower read than this is taken again.
+const FRESH_MS: f64 = 100.0;
 
 /// An element that is ready.
 pub struct Aimed {
@@ -91,7 +93,8 @@ impl<'a> Approach<'a> {
         loop {
             let (element, early) = join(self.element(), OptionFuture::from(ahead.take())).await;
             let element = element?;
-            let early = early.flatten().filter(|(key, _)| *key == element.key()).map(|(_, facts)| facts);
+            let is_fresh = self.action.cx.now() - self.started < FRESH_MS;
+            let early = early.flatten().filter(|(key, _)| is_fresh && *key == element.key()).map(|(_, facts)| facts);
             self.action.touched();
             match self.aim(&element, needs, may_scroll, early).await {
                 // Scrolling makes virtual lists reuse their rows, so the element is looked up again.

@@ -132,7 +132,10 @@ impl Handle for FillForm {
             reports.push(report);
         }
         let done = checked.iter().flatten().count();
-        let did = format!("filled {done} of {}: {}", counted(fields.len(), "field"), notes.join(", "));
+        let mut did = format!("filled {done} of {}", counted(fields.len(), "field"));
+        if checked.iter().any(|checked| !matches!(checked, Ok((_, None)))) {
+            did += &format!(": {}", notes.join(", "));
+        }
         settled.reply(did, self.acting.observe, json!({ "action": "fill_form", "fields": reports })).await
     }
 }

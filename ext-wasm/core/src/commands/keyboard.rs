@@ -1,3 +1,4 @@
+use futures::future::try_join;
 use tabroost_protocol::commands::interaction::{Focus, PressKey, Type};
 use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::secrets::is_placeholder;
@@ -19,14 +20,21 @@ impl Handle for Type {
         let target = Target::from(self.field);
         let action = Action::new(cx);
         let typing = Typing { replace: self.clear_first, slowly: self.slowly, held: self.modifiers };
-        let typed = forms::type_into(&mut Approach::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
+        let typed =
+            forms::type_unchecked(&mut Approach::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
         let element = &typed.element;
 
-        // Enter often empties the field, so then it is read before.
-        let mut now = if self.submit { forms::reinspect(&action, element).await? } else { None };
-        let submitted = now.is_some()
-            && (keyboard::press_named(&action, element.document.session(), "Enter").await.map(|_| true)?);
-        let settled = action.settle().await?;
+        let (mut now, landed) = (None, keyboard::check_landing(&action, element));
+        let (settled, submitted) = if self.submit {
+            // Enter often empties the field, so it is read before.
+            now = try_join(landed, forms::reinspect(&action, element)).await?.1;
+            if now.is_some() {
+                keyboard::press_named(&action, element.document.session(), "Enter").await?;
+            }
+            (action.settle().await?, now.is_some())
+        } else {
+            (try_join(landed, action.settle()).await?.1, false)
+        };
         if !self.submit && !settled.loaded {
             now = forms::reinspect(&action, element).await?;
         }

@@ -86,6 +86,12 @@ pub struct Typed {
 }
 
 pub async fn type_into(approach: &mut Approach<'_>, text: &str, typing: Typing) -> Result<Typed> {
+    let typed = type_unchecked(approach, text, typing).await?;
+    keyboard::check_landing(approach.action(), &typed.element).await.map(|()| typed)
+}
+
+/// The caller has to check the landing, before any further input.
+pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typing) -> Result<Typed> {
     let action = approach.action();
     let Aimed { element, field, .. } = approach.ready(Needs::Text).await?;
     let (document, session) = (&element.document, element.document.session());
@@ -117,7 +123,6 @@ pub async fn type_into(approach: &mut Approach<'_>, text: &str, typing: Typing) 
     } else if typing.replace && before.length > 0 {
         keyboard::press_named(action, session, "Backspace").await?;
     }
-    keyboard::check_landing(action, &element).await?;
     Ok(Typed { element, before, text, replaced: typing.replace, was_inserted: !listens })
 }
 
