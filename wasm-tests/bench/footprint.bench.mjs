@@ -1,15 +1,19 @@
 // What tabroost costs where no peer can be compared: inside the browser, to an idle page, and when it has to wake.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Site } from '../e2e/rig/index.mjs';
+import { descendantsOf } from '../e2e/rig/processes.mjs';
 import { until } from '../e2e/rig/waiting.mjs';
 import { median, memoryOf, report, withBrowser } from './measure.mjs';
 import { shelf } from './speed/steps.mjs';
 
-const ROUNDS = 61;
+/** A process has a speed of its own, so there are many trials, each in new ones. */
+const [TRIALS, ROUNDS] = [25, 45];
+const PAGES = ['attached', 'alone', 'control'];
 
 /** Runs in the page: what an application does to draw a list again, with its timers, promises and messages. */
 async function work() {
   const [start, { port1, port2 }] = [performance.now(), new MessageChannel()];
-  for (let turn = 0; turn < 20; turn++) {
+  for (let turn = 0; turn < 2; turn++) {
     const books = Array.from({ length: 5000 }, (_, n) => ({ title: `Book ${(n * 7919 + turn) % 5000}`, n }));
     const sorted = JSON.parse(JSON.stringify(books)).sort((a, b) => a.title.localeCompare(b.title));
     const row = async ({ title }) => Object.assign(document.createElement('li'), { textContent: await title });
@@ -28,47 +32,59 @@ const sockets = {};
 const site = await Site.start({
   '/shelf': `<button onclick="this.textContent++">0</button>${shelf(1000)}`,
   '/work': `<ul></ul><script>const socket = new WebSocket(location.href.replace('http', 'ws').replace('work', 'turns'));
-    socket.onmessage = async () => socket.send(await (${work})())</script>`,
+    socket.onmessage = ({ data }) => data ? location.replace(data) : setTimeout(async () => socket.send(await (${work})()), 4)</script>`,
   '/turns': { socket: (socket, { url }) => Object.assign(sockets, { [url.split('?')[1]]: socket }) },
 });
 
-/** The page is told to work over a socket, as a debugger would itself be a cost. */
-async function timeOf(browser, name) {
-  const { targetId } = (await browser.cdp.targets()).find(({ url }) => url.endsWith(`?${name}`));
-  await browser.cdp.send('Target.activateTarget', { targetId });
+/** It holds the worker, the offscreen page and its sandboxes, and much that all of Chrome's processes share. */
+async function residentMiB(workspace) {
+  const all = await descendantsOf(workspace.browserPid());
+  return (
+    Math.max(...all.filter(({ command }) => command.includes('--extension-process')).map((it) => it.kilobytes)) / 1024
+  );
+}
+
+/** The page is told to work over a socket, as a debugger would itself be a cost. It lets the news of that message pass first. */
+async function timeOf(name) {
   sockets[name].send('');
   return Number(await new Promise((resolve) => sockets[name].once('message', resolve)));
 }
 
-await withBrowser(async (client, browser) => {
+await withBrowser(async (client, browser, workspace) => {
   await client.call('browser_navigate', { url: site.url('/shelf') });
   await client.call('browser_click', { selector: 'body > button' });
   const { wasm, heap } = await memoryOf(await browser.worker());
   report("the worker's Wasm memory", wasm, 'MiB');
   report("the worker's JavaScript heap", heap, 'MiB');
-  await client.call('execute', { code: 'return 1' });
-  for (const [what, path] of Object.entries({
-    'the offscreen page': 'offscreen.html',
-    "a script's sandbox": 'runner.js',
-  })) {
-    const memory = await memoryOf(await browser.cdp.attach(({ url }) => url.endsWith(`/sandbox/${path}`)));
-    report(what, memory.wasm + memory.heap, 'MiB');
-  }
+  for (const code of ['return 1', 'return 2']) await client.call('execute', { code });
+  const offscreen = await memoryOf(await browser.cdp.attach(({ url }) => url.endsWith('/offscreen.html')));
+  report("the offscreen page's heap", offscreen.heap, 'MiB');
+  report("the extension's process, resident", await residentMiB(workspace), 'MiB');
 
-  await client.call('browser_navigate', { url: site.url('/work?attached') });
-  await browser.cdp.send('Target.createTarget', { url: site.crossUrl('/work?alone') });
-  await until('both pages', () => sockets.attached && sockets.alone);
-  const ratios = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const times = {};
-    for (const name of round % 2 ? ['attached', 'alone'] : ['alone', 'attached'])
-      times[name] = await timeOf(browser, name);
-    ratios.push(times.attached / times.alone);
+  const trials = [];
+  for (let trial = 0; trial < TRIALS; trial++) {
+    const names = PAGES.map((page) => page + trial);
+    const urls = names.map((name) => site.url(`/work?${name}`).replace('127.0.0.1', `${name}.localhost`));
+    for (const [at, url] of urls.entries()) {
+      if (trial) sockets[PAGES[at] + (trial - 1)].send(url);
+      else await browser.cdp.send('Target.createTarget', { url, newWindow: true });
+    }
+    await until('the pages', () => names.every((name) => sockets[name]));
+    if (!trial) await client.call('connect_tab', { url: urls[PAGES.indexOf('attached')], background: true });
+    await client.call('browser_press_key', { key: 'Shift' });
+    const rounds = Array.from({ length: ROUNDS }, () => []);
+    for (const [round, times] of rounds.entries())
+      for (const at of names.map((_, step) => (round + step) % names.length)) times[at] = await timeOf(names[at]);
+    trials.push(PAGES.map((_, at) => median(rounds.map((times) => times[at] / times[PAGES.indexOf('alone')]))));
   }
-  report('what an idle attached tab costs its page', 100 * (median(ratios) - 1), '%', 2);
+  const excess = (page) => 100 * (median(trials.map((ratios) => ratios[PAGES.indexOf(page)])) - 1);
+  report('what an idle attached tab costs its page', excess('attached'), '%', 2);
+  report('the same for a tab that is not attached', excess('control'), '%');
 
   const wakes = [];
   while (wakes.length < 7) {
+    // One that is stopped as soon as it has started is woken later.
+    await sleep(500);
     await browser.stopWorker();
     const start = performance.now();
     await client.call('list_tabs');

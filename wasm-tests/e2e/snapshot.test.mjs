@@ -208,6 +208,15 @@ test('a large page that is not read again still shows what changed with no mutat
   await fails(tab.call('browser_focus', { text: 'Copy', timeoutMs: 300 }), 'not_found');
 });
 
+test('a page that was too busy to be observed between actions still gives a true diff', async () => {
+  const tab = await rig.page('<button>Wait</button><p id="clock">0</p><p id="note">Old</p>');
+  await tab.call('browser_snapshot');
+  const outside = await tab.outside();
+  await outside.eval('for (let n = 1; n <= 1000; n++) clock.textContent = n');
+  await outside.eval(`note.textContent = 'New'`);
+  assert.deepEqual(body(await tab.call('browser_click', { text: 'Wait' })), ['~ text: 1000', '~ text: New']);
+});
+
 test('after random mutations the mirror equals a fresh reading', async () => {
   const tab =
     await rig.page(`<style>.off { display: none } .on + * { visibility: hidden }</style><main id="root"></main><script>

@@ -9,7 +9,9 @@ const SPARES = 2;
 const WATCH_MS = 100;
 /** The engine stops a script itself, unless one built-in call outlasts the slice by this much. */
 const GRACE_MS = 400;
-const RECONNECT_MS = 250;
+/** Before waking a worker that has stopped, and one that keeps stopping. */
+const WAKE_MS = 30;
+const RETRY_MS = 250;
 
 const engine = WebAssembly.compileStreaming(fetch(engineFile));
 const guest = fetch('guest.js').then((response) => response.text());
@@ -79,12 +81,13 @@ function receive(message: ToSandbox): void {
 
 /** Connecting also wakes a service worker that Chrome has stopped. Its scripts' jobs died with it. */
 function connect(): void {
+  const since = performance.now();
   port = chrome.runtime.connect({ name: PORT_NAME });
   port.onMessage.addListener(receive);
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
     for (const runner of running.values()) runner.release(true);
-    setTimeout(connect, RECONNECT_MS);
+    setTimeout(connect, performance.now() - since > RETRY_MS ? WAKE_MS : RETRY_MS);
   });
 }
 

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Journal } from '../../e2e/rig/waiting.mjs';
 import { Agent, refTo } from './agent.mjs';
 
 /** As long as a fast model takes to choose its next call. */
@@ -102,12 +103,14 @@ async function form(agent, site) {
 
 /** With `restyles`, the page changes a style after it has loaded, so that nothing read before can be trusted. */
 const snapshot = (elements, restyles) => async (agent, site) => {
-  const gate = Promise.withResolvers();
-  site.routes['/turn'] = (_, response) => gate.promise.then(() => response.end());
+  const asked = new Journal();
+  site.routes['/turn'] = (_, response) => asked.add(response);
   const script = `<script>new EventSource('/turn').onerror = ({ target }) => { target.close(); document.body.style.color = 'navy' }</script>`;
   await arrive(agent, site, shelf(elements) + (restyles ? script : ''), '');
-  gate.resolve();
-  await sleep(restyles ? THINKING_MS : 0);
+  if (restyles) {
+    (await asked.find('the page to ask', Boolean)).end();
+    await sleep(THINKING_MS);
+  }
   const { ms, bytes } = await agent.cost(async () => assert.match(await agent.do('look'), /Last shelf/));
   return { ms, bytes };
 };

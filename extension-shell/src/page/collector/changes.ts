@@ -3,14 +3,16 @@
 import { isElement, shadowOf } from './dom';
 import { type Entry, knownEntry, live } from './registry';
 
-/** Past this many mutations, observing costs the page more than reading it afresh costs us. */
-const MAX_RECORDS = 20_000;
+/** A mutation costs the page about as much to observe as an element costs to read. So observing ends once there have been
+ * more of them than elements, within these bounds. An action waits on mutations, and goes on to the upper one. */
+const [FEWEST_RECORDS, MOST_RECORDS] = [300, 20_000];
 const OPTIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
 export const changes = {
   /** Entries to read again; true if their whole subtree is in doubt. */
   dirty: new Map<Entry, boolean>(),
   everything: true,
+  isActing: false,
   /** Counts every mutation, for those who wait on one. */
   count: 0,
   /** When a script last moved something. */
@@ -22,6 +24,8 @@ export const shadowRoots = new Set<ShadowRoot>();
 const waiters = new Set<() => void>();
 const observer = new MutationObserver(note);
 let records = 0;
+/** A script was moving something when observing ended, and may still be. */
+let wasMoving = false;
 let styleSheets = 0;
 
 export function markDirty(element: Element, deep: boolean): void {
@@ -36,8 +40,10 @@ function note(batch: MutationRecord[]): void {
   if (!batch.length) return;
   changes.count += 1;
   records += batch.length;
-  if (records > MAX_RECORDS) {
+  const isIdle = !changes.isActing && !waiters.size;
+  if (records > MOST_RECORDS || (isIdle && records > Math.max(FEWEST_RECORDS, live.size))) {
     changes.everything = true;
+    wasMoving = batch.some(({ attributeName }) => attributeName === 'style');
     observer.disconnect();
   } else {
     batch.forEach(noteOne);
@@ -75,6 +81,8 @@ export function observe(): void {
   styleSheets = document.styleSheets.length;
   for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
   if (changes.everything) for (const root of [document, ...shadowRoots]) observer.observe(root, OPTIONS);
+  if (wasMoving) changes.movedAt = performance.now();
+  wasMoving = false;
   records = 0;
 }
 

@@ -49,10 +49,14 @@ export function begin(limits: Limits): void {
   knownAnimations = new WeakSet(animations());
   framedAt = changes.count;
   inputSpan = [Date.now()];
+  changes.isActing = true;
   tell({ do: 'begin', limits });
 }
 
-export const end = () => tell({ do: 'end' });
+export function end(): void {
+  changes.isActing = false;
+  tell({ do: 'end' });
+}
 
 /** Marks what the page does next as the action's, where no input event will. */
 export const touch = () => tell({ do: 'touch' });
