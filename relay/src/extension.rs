@@ -31,7 +31,22 @@ pub fn unpack(folder: &Path) -> Result<()> {
     for (name, contents) in FILES.iter().chain([&(STAMP, BUILD_ID.as_bytes())]) {
         write_file(&folder.join(name), contents, 0o644)?;
     }
+    #[cfg(target_os = "linux")]
+    FILES.iter().for_each(|(_, contents)| release(contents));
     Ok(())
+}
+
+/// A dedicated browser's keeper lives on for hours, and would keep all that it has unpacked in memory.
+#[cfg(target_os = "linux")]
+fn release(embedded: &'static [u8]) {
+    use rustix::mm::{Advice, madvise};
+
+    let page = rustix::param::page_size();
+    let whole_pages = embedded.get(embedded.as_ptr().align_offset(page)..).unwrap_or_default();
+    // SAFETY: these pages are constant and come from the binary's file, from which they are read again if need be.
+    let _ = unsafe {
+        madvise(whole_pages.as_ptr().cast_mut().cast(), whole_pages.len() / page * page, Advice::LinuxDontNeed)
+    };
 }
 
 /// Readies a dedicated browser's profile: the extension's files and the host's registration.
