@@ -76,6 +76,17 @@ test('a JSON script has all ten kinds of step, and tabs of its own', async () =>
   assert.equal(await tab.eval('document.title + document.forms[0].customer.value'), 'Order');
 });
 
+test("fill_form submits the form that it filled, and not another's button", async () => {
+  const [find, erase] = [endpoint(() => [200, 'Found']), endpoint(() => [200, 'Erased'])];
+  const tab = await rig.page(
+    `<form method="post" action="/find"><input name="q" aria-label="Search"></form>
+    <form method="post" action="/erase"><button>Erase</button></form>`,
+    { '/find': find, '/erase': erase },
+  );
+  await run(tab.client, [tool('fill_form', { fields: { Search: 'lamp' }, submit: true })]);
+  assert.deepEqual([find.bodies, erase.bodies], [[{ q: 'lamp' }], []]);
+});
+
 test("acrawl's other tools do what they say", async () => {
   const tab = await rig.page('Start', {
     '/long': `<title>Long</title><main><h1>Story</h1><p>Once upon a time.</p><a href="/x" onmouseover="this.id = 'met'">More</a></main><div style="height:4000px" onclick="this.id = 'hit'"></div>`,

@@ -107,9 +107,12 @@ async fn fill_form(tab: &OwnTab, input: &Value) -> Result<Value> {
         return Err(Problem::new(Code::NotActionable, done.text("summary")));
     }
     if let Some(last) = fields.last().filter(|_| input["submit"] == true) {
-        let form = input["form_selector"]
-            .as_str()
-            .map_or_else(|| format!("form:has({})", last["selector"].as_str().map_or("*", str::trim)), str::to_owned);
+        let form = match (input["form_selector"].as_str(), last["selector"].as_str()) {
+            (Some(form), _) => form.to_owned(),
+            (None, Some(field)) => format!("form:has({})", field.trim()),
+            // CSS cannot name a field by its label, but the one that was filled last has the focus.
+            (None, None) => "form:focus-within".to_owned(),
+        };
         let button = json!({ "selector": format!("{form} :is([type=submit],button:not([type]))") });
         done = match send(tab, "browser_snapshot", button.clone()).await {
             Ok(_) => send(tab, "browser_click", button).await?,
