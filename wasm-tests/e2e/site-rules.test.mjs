@@ -106,6 +106,19 @@ test('a denied tab is neither listed nor read, a denied frame is withheld, and l
   await denied(client.call('browser_go_back', { tabId }));
 });
 
+test('--read-only does not send a form again by reloading its answer', async () => {
+  const site = await bank();
+  site.routes['/form'] = '<form method="post" action="/hit"><button>Pay</button></form>';
+  const writer = await rig.client();
+  await writer.call('browser_navigate', { url: site.url('/form') });
+  await writer.call('browser_click', { text: 'Pay' });
+  const { connectedTabId: tabId } = await writer.json('list_tabs');
+  const reader = await rig.client({ args: ['--full', '--read-only'] });
+  await denied(reader.call('browser_reload', { tabId }), /read-only/);
+  await denied(reader.call('start_trace', { tabId, reload: true }), /read-only/);
+  assert.equal(site.hits, 1);
+});
+
 test('a read-only site, and --read-only, can be read and not written to', async () => {
   const site = await bank();
   const ruled = await rig.client(under({ sites: { readOnly: [site.url('')] } }));

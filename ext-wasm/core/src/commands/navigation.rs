@@ -68,11 +68,7 @@ impl Handle for Reload {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        // Loading the answer to a form again sends the form again.
-        if cx.tab.known_top().is_some_and(|top| cx.tab.load_of(&top, |request| request.method == "POST") == Some(true))
-        {
-            cx.check_write_to(&cx.tab.url())?;
-        }
+        check_reload(cx)?;
         let action = Action::new(cx);
         let settled = navigation::navigate(&action, "Page.reload", json!({ "ignoreCache": self.ignore_cache })).await?;
         arrived(cx, settled, "reload", self.acting.observe, self.budget).await

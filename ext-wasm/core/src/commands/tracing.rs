@@ -16,6 +16,9 @@ impl Handle for StartTrace {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         cx.expect_running(Running::Trace, false)?;
+        if self.reload {
+            check_reload(cx)?;
+        }
         let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
         let started =
             cx.send("Tracing.start", json!({ "transferMode": "ReturnAsStream", "traceConfig": config })).await;
