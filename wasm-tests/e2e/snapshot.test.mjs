@@ -288,6 +288,15 @@ test('diff_snapshot compares line by line', async () => {
   assert.deepEqual([additions, removals, unchanged], [2, 2, 1]);
 });
 
+test('diff_snapshot takes a part whose first line is the caption of the form around it', async () => {
+  const tab = await rig.page(
+    '<form aria-label="Totals"><div id="part"><p>Totals</p><button id="pay">Pay</button></div></form>',
+  );
+  await tab.call('browser_snapshot');
+  await tab.eval(`pay.textContent = 'Paid'`);
+  assert.match((await tab.json('diff_snapshot', { selector: '#part' })).diff, /^\+ .*"Paid"/m);
+});
+
 test("get_accessibility_tree gives Chrome's tree", async () => {
   const tab = await rig.page(
     '<p>Before</p><form aria-label="Login"><input aria-label="User" required value="ada"></form>',

@@ -111,16 +111,15 @@ fn part_of(earlier: &Rc<Item>, page: &Page, scope: Key, inside: &[Rc<Item>]) -> 
     else {
         return Vec::new();
     };
+    // The holder may have dropped one of `inside`, as a caption.
     let first = now.children.iter().position(is_inside).unwrap_or_default();
+    let last = now.children.iter().rposition(is_inside).unwrap_or_default();
     let place = |neighbour: &Rc<Item>| {
         before.children.iter().position(|item| item.key == neighbour.key && item.role == neighbour.role)
     };
     let start = now.children[..first].iter().rev().find_map(place).map_or(0, |at| at + 1);
-    let end = now.children[first + inside.len()..]
-        .iter()
-        .filter_map(place)
-        .find(|at| *at >= start)
-        .unwrap_or(before.children.len());
+    let end =
+        now.children[last + 1..].iter().filter_map(place).find(|at| *at >= start).unwrap_or(before.children.len());
     before.children[start..end].to_vec()
 }
 
