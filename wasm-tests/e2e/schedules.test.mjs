@@ -58,6 +58,18 @@ test('missed times run once, and a routine never overlaps itself', async (t) => 
   assert.deepEqual(site.orders.map(({ name }) => name).sort(), ['Ada', 'Grace']);
 });
 
+test('a run ends well if a restore replaces its schedule meanwhile', async (t) => {
+  const { site, client } = await saved(t);
+  const [place, held] = [site.routes['/api/orders'], []];
+  site.routes['/api/orders'] = (...exchange) => held.push(() => place(...exchange));
+  await daysAgo(() => client.call('schedule_routine', { name: 'order', everyMinutes: 600 }));
+  await until('the run', () => held.length > 0);
+  await rig.cli(['backup', 'during.json']);
+  assert.match((await rig.cli(['restore', 'during.json', '--replace'])).stdout, /1 schedule/);
+  held[0]();
+  await until('its result', async () => (await statuses()) === 'passed');
+});
+
 test("a run keeps to its maker's policy, and its failure is in the history", async (t) => {
   const env = { TABROOST_ACTION_POLICY: rig.file('policy.json', '{"default":"allow","deny":["browser_click"]}') };
   const { site, client } = await saved(t, { env });

@@ -103,7 +103,11 @@ async fn play_if_due(app: &Rc<App>, id: &str) -> Result<()> {
     let Some(schedule) = change(app, id, begin).await? else { return Ok(()) };
     let past = Past { started_at: schedule.runs[0].started_at.clone(), ..summarise(play(app, &schedule).await) };
     let end = |schedule: &mut Schedule| {
-        schedule.runs[0] = past;
+        match schedule.runs.first_mut() {
+            Some(begun) => *begun = past,
+            // A restore has replaced the schedule meanwhile, without its history.
+            None => schedule.runs.push(past),
+        }
         if schedule.due_at <= ports.now() {
             let reason = Some("The run before it was still going.".to_owned());
             schedule.runs.insert(
