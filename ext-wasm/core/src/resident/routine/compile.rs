@@ -28,6 +28,10 @@ pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec
     if start.is_empty() && !goes_first {
         return Err(Problem::new(Code::InvalidParam, "The recording has no page to start on. Record the task again."));
     }
+    // Each tab but the first is opened by a step.
+    if recorded.iter().any(|step| step.tab > recorded.len()) {
+        return Err(Problem::invalid("session", "has a step in a tab that no step opens. Record the task again."));
+    }
     if recorded.is_empty() {
         compiler.warnings.push("Nothing was done in the recording, so the routine only opens the page.".to_owned());
     }
