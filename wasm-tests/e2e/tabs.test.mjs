@@ -101,12 +101,12 @@ test('a panic fails the open calls, and refs and tabs outlive it', async () => {
   const tab = await rig.page(`<iframe src="{{crossUrl}}/inner"></iframe>`, {
     '/inner': `<button onclick="this.textContent = 'Done'">Go</button>`,
   });
-  const waiting = tab.call('browser_wait_for', { text: 'Never' });
+  const failed = fails(tab.call('browser_wait_for', { text: 'Never' }), 'internal_error', /has restarted/);
   await tab.call('list_tabs');
   const worker = await rig.browser.worker();
   await worker.eval(`setTimeout(() => { throw new WebAssembly.RuntimeError('unreachable') })`);
   await worker.detach();
-  await fails(waiting, 'internal_error', /has restarted/);
+  await failed;
   assert.match(await tab.call('browser_click', { ref: refIn(tab.opened, /Go/) }), /~ button "Done"/);
 });
 
