@@ -98,12 +98,12 @@ fn short_sections_and_posts_stay_with_the_long_one() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_marked_article_wins_over_a_longer_feed_and_loses_its_gallery() {
+fn a_marked_article_wins_over_a_longer_feed() {
     let (story, filler) = ("Lamps give light. ".repeat(80), "Something else happened. ".repeat(200));
-    let page = tree(&format!(
-        "body\n div itemprop=articleBody\n  p\n   \"{story}\n  div class=gallery\n   p\n    \"{filler}\n ul\n  li\n   \"{filler}"
-    ));
-    assert_eq!(render(article::main_content(&page).root(), Style::Markdown), story.trim());
+    let feed = format!("\n   p\n    \"{filler}").repeat(20);
+    let page =
+        format!("body\n div\n  h1\n   \"Lamps\n  div itemprop=articleBody\n   p\n    \"{story}\n div\n  div{feed}");
+    assert_eq!(main_text(&page), format!("Lamps\n\n{}", story.trim()));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

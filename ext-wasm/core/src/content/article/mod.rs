@@ -32,14 +32,18 @@ fn is_main(node: Node) -> bool {
     node.tag() == "main" || node.role() == "main"
 }
 
+fn is_marked(node: Node) -> bool {
+    node.get("itemprop") == "articleBody"
+}
+
 /// A wrapper may be named for what lies beside the content, as in `has-sidebar`. It stays if it plainly holds the content.
 fn without(page: &Tree, sums: &[Sum], is_apart: fn(Node) -> bool) -> Tree {
     let share = |node: Node| sums[node.at].plain() / sums[0].plain().max(1.0);
     let holds_content = |node: Node| {
-        let is_mark = |inner: Node| {
-            is_main(inner) || inner.get("itemprop") == "articleBody" || (inner.tag() == "h1" && share(node) > 0.4)
-        };
-        share(node) > 0.93 || node.subtree().any(is_mark)
+        let is_mark = |inner: Node| is_main(inner) || is_marked(inner) || (inner.tag() == "h1" && share(node) > 0.4);
+        // On a page of links, a few words in a menu are all the plain text there is.
+        let is_much = sums[node.at].plain() >= LEAST_CHARS.min(sums[0].chars / 2.0);
+        (share(node) > 0.93 && is_much) || node.subtree().any(is_mark)
     };
     page.pruned(|node| !is_apart(node) || holds_content(node))
 }
@@ -47,7 +51,12 @@ fn without(page: &Tree, sums: &[Sum], is_apart: fn(Node) -> bool) -> Tree {
 /// `None` for a list, a form or an application, of which links and short texts are the content.
 fn article(page: &Tree) -> Option<Tree> {
     let whole = sums(page, |_, _| true);
-    let parts = vote::winners(page, &whole);
+    let mut parts = vote::winners(page, &whole);
+    let marked: Vec<_> = page.nodes().filter(|node| is_marked(*node) && whole[node.at].chars >= LEAST_CHARS).collect();
+    // The page's own word counts for more than votes that went elsewhere.
+    if matches!(marked[..], [body] if !parts.iter().any(|part| part.contains(body) || body.contains(*part))) {
+        parts = marked;
+    }
     let mut kept = vec![true; whole.len()];
     let trimmed = sums(page, |node, sum| {
         kept[node.at] = !is_within(&parts, node) || trim::belongs(node, sum);
