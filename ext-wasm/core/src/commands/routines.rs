@@ -68,7 +68,7 @@ impl Handle for RunRoutine {
             crate::dispatch::admit(cx, <SaveRoutine as tabroost_protocol::Command>::SPEC)?;
         }
         let (params, from_step) = (plain(self.params), self.from_step);
-        let options = Options { tab: self.tab_id, from_step, keeps_failed_tab: true, keeps_tab: false };
+        let options = Options { tab: self.tab_id, from_step, keeps_failed_tab: true, relocates: self.save_repairs };
         routine.know(&params, "params")?;
         let of_row = |(index, row)| {
             routine.values(&params.clone().into_iter().chain(plain(row)).gather(), from_step, &format!("rows[{index}]"))

@@ -29,7 +29,7 @@ pub struct Located {
     /// As a command's `selector`.
     pub reference: String,
     pub repair: Option<String>,
-    /// What leads to it now, if nothing but that needed repair.
+    /// What leads to it now, if the run relocates and nothing but that needed repair.
     pub locators: Option<Locators>,
 }
 
@@ -110,7 +110,11 @@ impl Player<'_> {
         // Locators vouch for a small change of name and choose among twins, so those must stay the demonstration's.
         let has_only_moved =
             repair.is_some() && target.twins == 0 && (target.name(), &target.role) == (&chosen.name, &chosen.role);
-        let locators = if has_only_moved { tab.ask(&document, "locatorsFor", json!([chosen.id])).await? } else { None };
+        let locators = if self.relocates && has_only_moved {
+            tab.ask(&document, "locatorsFor", json!([chosen.id])).await?
+        } else {
+            None
+        };
         Ok(Ok(Located { document, id: chosen.id, is_textbox: chosen.role == "textbox", reference, repair, locators }))
     }
 

@@ -36,8 +36,8 @@ pub struct Options {
     pub from_step: usize,
     /// Leave the run's own tabs open if it fails, so that it can be resumed.
     pub keeps_failed_tab: bool,
-    /// Leave them open if it passes, for a caller that wants the page that it leads to.
-    pub keeps_tab: bool,
+    /// Find new locators for the elements that only moved, for [`save_repairs`].
+    pub relocates: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +110,7 @@ struct Player<'a> {
     routine: &'a Routine,
     values: &'a Values,
     defaults: Values,
+    relocates: bool,
     /// By a step's `tab`.
     tabs: RefCell<Vec<TabId>>,
     /// Whether the current step has sent input.
@@ -160,6 +161,7 @@ pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: O
         routine,
         values,
         defaults: routine.defaults(),
+        relocates: options.relocates,
         tabs: RefCell::new(tabs),
         acted,
         marks,
@@ -177,7 +179,7 @@ pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: O
     });
 
     let mut outcome = player.play(options.from_step).await;
-    let keeps = if outcome.failure.is_some() { options.keeps_failed_tab } else { options.keeps_tab };
+    let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
     closes.set(are_own && !keeps);
     outcome.tab_id = outcome.tab_id.filter(|_| !closes.get());
     let is_resumable = outcome.failure.is_some() && !closes.get();
