@@ -1,5 +1,6 @@
 //! The handlers. Each reads as a few steps over the engines, and none calls another.
 
+mod accessibility_tree;
 mod agent_sessions;
 mod audits;
 mod automation;
@@ -26,6 +27,7 @@ mod forms;
 mod frames;
 mod framework;
 mod heap;
+mod hooks;
 mod intercept;
 mod keyboard;
 mod loading;

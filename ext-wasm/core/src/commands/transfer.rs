@@ -1,23 +1,20 @@
-use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::future::join_all;
-use tabroost_protocol::commands::traffic::{ExportHar, ReplayRequest, SendWebsocketMessage};
+use tabroost_protocol::commands::traffic::{ExportHar, ReplayRequest};
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
 use crate::artifact::File;
 use crate::browser::web_url;
 use crate::capture::listing::note_loss;
-use crate::capture::window::{Seqs, number_in};
+use crate::capture::window::Seqs;
 use crate::devtools::har;
 use crate::request::{address, unreachable};
-use crate::sync::Finally;
 use crate::tab::World;
 use crate::tab::intercept::{merged, request_headers};
 use crate::trust::redact;
 
 const REPLAY_CHARS: usize = 10_000;
 const MAX_HAR_BODY: f64 = 5e6;
-const GROUP: &str = "tabroost-transfer";
 
 impl Handle for ReplayRequest {
     type Cx = TabCx;
@@ -146,52 +143,5 @@ impl Handle for ExportHar {
         let mut summary = json!({ "entries": written, "bodies": bodies, "bodiesMissing": missing });
         note_loss(&mut summary, dropped);
         Ok(file.output("application/json", summary))
-    }
-}
-
-impl Handle for SendWebsocketMessage {
-    type Cx = TabCx;
-
-    async fn run(self, cx: &TabCx) -> Result<Output> {
-        if self.binary && BASE64_STANDARD.decode(&self.data).is_err() {
-            return Err(Problem::invalid("data", "must be base64 for a binary frame."));
-        }
-        let missing =
-            || Problem::new(Code::NotFound, "The page has no such open WebSocket. See get_websocket_connections.");
-        let url_of = |id: &String| {
-            let capture = cx.tab.capture.borrow();
-            let socket = capture
-                .sockets
-                .iter()
-                .rfind(|socket| Some(socket.number) == number_in(id, "ws") || socket.request_id == *id);
-            socket.filter(|socket| socket.status == "open").map(|socket| socket.url.clone()).ok_or_else(missing)
-        };
-        let whole = self.request_id.as_ref().map(url_of).transpose()?.filter(|url| !url.is_empty());
-        let context = cx.tab.context_of(&*cx.document().await?, World::Main)?;
-        let send = async |method: &str, params: Value| cx.tab.answer(context.session.send(method, params)).await;
-        let _release = Finally(|| context.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP })));
-
-        // A search of the heap finds even those that were opened before we attached.
-        let params =
-            json!({ "expression": "WebSocket.prototype", "uniqueContextId": context.unique_id, "objectGroup": GROUP });
-        let prototype = send("Runtime.evaluate", params).await?["result"]["objectId"].take();
-        let sockets =
-            send("Runtime.queryObjects", json!({ "prototypeObjectId": prototype, "objectGroup": GROUP })).await?;
-        let function =
-            format!("function (order) {{ return ({}).sendOn(this, order); }}", cx.tab.script("transfer").await?);
-        let order = json!({ "whole": whole, "part": self.url, "data": self.data, "binary": self.binary });
-        cx.set_input_sent(true);
-        let params = json!({
-            "objectId": sockets["objects"]["objectId"], "functionDeclaration": function, "arguments": [{ "value": order }],
-            "returnByValue": true,
-        });
-        match send("Runtime.callFunctionOn", params).await?["result"].list("value") {
-            [] => Err(missing()),
-            [url] => Ok(Output::json(json!({ "sent": true, "url": url }))),
-            urls => Err(Problem::new(
-                Code::Ambiguous,
-                format!("{} open WebSockets fit, so nothing was sent. Give url: {}", urls.len(), json!(urls)),
-            )),
-        }
     }
 }

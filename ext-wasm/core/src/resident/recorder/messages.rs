@@ -3,22 +3,17 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{Live, effects, traffic};
+use super::{Live, effects, states, traffic};
 use crate::cdp::{Fields, TabId};
 use crate::resident::identity::Sighting;
-use crate::resident::run::{Part, Step, StopReason};
-use crate::resident::secrets::{Hints, Secrets, is_secret_name, may_begin_card_number};
-use crate::resident::step::{Action, Target};
+use crate::resident::run::{Step, StopReason};
+use crate::resident::secrets::Hints;
+use crate::resident::step::Action;
 use crate::settle::causes::Report;
 use crate::tab::Tab;
-use crate::text::shorten;
-use crate::trust::redact::{REDACTED, Secrecy};
-
-const MOST_STATES: usize = 600;
-const MAX_STATE_BYTES: usize = 32 << 10;
-const MAX_FIELD_CHARS: usize = 2048;
+use crate::trust::redact::REDACTED;
 
 #[derive(Deserialize)]
 struct Message {
@@ -79,7 +74,7 @@ pub(super) fn receive(live: &Rc<Live>, tab: &Rc<Tab>, json: &str) {
             live.errand(async move |live| effects::note_changes(live, &tab, Some(step)).await);
         }
     } else if let Some(facts) = message.state {
-        state(live, message.at, facts);
+        states::note(live, message.at, facts);
     } else if message.traverse.is_some() {
         live.watch(tab.id, |watch| watch.travel.asked_at = live.now());
     } else if message.stop.is_some() {
@@ -146,76 +141,4 @@ fn step(live: &Rc<Live>, tab: TabId, at: f64, done: Done) {
             .edit_step(index, |step| (step.key, step.action, step.secret, step.label) = (key, action, secret, label)),
         None => drop(live.add_step(tab, Step { key, secret, label, point, ..Step::new(at, action) })),
     }
-}
-
-fn storage(entries: &[Value], keeps_values: bool, secrets: &mut Secrets) -> Value {
-    let entry = |entry: &Value| {
-        let (key, value) = (entry[0].as_str().unwrap_or_default(), entry[1].as_str().unwrap_or_default());
-        let is_secret = is_secret_name(key) || Secrecy::of_parameter(key).covers(value);
-        if is_secret {
-            secrets.learn_seen(value.trim_matches('"'));
-        }
-        let value = secrets.body(value, "");
-        (secrets.text(key), keeps_values.then(|| if is_secret { REDACTED.to_owned() } else { value }).into())
-    };
-    entries.iter().map(entry).collect::<Map<_, _>>().into()
-}
-
-fn state(live: &Live, at: f64, mut facts: Value) {
-    let (mut run, mut secrets) = (live.run.borrow_mut(), live.secrets.borrow_mut());
-    let is_repeat = |state: &Value| state["ts"] == at && state["reason"] == facts["reason"];
-    if !run.head.logs_state || facts["url"] == "about:blank" || run.states.iter().any(is_repeat) {
-        return;
-    }
-    let typed = live.typed.borrow();
-    let field = |field: &Value| {
-        let (hints, value) = (Hints::deserialize(&field["hints"]).unwrap_or_default(), field.text("value"));
-        let is_choice = matches!(field.text("type"), "checkbox" | "radio") || field.text("type").starts_with("select");
-        let is_unfinished_card =
-            matches!(field.text("type"), "text" | "tel" | "number") && may_begin_card_number(value);
-        let is_secret = !value.is_empty()
-            && !is_choice
-            && (hints.is_secret(value) || is_unfinished_card || typed.iter().any(|(_, typed)| typed == value));
-        if is_secret && field["type"] == "hidden" {
-            secrets.learn_seen(value);
-        }
-        let value = if is_secret { REDACTED.to_owned() } else { secrets.text(&shorten(value, MAX_FIELD_CHARS)) };
-        (field.text("key").to_owned(), json!({ "value": value, "type": field["type"] }))
-    };
-    let fields: Map<_, _> = facts.list("fields").iter().map(field).collect();
-    let mut target = |field: &str| serde_json::from_value::<Target>(facts[field].take()).ok();
-    let (focused, subject) = (target("focused"), target("subject"));
-    let mut extra = json!(subject.map(|subject| {
-        let key = subject.locators.attribute.as_deref().unwrap_or_default().trim_start_matches('#');
-        json!({ "bundle": subject.kernel(), "tag": facts["tag"], "text": subject.name(), "value": fields.get(key).map(|field| &field["value"]) })
-    }));
-    let mut focused = json!(focused.map(|focused| focused.kernel()));
-    secrets.json(&mut extra);
-    secrets.json(&mut focused);
-    let (id, keeps_values) = (run.head.state_events + 1, run.head.capture_storage_values);
-    let event = json!({
-        "id": id,
-        "ts": at,
-        "receivedAt": live.now(),
-        "reason": facts["reason"],
-        "url": secrets.url(facts.text("url")),
-        "title": secrets.text(facts.text("title")),
-        "localStorage": storage(facts.list("localStorage"), keeps_values, &mut secrets),
-        "sessionStorage": storage(facts.list("sessionStorage"), keeps_values, &mut secrets),
-        "fields": fields,
-        "focused": focused,
-        "scroll": facts["scroll"],
-        "extra": extra,
-    });
-    if event.to_string().len() > MAX_STATE_BYTES || !live.has_room_for(&event) {
-        drop(run);
-        return live.warn("Some state events were too large to keep.");
-    }
-    let slot = run.head.state_events % MOST_STATES;
-    run.head.state_events = id;
-    match run.states.get_mut(slot) {
-        Some(oldest) => *oldest = event,
-        None => run.states.push(event),
-    }
-    live.touch(Part::State(slot));
 }

@@ -5,6 +5,7 @@ mod effects;
 mod events;
 mod life;
 mod messages;
+mod states;
 mod traffic;
 
 use std::cell::{Cell, RefCell};
