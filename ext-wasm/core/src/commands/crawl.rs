@@ -50,13 +50,9 @@ async fn change(cx: &Cx, which: &Which, edit: impl FnOnce(&mut Frontier) -> Resu
     Ok(Output::json(crawl.status()))
 }
 
-fn has_ended(frontier: &Frontier) -> bool {
-    matches!(frontier.head.state, State::Completed | State::Stopped)
-}
-
 fn check_unfinished(frontier: &Frontier) -> Result<()> {
     let ended = || Problem::new(Code::InvalidParam, "The crawl has ended. Call recrawl_urls or start_crawl.");
-    if has_ended(frontier) { Err(ended()) } else { Ok(()) }
+    if frontier.head.state.has_ended() { Err(ended()) } else { Ok(()) }
 }
 
 fn set_going(cx: &Cx, frontier: &mut Frontier) -> Result<()> {
@@ -169,7 +165,7 @@ impl Handle for StopCrawl {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let stop = |frontier: &mut Frontier| {
-            if !has_ended(frontier) {
+            if !frontier.head.state.has_ended() {
                 frontier.set_state(State::Stopped, cx.now());
             }
             Ok(())

@@ -1,5 +1,6 @@
 use tabroost_protocol::commands::interaction::{FillForm, FormField};
 use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::compact::drop_nulls;
 
 use super::prelude::*;
 use crate::actionability::Approach;
@@ -116,7 +117,7 @@ impl Handle for FillForm {
                 .unwrap_or_else(|| target::describe(target));
             let mut report =
                 json!({ "ref": target.locator.r#ref, "selector": target.locator.selector, "label": target.text });
-            report.as_object_mut().into_iter().for_each(|report| report.retain(|_, value| !value.is_null()));
+            drop_nulls(&mut report);
             notes.push(match checked {
                 Ok((status, note)) => {
                     report["status"] = (*status).into();

@@ -17,7 +17,19 @@ pub mod secrets;
 pub mod step;
 pub mod wording;
 
+use std::rc::Rc;
+
+use tabroost_protocol::policy::Policy;
+use tabroost_protocol::settings::Settings;
+
+use crate::app::App;
+use crate::context::Caller;
 use crate::ports::Ports;
+
+/// For work that keeps to the policy of the client that set it up.
+fn caller_under(app: &Rc<App>, policy: Policy) -> Caller {
+    Caller::resident(app.clone()).under(Settings { policy, ..Settings::default() })
+}
 
 /// A random UUID.
 pub fn uuid(ports: &Ports) -> String {

@@ -2,8 +2,11 @@
 
 use std::cell::RefCell;
 
+use tabroost_protocol::Result;
+
 use crate::app::App;
 use crate::cdp::TabId;
+use crate::context::TabCx;
 
 const KEY: &str = "scratchTabs";
 
@@ -19,4 +22,11 @@ pub fn set_open(app: &App, tab: TabId, is_open: bool) {
 
 pub fn close_leftovers(app: &App) {
     app.ports.close_tabs(&serde_json::from_value::<Vec<TabId>>(app.recall(KEY)).unwrap_or_default(), false);
+}
+
+/// Nobody is there to answer, and resident work agrees to nothing but leaving.
+pub async fn dismiss_dialog(cx: &TabCx) -> Result<()> {
+    let accept = cx.tab.dialog().is_some_and(|dialog| dialog.r#type == "beforeunload");
+    cx.tab.forget_dialog();
+    cx.tab.session.send("Page.handleJavaScriptDialog", json!({ "accept": accept })).await.map(drop)
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tabroost_protocol::compact::drop_nulls;
 
 use super::is_default;
 use crate::text::quoted;
@@ -274,7 +275,7 @@ impl Action {
             Self::Evaluate { expression, .. } => ("browser_evaluate", json!({ "expression": expression })),
         };
         args["selector"] = self.target().map(name).into();
-        args.as_object_mut().into_iter().for_each(|args| args.retain(|_, value| !value.is_null()));
+        drop_nulls(&mut args);
         (command, args)
     }
 }

@@ -5,6 +5,15 @@ pub mod json;
 
 use std::cmp::Ordering;
 
+use serde_json::Value;
+
+/// Takes the fields that are null out of an object.
+pub fn drop_nulls(object: &mut Value) {
+    if let Value::Object(fields) = object {
+        fields.retain(|_, value| !value.is_null());
+    }
+}
+
 /// Stable sorting. The standard sort costs 4 KB for each closure, so all of these share one that sorts indexes.
 pub trait Order<T> {
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);

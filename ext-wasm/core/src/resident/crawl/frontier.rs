@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabroost_protocol::commands::crawl::Reach;
-use tabroost_protocol::compact::Order;
+use tabroost_protocol::compact::{Order, drop_nulls};
 use tabroost_protocol::policy::Policy;
 use url::{Origin, Url};
 
@@ -27,6 +27,12 @@ pub enum State {
     Paused,
     Completed,
     Stopped,
+}
+
+impl State {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Stopped)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -166,7 +172,7 @@ impl Frontier {
     }
 
     pub fn set_state(&mut self, state: State, now: f64) {
-        let has_ended = matches!(state, State::Completed | State::Stopped);
+        let has_ended = state.has_ended();
         (self.head.state, self.head.reason, self.head.ended_at) = (state, None, has_ended.then_some(now));
         while let Some(number) = self.next().filter(|_| has_ended) {
             self.close(number, Status::Cancelled, "The crawl was stopped.");
@@ -187,8 +193,8 @@ impl Frontier {
     pub fn discover(&mut self, from: usize, links: &[Link], robots: &Group) {
         let Entry { depth, series, url, .. } = self.entries[from].clone();
         let (Ok(page), origin) = (Url::parse(&url), self.origin()) else { return };
-        let read = |link| Some((link, scope::canonical(Url::parse(&Link::clone(link).href).ok()?)?));
-        let mut links: Vec<_> = links.iter().filter_map(read).filter(|(_, url)| url.origin() == origin).collect();
+        let read = links.iter().filter_map(|link| Some((link, scope::canonical(Url::parse(&link.href).ok()?)?)));
+        let mut links: Vec<_> = read.filter(|(_, url)| url.origin() == origin).collect();
         // Of two links to one address, the one that gives a reason to stay away decides.
         links.order_by_key(|(link, url)| scope::objection(link, url).is_none());
         let mut skipped = self.count(Status::Skipped);
@@ -260,7 +266,7 @@ impl Frontier {
             "reason": entry.reason,
             "crawledAt": entry.crawled_at.map(iso),
         });
-        view.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        drop_nulls(&mut view);
         view
     }
 }

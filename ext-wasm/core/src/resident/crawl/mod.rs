@@ -139,7 +139,7 @@ pub fn check_alone(app: &App, id: &str, origin: &url::Origin) -> Result<()> {
 pub async fn start(app: &Rc<App>, frontier: Frontier) -> Result<Rc<Crawl>> {
     let kept = all(app).await?;
     check_alone(app, "", &frontier.origin())?;
-    let has_ended = |crawl: &&Rc<Crawl>| matches!(crawl.state(), State::Completed | State::Stopped);
+    let has_ended = |crawl: &&Rc<Crawl>| crawl.state().has_ended();
     let full =
         || Problem::new(Code::LimitExceeded, format!("{MOST_KEPT} crawls are unfinished. Call stop_crawl for one."));
     let evicted = if kept.len() < MOST_KEPT { None } else { Some(kept.iter().find(has_ended).ok_or_else(full)?) };

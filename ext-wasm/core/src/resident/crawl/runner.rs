@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use tabroost_protocol::settings::Settings;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
@@ -11,7 +10,7 @@ use super::frontier::{BY_ROBOTS, State, Status};
 use super::visit::{Answer, PAGE_MS, Page, Visitor};
 use super::{Crawl, VERSION, scope};
 use crate::app::App;
-use crate::context::Caller;
+use crate::resident::caller_under;
 use crate::site::fetch;
 use crate::site::robots::Group;
 use crate::store::Write;
@@ -76,7 +75,7 @@ async fn wait_for_turn(app: &App, crawl: &Crawl) -> Result<()> {
 
 async fn work(app: &Rc<App>, crawl: &Rc<Crawl>) -> Result<()> {
     let head = crawl.frontier.borrow().head.clone();
-    let caller = Caller::resident(app.clone()).under(Settings { policy: head.policy, ..Settings::default() });
+    let caller = caller_under(app, head.policy);
     let site = Url::parse(&head.url).map_err(Problem::internal)?;
     wait_for_turn(app, crawl).await?;
     let mut visitor = in_time(app, Visitor::open(&caller, &site)).await?;

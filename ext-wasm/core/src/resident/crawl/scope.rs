@@ -14,6 +14,8 @@ const ACTS: &str = "logout logoff signout signoff delete destroy remove unsubscr
 const FILES: &str = "pdf zip gz tgz tar rar 7z dmg exe msi apk iso png jpg jpeg gif webp avif svg ico mp3 mp4 mov webm wav \
     doc docx xls xlsx ppt pptx csv woff woff2 ttf";
 const MOST_URL: usize = 2000;
+pub const MAY_ACT: &str = "It may log out, delete or change something.";
+pub const IS_FILE: &str = "It is a file, not a page.";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Link {
@@ -52,9 +54,9 @@ pub fn objection(link: &Link, url: &Url) -> Option<&'static str> {
     let ending = url.path().rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
     let starts_with_action = words(&link.label).first().is_some_and(|word| is_listed(ACTS, word));
     if link.acts || may_act(url) || names_action(&link.label) || starts_with_action {
-        Some("It may log out, delete or change something.")
+        Some(MAY_ACT)
     } else {
-        (link.download || is_listed(FILES, &ending)).then_some("It is a file, not a page.")
+        (link.download || is_listed(FILES, &ending)).then_some(IS_FILE)
     }
 }
 

@@ -14,7 +14,6 @@ use crate::cdp::Fields;
 use crate::context::{Caller, Cx, TabCx};
 use crate::dispatch;
 use crate::request::tab_at;
-use crate::resident::monitor::visit::dismiss;
 use crate::resident::scratch;
 use crate::snapshot::Item;
 use crate::tab::Reading;
@@ -59,7 +58,7 @@ impl Answer {
     fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
         let Some(status) = paused["responseStatusCode"].as_u64().map(|status| status as u32) else {
             let Ok(url) = Url::parse(paused["request"].text("url")) else { return false };
-            let acts = scope::may_act(&url).then_some("It may log out, delete or change something.");
+            let acts = scope::may_act(&url).then_some(scope::MAY_ACT);
             let reason = acts.or_else(|| refusal(&url).filter(|_| is_top));
             if is_top {
                 self.refusal = reason.map(|reason| format!("It leads to {url}. {reason}"));
@@ -77,7 +76,7 @@ impl Answer {
         let moves = (300..400).contains(&status) && header("location").is_some();
         let shows = (status < 300 || status == 304) && !matches!(status, 204 | 205) && is_page;
         if is_top && !moves {
-            let refusal = (status < 400 && !shows).then(|| "It is a file, not a page.".to_owned());
+            let refusal = (status < 400 && !shows).then(|| scope::IS_FILE.to_owned());
             *self = Self { status: Some(status), content_type: kind, retry_after: header("retry-after"), refusal };
         }
         moves || shows
@@ -127,7 +126,7 @@ impl Visitor {
                 Err(problem) => Err(problem),
             };
             match page {
-                Err(problem) if problem.code == Code::DialogOpen => loaded = dismiss(&self.cx).await,
+                Err(problem) if problem.code == Code::DialogOpen => loaded = scratch::dismiss_dialog(&self.cx).await,
                 page => return page.map(Some),
             }
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use tabroost_protocol::compact::{Order, drop_nulls};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::alerts::Alert;
@@ -13,8 +13,7 @@ use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
 use crate::resident::caps;
 use crate::store::{Fault, Store, Write};
-use crate::text::iso;
-use crate::text::quoted;
+use crate::text::{iso, quoted};
 
 pub const MONITORS: &str = "monitor/";
 pub const BASELINES: &str = "baseline/";
@@ -96,7 +95,7 @@ impl Snapshot {
             "snapshot": with_text.then_some(&self.text),
             "evicted": Some(self.evicted).filter(|evicted| *evicted > 0),
         });
-        view.as_object_mut().into_iter().for_each(|view| view.retain(|_, value| !value.is_null()));
+        drop_nulls(&mut view);
         view
     }
 }

@@ -12,7 +12,7 @@ mod manage;
 pub mod noise;
 pub mod numbers;
 pub mod settings;
-pub(super) mod visit;
+mod visit;
 pub mod webhook;
 
 use std::cell::{Cell, RefCell};
@@ -78,8 +78,7 @@ impl Monitor {
     }
 
     fn caller(&self, app: &Rc<App>) -> Caller {
-        let settings = tabroost_protocol::settings::Settings { policy: self.policy.clone(), ..Default::default() };
-        Caller::resident(app.clone()).under(settings)
+        super::caller_under(app, self.policy.clone())
     }
 
     pub fn title(&self) -> &str {

@@ -102,7 +102,7 @@ impl Visit {
             let mut started = has_arrived;
             loop {
                 match look(&cx, settings, usual, lingers, !std::mem::replace(&mut started, true)).await {
-                    Err(problem) if problem.code == Code::DialogOpen => dismiss(&cx).await?,
+                    Err(problem) if problem.code == Code::DialogOpen => scratch::dismiss_dialog(&cx).await?,
                     seen => return seen,
                 }
             }
@@ -127,13 +127,6 @@ async fn run_routine(cx: &TabCx, name: &str, url: &str) -> Result<bool> {
     let start = capture.requests.iter().find(|request| request.number > loaded && request.kind == "Document");
     Ok(start.is_some_and(|start| url.split('#').next() == Some(&start.url))
         || cx.tab.state().frames.top().is_some_and(|top| top.url == url))
-}
-
-/// Nobody is there to answer, and resident work agrees to nothing but leaving.
-pub async fn dismiss(cx: &TabCx) -> Result<()> {
-    let accept = cx.tab.dialog().is_some_and(|dialog| dialog.r#type == "beforeunload");
-    cx.tab.forget_dialog();
-    cx.tab.session.send("Page.handleJavaScriptDialog", json!({ "accept": accept })).await.map(drop)
 }
 
 async fn look(cx: &TabCx, settings: &Settings, usual: Option<&Signs>, lingers: bool, navigates: bool) -> Result<Seen> {

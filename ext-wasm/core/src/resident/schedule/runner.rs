@@ -6,11 +6,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use tabroost_protocol::Result;
-use tabroost_protocol::settings::Settings;
 
 use super::{Past, Schedule, VERSION, key, load_all};
 use crate::app::{App, Residence};
-use crate::context::Caller;
+use crate::resident::caller_under;
 use crate::resident::replay::{self, Options, Outcome, Status};
 use crate::resident::routine::storage;
 use crate::sync::{Finally, Queue};
@@ -122,8 +121,7 @@ async fn play_if_due(app: &Rc<App>, id: &str) -> Result<()> {
 }
 
 async fn play(app: &Rc<App>, schedule: &Schedule) -> Result<Outcome> {
-    let caller =
-        Caller::resident(app.clone()).under(Settings { policy: schedule.policy.clone(), ..Settings::default() });
+    let caller = caller_under(app, schedule.policy.clone());
     let routine = storage::load(&*app.ports.store, &schedule.name).await?;
     let outcome =
         replay::run(&caller, &routine, &routine.values(&schedule.params, 0, "params")?, Options::default()).await?;
