@@ -7,8 +7,7 @@ use crate::dispatch;
 use crate::navigation;
 use crate::sessions::{Member, Session, Shared, Status, steps};
 use crate::tab::{Reading, World};
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 
 fn find(cx: &Cx, of: &InSession) -> Result<Shared> {
     cx.app.sessions.find(&of.session_id, &cx.client().id)

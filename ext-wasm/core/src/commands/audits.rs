@@ -8,8 +8,7 @@ use super::prelude::*;
 use crate::audit::{accessibility, facts, rendering, seo, serp};
 use crate::tab::{Document, Reading, World, parse_ref};
 use crate::target;
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 
 /// Of each version's HTML, so that a tool's reply stays under the output cap. A script gets more.
 const HTML_SHOWN: usize = 10_000;

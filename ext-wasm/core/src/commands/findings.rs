@@ -10,8 +10,7 @@ use crate::evidence::ledger::Ledger;
 use crate::evidence::report::{self, Block};
 use crate::screenshot::{self, Area, Fit};
 use crate::tab::World;
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 use crate::{dispatch, evidence};
 
 /// A page this near its end has reached it.

@@ -88,8 +88,9 @@ fn by_likeness(page: &Page) -> Vec<Collection> {
     found
 }
 
-/// `Some(true)` for "load more", and `Some(false)` for "next".
-fn turns_page(control: &Item) -> Option<bool> {
+/// `Some(true)` for "load more", and `Some(false)` for "next". This only informs, so it is laxer than `content::pager`,
+/// which clicks what it finds.
+fn loads_more(control: &Item) -> Option<bool> {
     let name = words(&control.name);
     let starts =
         |phrases: &[&str]| phrases.iter().any(|phrase| name == *phrase || name.starts_with(&format!("{phrase} ")));
@@ -134,7 +135,7 @@ pub async fn find(tab: &Tab, page: &Page) -> Result<Vec<Collection>> {
             .skip(end.unwrap_or(lines.len()))
             .take(PAGER_LINES)
             .take_while(|line| !matches!(line.item.role.as_str(), "table" | "grid" | "heading"));
-        collection.pager = after.filter_map(|line| Some((Rc::new(line.item.clone()), turns_page(line.item)?))).next();
+        collection.pager = after.filter_map(|line| Some((Rc::new(line.item.clone()), loads_more(line.item)?))).next();
     }
     Ok(all)
 }

@@ -14,8 +14,7 @@ use super::schedule::{self, MOST_SCHEDULES, SCHEDULES, Schedule};
 use crate::app::App;
 use crate::automation::library::{self, Saved, Script};
 use crate::store::{Store, Write, decode};
-use crate::text::iso;
-use crate::text::quoted;
+use crate::text::{iso, quoted};
 use crate::{audit, idle};
 
 const FORMAT: &str = "tabroost-backup";

@@ -27,7 +27,7 @@ struct Run<'a> {
     is_over: Cell<bool>,
 }
 
-pub fn is_true(value: &Value) -> bool {
+fn is_true(value: &Value) -> bool {
     match value {
         Value::Null => false,
         Value::Bool(truth) => *truth,
@@ -39,7 +39,7 @@ pub fn is_true(value: &Value) -> bool {
 }
 
 /// A string that is exactly `$name` becomes that variable, if there is one: `$5` may be a price.
-pub fn substituted(value: &Value, variables: &Variables) -> Value {
+fn substituted(value: &Value, variables: &Variables) -> Value {
     match value {
         Value::String(text) => text.strip_prefix('$').and_then(|name| variables.get(name)).unwrap_or(value).clone(),
         Value::Array(items) => items.iter().map(|item| substituted(item, variables)).collect(),

@@ -67,7 +67,7 @@ async fn navigate(tab: &OwnTab, input: &Value, args: Value) -> Result<Value> {
     let read =
         if depth == "none" { json!({}) } else { send(tab, "get_page_content", json!({ "format": format })).await? };
     let content: String = read.text("content").chars().take(if depth == "slim" { 2000 } else { usize::MAX }).collect();
-    let is_cut = content.len() < read.text("content").len() || read["has_more"] == true || read["hasMore"] == true;
+    let is_cut = content.len() < read.text("content").len() || read["has_more"] == true;
     let map = Some(done["snapshot"].take()).filter(|_| input["page_map_depth"] != "none");
     Ok(json!({
         "seq": done["seq"], "url": done["url"], "title": done["title"], "content_length": content.chars().count(), "content": content,
@@ -151,16 +151,8 @@ pub async fn call(tab: &OwnTab, tool: &str, input: Value) -> Result<Value> {
         "set_device" if input.get("device").is_none() => return set_device(tab, &input).await,
         "wait" if input.get("selector").is_none() => {
             let seconds = input["seconds"].as_f64().filter(|seconds| (0.0..=300.0).contains(seconds));
-            tab.caller
-                .ports()
-                .runtime
-                .sleep(
-                    1000.0
-                        * seconds.ok_or_else(|| {
-                            Problem::invalid("seconds", "must be from 0 to 300, unless a selector is given.")
-                        })?,
-                )
-                .await;
+            let unfit = || Problem::invalid("seconds", "must be from 0 to 300, unless a selector is given.");
+            tab.caller.ports().runtime.sleep(1000.0 * seconds.ok_or_else(unfit)?).await;
             return Ok(json!({ "success": true }));
         }
         "wait" if input.get("state").is_none() => args["state"] = "attached".into(),

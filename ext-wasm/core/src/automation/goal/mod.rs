@@ -143,7 +143,9 @@ impl Goal {
             }
             let mut results: Vec<(String, bool)> = Vec::new();
             for (at, call) in answer.calls.iter_mut().enumerate() {
-                call.id += &if call.id.is_empty() { format!("call_{step}_{at}") } else { String::new() };
+                if call.id.is_empty() {
+                    call.id = format!("call_{step}_{at}");
+                }
                 job.enter_phase(&format!("step {step}: {}", call.name), None, tab.caller.now());
                 results.push(match call.parsed().filter(|_| matches!(call.name.as_str(), FINISH | "done")) {
                     // What the model meant to follow a call that failed may no longer make sense.

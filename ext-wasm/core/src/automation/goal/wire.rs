@@ -109,7 +109,9 @@ impl Answer {
             self.calls.extend((at == self.calls.len() && at < MOST_CALLS).then(Call::default));
             let (Some(call), function) = (self.calls.get_mut(at), &piece["function"]) else { continue };
             for (field, given) in [(&mut call.id, piece.text("id")), (&mut call.name, function.text("name"))] {
-                *field += if field.is_empty() { given } else { "" };
+                if field.is_empty() {
+                    field.push_str(given);
+                }
             }
             call.arguments += &if function["arguments"].is_object() {
                 function["arguments"].to_string()

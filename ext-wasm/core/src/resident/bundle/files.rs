@@ -6,8 +6,7 @@ use url::Url;
 
 use super::{openapi, reports};
 use crate::resident::run::{Body, Interaction, Request, Run, Status, is_write};
-use crate::text::iso;
-use crate::text::{counted, portable};
+use crate::text::{counted, iso, portable};
 
 pub const SCHEMA: &str = "crawlio.recordingBundle.v1";
 pub const GRAPH_SCHEMA: &str = "crawlio.causalGraph.v1";

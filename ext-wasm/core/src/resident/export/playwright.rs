@@ -53,10 +53,9 @@ fn element(page: &str, target: &Target, is_field: bool) -> String {
     };
     let (name, role) =
         (text(target.name()), Some(target.role.as_str()).filter(|role| !matches!(*role, "" | "generic")));
-    let located = target.locators.rails().map(|(rail, selector)| {
+    let located = target.locators.rails().next().map(|(rail, selector)| {
         format!("{root}.locator({})", text(&format!("{}{selector}", if rail == "xpath" { "xpath=" } else { "" })))
     });
-    let located = located.into_iter().next();
     let meanings = match (role.map(literal), target.name().is_empty()) {
         (Some(role), false) => vec![
             format!("{root}.getByRole({role}, {{ name: {name}, exact: true }})"),

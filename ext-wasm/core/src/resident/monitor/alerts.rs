@@ -13,8 +13,7 @@ use crate::cdp::Fields;
 use crate::dispatch;
 use crate::store::Write;
 use crate::sync::Finally;
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 
 pub(super) const ALARM: &str = "alerts";
 const ALERTS: &str = "alert/";

@@ -7,8 +7,7 @@ use url::Url;
 
 use super::alerts::{Alert, Delivery};
 use crate::cdp::Fields;
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 
 /// Discord takes 2,000 characters.
 const TEXT_CHARS: usize = 1900;

@@ -91,7 +91,7 @@ fn complete(live: &Live, index: usize, mut args: Value, steps: &[usize], result:
     // The page's state is long, and shows what fields hold.
     outcome.as_object_mut().into_iter().for_each(|outcome| drop(outcome.shift_remove("snapshot")));
 
-    // Text is kept only if a step shows that it went into a field for no secret.
+    // If the call failed or met a secret, text is kept only where a step shows that it went into a field for no secret.
     let is_plain = |text: &str| {
         steps.iter().any(|step| match &step.action {
             Action::Fill { value, .. } => !step.secret && value.contains(text),

@@ -23,7 +23,7 @@ pub enum Part {
 }
 
 /// The prefix of the keys of a run's parts.
-pub fn parts_of(id: &str) -> String {
+fn parts_of(id: &str) -> String {
     format!("part/{id}/")
 }
 

@@ -21,8 +21,7 @@ use super::secrets::is_card_number;
 use crate::context::Caller;
 use crate::ports::Ports;
 use crate::store::Write;
-use crate::text::iso;
-use crate::text::quoted;
+use crate::text::{iso, quoted};
 use crate::trust::redact;
 use cron::Cron;
 
