@@ -21,6 +21,7 @@ const CHROME_EVENTS = [
   'commands.onCommand',
   'runtime.onInstalled',
 ];
+/** The core knows it by this name too, as its heartbeat. */
 const RECONNECT_ALARM = 'reconnect';
 
 const openCalls = new OpenCalls();
@@ -51,7 +52,7 @@ async function restart(): Promise<void> {
   core.__wbg_reset_state();
   sandbox.reset();
   await start();
-  for (const hello of openCalls.hellos()) core.on_message(hello);
+  for (const json of openCalls.introductions()) core.on_message(json);
 }
 
 async function start(): Promise<void> {

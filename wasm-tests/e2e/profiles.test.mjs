@@ -104,6 +104,14 @@ test('packed installs in two profiles are named by the person, and each client c
   const run = (code) => late.call('execute', { code });
   const navigate = (mark) => `await browser.navigate({ url: '${site.url(`/?${mark}`)}' })`;
   await fails(run(navigate('unsure')), 'ambiguous', /"Work", "Home"/);
+  // The client is still undecided after a panic.
+  const interrupted = fails(run('await sleep(20000)'), 'internal_error', /has restarted/);
+  await fails(run(navigate('unsure')), 'ambiguous', /"Work", "Home"/);
+  const worker = await browsers.Work.cdp.attach(({ url }) => url.includes(id) && url.endsWith('/worker.js'));
+  await worker.eval(`setTimeout(() => { throw new WebAssembly.RuntimeError('unreachable') })`);
+  await worker.detach();
+  await interrupted;
+  await fails(run(navigate('unsure')), 'ambiguous', /"Work", "Home"/);
   await fails(run(`await browser.switch_profile({ profileId: 'School' })`), 'not_found', /"Work", "Home"/);
   await fails(
     run(`await browser.switch_profile({ profileId: 'home' }); ${navigate('moved')}`),

@@ -7,7 +7,7 @@ const RETRY_MS = [100, 250, 500, 1000, 2000, 5000];
 
 export interface Envelope {
   conn: number;
-  message: 'gone' | { hello?: unknown; host?: unknown; call?: { id: number } };
+  message: 'gone' | { hello?: unknown; host?: unknown; about?: unknown; call?: { id: number } };
 }
 
 interface Chunk {
@@ -34,10 +34,6 @@ export class NativePort {
   #failures = 0;
 
   constructor(private readonly events: PortEvents) {}
-
-  get isOpen(): boolean {
-    return !!this.#port;
-  }
 
   open(): void {
     if (this.#port) return;

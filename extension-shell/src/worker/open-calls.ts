@@ -2,15 +2,22 @@
 
 import type { Envelope } from './native-port';
 
+interface Connection {
+  hello: string;
+  /** The latest. Without it, a client that has yet to choose a profile could act in this one. */
+  about?: string;
+  calls: Set<number>;
+}
+
 export class OpenCalls {
-  readonly #connections = new Map<number, { hello: string; calls: Set<number> }>();
+  readonly #connections = new Map<number, Connection>();
 
   received({ conn, message }: Envelope, json: string): void {
+    const known = this.#connections.get(conn);
     if (message === 'gone') this.#connections.delete(conn);
-    else if (message.call) this.#connections.get(conn)?.calls.add(message.call.id);
-    else if (message.hello || message.host) {
-      this.#connections.set(conn, { hello: json, calls: this.#connections.get(conn)?.calls ?? new Set() });
-    }
+    else if (message.call) known?.calls.add(message.call.id);
+    else if (message.about && known) known.about = json;
+    else if (message.hello || message.host) this.#connections.set(conn, { calls: new Set(), ...known, hello: json });
   }
 
   answered(conn: number, id: number): void {
@@ -21,8 +28,9 @@ export class OpenCalls {
     this.#connections.clear();
   }
 
-  hellos(): string[] {
-    return [...this.#connections.values()].map(({ hello }) => hello);
+  /** The messages that tell a new instance who is connected. */
+  introductions(): string[] {
+    return [...this.#connections.values()].flatMap(({ hello, about }) => (about ? [hello, about] : [hello]));
   }
 
   /** An error reply for every open call. */
