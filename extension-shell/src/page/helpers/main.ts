@@ -2,14 +2,14 @@
 
 type Target = string | Element;
 
-const plain = (ref: string) => ref.replace(/^[[@]|ref=|\]$/g, '');
+const bare = (ref: string) => ref.replace(/^[[@]|ref=|\]$/g, '');
 
 /** `names` are pairs of a name and a ref, in the order of `elements`. */
 export function runWith(code: (...helpers: object[]) => unknown, names: [string, string][], ...elements: Element[]) {
   const refs = Object.fromEntries(names.map(([name], at) => [name, elements[at]]));
   const resolve = (target: Target): Element => {
     if (typeof target !== 'string') return target;
-    const element = elements[names.findIndex(([name, ref]) => name === target || plain(ref) === plain(target))];
+    const element = elements[names.findIndex(([name, ref]) => name === target || bare(ref) === bare(target))];
     if (!element) throw new Error(`${target} is not among the refs that were passed`);
     return element;
   };

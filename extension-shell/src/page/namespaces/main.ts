@@ -2,7 +2,7 @@
 // Detection answers `getVersion` and `getSSRMode`.
 
 import { follow, nodes } from '../signals/probe';
-import { plain } from './plain';
+import { boundedCopy } from './bounded';
 import { reactRoots, reduxStore, vueApps } from './roots';
 
 const global = (path: string) => follow(window, path);
@@ -113,5 +113,5 @@ const namespaces: Record<string, Record<string, () => unknown>> = {
 export async function inspect(namespace: string, method: string): Promise<unknown> {
   const run = namespaces[namespace]?.[method];
   if (!run) throw new Error(`${namespace}.${method} is not implemented`);
-  return plain(await run()) ?? null;
+  return boundedCopy(await run()) ?? null;
 }

@@ -1,8 +1,8 @@
 const MOST_VALUES = 200_000;
 const DEEPEST = 40;
 
-/** A bounded copy that JSON can hold. What is left out is named in its place. */
-export function plain(root: unknown): unknown {
+/** A copy that JSON can hold. Unlike `plain`, it drops functions, and bounds the count of values as a whole. */
+export function boundedCopy(root: unknown): unknown {
   const ancestors = new Set<object>();
   let left = MOST_VALUES;
   const copy = (value: unknown): unknown => {
