@@ -1,6 +1,8 @@
 // Finds elements and text, through shadow roots, in the live document or in one parsed from its source.
 
-declare const tabroost: { shadowOf(element: Element): ShadowRoot | undefined };
+import type { Collector } from '../collector/main';
+
+declare const tabroost: Collector;
 
 const SILENT = new Set('script style template noscript tabroost-indicator'.split(' '));
 const INLINE = new Set('a abbr b bdi code em font i kbd mark q s slot small span strong sub sup time u'.split(' '));

@@ -4,7 +4,10 @@ import type Axe from 'axe-core';
 import { toJson } from '../common/json';
 
 declare const axe: typeof Axe;
-declare const tabroost: { element(id: number): Element | undefined; ordinal(element: Element): number };
+
+import type { Collector } from '../collector/main';
+
+declare const tabroost: Collector;
 
 const MOST_ELEMENTS = 25;
 /** What only a whole page needs. */

@@ -1,4 +1,5 @@
-// Runs in an isolated world of every frame. It collects facts for the core, and decides nothing.
+// Runs in an isolated world of every frame. It collects facts for the core and acts on its orders.
+// It decides only what cannot wait for the core, or must not leave the page: see `focusIfPlain`, the guard and secrets.
 
 import { toJson } from '../common/json';
 import { eventNames, type Limits } from '../common/work';
@@ -145,6 +146,9 @@ const collector = {
   ordinal: (element: Element) => ordinalOf(entryOf(element)),
   shadowOf,
 };
+
+/** The global `tabroost` of the isolated world. */
+export type Collector = typeof collector;
 
 export function install(channel: string, limits: Limits): void {
   if (Object.hasOwn(globalThis, 'tabroost')) return;

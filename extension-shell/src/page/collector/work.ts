@@ -98,7 +98,6 @@ export async function waitForWork({ sliceMs, glimpseMs, animationMs, adopt }: Wa
         const moving = animations().filter((animation) => isWorthAwaiting(animation, animationMs));
         if (moving.length) {
           pending.push('animation');
-
           oweFrame();
         } else if (framedAt < 0 || (report?.reactsInFrames && framedAt !== changes.count)) {
           await actionsFrame();

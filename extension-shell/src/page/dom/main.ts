@@ -1,8 +1,9 @@
 // The DOM as a simplified tree and as HTML, without passwords. Runs beside the collector.
 
+import type { Collector } from '../collector/main';
 import { toJson } from '../common/json';
 
-declare const tabroost: { shadowOf(element: Element): ShadowRoot | undefined; isSecret(field: Element): boolean };
+declare const tabroost: Collector;
 
 interface Tree {
   tag: string;

@@ -1,6 +1,8 @@
 // Styles, fonts and permissions.
 
-declare const tabroost: { element(id: number): Element | undefined };
+import type { Collector } from '../collector/main';
+
+declare const tabroost: Collector;
 
 export const isSecure = () => isSecureContext;
 export const mayLocate = async () => (await navigator.permissions.query({ name: 'geolocation' })).state;

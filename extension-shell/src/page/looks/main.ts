@@ -1,8 +1,9 @@
 // Facts about elements and the page that the outline lacks. Runs beside the collector.
 
 import { elementAt, focusedElement, lineage } from '../collector/dom';
+import type { Collector } from '../collector/main';
 
-declare const tabroost: { element(id: number): Element | undefined };
+declare const tabroost: Collector;
 
 /** Null for an element that has gone. */
 export function placements(ids: number[]) {

@@ -24,6 +24,7 @@ const LOAD_MS = 15_000;
 const SOON_MS = 5000;
 
 let observesLayout = false;
+let reportedPost: Action['posted'];
 
 function touch(): void {
   const action = currentAction();
@@ -54,8 +55,6 @@ function report(action: Action): Report {
     reactsInFrames: observesLayout || hasFrameLoop(),
   };
 }
-
-let reportedPost: Action['posted'];
 
 /** `limits` are for the loading of this document. */
 export function install(channel: string, limits: Limits): void {

@@ -1,6 +1,8 @@
 // Requests and messages that go out from the page, with its cookies.
 
-declare const tabroost: { keep(object: object): number };
+import type { Collector } from '../collector/main';
+
+declare const tabroost: Collector;
 
 const MOST_CHARS = 20_000_000;
 
