@@ -1,6 +1,6 @@
 import { showAlerts } from './alerts';
 import { showAudit } from './audit';
-import { byId } from './elements';
+import { showError } from './elements';
 import { setUpMonitorForm, showMonitors } from './monitors';
 import { setUpPrivacy } from './privacy';
 import { setUpRunForm, showRoutines, showRuns } from './routines';
@@ -12,7 +12,7 @@ async function refresh(): Promise<void> {
   try {
     await Promise.all([showMonitors(), showAlerts(), showRuns(), showRoutines(), showSites(), showAudit()]);
   } catch (error) {
-    Object.assign(byId('notice'), { textContent: (error as Error).message, className: 'error' });
+    showError(error);
   }
 }
 

@@ -36,6 +36,10 @@ export function diff(text: string): HTMLElement {
 export const folded = (id: string, title: string, ...children: Child[]) =>
   h('details', { id }, h('summary', { id: `${id}:summary` }, title), ...children);
 
+export function showError(error: unknown): void {
+  Object.assign(byId('notice'), { textContent: (error as Error).message, className: 'error' });
+}
+
 const busy = new Set<string>();
 
 /** Runs a person's request once, says how it went, and shows the new state. */
@@ -49,7 +53,7 @@ export async function act(control: HTMLElement, work: () => Promise<string>): Pr
   try {
     notice.textContent = await work();
   } catch (error) {
-    Object.assign(notice, { textContent: (error as Error).message, className: 'error' });
+    showError(error);
   }
   busy.delete(control.id);
   control.ariaDisabled = null;

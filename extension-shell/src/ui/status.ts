@@ -1,7 +1,7 @@
 // What the popup and the onboarding page both show.
 
 import { call } from './core';
-import { byId, onSubmit } from './elements';
+import { byId, onSubmit, showError } from './elements';
 
 export interface Status {
   hostConnected: boolean;
@@ -28,7 +28,7 @@ export function followStatus(show: (status: Status) => Promise<void>): void {
         (form.querySelector('input') as HTMLInputElement).defaultValue = status.profileName ?? '';
         return show(status);
       })
-      .catch((error) => void Object.assign(byId('notice'), { textContent: error.message, className: 'error' }));
+      .catch(showError);
   };
   refresh();
   addEventListener('stale', refresh);
