@@ -1,20 +1,17 @@
 //! Who is calling.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+mod connection;
+
+use std::cell::Cell;
 use std::rc::Rc;
 
-use futures::channel::oneshot;
-use futures::future::AbortHandle;
 use serde_json::Value;
-use tabroost_protocol::lend::{Lend, Pipe, PipeCall};
-use tabroost_protocol::settings::Settings;
-use tabroost_protocol::wire::{About, Envelope, HOST, Response};
-use tabroost_protocol::{Code, Problem, Result};
 
+pub(crate) use self::connection::send;
+pub use self::connection::{Connection, post_to_pipe};
 use crate::cdp::TabId;
 use crate::ports::Ports;
-use crate::sync::{Finally, Queue};
+use crate::sync::Queue;
 
 const MEMORY: &str = "client:";
 
@@ -111,80 +108,4 @@ impl Client {
             Some(_) => {}
         }
     }
-}
-
-/// One socket to the native host.
-pub struct Connection {
-    number: u32,
-    pub client: Rc<Client>,
-    pub settings: RefCell<Rc<Settings>>,
-    pub about: RefCell<About>,
-    pub(crate) calls: RefCell<HashMap<u64, AbortHandle>>,
-    lends: RefCell<HashMap<u64, oneshot::Sender<Result<Value>>>>,
-    last_lend: Cell<u64>,
-    open: Cell<bool>,
-}
-
-pub(crate) fn send(ports: &Ports, conn: u32, message: Response) -> Result<(), String> {
-    ports.host.send(&serde_json::to_string(&Envelope { conn, message }).map_err(|error| error.to_string())?)
-}
-
-impl Connection {
-    pub(crate) fn new(number: u32, client: Rc<Client>) -> Self {
-        let (settings, about, calls, lends, last_lend) = Default::default();
-        Self { number, client, settings, about, calls, lends, last_lend, open: Cell::new(true) }
-    }
-
-    pub fn is_host(&self) -> bool {
-        self.number == tabroost_protocol::wire::HOST
-    }
-
-    /// Fails if the message is too large. Once the connection has closed its number may be another's, so nothing is sent.
-    pub fn send(&self, message: Response) -> Result<(), String> {
-        if self.open.get() { send(&self.client.ports, self.number, message) } else { Ok(()) }
-    }
-
-    /// Asks the client's relay for something that a browser lacks.
-    pub fn borrow(&self, mut request: Lend) -> impl Future<Output = Result<Value>> {
-        self.client.ports.vault.mask_loan(&mut request);
-        self.borrow_unmasked(request)
-    }
-
-    /// Only for the export of a login that the person has turned on.
-    pub async fn borrow_unmasked(&self, request: Lend) -> Result<Value> {
-        let gone = || Problem::new(Code::Disconnected, "The client that had to supply this has left. Call again.");
-        if !self.open.get() {
-            return Err(gone());
-        }
-        let id = self.last_lend.get() + 1;
-        self.last_lend.set(id);
-        let (sender, answer) = oneshot::channel();
-        self.lends.borrow_mut().insert(id, sender);
-        let _forget = Finally(|| drop(self.lends.borrow_mut().remove(&id)));
-        self.send(Response::Lend { id, request }).map_err(|refusal| Problem::new(Code::LimitExceeded, refusal))?;
-        answer.await.map_err(|_| gone())?
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.open.get()
-    }
-
-    pub(crate) fn lent(&self, id: u64, result: Result<Value>) {
-        if let Some(sender) = self.lends.borrow_mut().remove(&id) {
-            drop(sender.send(result));
-        }
-    }
-
-    pub(crate) fn close(&self) {
-        self.open.set(false);
-        self.calls.take().values().for_each(AbortHandle::abort);
-        self.lends.take();
-    }
-}
-
-/// Sends a call whose outcome nothing depends on through a launched browser's own DevTools pipe.
-pub fn post_to_pipe(ports: &Ports, method: &str, params: Value) {
-    let call = PipeCall { session: None, method: method.to_owned(), params };
-    // No awaited request has this id.
-    drop(send(ports, HOST, Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call)) }));
 }
