@@ -25,6 +25,7 @@ pub async fn limit(ports: &Ports) -> Result<u32> {
 }
 
 pub async fn set_limit(ports: &Ports, idle_ms: u32) -> Result<()> {
+    // Reading fails on a setting of a newer format, which must not be overwritten.
     limit(ports).await?;
     Ok(ports.store.write(vec![Write::put(KEY, &Setting { version: VERSION, idle_ms })]).await?)
 }

@@ -85,6 +85,7 @@ pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) ->
     dialogs.iter().find_map(|dialog| among_plain(&dialog.children))
 }
 
+/// Not generic, so that `among` can recurse through it without instantiating itself for ever.
 fn among_plain(items: &[Rc<Item>]) -> Option<Obstacle> {
     among(items, (|_| None) as fn(&Item) -> Option<String>)
 }

@@ -121,7 +121,7 @@ impl dyn Store {
     }
 }
 
-/// A store that lasts as long as the value does.
+/// A store that lasts as long as the value does, for tests.
 #[derive(Default)]
 pub struct Memory(RefCell<BTreeMap<String, String>>);
 

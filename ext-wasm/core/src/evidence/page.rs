@@ -2,15 +2,17 @@
 
 use futures::future::try_join3;
 use serde_json::Value;
-use tabroost_protocol::{Problem, Result};
+use tabroost_protocol::Result;
 
+use crate::audit::facts;
 use crate::capture::listing::{at_level, briefly, tally};
 use crate::cdp::Fields;
 use crate::context::TabCx;
 use crate::devtools::picked;
 use crate::framework::{self, Survey};
 use crate::output::Output;
-use crate::tab::{Document, Reading, World};
+use crate::tab::{Document, Reading};
+use crate::trust::redact::REDACTED;
 
 const LISTED: usize = 10;
 
@@ -18,8 +20,7 @@ const LISTED: usize = 10;
 pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result<(Value, Value)> {
     // Reading finds the closed shadow roots.
     cx.tab.answer(cx.tab.refresh(document, Reading::default(), Vec::new())).await?;
-    let json = cx.tab.run_script(document, World::Isolated, "dom", "snapshot", json!([max_depth])).await?;
-    let mut read: Value = serde_json::from_str(json.as_str().unwrap_or_default()).map_err(Problem::internal)?;
+    let mut read = facts(cx, document, "dom", "snapshot", json!([max_depth])).await?;
     Ok((read["snapshot"].take(), read["figures"].take()))
 }
 
@@ -31,7 +32,7 @@ pub async fn capture_page(cx: &TabCx, logs_read: impl FnOnce(usize) -> usize, si
         try_join3(Survey::of(&cx.tab, &top), read_dom(cx, &top, 10), cookies).await?;
     let framework = framework::report(&survey.found, &survey.signals);
     let mut cookies = cookies["cookies"].take();
-    cookies.as_array_mut().into_iter().flatten().for_each(|cookie| cookie["value"] = "[REDACTED]".into());
+    cookies.as_array_mut().into_iter().flatten().for_each(|cookie| cookie["value"] = REDACTED.into());
     let names: Vec<_> = cookies.as_array().into_iter().flatten().map(|cookie| cookie.text("name")).collect();
 
     let (capture, facts) = (cx.tab.capture.borrow(), top.facts.borrow());

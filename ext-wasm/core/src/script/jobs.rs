@@ -189,7 +189,7 @@ impl Job {
     }
 
     /// The reply of a call that waited for its script.
-    pub fn take_result(&self) -> Result<Output> {
+    fn take_result(&self) -> Result<Output> {
         let result = if self.kind == Kind::Execute { self.result.take() } else { self.result.borrow().clone() };
         let result = result.unwrap_or_else(|| Err(Problem::internal("The script left no result")));
         let journal = self.journal.borrow();

@@ -2,7 +2,7 @@
 
 use tabroost_protocol::compact::Order;
 
-use super::mirror::{Child, Node};
+use super::mirror::Node;
 use super::{Flags, Mirror, NodeId};
 
 const FEWEST: usize = 4;
@@ -20,9 +20,8 @@ impl Mirror {
     }
 
     fn repeated_in(&self, node: &Node) -> Option<Vec<NodeId>> {
-        let elements =
-            node.children.iter().filter_map(|child| if let Child::Element(id) = child { self.node(*id) } else { None });
-        let shown: Vec<_> = elements
+        let shown: Vec<_> = self
+            .elements_in(node)
             .filter(|child| child.flags.has(Flags::BLOCK))
             .map(|child| (child.id, self.items(child)))
             .filter(|(_, items)| !items.is_empty())

@@ -62,6 +62,31 @@ impl Frame {
             (self.navigating, self.coming_loader) = (Some((now, url.to_owned())), loader.to_owned());
         }
     }
+
+    fn on_event(&mut self, method: &str, params: &Value, now: f64) {
+        match method {
+            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
+                self.expected_until = now + REQUEST_MS
+            }
+            "Page.frameScheduledNavigation"
+                if params["reason"] == "metaTagRefresh" && params.number("delay") <= 1.0 =>
+            {
+                self.expected_until = now + params.number("delay") * 1000.0 + REQUEST_MS;
+            }
+            "Page.frameStartedNavigating"
+                if !params.text("navigationType").to_lowercase().ends_with("samedocument") =>
+            {
+                self.begin(params.text("url"), params.text("loaderId"), now);
+            }
+            "Network.requestWillBeSent" if params["type"] == "Document" && !self.is_navigating() => {
+                self.begin(params["request"].text("url"), params.text("loaderId"), now);
+            }
+            "Page.navigatedWithinDocument" => (self.url, self.expected_until) = (params.text("url").to_owned(), 0.0),
+            "Page.downloadWillBegin" => (self.navigating, self.expected_until) = (None, 0.0),
+            "Page.frameStoppedLoading" => (self.navigating, self.parsing, self.loading) = (None, false, false),
+            _ => {}
+        }
+    }
 }
 
 #[derive(Default)]
@@ -147,33 +172,6 @@ impl Frames {
             _ => {
                 self.all.iter_mut().filter(|frame| frame.id == id).for_each(|frame| frame.on_event(method, params, now))
             }
-        }
-    }
-}
-
-impl Frame {
-    fn on_event(&mut self, method: &str, params: &Value, now: f64) {
-        match method {
-            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
-                self.expected_until = now + REQUEST_MS
-            }
-            "Page.frameScheduledNavigation"
-                if params["reason"] == "metaTagRefresh" && params.number("delay") <= 1.0 =>
-            {
-                self.expected_until = now + params.number("delay") * 1000.0 + REQUEST_MS;
-            }
-            "Page.frameStartedNavigating"
-                if !params.text("navigationType").to_lowercase().ends_with("samedocument") =>
-            {
-                self.begin(params.text("url"), params.text("loaderId"), now);
-            }
-            "Network.requestWillBeSent" if params["type"] == "Document" && !self.is_navigating() => {
-                self.begin(params["request"].text("url"), params.text("loaderId"), now);
-            }
-            "Page.navigatedWithinDocument" => (self.url, self.expected_until) = (params.text("url").to_owned(), 0.0),
-            "Page.downloadWillBegin" => (self.navigating, self.expected_until) = (None, 0.0),
-            "Page.frameStoppedLoading" => (self.navigating, self.parsing, self.loading) = (None, false, false),
-            _ => {}
         }
     }
 }

@@ -16,8 +16,7 @@ use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::context::Caller;
 use crate::store::Write;
-use crate::text::iso;
-use crate::text::shorten;
+use crate::text::{iso, shorten};
 
 pub const KEYS: &str = "audit/";
 const VERSION: u32 = 1;
