@@ -292,6 +292,7 @@ test('--portal moves every client to a systemd unit, and says when the port is b
   assert.equal(machine.read(CODEX), `[mcp_servers.tabroost]\n${codex}`);
   assert.equal((await (await fetch(new URL('/health', http.url))).json()).mode, 'full');
   assert.match(machine.read('calls'), /--user enable tabroost-portal.service/);
+  assert.equal(statSync(machine.path(UNIT)).mode & 0o777, 0o600);
 
   const before = stamps(machine);
   for (const again of [args, ['init']]) await machine.ok(again);

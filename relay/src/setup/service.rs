@@ -83,14 +83,15 @@ impl Service {
         control::stop(home, self.port).await
     }
 
+    /// Only the user may read the file, as the settings in it can hold keys and tokens.
     fn hand_to_manager(&self, machine: &Machine) -> Result<PathBuf> {
         let file = definition(machine).context("Windows has no service for it")?;
         if machine.os == "macos" {
-            write_file(&file, self.plist(&machine.home).as_bytes(), 0o644)?;
+            write_file(&file, self.plist(&machine.home).as_bytes(), 0o600)?;
             let _ = run("launchctl", &["bootout", &format!("{}/{LABEL}", launchd_domain())]);
             run("launchctl", &["bootstrap", &launchd_domain(), &file.to_string_lossy()])?;
         } else {
-            write_file(&file, self.unit().as_bytes(), 0o644)?;
+            write_file(&file, self.unit().as_bytes(), 0o600)?;
             run("systemctl", &["--user", "daemon-reload"])?;
             run("systemctl", &["--user", "enable", UNIT])?;
             run("systemctl", &["--user", "restart", UNIT])?;
