@@ -137,8 +137,10 @@ impl Switchboard {
     async fn lend(self: Arc<Self>, mut asked: mpsc::UnboundedReceiver<(u64, Lend)>, keeper: Option<Endpoint>) {
         while let Some((id, request)) = asked.recv().await {
             let (board, keeper) = (self.clone(), keeper.clone());
-            let is_slow =
-                matches!(request, Lend::PostJson { .. } | Lend::Crux { .. } | Lend::Ocr { .. } | Lend::Pipe(_));
+            let is_slow = matches!(
+                request,
+                Lend::PostJson { .. } | Lend::Crux { .. } | Lend::Crawlio(_) | Lend::Ocr { .. } | Lend::Pipe(_)
+            );
             let served = async move {
                 let result = match request {
                     Lend::Pipe(request) => lend::pipe::ask(keeper, request).await,
