@@ -1,18 +1,15 @@
 //! `init --cloudflare`: the entry of Cloudflare's own MCP server, with a token that has been checked.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Map;
-use ureq::Agent;
 
 use super::entry::Entry;
+use crate::lend::http;
 
 pub const NAME: &str = "cloudflare";
 pub const TOKEN_VARIABLE: &str = "CLOUDFLARE_API_TOKEN";
 const API: &str = "https://api.cloudflare.com/client/v4";
-const TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Deserialize)]
 pub struct Account {
@@ -30,8 +27,7 @@ pub fn accounts(token: &str) -> Result<Vec<Account>> {
         token.bytes().all(|byte| byte.is_ascii_graphic()),
         "The token has spaces or other characters that none has"
     );
-    let config = Agent::config_builder().timeout_global(Some(TIMEOUT)).http_status_as_error(false).max_redirects(0);
-    let request = config.build().new_agent().get(format!("{}/accounts?per_page=50", api().trim_end_matches('/')));
+    let request = http::agent().get(format!("{}/accounts?per_page=50", api().trim_end_matches('/')));
     let response = request.header("authorization", format!("Bearer {token}")).call();
     let mut response = response.context("Cloudflare could not be reached")?;
     let status = response.status();
