@@ -15,6 +15,7 @@ mod profiles;
 mod secrets;
 mod settings;
 mod setup;
+mod signal;
 mod surface;
 mod text;
 

@@ -16,6 +16,7 @@ use crate::bridge::socket::{Claim, Listener, Stream};
 use crate::extension::{self, BUILD_ID};
 use crate::home::Profile;
 use crate::log;
+use crate::signal::stop_signal;
 
 /// A worker that Chrome has merely stopped is back well within this many looks.
 const MISSES_TO_RELOAD: u32 = 10;
@@ -191,23 +192,4 @@ async fn listen_to(Stream { mut reader, outbox }: Stream, events: mpsc::Unbounde
     for left in farewells {
         let _ = events.send(left);
     }
-}
-
-#[cfg(unix)]
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -1,13 +1,13 @@
 //! `tabroost audit`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use tabroost_protocol::Command;
 use tabroost_protocol::commands::person::ReadAudit;
-use tabroost_protocol::wire::{Format, Reply};
 
-use super::session::{items, text};
+use super::session::Session;
+use super::words::{aligned, items, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]
@@ -26,10 +26,7 @@ pub struct AuditArgs {
 
 /// The newest comes last.
 pub async fn run(AuditArgs { matching, limit, json, browser }: AuditArgs) -> Result<()> {
-    let (link, args) = (browser.link(Some("cli".to_owned()))?, json!({ "limit": limit, "matching": matching }));
-    let Reply::Json(trail) = link.call(ReadAudit::SPEC, args, Format::Json, |_, _| async {}).await? else {
-        bail!("The browser did not answer with JSON");
-    };
+    let trail = Session::open(browser)?.send(ReadAudit::SPEC, json!({ "limit": limit, "matching": matching })).await?;
     let entries: Vec<_> = items(&trail["entries"]).iter().rev().collect();
     if json {
         return Ok(print(json!({ "entries": entries }))?);
@@ -38,10 +35,6 @@ pub async fn run(AuditArgs { matching, limit, json, browser }: AuditArgs) -> Res
         print("The audit trail has no such command.")?;
     }
     let columns = ["at", "command", "outcome", "origin", "client"];
-    let widths = columns.map(|key| entries.iter().map(|entry| text(&entry[key]).len()).max().unwrap_or_default());
-    for entry in entries {
-        let cells = columns.iter().zip(widths).map(|(key, width)| format!("{:width$}  ", text(&entry[key])));
-        print(cells.collect::<String>().trim_end())?;
-    }
-    Ok(())
+    let rows: Vec<_> = entries.iter().map(|entry| columns.map(|key| text(&entry[key]))).collect();
+    Ok(aligned(&rows).into_iter().try_for_each(print)?)
 }

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::Command;
 use tabroost_protocol::backup::{Backup, Restore};
 
-use super::session::{Session, items, printable, text};
+use super::session::Session;
+use super::words::{items, printable, text};
 use super::{BrowserArgs, print};
 use crate::bridge::limits::MOST_BYTES;
 use crate::home::write_file;

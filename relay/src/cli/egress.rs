@@ -5,7 +5,8 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
-use super::session::{Session, items, text};
+use super::session::Session;
+use super::words::{items, text};
 use super::{BrowserArgs, print};
 use crate::home::Home;
 use crate::lend::{http, models};
@@ -78,8 +79,8 @@ async fn ways(browser: BrowserArgs) -> Result<Vec<Way>> {
         ),
         way(
             "Doctor",
-            "A test request, to each portal that a client is set up for.",
-            one("the address in the client's settings"),
+            "A test request with the token, to each running portal that a client is set up for.",
+            one("the portal's port on 127.0.0.1"),
         ),
         way("OCR", "A screenshot, for ocr_screenshot.", one("the tesseract program on this machine")),
         way("Keychain", "A secret's value, when you store it.", one("the system's keychain, which may sync")),

@@ -15,6 +15,7 @@ mod session;
 mod tools;
 mod train;
 mod uninstall;
+mod words;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -25,9 +26,10 @@ use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::Value;
 use tabroost_protocol::commands::monitors::OpenDashboard;
-use tabroost_protocol::wire::{Format, Hello};
+use tabroost_protocol::wire::Hello;
 use tabroost_protocol::{Command as _, VERSION};
 
+use self::session::Session;
 use crate::bridge::dial::Target;
 use crate::bridge::link::Link;
 use crate::bridge::{host, mcp};
@@ -214,8 +216,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Watch(args)) => monitors::watch(args).await?,
         Some(Command::Monitors(args)) => monitors::run(args).await?,
         Some(Command::Dashboard(browser)) => {
-            let link = browser.link(Some("cli".to_owned()))?;
-            link.call(OpenDashboard::SPEC, Value::Null, Format::Json, |_, _| async {}).await?;
+            Session::open(browser)?.send(OpenDashboard::SPEC, Value::Null).await?;
             print("The dashboard is open in the browser.")?;
         }
         Some(Command::Backup(args)) => backup::backup(args).await?,

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::session::{Session, items, printable, text};
+use super::session::Session;
+use super::words::{aligned, items, printable, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]
@@ -168,10 +169,5 @@ fn table(monitors: &[Value]) -> Vec<String> {
         ]
     };
     let rows: Vec<_> = [header].into_iter().chain(monitors.iter().map(row)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
-    let line = |row: &[String; 8]| {
-        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column)));
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+    aligned(&rows)
 }

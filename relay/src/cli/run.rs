@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem};
 
 use super::rows::{self, Parameter, Row, Sheet, Values};
-use super::session::{Session, items, text};
+use super::session::Session;
+use super::words::{items, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]

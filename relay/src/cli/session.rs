@@ -6,6 +6,7 @@ use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Problem, Spec, catalog};
 
 use super::BrowserArgs;
+use super::words::printable;
 use crate::bridge::link::Link;
 
 pub struct Session(Link);
@@ -33,28 +34,4 @@ impl Session {
             Reply::Content(_) => Err(Problem::internal("The browser did not answer with JSON")),
         }
     }
-}
-
-/// On one line, and with nothing by which a page could steer the terminal.
-pub fn printable(text: impl AsRef<str>) -> String {
-    text.as_ref().replace(char::is_control, " ")
-}
-
-/// A value of a result, for a sentence. Empty for null.
-pub fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => printable(text),
-        other => printable(other.to_string()),
-    }
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// As a word of a shell command.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_.=/:@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -10,7 +10,8 @@ use tabroost_protocol::Code;
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 use tokio::time::sleep;
 
-use super::session::{Session, items, shell_word, text};
+use super::session::Session;
+use super::words::{items, shell_word, text};
 use super::{BrowserArgs, print};
 
 const POLL: Duration = Duration::from_millis(300);
@@ -52,7 +53,7 @@ pub async fn run(TrainArgs { url, name, output_dir, max_minutes, browser }: Trai
         )
     };
 
-    let interrupt = crate::browser::keeper::stop_signal()?;
+    let interrupt = crate::signal::stop_signal()?;
     print(format_args!("Recording {id}. Do the task in the new tab, then press Enter here, or Stop on the page."))?;
     tokio::select! {
         () = enter() => {}

@@ -26,9 +26,9 @@ use tokio::net::TcpListener;
 use self::clients::{Clients, NewLink};
 use self::guard::Guard;
 use self::http::{Refusal, Response, Streamable};
-use crate::browser::keeper::stop_signal;
 use crate::home::Home;
 use crate::log;
+use crate::signal::stop_signal;
 use crate::surface::Surface;
 
 pub const DEFAULT_PORT: u16 = 3001;

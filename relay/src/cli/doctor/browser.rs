@@ -10,7 +10,7 @@ use tabroost_protocol::{Result, VERSION};
 use super::{Check, Status};
 use crate::bridge::connection::{Connection, News};
 use crate::browser::installed::{self, Browser};
-use crate::cli::session::{items, text};
+use crate::cli::words::{items, text};
 use crate::diagnosis::{self, Broken, RUN_INIT};
 use crate::extension::{self, BUILD_ID};
 use crate::home::{Home, Profile};

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::VERSION;
 
 use super::print;
-use super::session::printable;
+use super::words::printable;
 use crate::diagnosis::{self, Broken};
 use crate::extension::BUILD_ID;
 use crate::home::{Home, own_path};

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, json};
 
 use super::Init;
-use crate::cli::session::printable;
+use crate::cli::words::printable;
 use crate::portal::{self, token};
 use crate::setup::clients::{self, CHATGPT, Client};
 use crate::setup::cloudflare::{self, Account, TOKEN_VARIABLE};
