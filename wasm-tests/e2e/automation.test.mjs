@@ -87,6 +87,19 @@ test("fill_form submits the form that it filled, and not another's button", asyn
   assert.deepEqual([find.bodies, erase.bodies], [[{ q: 'lamp' }], []]);
 });
 
+test('fill_form keeps to the form that form_selector names', async () => {
+  const tab = await rig.page(`<form id="billing"><label>Town <input></label><label>Card <input></label></form>
+    <form id="shipping"><label>Town <input></label></form>`);
+  const fill = (fields) => run(tab.client, [tool('fill_form', { fields, form_selector: '#shipping' })]);
+  await fill({ Town: 'Oslo' });
+  await fill({ Card: '4242' });
+  assert.deepEqual(await tab.eval(`[...document.querySelectorAll('input')].map(({ value }) => value)`), [
+    '',
+    '',
+    'Oslo',
+  ]);
+});
+
 test("acrawl's other tools do what they say", async () => {
   const tab = await rig.page('Start', {
     '/long': `<title>Long</title><main><h1>Story</h1><p>Once upon a time.</p><a href="/x" onmouseover="this.id = 'met'">More</a></main><div style="height:4000px" onclick="this.id = 'hit'"></div>`,

@@ -89,7 +89,7 @@ async fn field_for(tab: &OwnTab, key: &str, form: &str) -> Value {
             return json!({ "selector": selector });
         }
     }
-    json!({ "label": key })
+    if form.is_empty() { json!({ "label": key }) } else { json!({ "selector": form, "label": key }) }
 }
 
 async fn fill_form(tab: &OwnTab, input: &Value) -> Result<Value> {
@@ -109,9 +109,9 @@ async fn fill_form(tab: &OwnTab, input: &Value) -> Result<Value> {
     if let Some(last) = fields.last().filter(|_| input["submit"] == true) {
         let form = match (input["form_selector"].as_str(), last["selector"].as_str()) {
             (Some(form), _) => form.to_owned(),
-            (None, Some(field)) => format!("form:has({})", field.trim()),
-            // CSS cannot name a field by its label, but the one that was filled last has the focus.
-            (None, None) => "form:focus-within".to_owned(),
+            (None, Some(field)) if parse_ref(field).is_none() => format!("form:has({})", field.trim()),
+            // CSS cannot name a field by its label or ref, but the one that was filled last has the focus.
+            (None, _) => "form:focus-within".to_owned(),
         };
         let button = json!({ "selector": format!("{form} :is([type=submit],button:not([type]))") });
         done = match send(tab, "browser_snapshot", button.clone()).await {
