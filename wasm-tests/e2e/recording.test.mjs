@@ -349,6 +349,18 @@ test('after the browser restarts, the run is interrupted and replays', async () 
   await site.event('done', (value) => value === 'again');
 });
 
+test("closeTab leaves alone what has a run's tab id after a restart", async () => {
+  const { client, runId } = await train(rig, await rig.site(PAGES));
+  await client.call('robot_training_stop', { runId });
+  const before = await rig.browser.tabIds();
+  // What a restart does, but with the tab's id still in use.
+  const worker = await rig.browser.worker();
+  await worker.eval('chrome.storage.session.clear()');
+  await worker.detach();
+  await client.call('robot_training_stop', { runId, closeTab: true });
+  assert.deepEqual(await rig.browser.tabIds(), before);
+});
+
 test('the recording_* names run a training too', async () => {
   const [site, client] = [await rig.site({ '/': '<button>Go</button>' }), await rig.client()];
   const [bundleID, outputDir] = ['aliased', 'aliased-run'];

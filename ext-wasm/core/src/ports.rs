@@ -61,6 +61,11 @@ impl Ports {
         self.runtime.now()
     }
 
+    /// Such as `mon_5f0c9a1e77d2`.
+    pub fn new_id(&self, prefix: &str) -> String {
+        format!("{prefix}_{:012x}", self.runtime.random() >> 16)
+    }
+
     pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {
         self.runtime.spawn(Box::pin(task));
     }

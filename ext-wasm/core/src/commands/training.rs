@@ -41,7 +41,7 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
         view["alreadyActive"] = true.into();
         return if Some(&live.id) == id.as_ref() { Ok(view) } else { Err(live.in_the_way()) };
     }
-    let id = id.unwrap_or_else(|| format!("rt_{:012x}", cx.ports().runtime.random() >> 16));
+    let id = id.unwrap_or_else(|| cx.ports().new_id("rt"));
     match storage::head(&*cx.ports().store, &id).await {
         Ok(_) => {
             return Err(Problem::new(
@@ -111,6 +111,7 @@ async fn stop(cx: &Cx, id: &str, stopping: Stopping) -> Result<Output> {
     let mut run = storage::load(&**store, id).await?;
     drop(turn);
     let Head { tabs, earlier_tab, client, .. } = &run.head;
+    let tabs = if recorder::knows_tabs_of(app, id).await? { &tabs[..] } else { &[] };
     let is_current = cx.client().current_tab().is_some_and(|tab| tabs.contains(&tab));
     let restores = *client == cx.client().id && is_current && (earlier_tab.is_some() || stopping.close_tab);
     if restores {

@@ -32,12 +32,23 @@ pub async fn begin(app: &Rc<App>, head: Head) -> Result<Rc<Live>> {
         Head { version: VERSION, started_at: now, updated_at: now, target_url: secrets.url(&head.target_url), ..head };
     let run = Run { head, ..Run::default() };
     app.ports.store.write(run.writes([])).await?;
+    app.ports.remember(&began_key(&run.head.id), true.into());
     let live = Live::install(app, run, secrets);
     live.make_room().await;
     for tab in live.tabs() {
         live.join(&tab).await;
     }
     Ok(live)
+}
+
+fn began_key(id: &str) -> String {
+    format!("recording:began:{id}")
+}
+
+/// False once the browser has been restarted, when a run's tab ids may belong to other tabs.
+pub async fn knows_tabs_of(app: &App, id: &str) -> Result<bool> {
+    let key = began_key(id);
+    Ok(app.ports.call("storage.session.get", json!([key])).await?[&key] == true)
 }
 
 /// Takes up the run that an earlier worker was recording. `remembered` is the session's storage.

@@ -17,7 +17,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 pub use agent::log_call;
 pub use events::{on_debugger_event, on_tabs_changed};
-pub use life::{begin, restore};
+pub use life::{begin, knows_tabs_of, restore};
 
 use super::caps;
 use super::run::{Part, Run, Status, Step, StopReason, storage};
