@@ -13,6 +13,12 @@ use crate::trust::fence::Access;
 
 const WARNING_TRIES: usize = 3;
 
+/// Loading the answer to a form again sends the form again, which is a write.
+pub fn check_reload(cx: &TabCx) -> Result<()> {
+    let was_posted = cx.tab.known_top().and_then(|top| cx.tab.load_of(&top, |request| request.method == "POST"));
+    if was_posted == Some(true) { cx.check_write_to(&cx.tab.url()) } else { Ok(()) }
+}
+
 /// Sends a command that navigates the tab, and waits for the page that comes of it.
 pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result<Settled<'a>> {
     let (cx, mut method, mut params) = (action.cx, method, params);

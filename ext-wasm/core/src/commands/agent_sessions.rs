@@ -106,7 +106,7 @@ impl Handle for SessionCreate {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (sessions, owner, now) = (&cx.app.sessions, cx.client().id.clone(), cx.now());
-        let id = self.session_id.unwrap_or_else(|| format!("as_{:012x}", cx.ports().runtime.random() >> 16));
+        let id = self.session_id.unwrap_or_else(|| cx.ports().new_id("as"));
         sessions.check_room_for(&id, &owner)?;
         let active = self.active || !self.background;
         let member = match (self.tab_id, &self.url) {

@@ -63,7 +63,6 @@ mod wait;
 
 use tabroost_protocol::{Command, Result};
 
-use crate::context::TabCx;
 use crate::output::Output;
 
 pub trait Handle: Command {
@@ -73,18 +72,12 @@ pub trait Handle: Command {
     async fn run(self, cx: &Self::Cx) -> Result<Output>;
 }
 
-/// Loading the answer to a form again sends the form again, which is a write.
-pub fn check_reload(cx: &TabCx) -> Result<()> {
-    let was_posted = cx.tab.known_top().and_then(|top| cx.tab.load_of(&top, |request| request.method == "POST"));
-    if was_posted == Some(true) { cx.check_write_to(&cx.tab.url()) } else { Ok(()) }
-}
-
 /// What the handlers share.
 mod prelude {
     pub use serde_json::Value;
     pub use tabroost_protocol::{Code, Problem, Result};
 
-    pub use super::{Handle, check_reload};
+    pub use super::Handle;
     pub use crate::cdp::Fields;
     pub use crate::context::{Cx, TabCx};
     pub use crate::output::{Output, Shown};

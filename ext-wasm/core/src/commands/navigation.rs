@@ -68,7 +68,7 @@ impl Handle for Reload {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        check_reload(cx)?;
+        navigation::check_reload(cx)?;
         let action = Action::new(cx);
         let settled = navigation::navigate(&action, "Page.reload", json!({ "ignoreCache": self.ignore_cache })).await?;
         arrived(cx, settled, "reload", self.acting.observe, self.budget).await

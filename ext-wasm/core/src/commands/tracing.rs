@@ -17,7 +17,7 @@ impl Handle for StartTrace {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         cx.expect_running(Running::Trace, false)?;
         if self.reload {
-            check_reload(cx)?;
+            navigation::check_reload(cx)?;
         }
         let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
         let started =

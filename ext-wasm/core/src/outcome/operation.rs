@@ -85,7 +85,7 @@ fn execution(cx: &Cx, result: &Result<Output>) -> Execution {
 }
 
 async fn begin(cx: &TabCx, assurance: Assurance) -> Result<Record> {
-    let id = cx.operation_id().unwrap_or_else(|| format!("op_{:012x}", cx.ports().runtime.random() >> 16));
+    let id = cx.operation_id().unwrap_or_else(|| cx.ports().new_id("op"));
     let Assurance { expect, business, idempotency_key: key, .. } = assurance;
     let (command, tab, business) = (cx.spec.name.to_owned(), Some(cx.tab.id), business.unwrap_or_default());
     let mut record =

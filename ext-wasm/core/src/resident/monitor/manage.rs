@@ -112,7 +112,7 @@ pub async fn start(
     watching: Watching,
 ) -> Result<(Monitor, Snapshot, Option<String>)> {
     let (app, store) = (&caller.app, &*caller.ports().store);
-    let id = id.unwrap_or_else(|| format!("mon_{:012x}", app.ports.runtime.random() >> 16));
+    let id = id.unwrap_or_else(|| app.ports.new_id("mon"));
     if !id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)) {
         return Err(Problem::invalid("monitorId", "may hold only letters, digits, _ . : and -."));
     }

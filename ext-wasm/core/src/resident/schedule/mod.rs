@@ -159,7 +159,7 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
         let message = format!("There are {MOST_SCHEDULES} schedules, which is the limit. Cancel one.");
         return Err(Problem::new(Code::LimitExceeded, message));
     }
-    let (id, name) = (format!("sch_{:012x}", ports.runtime.random() >> 16), name.to_owned());
+    let (id, name) = (ports.new_id("sch"), name.to_owned());
     let schedule = Schedule {
         version: VERSION,
         id,
