@@ -153,9 +153,13 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     created.map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
 }
 
-/// Replaces a file in one step, unless it already has these contents. `mode` applies on Unix.
+/// Replaces a file in one step, unless it has these contents and lets in nobody that `mode` does not. `mode` applies on Unix.
 pub fn write_file(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
-    if fs::read(path).is_ok_and(|present| present == contents) {
+    #[cfg(unix)]
+    let is_too_open = fs::metadata(path).is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 & !mode != 0);
+    #[cfg(not(unix))]
+    let is_too_open = false;
+    if !is_too_open && fs::read(path).is_ok_and(|present| present == contents) {
         return Ok(());
     }
     create_private_dir(path.parent().unwrap_or(path))?;
@@ -170,4 +174,21 @@ pub fn write_file(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
         .and_then(|()| fs::rename(&temporary, path))
         .inspect_err(|_| drop(fs::remove_file(&temporary)))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn an_unchanged_file_is_closed_to_others_if_it_should_be() {
+        let path = std::env::temp_dir().join(format!("tabroost-mode-{}", std::process::id()));
+        write_file(&path, b"key", 0o644).unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
+        write_file(&path, b"key", 0o600).unwrap();
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+        fs::remove_file(path).unwrap();
+    }
 }
