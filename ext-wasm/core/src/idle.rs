@@ -36,8 +36,7 @@ pub async fn release(app: &App) {
     }
     let Some(limit) = limit(&app.ports).await.ok().filter(|limit| *limit > 0) else { return };
     for tab in app.tabs.attached() {
-        let is_recorded = app.recorder.live().is_some_and(|live| live.run.borrow().head.tabs.contains(&tab.id));
-        let is_held = is_recorded || app.sessions.holding(tab.id).is_some() || tab.needs_debugger();
+        let is_held = app.recorder.records(tab.id) || app.sessions.holding(tab.id).is_some() || tab.needs_debugger();
         if !is_held && app.ports.now() >= tab.used_at.get() + f64::from(limit) {
             app.tabs.park(&tab);
         }

@@ -107,3 +107,8 @@ pub fn iso(at: f64) -> String {
 pub fn first_sentence(text: &str) -> &str {
     text.split(". ").next().unwrap_or_default()
 }
+
+/// Escaped for the text of an HTML element.
+pub fn in_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

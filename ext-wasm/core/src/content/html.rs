@@ -1,12 +1,12 @@
 //! A tree as HTML: what is shown, without scripts or styles, and with shadow roots and frames in their places.
 
 use super::Node;
-use crate::text::visible;
+use crate::text::{in_markup, visible};
 
 const VOID: [&str; 8] = ["br", "hr", "img", "input", "col", "wbr", "embed", "area"];
 
 fn escaped(text: &str) -> String {
-    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    in_markup(&visible(text))
 }
 
 pub fn render(node: Node) -> String {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Gap;
 use crate::cdp::Fields;
-use crate::text::{collapse, counted};
+use crate::text::{collapse, counted, in_markup};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -48,7 +48,7 @@ pub fn html_head(title: &str) -> String {
 }
 
 fn in_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    in_markup(text).replace('"', "&quot;")
 }
 
 fn in_markdown(text: &str) -> String {

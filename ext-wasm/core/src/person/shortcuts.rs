@@ -32,7 +32,7 @@ pub async fn run(app: Rc<App>, name: String) {
         Err(problem) => show("!", problem.into_message()),
     }
     app.ports.runtime.sleep(SHOWN_MS).await;
-    let is_recorded = app.recorder.live().is_some_and(|live| live.run.borrow().head.tabs.contains(&tab));
+    let is_recorded = app.recorder.records(tab);
     drop(app.ports.call("action.setBadgeText", json!([{ "tabId": tab, "text": is_recorded.then_some("REC") }])));
 }
 

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::alerts::{Alert, Delivery};
 use crate::cdp::Fields;
-use crate::text::{iso, shorten};
+use crate::text::{in_markup, iso, shorten};
 
 /// Discord takes 2,000 characters.
 const TEXT_CHARS: usize = 1900;
@@ -38,7 +38,7 @@ pub fn request(url: &str, alert: &Alert) -> Lend {
     if path.starts_with("/api/") && path.contains("/webhooks/") {
         (body["content"], body["allowed_mentions"]) = (body["text"].clone(), json!({ "parse": [] }));
     } else if host.ends_with("slack.com") {
-        body["text"] = body.text("text").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").into();
+        body["text"] = in_markup(body.text("text")).into();
     } else if host.split('.').any(|label| label == "ntfy") {
         headers.extend(
             [("X-Template", "yes"), ("X-Message", "{{.text}}")]

@@ -56,6 +56,10 @@ impl Recorder {
         self.live.borrow().clone()
     }
 
+    pub fn records(&self, tab: TabId) -> bool {
+        self.live().is_some_and(|live| live.run.borrow().head.tabs.contains(&tab))
+    }
+
     /// Stores the rest of the run that stopped last. Hold the turn.
     pub async fn store_ended(&self) -> Result<()> {
         let Some(live) = self.ended.borrow().clone() else { return Ok(()) };
