@@ -88,16 +88,16 @@ test("fill_form submits the form that it filled, and not another's button", asyn
 });
 
 test('fill_form keeps to the form that form_selector names', async () => {
-  const tab = await rig.page(`<form id="billing"><label>Town <input></label><label>Card <input></label></form>
-    <form id="shipping"><label>Town <input></label></form>`);
-  const fill = (fields) => run(tab.client, [tool('fill_form', { fields, form_selector: '#shipping' })]);
+  const [bill, ship] = [endpoint(() => [200, 'Billed']), endpoint(() => [200, 'Shipped'])];
+  const tab = await rig.page(
+    `<form method="post" action="/bill"><label>Town <input name="a"></label><label>Card <input name="b"></label></form>
+    <form method="post" action="/ship" id="ship"><label>Town <input name="c"></label><button>Ship</button></form>`,
+    { '/bill': bill, '/ship': ship },
+  );
+  const fill = (fields) => run(tab.client, [tool('fill_form', { fields, form_selector: '#ship', submit: true })]);
   await fill({ Town: 'Oslo' });
-  await fill({ Card: '4242' });
-  assert.deepEqual(await tab.eval(`[...document.querySelectorAll('input')].map(({ value }) => value)`), [
-    '',
-    '',
-    'Oslo',
-  ]);
+  assert.match(JSON.stringify(await fill({ Card: '4242' })), /No element matches/);
+  assert.deepEqual([bill.bodies, ship.bodies], [[], [{ c: 'Oslo' }]]);
 });
 
 test("acrawl's other tools do what they say", async () => {

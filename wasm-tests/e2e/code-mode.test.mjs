@@ -126,12 +126,12 @@ test('an error gives its place, its code, the console and the actions that ran',
 
 test('each runaway ends its own call, and the next one works', async () => {
   // On a busy machine, the time limit would come before the others.
-  const limited = (ms) => rig.client({ ...CODE_MODE, env: { EXECUTE_SANDBOX_SYNC_TIMEOUT_MS: `${ms}` } });
+  const limited = (ms) => rig.client({ ...CODE_MODE, env: { TABROOST_EXECUTE_SANDBOX_SYNC_TIMEOUT_MS: `${ms}` } });
   const [hasty, client, other] = await Promise.all([300, 30_000, 30_000].map(limited));
   for (const [code, expected] of [
     ['let a = 1;\nlet b = ;', /script_error.*SyntaxError.*line 2, column 9/s],
     ['for (;;) try { for (;;); } catch {}', /timeout.*endless loop/s],
-    ['for (;;) await 0;', /timeout.*endless loop/s],
+    ['for (;;) await 0;', /timeout.*for 300 ms.*endless loop/s],
     ['for (;;) console.log(1);', /timeout.*endless loop/s],
     ['const big = new Array(2e6).fill(0); for (;;) big.indexOf(1);', /timeout.*endless loop/s],
     ['const all = []; for (;;) all.push(new ArrayBuffer(5e7));', /limit_exceeded.*out of memory/s],
