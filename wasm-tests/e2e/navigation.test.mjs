@@ -77,6 +77,22 @@ test('a crashed page is named as such, and can be reloaded', async () => {
   assert.match(await tab.call('browser_reload'), /Alive/);
 });
 
+test('a page that dies while it is being attached can be left', async () => {
+  const site = await rig.site({ '/': '<script>report("loaded")</script>', '/next': '<h1>Alive</h1>' });
+  const client = await rig.client();
+  await rig.cdp.send('Target.createTarget', { url: site.url('/') });
+  await site.event('loaded');
+  const tabId = (await client.json('list_tabs')).tabs.find(({ url }) => url === site.url('/')).id;
+  const outside = await rig.cdp.attach(({ url }) => url === site.url('/'));
+  outside.eval('report("hung"); for (;;);').catch(() => {});
+  await site.event('hung');
+  await fails(client.call('browser_snapshot', { tabId, timeoutMs: 2500 }), 'timeout');
+  const crashed = new Promise((resolve) => rig.cdp.once('Inspector.targetCrashed', resolve));
+  outside.send('Page.crash').catch(() => {});
+  await crashed;
+  assert.match(await client.call('browser_navigate', { tabId, url: site.url('/next') }), /Alive/);
+});
+
 test('waiting for an element, a text or the network', async () => {
   let answer;
   const tab = await rig.page('<p id="spinner">Busy</p><p id="out" hidden>Ready now</p>', {

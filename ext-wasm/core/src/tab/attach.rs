@@ -9,7 +9,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::document::WORLD_NAME;
 use super::{Limits, Tab};
-use crate::cdp::{Sent, Session, is_already_attached};
+use crate::cdp::{Sent, Session, is_already_attached, tab_crashed};
 
 /// A page that is busy answers late, which should not keep commands that do not need it from running.
 const SET_UP_MS: f64 = 2000.0;
@@ -34,8 +34,10 @@ impl Tab {
                 (Err(problem), _) => return Err(problem),
             };
             self.remember();
+            let prepared = self.clone().see_through(sent).boxed_local().shared();
+            self.ports.spawn(prepared.clone());
             if self.dialog().is_none() {
-                self.ports.within(SET_UP_MS, join_all(sent)).await;
+                self.ports.within(SET_UP_MS, prepared).await;
             }
             Ok(())
         };
@@ -44,6 +46,17 @@ impl Tab {
             Err(problem) => self.end(problem),
         }
         self.changed.notify();
+    }
+
+    /// What a renderer had not answered when it died is lost, so the next command has to attach afresh.
+    async fn see_through(self: Rc<Self>, sent: Vec<Sent>) {
+        let answers = self.changed.unless(|| self.state().crashed.then_some(()), join_all(sent)).await;
+        let is_lost =
+            |answer: &Result<Value>| answer.as_ref().is_err_and(|problem| problem.code == Code::TargetCrashed);
+        if answers.map_or(true, |answers| answers.iter().any(is_lost)) && self.state().ended.is_none() {
+            drop(self.session.detach());
+            self.end(tab_crashed());
+        }
     }
 
     /// Chrome lets us debug our own pages, in which a script would have all of the extension's powers.
