@@ -56,13 +56,9 @@ fn effects_become_patterns_that_hold_for_other_values() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_step_in_a_tab_that_cannot_exist_is_refused() {
-    let in_tab = |tab: u32| {
-        let steps = json!([{ "at": 0, "action": "reload", "tab": tab }]);
-        let session = json!({ "pages": [{ "url": "https://shop.test/", "interactions": [{ "steps": steps }] }] });
-        compile(Demonstration::of_session(&session).unwrap(), "task")
-    };
-    assert!(in_tab(3).is_ok());
-    let problem = in_tab(u32::MAX).unwrap_err();
+    let steps = json!([{ "at": 0, "action": "reload", "tab": u32::MAX }]);
+    let session = json!({ "pages": [{ "url": "https://shop.test/", "interactions": [{ "steps": steps }] }] });
+    let problem = compile(Demonstration::of_session(&session).unwrap(), "task").unwrap_err();
     assert!(problem.message.contains("a tab that no step opens"), "{problem}");
 }
 

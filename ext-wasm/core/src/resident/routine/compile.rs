@@ -12,8 +12,6 @@ use crate::resident::wording::{host_of, route};
 use crate::trust::redact::REDACTED;
 
 const MAX_NAME_CHARS: usize = 48;
-/// Each tab but the first is opened by a step, and one click can open several.
-const MOST_TABS_A_STEP: usize = 100;
 
 #[derive(Default)]
 struct Compiler {
@@ -30,7 +28,8 @@ pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec
     if start.is_empty() && !goes_first {
         return Err(Problem::new(Code::InvalidParam, "The recording has no page to start on. Record the task again."));
     }
-    if recorded.iter().any(|step| step.tab > recorded.len() * MOST_TABS_A_STEP) {
+    // Each tab but the first is opened by a step.
+    if recorded.iter().any(|step| step.tab > recorded.len()) {
         return Err(Problem::invalid("session", "has a step in a tab that no step opens. Record the task again."));
     }
     if recorded.is_empty() {
