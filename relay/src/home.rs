@@ -1,6 +1,8 @@
 //! Where state lives: `$TABROOST_HOME`, and the names of what is in it.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
@@ -163,7 +165,9 @@ pub fn write_file(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
         return Ok(());
     }
     create_private_dir(path.parent().unwrap_or(path))?;
-    let temporary = path.with_extension(format!("{}.tmp", std::process::id()));
+    // Threads may write the same file, or two of one stem, at once.
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let temporary = path.with_extension(format!("{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Relaxed)));
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
@@ -190,5 +194,22 @@ mod tests {
         write_file(&path, b"key", 0o600).unwrap();
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
         fs::remove_file(path).unwrap();
+    }
+
+    #[test]
+    fn files_of_one_stem_that_are_written_at_once_keep_their_own_contents() {
+        let stem = std::env::temp_dir().join(format!("tabroost-stem-{}", std::process::id()));
+        let write_often = |extension: &str| {
+            let path = stem.with_extension(extension);
+            for contents in (0..500).map(|turn| format!("{extension} {turn}")) {
+                write_file(&path, contents.as_bytes(), 0o600).unwrap();
+                assert_eq!(fs::read_to_string(&path).unwrap(), contents);
+            }
+            fs::remove_file(path).unwrap();
+        };
+        std::thread::scope(|threads| {
+            threads.spawn(|| write_often("csv"));
+            write_often("json");
+        });
     }
 }
