@@ -29,6 +29,7 @@ mod scripts;
 mod search;
 mod settings;
 mod settling;
+mod signals;
 mod site_rules;
 mod snapshots;
 mod store;

@@ -14,14 +14,40 @@ pub type Boxed<'a, T> = futures::future::LocalBoxFuture<'a, T>;
 /// Wakes those who wait for some state to change.
 #[derive(Default)]
 pub struct Signal {
-    wakers: RefCell<Vec<Waker>>,
+    wakers: RefCell<Vec<(u32, Waker)>>,
+    waiters: Cell<u32>,
     notifications: Cell<u64>,
+}
+
+/// Takes its waker along when it leaves. A waker keeps its task's memory, and a quiet signal may never wake it.
+struct Waiter<'a> {
+    signal: &'a Signal,
+    number: u32,
+}
+
+impl Waiter<'_> {
+    fn enlist(&self, waker: &Waker) {
+        drop(self.withdraw());
+        self.signal.wakers.borrow_mut().push((self.number, waker.clone()));
+    }
+
+    fn withdraw(&self) -> Option<Waker> {
+        let mut wakers = self.signal.wakers.borrow_mut();
+        let at = wakers.iter().position(|(number, _)| *number == self.number)?;
+        Some(wakers.remove(at).1)
+    }
+}
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        drop(self.withdraw());
+    }
 }
 
 impl Signal {
     pub fn notify(&self) {
         self.notifications.set(self.notifications.get() + 1);
-        self.wakers.take().into_iter().for_each(Waker::wake);
+        self.wakers.take().into_iter().for_each(|(_, waker)| waker.wake());
     }
 
     /// Until the next notification.
@@ -32,14 +58,12 @@ impl Signal {
 
     /// Asks `check` now and after every notification, until it has an answer.
     pub async fn until<T>(&self, mut check: impl FnMut() -> Option<T>) -> T {
-        poll_fn(|task| {
+        let waiter = Waiter { signal: self, number: self.waiters.replace(self.waiters.get().wrapping_add(1)) };
+        poll_fn(move |task| {
             if let Some(answer) = check() {
                 return Poll::Ready(answer);
             }
-            let mut wakers = self.wakers.borrow_mut();
-            if !wakers.iter().any(|waker| waker.will_wake(task.waker())) {
-                wakers.push(task.waker().clone());
-            }
+            waiter.enlist(task.waker());
             Poll::Pending
         })
         .await

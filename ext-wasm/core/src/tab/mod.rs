@@ -180,7 +180,9 @@ impl Tab {
     /// The events whose method starts with `prefix`, from now until the receiver is dropped.
     pub fn subscribe(&self, prefix: &'static str) -> UnboundedReceiver<Event> {
         let (sender, receiver) = unbounded();
-        self.subscribers.borrow_mut().push((prefix, sender));
+        let mut subscribers = self.subscribers.borrow_mut();
+        subscribers.retain(|(_, earlier)| !earlier.is_closed());
+        subscribers.push((prefix, sender));
         receiver
     }
 
