@@ -8,8 +8,8 @@ import { Rig, until } from './rig/index.mjs';
 import { keyboardAt, openOwnPage } from './rig/own-pages.mjs';
 
 const rig = await Rig.start();
-const PAY = `<title>Ledger</title><p>Balance 4711</p><button onclick="report('paid', true)">Pay</button>
-  <script>console.log('Balance 4711')</script>`;
+const PAY = `<title>Ledger</title><p>Balance overdrawn</p><button onclick="report('paid', true)">Pay</button>
+  <script>console.log('Balance overdrawn')</script>`;
 
 let policies = 0;
 const under = (policy) => ({
@@ -24,7 +24,9 @@ async function bank() {
   site.hits = 0;
   site.routes['/hit'] = (_, response) => {
     site.hits += 1;
-    response.writeHead(200, { 'content-type': 'text/html', 'access-control-allow-origin': '*' }).end('Balance 4711');
+    response
+      .writeHead(200, { 'content-type': 'text/html', 'access-control-allow-origin': '*' })
+      .end('Balance overdrawn');
   };
   return site;
 }
@@ -86,7 +88,7 @@ test('a denied tab is neither listed nor read, a denied frame is withheld, and l
   await client.call('connect_tab', { tabId: outer });
   assert.match(await client.call('browser_snapshot'), /News.*withheld/s);
   const reads = 'list_tabs get_user_tabs get_targets get_frame_tree get_console_logs get_page_content capture_page';
-  for (const name of reads.split(' ')) assert.doesNotMatch(await client.call(name), /4711|Ledger/, name);
+  for (const name of reads.split(' ')) assert.doesNotMatch(await client.call(name), /overdrawn|Ledger/, name);
   const { frames } = await client.json('get_frame_tree');
   await denied(client.call('switch_to_frame', { frameId: frames.find(({ withheld }) => withheld).frameId }));
   await denied(client.call('take_screenshot'), /browser_reload/);
@@ -101,8 +103,8 @@ test('a denied tab is neither listed nor read, a denied frame is withheld, and l
   assert.match(readFileSync((await client.json('download_file', { url: '/away' })).path, 'utf8'), /Ledger/);
   await client.call('take_screenshot');
 
-  assert.doesNotMatch(await client.call('browser_navigate', { tabId, url: 'about:blank' }), /4711/);
-  assert.doesNotMatch(await client.call('get_console_logs', { tabId }), /4711/);
+  assert.doesNotMatch(await client.call('browser_navigate', { tabId, url: 'about:blank' }), /overdrawn/);
+  assert.doesNotMatch(await client.call('get_console_logs', { tabId }), /overdrawn/);
   await denied(client.call('browser_go_back', { tabId }));
 });
 
@@ -123,7 +125,7 @@ test('a read-only site, and --read-only, can be read and not written to', async 
   const site = await bank();
   const ruled = await rig.client(under({ sites: { readOnly: [site.url('')] } }));
   for (const client of [ruled, await rig.client({ args: ['--full', '--read-only'] })]) {
-    assert.match(await client.call('browser_navigate', { url: site.url('/') }), /Balance 4711/);
+    assert.match(await client.call('browser_navigate', { url: site.url('/') }), /Balance overdrawn/);
     for (const [name, args] of [
       ['browser_click', { text: 'Pay' }],
       ['browser_evaluate', { expression: "report('paid', true)" }],
@@ -138,7 +140,7 @@ test('a read-only site, and --read-only, can be read and not written to', async 
     await client.result('browser_scroll', { deltaY: 1, expect, verificationWaitMs: 50 });
   }
   site.routes['/outer'] = `<iframe src="${site.url('/')}"></iframe>`;
-  assert.match(await ruled.call('browser_navigate', { url: site.sameSiteUrl('/outer') }), /Balance 4711/);
+  assert.match(await ruled.call('browser_navigate', { url: site.sameSiteUrl('/outer') }), /Balance overdrawn/);
   await denied(ruled.call('browser_click', { text: 'Pay' }), /read-only/);
   await ruled.call('browser_evaluate', {
     expression: `fetch('${site.url('/hit')}', { method: 'POST' }).catch(String)`,
@@ -162,7 +164,7 @@ test('ask waits for the person, whose answer holds for one client', async () => 
   await window.sees('rig asks to use this site');
   await window.photograph('approve');
   await window.press('Allow').catch(() => {}); // the window closes under the key
-  assert.match(await waiting, /Balance 4711/);
+  assert.match(await waiting, /Balance overdrawn/);
 
   const dashboard = await openOwnPage(rig.cdp, 'dashboard');
   const refused = denied((await rig.client(options)).call('browser_navigate', { url }), /has refused/);
