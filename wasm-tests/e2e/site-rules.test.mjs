@@ -77,6 +77,85 @@ test('no route sends a request to a denied site', async () => {
   assert.equal(site.hits, 0);
 });
 
+test('a service worker is no way round the rules, and has its page back when they are gone', async () => {
+  const site = await bank();
+  site.routes['/sw.js'] = `onactivate = (event) => event.waitUntil(clients.claim());
+    onfetch = (event) => event.respondWith(event.request.url.endsWith('/who') ? new Response('worker') : fetch(event.request));`;
+  site.routes['/who'] = 'server';
+  site.routes['/away'] = redirect(site.crossUrl('/hit'));
+  site.routes['/app'] = `<a href="{{crossUrl}}/hit">Go</a>
+    <form method="post" action="{{crossUrl}}/hit"><button>Pay</button></form>
+    <script>window.served = new Promise((resolve) => (navigator.serviceWorker.oncontrollerchange = resolve));
+    navigator.serviceWorker.register('/sw.js')</script>`;
+  const plain = await rig.client();
+  for (const url of [site.crossUrl('/app'), site.url('/app')]) {
+    await plain.call('browser_navigate', { url });
+    await plain.call('browser_evaluate', { expression: 'served.then(() => true)' });
+  }
+  const { connectedTabId: tabId } = await plain.json('list_tabs');
+  const who = (client) =>
+    client.call('browser_evaluate', { tabId, expression: `fetch('/who').then((response) => response.text())` });
+  const reader = await rig.client({ args: ['--full', '--read-only'] });
+  await reader.call('browser_snapshot', { tabId });
+  assert.match(await who(plain), /worker/);
+
+  const ruled = await rig.client(under({ sites: { deny: ['localhost'] } }));
+  await ruled.call('connect_tab', { tabId });
+  assert.deepEqual(await ruled.json('bypass_service_worker', { enabled: false }), { bypassing: true });
+  await ruled.call('send_cdp', { method: 'Network.setBypassServiceWorker', params: { bypass: false } });
+  const expression = `fetch('${site.crossUrl('/hit')}').then(() => 'sent', () => 'stopped')`;
+  assert.match(await ruled.call('browser_evaluate', { expression }), /stopped/);
+  await denied(ruled.call('replay_request', { url: '/away', followRedirects: true }));
+  await denied(ruled.call('browser_click', { text: 'Go' }));
+  await denied(ruled.call('browser_click', { text: 'Pay' }));
+  assert.equal(site.hits, 0);
+
+  await ruled.call('disconnect_tab');
+  await until('the service worker', async () => /worker/.test(await who(plain)));
+});
+
+test("a WebSocket to a denied site is not opened, unless the page is that site's and the person went there", async () => {
+  const site = await bank();
+  site.routes['/socket'] = { socket: () => (site.hits += 1) };
+  const connect = (url) => `new Promise((resolve) => {
+    const socket = new WebSocket('${url.replace('http', 'ws')}');
+    [socket.onopen, socket.onerror] = [() => resolve('opened'), () => resolve('failed')];
+  })`;
+  const [toDenied, toOwn] = [connect(site.crossUrl('/socket')), connect(site.url('/socket'))];
+  const tabId = await personOpens(site.url('/'));
+  const deny = ['[::1]', '*.0.0.9', site.crossUrl('').replace('//', '//*.')];
+  const client = await rig.client(under({ sites: { deny } }));
+  await client.call('connect_tab', { tabId });
+  const evaluate = (expression) => client.call('browser_evaluate', { expression });
+  const throttling = { offline: false, latency: 1, downloadThroughput: -1, uploadThroughput: -1 };
+  for (const [name, args] of [
+    ['browser_snapshot'],
+    ['emulate_network', { preset: 'wifi' }],
+    ['emulate_network'],
+    ['send_cdp', { method: 'Network.emulateNetworkConditions', params: throttling }],
+    ['browser_reload'],
+  ]) {
+    await client.call(name, args);
+    assert.match(await evaluate(toDenied), /failed/, name);
+  }
+  assert.equal(site.hits, 0);
+  assert.match(await evaluate(toOwn), /opened/);
+  await client.call('emulate_network', { preset: 'offline' });
+  assert.match(await evaluate(`fetch('/hit').catch(() => ['failed', navigator.onLine].join())`), /failed,false/);
+  await client.call('emulate_network');
+  assert.match(await evaluate(`fetch('/').then(() => ['sent', navigator.onLine].join())`), /sent,true/);
+
+  site.routes['/live'] = `<script>${toDenied}.then((outcome) => report('live', outcome))</script>`;
+  const other = await rig.site({ '/': site.routes['/live'] });
+  await evaluate(`document.body.innerHTML = '<iframe src="${other.crossUrl('/')}"></iframe>'`);
+  assert.equal(await other.event('live'), 'failed');
+  const page = await rig.cdp.attach(({ url }) => url === site.url('/'));
+  await page.send('Page.navigate', { url: site.crossUrl('/live') });
+  assert.equal(await site.event('live'), 'opened');
+  await client.call('browser_navigate', { url: site.url('/live') });
+  await site.event('live', (outcome) => outcome === 'failed');
+});
+
 test('a denied tab is neither listed nor read, a denied frame is withheld, and leaving is allowed', async () => {
   const site = await bank();
   site.routes['/outer'] = '<h1>News</h1><div id="box"><iframe src="{{crossUrl}}/"></iframe></div>';

@@ -31,6 +31,18 @@ fn an_entry_covers_its_sites_however_they_are_spelt_and_no_others() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_denied_sites_sockets_have_its_scheme_and_port() {
+    for (entry, sockets) in [
+        ("a.test", "ws://a.test{.}?:*/* wss://a.test{.}?:*/*"),
+        ("https://*.a.test", "wss://*.a.test{.}?/* wss://a.test{.}?/*"),
+        ("a.test:443", "ws://a.test{.}?:443/* wss://a.test{.}?/*"),
+        ("http://[::1]:*", r"ws://[\:\:1]:*/*"),
+    ] {
+        assert_eq!(fence(json!([{ "deny": [entry] }])).denied_sockets().collect::<Vec<_>>().join(" "), sockets);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_stricter_rule_wins_and_an_approval_lifts_only_the_question() {
     let mut fence = fence(json!([
         { "allow": ["*.test"], "ask": ["ask.test", "both.test", "no.test"], "readOnly": ["both.test"] },

@@ -9,6 +9,7 @@ use crate::context::{Cx, TabCx};
 use crate::navigation;
 use crate::settle::Action;
 use crate::sync::Finally;
+use crate::tab::SKIP_SERVICE_WORKERS;
 use crate::tab::intercept::Rules;
 use crate::text::shorten;
 
@@ -40,7 +41,7 @@ pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() +
     let mut rules = Rules::default();
     rules.add(Arg::read(empty, "")?, &|_, field| field.to_owned())?;
     own.tab.set_rules(rules).await?;
-    own.tab.set("Network.setBypassServiceWorker", Some(json!({ "bypass": true }))).await?;
+    own.tab.set(SKIP_SERVICE_WORKERS, Some(json!({ "bypass": true }))).await?;
     let mocking = own.tab.requesting(&page);
     navigation::open(&Action::new(&own), &page).await?;
     drop(mocking);

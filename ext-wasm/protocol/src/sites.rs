@@ -68,16 +68,43 @@ impl Pattern {
     /// A host stands for all its schemes and ports, and `*.example.com` for `example.com` too.
     pub fn covers(&self, Site { scheme, host, port }: Site) -> bool {
         let host = host.trim_end_matches('.');
-        let fits_port = match (self.port.as_deref(), self.scheme.as_deref()) {
-            (Some(own), _) => own == "*" || own.parse() == Ok(port),
-            (None, Some("http")) if self.host != "*" => port == 80,
-            (None, Some("https")) if self.host != "*" => port == 443,
-            (None, _) => true,
-        };
-        fits_port
-            && self.scheme.as_deref().is_none_or(|own| matches_glob(own, scheme))
-            && (matches_glob(&self.host, host)
-                || self.host.strip_prefix("*.").is_some_and(|top| matches_glob(top, host)))
+        self.only_port().is_none_or(|own| own == port)
+            && self.has_scheme(scheme)
+            && self.hosts().any(|own| matches_glob(own, host))
+    }
+
+    /// The WebSockets of the sites that it covers, in the syntax of `URLPattern`. That cannot match part of an IP address.
+    pub fn sockets(&self) -> Vec<String> {
+        let mut patterns = Vec::new();
+        for (scheme, socket_scheme, usual_port) in [("http", "ws", 80), ("https", "wss", 443)] {
+            let port = match self.only_port() {
+                None => ":*".to_owned(),
+                Some(port) if port == usual_port => String::new(),
+                Some(port) => format!(":{port}"),
+            };
+            for host in self.hosts().filter(|_| self.has_scheme(scheme)) {
+                let host = if host.starts_with('[') { host.replace(':', "\\:") } else { format!("{host}{{.}}?") };
+                patterns.push(format!("{socket_scheme}://{host}{port}/*"));
+            }
+        }
+        patterns
+    }
+
+    fn hosts(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.host.as_str()).chain(self.host.strip_prefix("*."))
+    }
+
+    fn has_scheme(&self, scheme: &str) -> bool {
+        self.scheme.as_deref().is_none_or(|own| matches_glob(own, scheme))
+    }
+
+    fn only_port(&self) -> Option<u16> {
+        match (self.port.as_deref(), self.scheme.as_deref()) {
+            (Some(own), _) => own.parse().ok(),
+            (None, Some("http")) if self.host != "*" => Some(80),
+            (None, Some("https")) if self.host != "*" => Some(443),
+            (None, _) => None,
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use tabroost_protocol::commands::traffic::{
 
 use super::prelude::*;
 use crate::devtools::{blame, rounded};
+use crate::tab::THROTTLE;
 use crate::tab::intercept::{Rules, request_headers};
 
 /// Adds the rules that a call gives, in either form.
@@ -59,11 +60,10 @@ impl Handle for EmulateNetwork {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        const METHOD: &str = "Network.emulateNetworkConditions";
         let given = [self.download_kbps, self.upload_kbps, self.latency_ms];
         let usual = match self.preset {
             None if given == [None; 3] => {
-                cx.tab.set(METHOD, None).await?;
+                cx.tab.set(THROTTLE, None).await?;
                 return Ok(Output::json(json!({ "cleared": true })));
             }
             None | Some(NetworkPreset::Offline) => [0.0; 3],
@@ -76,7 +76,7 @@ impl Handle for EmulateNetwork {
         let bytes = |kbps: f64| if kbps > 0.0 { kbps * 125.0 } else { -1.0 };
         let offline = self.preset == Some(NetworkPreset::Offline);
         let conditions = json!({ "offline": offline, "latency": latency, "downloadThroughput": bytes(down), "uploadThroughput": bytes(up) });
-        cx.tab.set(METHOD, Some(conditions)).await?;
+        cx.tab.set(THROTTLE, Some(conditions)).await?;
         let ([down, up, latency], preset) =
             ([down, up, latency].map(|n| rounded(n, 3)), self.preset.map_or("custom", NetworkPreset::as_str));
         Ok(Output::json(

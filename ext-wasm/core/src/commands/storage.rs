@@ -4,6 +4,7 @@ use tabroost_protocol::commands::storage::{
 };
 
 use super::prelude::*;
+use crate::tab::SKIP_SERVICE_WORKERS;
 use crate::tab::{Document, World};
 
 /// Runs one of the operations of `page/storage/main.ts`, whose failures are `DOMException`s.
@@ -114,7 +115,7 @@ impl Handle for BypassServiceWorker {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        cx.tab.set("Network.setBypassServiceWorker", self.enabled.then(|| json!({ "bypass": true }))).await?;
-        Ok(Output::json(json!({ "bypassing": self.enabled })))
+        cx.tab.set(SKIP_SERVICE_WORKERS, self.enabled.then(|| json!({ "bypass": true }))).await?;
+        Ok(Output::json(json!({ "bypassing": self.enabled || cx.tab.must_skip_service_workers() })))
     }
 }

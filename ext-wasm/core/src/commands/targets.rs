@@ -4,7 +4,7 @@ use tabroost_protocol::{Command, EXTENSION_ID};
 use super::prelude::*;
 use crate::cdp::TabId;
 use crate::devtools::{blame, confine, picked};
-use crate::tab::Running;
+use crate::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
 use crate::{dispatch, pipe};
 
 /// Starts the session id of a whole tab, which `chrome.debugger` gives none.
@@ -103,6 +103,11 @@ impl Handle for SendCdp {
         }
         if confine::may_override(&self.method) {
             cx.tab.set_running(Running::Raw, true);
+        }
+        // The site rules use these too, so the two have to be merged.
+        if [SKIP_SERVICE_WORKERS, THROTTLE].contains(&&*self.method) && cx.tab.must_skip_service_workers() {
+            cx.tab.set(&self.method, Some(params)).await.map_err(blame("params"))?;
+            return Ok(Output::json(json!({})));
         }
         cx.set_input_sent(true);
         let sent = cx.tab.session.sibling(self.session_id).send(&self.method, params);

@@ -67,7 +67,10 @@ impl Tab {
         }
         drop(state);
         match method.as_str() {
-            "Page.frameNavigated" => self.refuse_own_page(),
+            "Page.frameNavigated" if params["frame"].get("parentId").is_none() => {
+                self.refuse_own_page();
+                self.follow_with_side_routes(params["frame"].text("url"));
+            }
             "Fetch.requestPaused" => self.on_request_paused(session, params),
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! The site rules in one tab: the requests that are stopped, and the frames that are withheld. Each of the tab's
 //! holders brings a fence, and the strictest wins.
 
+use futures::future::join;
 use serde_json::Value;
 use tabroost_protocol::Problem;
 
@@ -57,11 +58,15 @@ impl Tab {
 
     pub async fn set_fence(&self, holder: &str, fence: Fence) {
         if self.replace_fence(holder, Some(fence).filter(|it| !it.rules.is_empty() || !it.file_folders.is_empty())) {
-            drop(self.update_fetch().await);
+            self.apply_fences().await;
         }
         if !self.access(&self.url()).may_read() {
             self.capture.borrow_mut().clear();
         }
+    }
+
+    pub(super) async fn apply_fences(&self) {
+        drop(join(self.update_fetch(), self.update_side_routes()).await);
     }
 
     /// For a tab that the person works in: nothing is stopped, but what is closed in `other` is withheld here too.
@@ -144,6 +149,7 @@ impl Tab {
         }
         if is_top && !stops {
             state.is_bound_for_closed_site = !access.may_read();
+            self.follow_with_side_routes(url);
         }
         stops
     }

@@ -17,6 +17,7 @@ mod probe;
 mod read;
 mod refs;
 mod rendering;
+mod side_routes;
 mod tabs;
 mod view;
 
@@ -37,6 +38,7 @@ pub use limits::Limits;
 pub use overrides::{Overrides, Running};
 pub use read::{Page, Reading, opted_out};
 pub use refs::parse_ref;
+pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
 pub use tabs::Tabs;
 pub use view::View;
 

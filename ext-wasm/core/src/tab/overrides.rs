@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Tab;
 use super::intercept::Rules;
+use super::{SKIP_SERVICE_WORKERS, THROTTLE, Tab};
 use crate::cdp::{Session, TabId};
 use crate::client::post_to_pipe;
 use crate::trust::fence::Fence;
@@ -130,6 +130,9 @@ impl Tab {
         });
         // A frame refuses what only a whole page has, such as a viewport.
         self.in_frames(call, &args).await;
+        if [SKIP_SERVICE_WORKERS, THROTTLE].contains(&method) && self.must_skip_service_workers() {
+            self.update_side_routes().await;
+        }
         Ok(())
     }
 
@@ -202,6 +205,11 @@ impl Tab {
             self.ports.spawn(async { drop(placed.await) });
         }
         drop(self.resume_fetch(session));
+        if self.must_skip_service_workers() {
+            for (method, params) in self.side_route_calls(self.is_on_closed_site()) {
+                session.post(method, params);
+            }
+        }
     }
 
     /// In a new document, any other debugger's session resets the media type.

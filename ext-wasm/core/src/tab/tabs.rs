@@ -167,7 +167,7 @@ impl Tabs {
         if self.get(id).map_or_else(|| self.inherited.borrow().contains_key(&id), was_last) {
             self.detach(id);
         } else if let Some(tab) = self.get(id).filter(|tab| tab.replace_fence(client, None)) {
-            self.ports.spawn(async move { drop(tab.update_fetch().await) });
+            self.ports.spawn(async move { tab.apply_fences().await });
         }
     }
 

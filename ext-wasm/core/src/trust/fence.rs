@@ -109,9 +109,16 @@ impl Fence {
         file.host().is_none() && self.file_folders.iter().any(is_inside)
     }
 
+    fn denied(&self) -> impl Iterator<Item = Pattern> {
+        self.rules.iter().flat_map(|rules| &rules.deny).flat_map(|entry| Pattern::parse(entry))
+    }
+
     /// Globs that every address of a denied site fits, and perhaps others.
     pub fn denied_globs(&self) -> impl Iterator<Item = String> {
-        let patterns = self.rules.iter().flat_map(|rules| &rules.deny).flat_map(|entry| Pattern::parse(entry));
-        patterns.map(|pattern| format!("*{}*", pattern.host.trim_start_matches("*.")))
+        self.denied().map(|pattern| format!("*{}*", pattern.host.trim_start_matches("*.")))
+    }
+
+    pub fn denied_sockets(&self) -> impl Iterator<Item = String> {
+        self.denied().flat_map(|pattern| pattern.sockets())
     }
 }
