@@ -12,9 +12,9 @@ const MOST_GROWTH_MIB = 1;
 const PAGE = `<title>Orders</title><input aria-label="Item"><button id="add">Add</button><ul></ul>
   <script>
     const [list, field] = [document.querySelector('ul'), document.querySelector('input')];
+    const request = async (name) => (console.log('adding', name), (await fetch('/item.json?' + name)).json());
     add.onclick = async () => {
-      console.log('adding', field.value);
-      const item = await (await fetch('/item.json?' + field.value)).json();
+      const item = await request(field.value);
       list.insertAdjacentHTML('beforeend', '<li><a href="#">' + item.name + ' ' + field.value + '</a></li>');
       if (list.children.length > 10) list.firstChild.remove();
     };
@@ -22,10 +22,7 @@ const PAGE = `<title>Orders</title><input aria-label="Item"><button id="add">Add
 
 /** A tab keeps its latest 1,000 requests and messages. Filled first, those buffers cannot hide a leak or pass for one. */
 const FILL_CAPTURE = `(async () => {
-  for (let n = 0; n < 1000; n += 50) {
-    const some = Array.from({ length: 50 }, (_, at) => (console.log('adding', 'n' + at), fetch('/item.json?n' + at)));
-    await Promise.all(some.map(async (response) => (await response).json()));
-  }
+  for (let n = 0; n < 1000; n += 50) await Promise.all(Array.from({ length: 50 }, (_, at) => request('n' + (n + at))));
 })()`;
 
 const site = await Site.start({ '/': PAGE, '/item.json': '{"name": "Lamp"}' });

@@ -87,6 +87,34 @@ test('a row that a virtual list reuses is stale, whether or not the agent has lo
   assert.deepEqual(await tab.eval('deleted'), [40]);
 });
 
+test('a row that comes back as another is stale, however long it was away', async () => {
+  const row = (name) => `<li><span>${name}</span> <button onclick="report('deleted', true)">Delete</button></li>`;
+  const tab = await rig.page(`<ul id="list">${row('Figs')}${row('Limes')}</ul><p id="out"></p>
+    <button onclick="out.innerHTML = '<b>' + ++this.value + '</b>'">Next</button>`);
+  const [figs, limes] = [...tab.opened.matchAll(/Delete" \[ref=(e\d+)/g)].map(([, ref]) => ref);
+  await tab.eval('(window.away = list.lastChild).remove()');
+  for (let click = 0; click < 110; click += 1) await tab.call('browser_click', { text: 'Next' });
+  await tab.eval(`away.firstChild.textContent = 'Plums'; list.append(away)`);
+  await fails(tab.call('browser_click', { ref: limes }), 'stale_ref');
+  assert.deepEqual(tab.site.events, []);
+  await tab.call('browser_click', { ref: figs });
+  await tab.site.event('deleted');
+});
+
+test('tabs that gain elements in turn keep their refs apart', async () => {
+  const page = `<button onclick="this.after(Object.assign(document.createElement('button'), { id: ++this.value, textContent: 'New', onclick() { window.hit = this.id } }))">Add</button>`;
+  const [tabs, refs] = [[await rig.page(page), await rig.page(page)], []];
+  for (let turn = 0; turn < 80; turn += 1) {
+    refs.push(refIn(await tabs[turn % 2].call('browser_click', { text: 'Add' }), /^\+.*New/));
+  }
+  assert.equal(new Set(refs).size, refs.length);
+  for (const turn of [0, 41, 78, 79]) {
+    await fails(tabs[(turn + 1) % 2].call('browser_click', { ref: refs[turn] }), 'stale_ref');
+    await tabs[turn % 2].call('browser_click', { ref: refs[turn] });
+    assert.equal(await tabs[turn % 2].eval('hit'), String((turn >> 1) + 1));
+  }
+});
+
 test('an element that was given another job is stale', async () => {
   const tab = await rig.page(`<button id="only">Save</button>${LOG}`);
   const ref = refIn(tab.opened, /Save/);

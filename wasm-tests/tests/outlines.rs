@@ -19,7 +19,7 @@ pub fn button(id: NodeId, label: &str) -> Value {
     json!([id, 3, Flags::SPACED.0, [label], "button", "", id])
 }
 
-/// Element 1 is the root. Returns the elements that were reused.
+/// Element 1 is the root. Returns the refs that end.
 pub fn patch(mirror: &mut Mirror, records: Vec<Value>, removed: &[NodeId]) -> Vec<NodeId> {
     let patch = json!({ "root": 1, "records": records, "removed": removed });
     mirror.apply(serde_json::from_value(patch).unwrap(), |ordinal| ordinal)

@@ -159,3 +159,15 @@ fn a_row_that_leaves_and_returns_as_another_is_noticed() {
     assert!(patch(&mut mirror, vec![block(1, json!([10]))], &[12, 13]).is_empty());
     assert_eq!(patch(&mut mirror, rows(&[&["Figs"], &["Plums"]]), &[]), [13]);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_row_that_stays_away_is_forgotten_and_its_refs_end() {
+    let mut mirror = mirror_of(rows(&[&["Figs"], &["Limes"]]));
+    patch(&mut mirror, vec![block(1, json!([10]))], &[12, 13]);
+    let mut flicker = |_| {
+        patch(&mut mirror, vec![block(1, json!([10, 2])), block(2, json!(["Saving"]))], &[]);
+        patch(&mut mirror, vec![block(1, json!([10]))], &[2])
+    };
+    assert!((0..50).flat_map(&mut flicker).next().is_none());
+    assert_eq!((0..200).flat_map(&mut flicker).collect::<Vec<_>>(), [13]);
+}

@@ -90,7 +90,7 @@ async fn gather(cx: &TabCx, until: f64, traced: bool) -> Result<Evidence> {
         return Err(Problem::new(Code::NavigationFailed, "The page did not load. Call browser_reload."));
     }
     let meta = async {
-        cx.tab.answer(cx.tab.refresh(&top, Reading::default(), Vec::new())).await?;
+        cx.tab.answer(cx.tab.refresh(&top, Reading::default())).await?;
         Ok(evidence::meta(&facts(cx, &top, "audit", "meta", json!([])).await?))
     };
     let reads = [

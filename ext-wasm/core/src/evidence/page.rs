@@ -19,7 +19,7 @@ const LISTED: usize = 10;
 /// The DOM's snapshot, and the figures of all of it.
 pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result<(Value, Value)> {
     // Reading finds the closed shadow roots.
-    cx.tab.answer(cx.tab.refresh(document, Reading::default(), Vec::new())).await?;
+    cx.tab.answer(cx.tab.refresh(document, Reading::default())).await?;
     let mut read = facts(cx, document, "dom", "snapshot", json!([max_depth])).await?;
     Ok((read["snapshot"].take(), read["figures"].take()))
 }

@@ -115,9 +115,9 @@ impl Mirror {
         *self = Self::new(self.document);
     }
 
-    /// `reference_of` numbers the collector's ordinals. Returns the elements that now show other content than their
-    /// refs were given for.
-    pub fn apply(&mut self, patch: Patch, reference_of: impl Fn(u32) -> u32) -> Vec<NodeId> {
+    /// `reference_of` numbers the collector's ordinals. Returns the refs that can no longer be trusted to mean what they
+    /// were given for.
+    pub fn apply(&mut self, patch: Patch, reference_of: impl Fn(u32) -> u32) -> Vec<u32> {
         let mut watch = std::mem::take(&mut self.watch);
         watch.before(self, &patch);
         self.root = patch.root;
@@ -140,9 +140,9 @@ impl Mirror {
             self.nodes.insert(id, node);
         }
         self.frames.retain(|_, owner| self.nodes.contains_key(owner));
-        let reused = watch.after(self);
+        let ended = watch.after(self);
         self.watch = watch;
-        reused
+        ended
     }
 
     fn disown(&mut self, parent: NodeId, children: impl Iterator<Item = Child>) {

@@ -16,8 +16,11 @@ use crate::text::{collapse, without_numbers};
 const MAX_LEVELS: usize = 10;
 const MAX_ELEMENTS: usize = 200;
 const NEIGHBOURS_EACH_SIDE: usize = 2;
-/// Rows that are out of the page are remembered, as a list may bring them back with other content.
+/// Rows that are out of the page are remembered, as a list may bring them back with other content. One that is forgotten
+/// could come back unnoticed, so its refs end.
 const MAX_ABSENT: usize = 5000;
+/// They are remembered for this many later removals, and up to twice as many, so that they are forgotten in batches.
+const KEPT_REMOVALS: u32 = 50;
 
 #[derive(Default)]
 struct Content {
@@ -43,7 +46,10 @@ enum Mark {
 
 #[derive(Default)]
 pub(super) struct Watch {
-    rows: HashMap<NodeId, Identity>,
+    /// Each with the count of `removals` at which it was noted.
+    rows: HashMap<NodeId, (Identity, u32)>,
+    /// Patches that have removed something.
+    removals: u32,
 }
 
 impl Watch {
@@ -55,33 +61,44 @@ impl Watch {
             .filter(|new| mirror.node(new.id).is_some_and(|old| old.children != new.children || old.name != new.name));
         let mut reader = Reader { mirror, contents: HashMap::new(), siblings: HashMap::new() };
         let mut looked_at = std::collections::HashSet::new();
-        if self.rows.len() > MAX_ABSENT {
-            self.rows.clear();
-        }
+        self.removals += u32::from(!patch.removed.is_empty());
         for id in rewritten.map(|node| node.id).chain(patch.removed.iter().copied().take(MAX_ABSENT)) {
             for id in mirror.lineage(id).take(MAX_LEVELS).take_while(|id| looked_at.insert(*id)) {
-                self.rows.extend(reader.identity(id).map(|identity| (id, identity)));
+                self.rows.extend(reader.identity(id).map(|identity| (id, (identity, self.removals))));
             }
         }
     }
 
-    /// The elements whose refs were given for a row that they no longer show.
-    pub fn after(&mut self, mirror: &Mirror) -> Vec<NodeId> {
-        let mut reused = Vec::new();
-        self.rows.retain(|id, identity| {
-            let Some(node) = mirror.node(*id) else { return true };
+    /// The refs that have to end, as their row shows something else or is forgotten.
+    pub fn after(&mut self, mirror: &Mirror) -> Vec<u32> {
+        let age = |noted: &u32| self.removals - noted;
+        let oldest_kept = match self.rows.values().map(|(_, noted)| age(noted)).max() {
+            _ if self.rows.len() > MAX_ABSENT => 0,
+            Some(oldest) if oldest >= 2 * KEPT_REMOVALS => KEPT_REMOVALS,
+            _ => u32::MAX,
+        };
+        let mut ended = Vec::new();
+        self.rows.retain(|id, (identity, noted)| {
+            let refs = identity.refs.iter().map(|(id, reference)| (mirror.node(*id), *reference));
+            let Some(node) = mirror.node(*id) else {
+                let is_kept = age(noted) <= oldest_kept;
+                ended.extend(refs.filter(|(node, _)| !is_kept && node.is_none()).map(|(_, reference)| reference));
+                return is_kept;
+            };
             // A row that is empty for the moment is judged once it is filled again.
-            let Some(content) = read(mirror, node).filter(|content| !content.texts.is_empty()) else { return true };
+            let Some(content) = read(mirror, node).filter(|content| !content.texts.is_empty()) else {
+                *noted = self.removals;
+                return true;
+            };
             if identity.is_lost(&content.texts) {
-                let holds =
-                    |(id, reference): &&(NodeId, u32)| mirror.node(*id).is_none_or(|node| node.reference == *reference);
-                reused.extend(identity.refs.iter().filter(holds).map(|(id, _)| *id));
+                let held = refs.filter(|(node, reference)| node.is_none_or(|node| node.reference == *reference));
+                ended.extend(held.map(|(_, reference)| reference));
             }
             false
         });
-        reused.order_by(Ord::cmp);
-        reused.dedup();
-        reused
+        ended.order_by(Ord::cmp);
+        ended.dedup();
+        ended
     }
 }
 

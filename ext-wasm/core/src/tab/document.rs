@@ -70,6 +70,8 @@ pub struct Document {
     pub mirror: RefCell<Mirror>,
     /// As of the last read.
     pub facts: RefCell<Facts>,
+    /// The ordinals of refs that end with the next read. An element that is still there gets another.
+    pub retiring: RefCell<Vec<u32>>,
     pub(super) reading: Queue,
     /// The action for which the tracker was last armed.
     pub(super) armed_for: Cell<u32>,
@@ -82,9 +84,21 @@ pub struct Document {
 
 impl Document {
     pub(super) fn new(frame: String, context: Context, serial: u32) -> Self {
-        let (facts, reading, armed_for, known_frames, known_listeners, globals) = Default::default();
+        let (facts, retiring, reading, armed_for, known_frames, known_listeners, globals) = Default::default();
         let mirror = RefCell::new(Mirror::new(serial));
-        Self { frame, context, serial, mirror, facts, reading, armed_for, known_frames, known_listeners, globals }
+        Self {
+            frame,
+            context,
+            serial,
+            mirror,
+            facts,
+            retiring,
+            reading,
+            armed_for,
+            known_frames,
+            known_listeners,
+            globals,
+        }
     }
 
     pub fn session(&self) -> &Session {

@@ -10,10 +10,10 @@ use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::probe::Wants;
-use super::refs::ref_of;
+use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
 use crate::cdp::is_document_gone;
-use crate::snapshot::{Item, Key, NodeId, Patch};
+use crate::snapshot::{Item, Key, Patch};
 
 /// A frame that hangs, as an advertisement may, must not hold up the page around it.
 const FRAME_MS: f64 = 3000.0;
@@ -129,7 +129,7 @@ impl Tab {
 
     fn read_tree(&self, document: Rc<Document>, reading: Reading) -> LocalBoxFuture<'_, Result<Vec<Rc<Document>>>> {
         async move {
-            self.refresh(&document, reading, Vec::new()).await?;
+            self.refresh(&document, reading).await?;
             let frames: Vec<_> =
                 self.state().frames.children_of(&document.frame).map(|frame| frame.id.clone()).collect();
             let inner = join_all(frames.iter().map(|frame| self.read_frame(&document, frame, reading))).await;
@@ -162,8 +162,8 @@ impl Tab {
         documents
     }
 
-    /// Reads one document. The refs of the elements in `retire` end, and they get new ones.
-    pub async fn refresh(&self, document: &Document, reading: Reading, mut retire: Vec<NodeId>) -> Result<()> {
+    /// Reads one document.
+    pub async fn refresh(&self, document: &Document, reading: Reading) -> Result<()> {
         let _alone = document.reading.turn().await;
         let rendering = match document.facts.borrow().version {
             0 => {
@@ -177,21 +177,23 @@ impl Tab {
             let begin =
                 reading.action.filter(|(seq, _)| document.armed_for.replace(*seq) != *seq).map(|(_, limits)| limits);
             let (have, whole) = (document.facts.borrow().version, reading.whole && round == 0);
+            let retire = document.retiring.borrow().clone();
             let options =
                 json!({ "have": have, "whole": whole, "rendering": rendering, "retire": retire, "begin": begin });
-            let Some(reused) = self.take_in(document, document.call("read", json!([options])).await?).await else {
+            let read = document.call("read", json!([options])).await?;
+            document.retiring.borrow_mut().drain(..retire.len());
+            if !self.take_in(document, read).await {
                 break;
-            };
-            retire = reused;
+            }
         }
         Ok(())
     }
 
-    /// `Some` if the document has to be read again, with the elements whose refs end then.
-    async fn take_in(&self, document: &Document, Read { facts, recalled, patch }: Read) -> Option<Vec<NodeId>> {
+    /// Whether the document has to be read again.
+    async fn take_in(&self, document: &Document, Read { facts, recalled, patch }: Read) -> bool {
         let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
         document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
-        let reused = {
+        let ended = {
             let mut mirror = document.mirror.borrow_mut();
             if let Some(recalled) = recalled {
                 mirror.clear();
@@ -199,7 +201,8 @@ impl Tab {
             }
             mirror.apply(patch, |ordinal| ref_of(&runs, ordinal))
         };
-        (self.probe(document, wants).await || !reused.is_empty()).then_some(reused)
+        document.retiring.borrow_mut().extend(ended.iter().filter_map(|reference| ordinal_of(&runs, *reference)));
+        self.probe(document, wants).await || !document.retiring.borrow().is_empty()
     }
 
     /// Whether a read of the top document is one of the whole page, and takes a single call.
@@ -222,9 +225,9 @@ impl Tab {
         let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
         let alone = top.reading.turn().await;
         let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };
-        if let Some(reused) = self.take_in(top, read).await {
+        if self.take_in(top, read).await {
             drop(alone);
-            self.refresh(top, Reading::default(), reused).await?;
+            self.refresh(top, Reading::default()).await?;
         }
         Ok((report, (!self.has_frames(top)).then(|| self.as_read(top))))
     }

@@ -7,6 +7,8 @@ use super::{Document, Tab};
 
 /// Documents that are gone are remembered for a while, as Back may bring them out of Chrome's cache.
 const FORMER_DOCUMENTS: usize = 20;
+/// Documents that take turns add a run each time. Beyond this many they take refs ahead, so that the table stays small.
+const EXACT_RUNS: usize = 16;
 
 /// The number in `e12`, also written `@e12`, `ref=e12` or `[ref=e12]`.
 pub fn parse_ref(text: &str) -> Option<u32> {
@@ -30,6 +32,11 @@ pub(super) fn ref_of(runs: &[Run], ordinal: u32) -> u32 {
     run.first_ref + ordinal - run.first_ordinal
 }
 
+pub(super) fn ordinal_of(runs: &[Run], reference: u32) -> Option<u32> {
+    let run = runs.iter().find(|run| (run.first_ref..run.first_ref + run.count).contains(&reference))?;
+    Some(run.first_ordinal + reference - run.first_ref)
+}
+
 impl Tab {
     /// Makes sure that the document's first `ordinals` elements have refs, and returns its runs.
     pub(super) fn number(&self, token: &str, ordinals: u32) -> Vec<Run> {
@@ -41,6 +48,7 @@ impl Tab {
         if count == 0 {
             return runs;
         }
+        let count = if runs.len() < EXACT_RUNS { count } else { count.max(first_ordinal / 4) };
         let first_ref = self.shared.refs.take(&self.ports, count);
         match runs.last_mut() {
             Some(last) if last.first_ref + last.count == first_ref => last.count += count,
@@ -65,8 +73,7 @@ impl Tab {
     pub fn ordinal_in(&self, document: &Document, reference: u32) -> Option<u32> {
         let table = self.refs.borrow();
         let (_, runs) = table.0.iter().find(|(token, _)| *token == document.facts.borrow().token)?;
-        let run = runs.iter().find(|run| (run.first_ref..run.first_ref + run.count).contains(&reference))?;
-        Some(run.first_ordinal + reference - run.first_ref)
+        ordinal_of(runs, reference)
     }
 
     /// The ref for an ordinal that the collector of a document that has been read gave out.

@@ -35,7 +35,8 @@ pub async fn by_ref(cx: &TabCx, page: &Page, given: &str) -> Result<Element> {
         return Ok(Element { label: seen.map_or(element.label, Item::label), ..element });
     };
     if seen.is_some_and(|seen| means_something_else(seen, now)) {
-        cx.tab.answer(cx.tab.refresh(document, Reading::default(), vec![now.key.node])).await?;
+        document.retiring.borrow_mut().push(ordinal);
+        cx.tab.answer(cx.tab.refresh(document, Reading::default())).await?;
         let renewed = document.mirror.borrow().item(now.key.node);
         let change = format!("has become {}", renewed.map_or_else(|| now.label(), |item| super::listing(&item, None)));
         return Err(stale(reference, seen, &change, &cx.tab.read(Reading::default()).await?));

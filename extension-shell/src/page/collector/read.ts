@@ -6,7 +6,7 @@ import { setAgentActs } from '../recorder';
 import { markDirty } from './changes';
 import { takesInput } from './guard';
 import { wantsProbe } from './probe';
-import { live, ordinalCount, retire } from './registry';
+import { ordinalCount, retire } from './registry';
 import { type Patch, recall, walk } from './walk';
 import { begin, type WaitOptions, waitForWork } from './work';
 
@@ -15,7 +15,7 @@ export interface ReadOptions {
   have: number;
   whole: boolean;
   rendering: string | null;
-  /** Elements whose refs end here. */
+  /** The ordinals of the refs that end here. */
   retire: number[];
   begin: Limits | null;
 }
@@ -33,10 +33,7 @@ export const optsOut = () =>
 /** Returns JSON that it joins itself, as the records already are JSON. */
 export function read(options: ReadOptions): string {
   const recalled = options.have === version ? 'null' : encode(recall());
-  for (const entry of options.retire.flatMap((id) => live.get(id) ?? [])) {
-    retire(entry);
-    markDirty(entry.element, false);
-  }
+  for (const element of options.retire.flatMap((ordinal) => retire(ordinal) ?? [])) markDirty(element, false);
   const patch = encode(walk(options.whole, options.rendering));
   if (options.begin) {
     setAgentActs(true);

@@ -79,8 +79,10 @@ export function elementWithOrdinal(ordinal: number): Element | undefined {
   return element?.isConnected ? element : undefined;
 }
 
-/** Ends an element's ref for good. It gets another when it is next read. */
-export function retire(entry: Entry): void {
-  byOrdinal.delete(entry.ordinal);
-  entry.ordinal = 0;
+/** Ends a ref for good. Its element, in the page or not, gets another when it is next read. */
+export function retire(ordinal: number): Element | undefined {
+  const element = byOrdinal.get(ordinal)?.deref();
+  byOrdinal.delete(ordinal);
+  if (element) entryOf(element).ordinal = 0;
+  return element;
 }
