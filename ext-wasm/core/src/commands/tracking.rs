@@ -126,7 +126,7 @@ impl Handle for InspectDatalayer {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        Ok(Output::json(cx.tab.run_script(&*cx.document().await?, World::Main, "trackers", "state", json!([])).await?))
+        Ok(Output::json(cx.tab.run_script(&*cx.document().await?, World::Main, "analytics", "state", json!([])).await?))
     }
 }
 

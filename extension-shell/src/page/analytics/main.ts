@@ -1,4 +1,4 @@
-// The state of tracker libraries. Runs in the page's own world, and calls none of them.
+// The state of analytics libraries. Runs in the page's own world, and calls none of them.
 
 import { follow } from '../signals/probe';
 
