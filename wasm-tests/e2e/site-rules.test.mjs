@@ -16,6 +16,7 @@ const under = (policy) => ({
   env: { TABROOST_ACTION_POLICY: rig.file(`policy-${++policies}.json`, JSON.stringify(policy)) },
 });
 const denied = (call, pattern) => fails(call, 'policy_denied', pattern);
+const isQuestion = (target) => target.url.endsWith('/approve.html');
 const redirect = (location) => (_, response) => response.writeHead(307, { location }).end();
 
 /** A site that counts the requests for `/hit`. */
@@ -237,7 +238,6 @@ test('ask waits for the person, whose answer holds for one client', async () => 
   const tab = await rig.page('', { '/away': redirect(url) }, options);
   await fails(tab.call('browser_navigate', { url, timeoutMs: 1000 }), 'permission_denied', /awaits the person/);
   assert.equal(site.hits, 0);
-  const isQuestion = (target) => target.url.endsWith('/approve.html');
   const waiting = tab.call('browser_navigate', { url: tab.site.url('/away') });
   const window = await keyboardAt(rig.cdp, isQuestion);
   await window.sees('rig asks to use this site');
@@ -249,6 +249,27 @@ test('ask waits for the person, whose answer holds for one client', async () => 
   const refused = denied((await rig.client(options)).call('browser_navigate', { url }), /has refused/);
   await dashboard.press('Refuse');
   await refused;
+  assert.equal(site.hits, 1);
+});
+
+test('an approval that comes while a redirect is under way counts for it', async () => {
+  const site = await bank();
+  const url = site.crossUrl('/hit');
+  let held;
+  const hold = (_, response) => {
+    held = response;
+  };
+  const tab = await rig.page('', { '/away': hold }, under({ sites: { ask: ['localhost'] } }));
+  const isAsking = async () => (await rig.cdp.send('Target.getTargets')).targetInfos.some(isQuestion);
+  await until('earlier questions to close', async () => !(await isAsking()));
+  await fails(tab.call('browser_navigate', { url, timeoutMs: 1000 }), 'permission_denied');
+  const waiting = tab.call('browser_navigate', { url: tab.site.url('/away') });
+  await until('the request', () => held);
+  const window = await keyboardAt(rig.cdp, isQuestion);
+  await window.press('Allow').catch(() => {}); // the window closes under the key
+  await until('the answer', async () => !(await isAsking()));
+  redirect(url)(null, held);
+  assert.match(await waiting, /Balance overdrawn/);
   assert.equal(site.hits, 1);
 });
 

@@ -24,6 +24,8 @@ pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -
     let (cx, mut method, mut params) = (action.cx, method, params);
     loop {
         cx.admit_site(params.text("url")).await?;
+        // As it is raised: the person may approve a site while the page loads.
+        let fence = cx.fence();
         cx.raise_fence().await;
         cx.tab.take_hop();
         let settled = load(action, method, params).boxed_local().await;
@@ -31,7 +33,7 @@ pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -
             return settled;
         };
         // A redirect to a site that the person has to be asked about goes on from there.
-        if !hop.is_get || cx.fence().access(&hop.url) != Access::Unapproved {
+        if !hop.is_get || fence.access(&hop.url) != Access::Unapproved {
             return Err(refusal);
         }
         (method, params) = ("Page.navigate", json!({ "url": hop.url }));
