@@ -260,7 +260,7 @@ test('an approval that comes while a redirect is under way counts for it', async
     held = response;
   };
   const tab = await rig.page('', { '/away': hold }, under({ sites: { ask: ['localhost'] } }));
-  const isAsking = async () => (await rig.cdp.send('Target.getTargets')).targetInfos.some(isQuestion);
+  const isAsking = async () => (await rig.cdp.targets()).some(isQuestion);
   await until('earlier questions to close', async () => !(await isAsking()));
   await fails(tab.call('browser_navigate', { url, timeoutMs: 1000 }), 'permission_denied');
   const waiting = tab.call('browser_navigate', { url: tab.site.url('/away') });
