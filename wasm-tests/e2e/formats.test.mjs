@@ -98,6 +98,10 @@ test('a backup moves what was set up to another profile, and replaces nothing un
   t.after(() => browser.close().then(() => other.close()));
   await browser.start();
   const restore = (path) => other.run(['restore', path, '--profile-dir', other.profile]);
+  const whole = readFileSync(file, 'utf8');
+  const mistyped = await other.run(['backup', file, '--profile-dir', other.profile]);
+  assert.match(mistyped.stderr, /Nothing was written: this profile has nothing to save.*holds 1 routine/);
+  assert.equal(readFileSync(file, 'utf8'), whole);
   const spoilt = (from, to) => restore(other.file('spoilt.json', readFileSync(file, 'utf8').replace(from, to)));
   assert.match((await spoilt('"version": 1', '"version": 2')).stderr, /Nothing was restored: a newer tabroost/);
   assert.match(
@@ -116,6 +120,10 @@ test('a backup moves what was set up to another profile, and replaces nothing un
   await fails(client.call('browser_navigate', { url: 'http://localhost:9/' }), 'policy_denied');
   await other.run(['backup', 'rules.json', '--profile-dir', other.profile]);
   assert.deepEqual(JSON.parse(readFileSync(join(other.dir, 'rules.json'))).siteRules.deny, ['localhost']);
+  await client.call('delete_routine', { name: 'order' });
+  const lesser = await other.run(['backup', 'rules.json', '--profile-dir', other.profile]);
+  assert.match(lesser.stdout, /^The earlier backup has 1 routine.* that this lacks, and is now .*rules\.1\.json\./);
+  assert.match(readFileSync(join(other.dir, 'rules.1.json'), 'utf8'), /routine\/order/);
   const { stdout } = await other.run(['audit', 'restore', '--profile-dir', other.profile]);
   assert.match(stdout, /restore +ok/);
 });

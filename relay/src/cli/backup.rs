@@ -16,6 +16,7 @@ use super::{BrowserArgs, print};
 use crate::bridge::limits::MOST_BYTES;
 use crate::home::write_file;
 
+const SITE_RULES: &str = "settings/siteRules";
 const KINDS: [(&str, &str); 5] = [
     ("routine/", "routine"),
     ("script/", "script"),
@@ -26,7 +27,7 @@ const KINDS: [(&str, &str); 5] = [
 
 #[derive(Args)]
 pub struct BackupArgs {
-    /// The file to write. Only an earlier backup is overwritten
+    /// The file to write. An earlier backup there that holds anything else is kept beside it
     file: PathBuf,
     #[command(flatten)]
     browser: BrowserArgs,
@@ -46,16 +47,59 @@ pub struct RestoreArgs {
 pub async fn backup(BackupArgs { file, browser }: BackupArgs) -> Result<()> {
     let reply = Session::open(browser)?.send(Backup::SPEC, Value::Null).await?;
     let (backup, file) = (&reply["backup"], std::path::absolute(file)?);
-    let is_backup = || file.is_file() && read(&file).is_ok_and(|old| old["format"] == backup["format"]);
+    let old = file.is_file().then(|| read(&file).ok()).flatten().filter(|old| old["format"] == backup["format"]);
     let is_free = !file.exists() || file.metadata().is_ok_and(|old| old.is_file() && old.len() == 0);
-    ensure!(is_free || is_backup(), "{} exists, and is no backup. Choose another name.", file.display());
+    ensure!(is_free || old.is_some(), "{} exists, and is no backup. Choose another name.", file.display());
+    if let Some(old) = &old {
+        let advice = "To bring it into this profile, run `tabroost restore`. Else choose another name.";
+        ensure!(
+            !keys(backup).is_empty() || keys(old).is_empty(),
+            "Nothing was written: this profile has nothing to save, and {} holds {}. {advice}",
+            file.display(),
+            tally(&keys(old))
+        );
+        let lost = lost_keys(old, backup);
+        if !lost.is_empty() {
+            let kept = keep_beside(&file)?;
+            print(format_args!(
+                "The earlier backup has {} that this lacks, and is now {}.",
+                tally(&lost),
+                kept.display()
+            ))?;
+        }
+    }
     write_file(&file, format!("{backup:#}\n").as_bytes(), 0o600)?;
     for document in items(&reply["leftOut"]) {
         eprintln!("Left out {}: {}", text(&document["key"]), text(&document["reason"]));
     }
-    let mut keys: Vec<_> = backup["documents"].as_object().into_iter().flat_map(|all| all.keys().cloned()).collect();
-    keys.extend(backup.get("siteRules").map(|_| "settings/siteRules".to_owned()));
-    Ok(print(format_args!("Saved {} to {}.", tally(&keys), file.display()))?)
+    Ok(print(format_args!("Saved {} to {}.", tally(&keys(backup)), file.display()))?)
+}
+
+fn keys(backup: &Value) -> Vec<String> {
+    let documents = backup["documents"].as_object().into_iter().flat_map(|all| all.keys().cloned());
+    documents.chain(backup.get("siteRules").map(|_| SITE_RULES.to_owned())).collect()
+}
+
+/// What `old` holds and `new` does not. Another routine or script of the same name is not the same; monitors and
+/// schedules have ids of their own, and change with each run.
+fn lost_keys(old: &Value, new: &Value) -> Vec<String> {
+    let is_lost = |key: &String| match new["documents"].get(key) {
+        _ if key == SITE_RULES => old["siteRules"] != new["siteRules"],
+        Some(document) => {
+            ["routine/", "script/"].iter().any(|it| key.starts_with(it)) && *document != old["documents"][key]
+        }
+        None => true,
+    };
+    keys(old).into_iter().filter(is_lost).collect()
+}
+
+/// Copies `work.json` to the first free name of `work.1.json`, `work.2.json` and so on.
+fn keep_beside(file: &Path) -> Result<PathBuf> {
+    let ending = file.extension().map(|ending| format!(".{}", ending.display())).unwrap_or_default();
+    let mut names = (1..).map(|number| file.with_extension(format!("{number}{ending}")));
+    let kept = names.find(|name| !name.exists()).unwrap_or_default();
+    write_file(&kept, &std::fs::read(file)?, 0o600)?;
+    Ok(kept)
 }
 
 pub async fn restore(RestoreArgs { file, replace, browser }: RestoreArgs) -> Result<()> {
