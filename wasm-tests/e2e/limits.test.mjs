@@ -60,11 +60,13 @@ test("a client's tabs are counted, also while they open, and closing one makes r
   await open();
 });
 
-test('16 scripts run at once, and cancelling one makes room', async () => {
+test('16 scripts run at once, and more wait their turn without using up their time', async () => {
   const client = await rig.client();
   const start = () => client.json('execute', { code: 'for (;;) await sleep(10_000)', background: true });
   const [{ jobId }] = await Promise.all(Array.from({ length: 16 }, start));
-  await fails(start(), 'limit_exceeded', /16 scripts are running/);
+  const waiting = await client.json('execute', { code: 'return 6 * 7', timeoutMs: 3000 });
+  assert.equal((await client.json('get_job_result', { jobId: waiting.jobId })).queued, true);
   await client.call('cancel_job', { jobId });
-  await start();
+  assert.equal((await client.json('get_job_result', { jobId: waiting.jobId, waitMs: 20_000 })).value, 42);
+  for (const job of (await client.json('list_jobs')).jobs) await client.call('cancel_job', { jobId: job.jobId });
 });

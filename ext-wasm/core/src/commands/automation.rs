@@ -17,8 +17,6 @@ use crate::resident::uuid;
 use crate::script::jobs::{Job, Kind};
 use crate::sync::Finally;
 
-const MOST_SCRIPTS: usize = 5;
-
 impl Handle for SaveScript {
     type Cx = Cx;
 
@@ -107,14 +105,6 @@ impl Handle for RunScript {
             library::save(cx.ports(), "save_as", name, source).await?;
         }
         let (caller, url) = (cx.caller.clone(), current_url(cx).await);
-        if cx.app.jobs.of(&cx.client().id).iter().filter(|job| job.kind == Kind::Script && job.is_running()).count()
-            >= MOST_SCRIPTS
-        {
-            return Err(Problem::new(
-                Code::LimitExceeded,
-                format!("{MOST_SCRIPTS} of your scripts are running. Wait for one with wait_for_jobs."),
-            ));
-        }
         let work = |job| run_script(caller, job, script, limits, url).boxed_local();
         let job = cx.app.jobs.start(cx, Kind::Script, f64::from(limits.max_timeout_secs) * 1000.0, work)?;
         let nothing_yet = [("extracted_data", json!([])), ("yielded_data", json!([])), ("steps_executed", json!(0))];

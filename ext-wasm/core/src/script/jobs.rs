@@ -8,12 +8,19 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::journal::Journal;
 use crate::app::{App, Residence};
-use crate::context::Caller;
+use crate::context::{Caller, Cx};
 use crate::output::{Output, Shown};
 use crate::sync::{Finally, Signal};
 
+/// Of each kind, so that a script can wait for those that it has started.
 const MOST_RUNNING: usize = 16;
-const MOST_FINISHED: usize = 100;
+/// Of one client's `run_script`s, each of which has tabs of its own.
+const MOST_SCRIPTS: usize = 5;
+const MOST_COLLECTED: usize = 100;
+/// With those that wait, and those whose result nobody has seen.
+const MOST_JOBS: usize = 2000;
+/// What is kept of a call's time for its reply.
+const REPLY_MS: f64 = 50.0;
 const KEPT_MS: f64 = 600_000.0;
 
 pub type Work = futures::future::LocalBoxFuture<'static, Result<Output>>;
@@ -40,6 +47,10 @@ pub struct Job {
     started_at: f64,
     ended_at: Cell<Option<f64>>,
     result: RefCell<Option<Result<Output>>>,
+    has_turn: Cell<bool>,
+    /// It could not start at once, so its time limit is not its call's.
+    was_queued: Cell<bool>,
+    is_collected: Cell<bool>,
     cancelled: Cell<bool>,
     detached: Cell<bool>,
     /// Keeps a launched browser open for whoever comes to collect the job.
@@ -70,9 +81,12 @@ impl Jobs {
         limit_ms: f64,
         work: impl FnOnce(Rc<Job>) -> Work,
     ) -> Result<Rc<Job>> {
-        if self.0.borrow().iter().filter(|job| job.is_running()).count() >= MOST_RUNNING {
-            let message = format!("{MOST_RUNNING} scripts are running. Wait for one, or stop one with cancel_job.");
-            return Err(Problem::new(Code::LimitExceeded, message));
+        if self.0.borrow().len() >= MOST_JOBS {
+            let advice = "Collect some with get_job_result, or stop some with cancel_job.";
+            return Err(Problem::new(
+                Code::LimitExceeded,
+                format!("{MOST_JOBS} scripts wait or are uncollected. {advice}"),
+            ));
         }
         let job = Rc::new(Job {
             id: format!("job_{:016x}", caller.ports().runtime.random()),
@@ -82,8 +96,26 @@ impl Jobs {
             ..Job::default()
         });
         self.0.borrow_mut().push(job.clone());
+        self.give_turns();
+        job.was_queued.set(!job.has_turn.get());
         caller.ports().spawn(job.clone().live(caller.clone(), work(job.clone()), limit_ms));
         Ok(job)
+    }
+
+    /// In the order of asking.
+    fn give_turns(&self) {
+        let jobs = self.0.borrow();
+        let (mut running, waiting): (Vec<_>, Vec<_>) =
+            jobs.iter().filter(|job| job.is_running()).partition(|job| job.has_turn.get());
+        for job in waiting {
+            let alike = || running.iter().filter(|other| other.kind == job.kind);
+            let own = alike().filter(|other| other.owner == job.owner).count();
+            if alike().count() < MOST_RUNNING && (job.kind != Kind::Script || own < MOST_SCRIPTS) {
+                job.has_turn.set(true);
+                job.changed.notify();
+                running.push(job);
+            }
+        }
     }
 
     fn forget(&self, id: &str) {
@@ -92,8 +124,9 @@ impl Jobs {
 
     fn forget_oldest_over_limit(&self) {
         let mut jobs = self.0.borrow_mut();
-        let finished = || jobs.iter().enumerate().filter_map(|(index, job)| Some((index, job.ended_at.get()?)));
-        if finished().count() > MOST_FINISHED
+        let collected = || jobs.iter().enumerate().filter(|(_, job)| job.is_collected.get());
+        let finished = || collected().filter_map(|(index, job)| Some((index, job.ended_at.get()?)));
+        if finished().count() > MOST_COLLECTED
             && let Some((oldest, _)) = finished().min_by(|a, b| a.1.total_cmp(&b.1))
         {
             jobs.remove(oldest);
@@ -105,8 +138,11 @@ impl Job {
     async fn live(self: Rc<Self>, caller: Caller, work: Work, limit_ms: f64) {
         let (app, client) = (caller.app.clone(), caller.connection.client.clone());
         let cancelled = || self.cancelled.get().then(|| Problem::new(Code::Cancelled, "The script was cancelled."));
-        let script = self.changed.unless(cancelled, work);
-        let result = app.ports.within(limit_ms, script).await.unwrap_or_else(|| {
+        let script = async {
+            self.changed.until(|| self.has_turn.get().then_some(())).await;
+            app.ports.within(limit_ms, work).await
+        };
+        let result = self.changed.unless(cancelled, script).await.transpose().unwrap_or_else(|| {
             let seconds = (limit_ms / 100.0).round() / 10.0;
             let advice = match self.kind {
                 Kind::Script => "Raise limits.max_timeout_secs, up to 3600.",
@@ -117,6 +153,7 @@ impl Job {
         self.result.replace(Some(result.and_then(|result| result)));
         self.ended_at.set(Some(app.ports.now()));
         self.changed.notify();
+        app.jobs.give_turns();
         app.dismiss_if_gone(&client);
         let (id, kept) = (self.id.clone(), self.detached.get() || self.kind != Kind::Execute);
         drop(self);
@@ -168,14 +205,15 @@ impl Job {
 
     /// Waits as long as a call may, unless the job is for the `background`. Gives its result, or else its id. A call that is
     /// cancelled meanwhile takes the job with it.
-    pub async fn result_or_ticket(&self, caller: &Caller, background: bool) -> Result<Output> {
+    pub async fn result_or_ticket(&self, caller: &Cx, background: bool) -> Result<Output> {
         let _if_abandoned = Finally(|| {
             if !self.is_detached() && self.is_running() {
                 self.cancel();
             }
         });
         if !background {
-            caller.ports().within(caller.settings().foreground_ms.into(), self.follow(caller)).await;
+            let left = if self.was_queued.get() { caller.deadline - caller.now() - REPLY_MS } else { f64::MAX };
+            caller.ports().within(left.min(caller.settings().foreground_ms.into()), self.follow(caller)).await;
         }
         if !self.is_running() {
             return self.take_result();
@@ -190,6 +228,7 @@ impl Job {
 
     /// The reply of a call that waited for its script.
     fn take_result(&self) -> Result<Output> {
+        self.is_collected.set(true);
         let result = if self.kind == Kind::Execute { self.result.take() } else { self.result.borrow().clone() };
         let result = result.unwrap_or_else(|| Err(Problem::internal("The script left no result")));
         let journal = self.journal.borrow();
@@ -215,6 +254,9 @@ impl Job {
 
     pub fn summary(&self, now: f64) -> Value {
         let mut summary = json!({ "jobId": self.id, "status": self.status() });
+        if self.is_running() && !self.has_turn.get() {
+            summary["queued"] = true.into();
+        }
         if let Some(phase) = self.journal.borrow().phases.back() {
             summary["phase"] = json!(phase.phase);
             phase.percent.inspect(|percent| summary["percent"] = json!(percent));
@@ -238,6 +280,7 @@ impl Job {
         self.so_far.borrow().iter().for_each(|(key, value)| report[key] = value.clone());
         report["console"] = journal.console().into();
         if !self.is_running() {
+            self.is_collected.set(true);
             self.residence.take();
         }
         report
