@@ -47,6 +47,8 @@ test('rules block, modify and mock, and come and go singly', async () => {
     ['r4 1', 'r2 1', 'r3 1'],
   );
   await fails(tab.call('browser_intercept', { action: 'remove', ruleId: ruleIds[0] }), 'not_found');
+  for (const stray of [{ ruleId: 'r1' }, { pattern: '*' }])
+    await fails(tab.call('browser_intercept', { action: 'disable', ...stray }), 'invalid_param', /remove/);
   assert.equal((await tab.json('browser_intercept', { action: 'disable' })).action, 'intercept_disabled');
   assert.equal(await get(tab, '/b.txt'), '200 real b');
 });

@@ -29,6 +29,20 @@ impl Handle for Intercept {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let _alone = cx.tab.overriding.turn().await;
         let (action, mut rules) = (self.action, cx.tab.overrides().rules.clone());
+        let names_rules = self.pattern.is_some() || self.patterns.is_some();
+        match action {
+            InterceptAction::Disable | InterceptAction::Enable if self.rule_id.is_some() => {
+                return Err(Problem::invalid(
+                    "ruleId",
+                    "goes with the action remove. This action would drop every rule.",
+                ));
+            }
+            InterceptAction::Disable | InterceptAction::Remove if names_rules => {
+                let advice = "takes no pattern. To drop one rule, use remove with its ruleId, which list shows.";
+                return Err(Problem::invalid("action", format!("{} {advice}", action.as_str())));
+            }
+            _ => {}
+        }
         if matches!(action, InterceptAction::Enable | InterceptAction::Disable) {
             rules = rules.emptied();
         }
