@@ -63,7 +63,7 @@ async function bundle(pattern, name, minify) {
     write: false,
     bundle: true,
     format: 'esm',
-    target: 'chrome128',
+    target: 'chrome134',
     minify,
     legalComments: 'inline',
     logLevel: 'warning',

@@ -4,10 +4,12 @@ import init, * as core from '#core';
 import { toJson } from './page/common/json';
 import { SandboxPort } from './sandbox/port';
 import { callChrome, listenToChrome } from './worker/chrome-api';
+import { answersTo, HOST, startFailure, welcome } from './worker/failed-start';
 import { NativePort } from './worker/native-port';
 import { OpenCalls } from './worker/open-calls';
 import { serveOwnPages } from './worker/own-pages';
 import { reloadIfOutdated } from './worker/refresh';
+import { listenToSpareRoute } from './worker/spare-route';
 import { store } from './worker/store';
 
 declare const BUILD_ID: string;
@@ -40,10 +42,14 @@ const shell = {
   },
   panicked(cause: string): void {
     console.error(cause);
-    if (!running) return;
+    // Starting again would fail again.
+    if (!running) {
+      abandonStart(cause);
+      return;
+    }
     running = false;
     // The instance can be replaced only once the failing call has unwound.
-    ready = new Promise((resolve) => setTimeout(resolve)).then(restart);
+    ready = attempt(new Promise((resolve) => setTimeout(resolve)).then(restart));
     for (const reply of openCalls.fail(cause)) port.send(reply);
   },
 };
@@ -56,26 +62,48 @@ async function restart(): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  await core.start(shell);
+  // A start that panics never ends.
+  await new Promise((resolve, reject) => {
+    abandonStart = reject;
+    core.start(shell).then(resolve, reject);
+  });
   running = true;
 }
 
 let running = false;
-let ready = init({ module_or_path: 'core.wasm' }).then(start);
+let abandonStart: (cause: string) => void = () => {};
+/** Gives why the core could not start, if it could not. */
+let ready = attempt(init({ module_or_path: 'core.wasm' }).then(start));
 
-/** Events reach the core in order, once it is ready for them. */
-function deliver(event: () => void): void {
-  ready.then(event).catch((error) => shell.panicked(String(error)));
+function attempt(starting: Promise<void>): Promise<string | undefined> {
+  return starting.then(() => undefined, String);
+}
+
+/** Events reach the core in order, once it is ready for them. `instead` gives the answers of a core that did not start. */
+function deliver(event: () => void, instead: (cause: string) => unknown[] = () => []): void {
+  ready
+    .then((cause) => {
+      if (cause === undefined) event();
+      else for (const answer of instead(cause)) port.send(answer);
+    })
+    .catch((error) => shell.panicked(String(error)));
 }
 
 const port = new NativePort({
   refresh: () => reloadIfOutdated(BUILD_ID),
-  connected: () => deliver(() => core.on_connected()),
+  connected: () =>
+    deliver(
+      () => core.on_connected(),
+      () => [welcome(HOST, BUILD_ID)],
+    ),
   message: (envelope, json) =>
-    deliver(() => {
-      openCalls.received(envelope, json);
-      core.on_message(json);
-    }),
+    deliver(
+      () => {
+        openCalls.received(envelope, json);
+        core.on_message(json);
+      },
+      (cause) => answersTo(envelope, cause, BUILD_ID),
+    ),
   disconnected: () =>
     deliver(() => {
       openCalls.clear();
@@ -96,10 +124,13 @@ chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
   if (tabId !== undefined) deliver(() => core.on_debugger_event(tabId, sessionId, method, toJson(params)));
 });
 for (const name of CHROME_EVENTS) listenToChrome(name, (json) => deliver(() => core.on_chrome_event(name, json)));
+listenToSpareRoute((json) => deliver(() => core.on_chrome_event('recorder.onMessage', json)));
 serveOwnPages((command, args) => {
   // Somebody who looks at the popup should not have to wait for the alarm.
   port.open();
-  return ready.then(() => core.call_from_page(command, args));
+  return ready.then((cause) =>
+    cause === undefined ? core.call_from_page(command, args) : toJson({ error: startFailure(cause) }),
+  );
 });
 
 // Nothing native can wake a stopped worker, so these do.

@@ -51,8 +51,9 @@ test('a crawl uses the login, keeps to its bounds, and exports what it read', as
     counts,
     maxPages: 100,
     maxDepth: null,
-    gaps: [],
+    gaps: [status.gaps[0]],
   });
+  assert.match(status.gaps[0].reason, /^Links that may act were not followed/);
   assert.ok(startedAt < endedAt && busy[1] - busy[0] >= 2000);
   assert.deepEqual(forbidden, []);
 
@@ -94,6 +95,67 @@ test('a crawl uses the login, keeps to its bounds, and exports what it read', as
     lines.slice(1).map((line) => JSON.parse(line).content),
     ['# For members', 'Calm', 'Back'],
   );
+});
+
+test('a crawl judges a link by its evidence, whatever its words', async () => {
+  const row = (id) => `<tr><td><a href="/ithi/${id}">Record number ${id}</a><td>Open
+    <td><a href="/qoph/${id}">Qoph</a> | <a href="/zorn/${id}">Zorn</a>`;
+  const home = `<form method="post"><input type="hidden" name="x" value="k3j4h5g6f7"></form>
+    <nav><a href="/ithi/1/plom">Plom</a></nav><table>${row(1)}${row(2)}</table>
+    <p><a href="/aa?z=9f86d081884c">Aa</a> <a href="/bb/k3j4h5g6f7">Bb</a> <a href="/cc" data-x-confirm="?">Cc</a>
+    <a href="/dd" style="padding: 6px; background: teal">Dd</a> <a href="/ee?ff=/">Ee</a> <a href="/ithi/2/vrak">Vrak</a>
+    <a href="/gg"><i class="fa fa-sign-out"></i></a> <a href="/hh" rel="nofollow">Hh</a> <a href="/sent">Sent</a>
+    <script>fetch('/ithi/1', { method: 'DELETE' })</script>`;
+  const asked = [];
+  const page = (request, response) => {
+    asked.push(`${request.method} ${request.url}`);
+    response
+      .writeHead(200, HTML)
+      .end(request.url === '/sent' ? '<form method="post"></form><script>document.forms[0].submit()</script>' : 'Page');
+  };
+  const paths =
+    '/ithi/1 /ithi/2 /ithi/1/plom /ithi/2/vrak /qoph/1 /qoph/2 /zorn/1 /zorn/2 /aa /bb/k3j4h5g6f7 /cc /dd /ee /gg /hh /sent';
+  const site = await rig.site({ '/': home, ...Object.fromEntries(paths.split(' ').map((path) => [path, page])) });
+  const client = await rig.client();
+  await client.call('start_crawl', { url: site.url('/'), delayMs: 0 });
+  await reaches(client, 'completed');
+  assert.deepEqual(asked.sort(), ['GET /ithi/1', 'GET /ithi/1/plom', 'GET /ithi/2', 'GET /sent']);
+  assert.equal((await client.json('get_crawled_urls', { status: 'skipped' })).total, 12);
+});
+
+test('a link that gave no sign and acted is told of, none like it is followed, and the login is kept', async () => {
+  const asked = [];
+  const acting = (headers) => (request, response) => asked.push(request.url) && response.writeHead(302, headers).end();
+  const tab = await rig.page('<script>document.cookie = "member=ada"</script>', {
+    '/home':
+      '<a href="/frob?n=1">One</a> <a href="/frob?n=2">Two</a> <a href="/xyzzy">Three</a> <a href="/last">Four</a>',
+    '/frob': acting({ location: '/home' }),
+    '/xyzzy': acting({ location: '/', 'set-cookie': 'member=; Max-Age=0' }),
+    '/last': (request, response) =>
+      response.writeHead(200, HTML).end(`<title>${/member=ada/.test(request.headers.cookie)}</title>`),
+  });
+  tab.site.routes['/'] = 'Goodbye';
+  await tab.call('start_crawl', { url: tab.site.url('/home'), delayMs: 0 });
+  const { gaps } = await reaches(tab, 'completed');
+  assert.deepEqual(asked, ['/frob?n=1', '/xyzzy']);
+  assert.match(JSON.stringify(gaps), /frob\?n=1 was loaded, and may have acted.*xyzzy was loaded, and may have acted/);
+  assert.equal((await tab.json('get_crawled_urls', { status: 'completed' })).urls.at(-1).title, 'true');
+});
+
+test('a new crawl evicts none that was not exported, and a delete removes only the one that it names', async () => {
+  const tab = await rig.page('Only page');
+  const ids = [];
+  while (ids.length < 6) {
+    ids.unshift((await tab.json('extract_site', { delayMs: 0 })).crawlId);
+    await reaches(tab, 'completed');
+  }
+  const listed = async () =>
+    (await tab.json('list_crawls')).crawls.filter(({ url }) => url === tab.site.url('/')).map(({ crawlId }) => crawlId);
+  assert.deepEqual(await listed(), ids);
+  assert.equal((await tab.json('get_crawled_urls', { crawlId: ids[5] })).total, 1);
+  await fails(tab.call('delete_crawl'), 'invalid_param', /crawlId/);
+  await tab.call('delete_crawl', { crawlId: ids[1] });
+  assert.deepEqual(await listed(), ids.toSpliced(1, 1));
 });
 
 test("a crawl goes on after a pause, the person's Stop, and the end of the worker and of the browser", async () => {

@@ -160,3 +160,17 @@ test('an extension of another build is named by doctor and by a refused call, an
   assert.equal((await machine.doctor()).status, 0);
   await close();
 });
+
+test('an extension that cannot start says why, to a call and to doctor', async (t) => {
+  const machine = Machine.during(t, { profile: '.config/chromium' });
+  await machine.ok(['init']);
+  machine.file('home/extension/core.wasm', 'damaged');
+  rmSync(machine.path('home/extension/build-id'));
+  const close = openBrowser(machine);
+  const { status, checks } = await connected(machine);
+  const cause = /The extension could not start \(.*WebAssembly.*\)\. Reload it/;
+  assert.equal(status, 1);
+  assert.match(checks['extension.core'].detail, cause);
+  assert.match((await machine.run(['call', 'list_tabs'])).stderr, cause);
+  await close();
+});

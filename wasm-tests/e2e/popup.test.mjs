@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
-import { openOwnPage } from './rig/own-pages.mjs';
+import { keyboardAt, openOwnPage } from './rig/own-pages.mjs';
 
 const rig = await Rig.start();
 const { browser } = rig;
@@ -54,6 +54,30 @@ test("Cancel on Chrome's bar is Stop", async () => {
   await popup.press('Resume');
   await popup.sees('Connected');
   assert.match(await tab.call('browser_snapshot'), /Hello/);
+});
+
+test('closing the bar with a monitor running says so, in a window and on the dashboard, and one press resumes', async () => {
+  const tab = await rig.page('Lamp');
+  await tab.call('monitor_page', { action: 'start', url: tab.site.url('/'), intervalMinutes: 600 });
+  const { connectedTabId: tabId } = await tab.json('list_tabs');
+  await browser.raise('debugger.onDetach', { tabId }, 'canceled_by_user');
+  const notice = await keyboardAt(rig.cdp, ({ url }) => url.endsWith('/stopped.html'));
+  await notice.sees('Your monitors and schedules have stopped');
+  await notice.photograph('stopped');
+  const dashboard = await openOwnPage(rig.cdp, 'dashboard');
+  await dashboard.sees('tabroost is stopped');
+  await dashboard.photograph('dashboard-stopped');
+  await dashboard.press('Resume');
+  await until('the window to close', async () => !(await browser.urls()).some((url) => url.endsWith('/stopped.html')));
+  const [{ monitorId }] = (await tab.json('monitor_page', { action: 'status' })).monitors;
+  await tab.call('monitor_page', { action: 'clear', monitorId });
+});
+
+test('the store is exempt from eviction, and no page of ours can make a request', async () => {
+  const [worker, site] = [await browser.worker(), await rig.site({ '/': 'Private' })];
+  assert.equal(await worker.eval(`chrome.permissions.contains({ permissions: ['unlimitedStorage'] })`), true);
+  assert.equal(await worker.eval(`fetch('${site.url('/')}').then(() => 'sent', () => 'refused')`), 'refused');
+  await worker.detach();
 });
 
 test('the onboarding page follows each step, and alone asks for permissions', async () => {

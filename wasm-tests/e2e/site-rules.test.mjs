@@ -78,6 +78,42 @@ test('no route sends a request to a denied site', async () => {
   assert.equal(site.hits, 0);
 });
 
+const NEW_TABS = (url, detour) => `<form method="post" target="_blank" action="${url}"><button>Post</button></form>
+  <button onclick="window.open('${url}', '_blank', 'noopener')">Open</button>
+  <button onclick="window.open('${detour}')">Detour</button>
+  <button onclick="window.open().location = '${url}'">Blank first</button>`;
+
+test('a tab that a form or a script opens sends a closed site nothing, by any list', async () => {
+  const site = await bank();
+  const url = site.url('/hit').replace('127.0.0.1', 'www.bank.localhost');
+  const all = ['Post', 'Open', 'Detour', 'Blank first'];
+  for (const [sites, buttons] of [
+    [{ deny: ['bank.localhost'] }, all],
+    [{ deny: [`http://bank.localhost:${new URL(url).port}`] }, ['Post']],
+    [{ allow: ['127.0.0.1', 'bank.localhost'] }, ['Post', 'Detour']],
+    [{ ask: ['bank.localhost'] }, ['Post']],
+    [{ readOnly: ['bank.localhost'] }, ['Post']],
+  ]) {
+    const tab = await rig.page(NEW_TABS(url, '/away'), { '/away': redirect(url) }, under({ sites }));
+    for (const text of buttons) await denied(tab.call('browser_click', { text }), /www\.bank\.localhost/);
+    assert.equal(site.hits, 0, JSON.stringify(sites));
+  }
+  await personOpens(url);
+  assert.equal(site.hits, 1, "the person's own new tab is free");
+});
+
+test('a tab that opens on an open site works as ever', async () => {
+  const site = await bank();
+  const sites = { deny: ['bank.localhost'], allow: ['127.0.0.1', 'foodbank.localhost'] };
+  const tab = await rig.page(
+    NEW_TABS(site.url('/hit').replace('127.0.0.1', 'foodbank.localhost')),
+    {},
+    under({ sites }),
+  );
+  assert.match(await tab.call('browser_click', { text: 'Post' }), /opened new tab/);
+  await until('the form', () => site.hits === 1);
+});
+
 test('a service worker is no way round the rules, and has its page back when they are gone', async () => {
   const site = await bank();
   site.routes['/sw.js'] = `onactivate = (event) => event.waitUntil(clients.claim());
@@ -196,8 +232,7 @@ test('--read-only does not send a form again by reloading its answer', async () 
   await writer.call('browser_click', { text: 'Pay' });
   const { connectedTabId: tabId } = await writer.json('list_tabs');
   const reader = await rig.client({ args: ['--full', '--read-only'] });
-  await denied(reader.call('browser_reload', { tabId }), /read-only/);
-  await denied(reader.call('start_trace', { tabId, reload: true }), /read-only/);
+  await denied(reader.call('browser_reload', { tabId, resend: true }), /read-only/);
   assert.equal(site.hits, 1);
 });
 

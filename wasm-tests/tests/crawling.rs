@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use tabroost_core::resident::crawl::frontier::{Frontier, Status};
-use tabroost_core::resident::crawl::scope::{Link, objection};
+use tabroost_core::resident::crawl::judge::{Judge, Link, Place};
 use tabroost_core::resident::crawl::{export, retry_after};
 use tabroost_core::site::robots::{Group, Robots};
 use tabroost_core::site::sitemap;
@@ -58,24 +58,74 @@ fn a_damaged_sitemap_gives_the_entries_that_are_whole() {
     assert_eq!(sitemap::parse("<!doctype html><html>"), None);
 }
 
+/// The addresses that are passed over, of links on the page at `/list`.
+fn doubted(links: &[(&str, &str)], place: Place) -> Vec<String> {
+    let made: Vec<_> =
+        links.iter().map(|(_, label)| Link { label: (*label).into(), place, ..Link::default() }).collect();
+    let (page, all): (_, Vec<_>) = (url("/list"), made.iter().zip(links.iter().map(|(path, _)| url(path))).collect());
+    let judge = Judge::new(&page, &all);
+    let judged = all.iter().zip(links).filter(|((link, url), _)| judge.doubt(link, url).is_some());
+    judged.map(|(_, (path, _))| (*path).to_owned()).collect()
+}
+
 #[wasm_bindgen_test(unsupported = test)]
-fn links_that_may_act_are_told_from_those_that_only_speak_of_it() {
-    let objects = |path, label: &str| objection(&Link { label: label.into(), ..Link::default() }, &url(path)).is_some();
-    for path in [
-        "/users/sign_out",
-        "/logOut.php",
-        "/a?action=delete&id=1",
-        "/p/7/remove",
-        "/a?_wpnonce=1",
-        "/#/logout",
-        "/a.PDF",
+fn links_that_may_act_are_passed_over() {
+    for link in [
+        ("/users/sign_out", ""),
+        ("/logOut.php", ""),
+        ("/a?action=delete&id=1", ""),
+        ("/a?_wpnonce=1", ""),
+        ("/#/logout", ""),
+        ("/a", "Log off"),
+        ("/a", "Delete this and all other drafts"),
+        ("/wyloguj", "x"),
+        ("/a", "Çıkış yap"),
+        ("/a", "Выйти"),
+        ("/a", "ログアウトする"),
+        ("/mail/mark-all-read", "x"),
+        ("/a", "Alle als gelesen markieren"),
+        ("/teams/2/leave", "Get me out of this team now"),
+        ("/archive/17", "x"),
+        ("/archive.php?id=17", "x"),
+        ("/doku.php?id=start&do=frob", "x"),
+        ("/a?t=5f0c9a1e77d2", "x"),
+        ("/a?back=%2Flist", "x"),
+        ("/list?lang=de", "Deutsch"),
+        ("/orders/7/kirim", "Kirim"),
     ] {
-        assert!(objects(path, ""), "{path}");
+        assert_eq!(doubted(&[link], Place::Text), [link.0]);
     }
-    assert!(objects("/a", "Log off") && objects("/a", "Delete this and all other drafts"));
-    assert!(
-        !objects("/blog/how-to-delete-a-branch", "How to delete a branch") && !objects("/catalog/outdoor", "Outdoor")
-    );
+    let rows = [
+        ("/list/1", "Ida"),
+        ("/x/1", "Zap"),
+        ("/list/2", "Bo"),
+        ("/x/2", "Zap"),
+        ("/y/1", "Details"),
+        ("/y/2", "Details"),
+    ];
+    assert_eq!(doubted(&rows, Place::Row), ["/x/1", "/x/2"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn links_that_only_speak_of_an_action_are_followed() {
+    let links = [
+        ("/blog/how-to-delete-a-branch", "How to delete a branch"),
+        ("/catalog/outdoor", "Outdoor"),
+        ("/archive", "Archive"),
+        ("/archive/2024", "Archive of 2024"),
+        ("/handbook/leave", "Parental leave"),
+        ("/people/mark-smith", "Mark Smith"),
+        ("/docs/publish.html", "Publish"),
+        ("/blog/2024/05/hello", "Hello"),
+        ("/issues/7/comments", "Comments"),
+        ("/wiki?title=Lamp&action=history", "History"),
+        ("/item?id=0b5e4c1a-77d2-4f0c-9a1e-5f0c9a1e77d2", "Lamp"),
+        ("/list?page=2&sort=name", "2"),
+        ("/products/1/lamp", "Lamp"),
+        ("/products/2/desk", "Desk"),
+        ("/products/3/chair", "Chair"),
+    ];
+    assert_eq!(doubted(&links, Place::Row), [""; 0]);
 }
 
 /// Crawls a site in which page `n` links to `next(n)`, for the number of pages and the gap.

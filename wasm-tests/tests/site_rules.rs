@@ -1,6 +1,7 @@
 use serde_json::json;
 use tabroost_core::trust::fence::{Access, Fence};
 use tabroost_protocol::policy::Policy;
+use tabroost_protocol::sites::{Pattern, Site};
 use tabroost_protocol::{Effect, catalog};
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -13,8 +14,8 @@ fn an_entry_covers_its_sites_however_they_are_spelt_and_no_others() {
     for (entry, covered, others) in [
         (
             "bank.example",
-            "https://BANK.example./x http://me@bank.example:81 blob:https://bank.example/1 https://%62ank.example",
-            "https://www.bank.example https://bank.example.evil.test https://bank.example@evil.test https://a.test/bank.example",
+            "https://BANK.example./x http://me@bank.example:81 blob:https://bank.example/1 https://%62ank.example https://www.bank.example",
+            "https://foodbank.example https://bank.example.evil.test https://bank.example@evil.test https://a.test/bank.example",
         ),
         ("*.Bank.example", "https://bank.example http://a.b.bank.example", "https://mybank.example"),
         ("https://bank.example/", "https://bank.example:443/a", "http://bank.example https://bank.example:8443"),
@@ -31,11 +32,42 @@ fn an_entry_covers_its_sites_however_they_are_spelt_and_no_others() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_list_that_restricts_covers_subdomains_and_allow_does_not() {
+    for (list, access) in [
+        ("deny", Access::Denied),
+        ("ask", Access::Unapproved),
+        ("readOnly", Access::ReadOnly),
+        ("allow", Access::Unlisted),
+    ] {
+        assert_eq!(fence(json!([{ list: ["bank.example"] }])).access("https://a.www.bank.example/"), access, "{list}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_entrys_expression_fits_the_addresses_that_it_covers() {
+    let entries =
+        "a.test *.a.test https://a.test a.test:443 a.test:81 http://a.test:* *a.test a*.test [::1] 10.0.* http://* *";
+    let hosts =
+        "a.test a.test. www.a.test ba.test ab.test a.test.b.test axtest [::1] 10.0.0.1 a.test@b.test b.test@a.test";
+    for pattern in entries.split(' ').map(|entry| Pattern::parse(entry).unwrap()) {
+        let regex = regex_lite::Regex::new(&pattern.regex()).unwrap();
+        for (scheme, port) in [("http", ""), ("https", ""), ("http", ":443"), ("https", ":81")] {
+            for url in
+                hosts.split(' ').map(|host| url::Url::parse(&format!("{scheme}://{host}{port}/a.test/")).unwrap())
+            {
+                let site = Site { scheme, host: url.host_str().unwrap(), port: url.port_or_known_default().unwrap() };
+                assert_eq!(regex.is_match(url.as_str()), pattern.covers(site), "{regex} {url}");
+            }
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_denied_sites_sockets_have_its_scheme_and_port() {
     for (entry, sockets) in [
-        ("a.test", "ws://a.test{.}?:*/* wss://a.test{.}?:*/*"),
+        ("a.test", "ws://*.a.test{.}?:*/* ws://a.test{.}?:*/* wss://*.a.test{.}?:*/* wss://a.test{.}?:*/*"),
         ("https://*.a.test", "wss://*.a.test{.}?/* wss://a.test{.}?/*"),
-        ("a.test:443", "ws://a.test{.}?:443/* wss://a.test{.}?/*"),
+        ("10.0.0.1:443", "ws://10.0.0.1{.}?:443/* wss://10.0.0.1{.}?/*"),
         ("http://[::1]:*", r"ws://[\:\:1]:*/*"),
     ] {
         assert_eq!(fence(json!([{ "deny": [entry] }])).denied_sockets().collect::<Vec<_>>().join(" "), sockets);

@@ -14,6 +14,7 @@ use crate::opened::Opened;
 use crate::outcome::Operations;
 use crate::person::approval::Approvals;
 use crate::person::profile;
+use crate::popups::{self, Popups};
 use crate::ports::Ports;
 use crate::presence::{Clients, RESIDENT};
 use crate::resident::crawl::{self, Crawls};
@@ -48,6 +49,7 @@ pub struct App {
     pub clients: Clients,
     pub frozen: crate::observation::Frozen,
     pub opened: Opened,
+    pub(crate) popups: Popups,
     pub operations: Operations,
     pub sessions: Sessions,
     pub standing: Standing,
@@ -91,6 +93,7 @@ impl App {
             connections: RefCell::default(),
             clients: Clients::restore(&ports, &remembered),
             opened: Opened::restore(ports.clone(), &remembered),
+            popups: Popups::default(),
             operations: Operations::restore(ports.clone(), &remembered),
             frozen: Default::default(),
             sessions: Sessions::restore(ports.clone(), &remembered),
@@ -104,6 +107,7 @@ impl App {
         });
         app.resume_interception();
         scratch::close_leftovers(&app);
+        popups::lift_leftovers(&app);
         monitor::restore(&app);
         crawl::restore(&app);
         recorder::restore(&app, &remembered).await;

@@ -137,6 +137,8 @@ pub fn web_url(field: &str, given: &str) -> Result<Url> {
     let is_port = |rest: &str| rest.split(['/', '?', '#']).next().is_some_and(|port| port.parse::<u16>().is_ok());
     let parsed = if after_colon.is_some_and(|rest| !is_port(rest)) {
         Url::parse(given)
+    } else if given.split(['/', '?', '#']).next().is_some_and(|host| host.contains('@')) {
+        return Err(Problem::invalid(field, "is an e-mail address. Give a web address, like https://example.com/."));
     } else if given.starts_with(['/', '.']) {
         Err(url::ParseError::EmptyHost)
     } else {

@@ -7,12 +7,13 @@ use serde_json::Value;
 use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::resident::{monitor, recorder, schedule};
-use crate::{outcome, person, waker};
+use crate::{outcome, person, popups, waker};
 
 /// The alarm that `worker.ts` sets for every half minute.
 const HEARTBEAT: &str = "reconnect";
 
 pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, method: &str, json: &str) {
+    let session = session.map(|id| app.tabs.get(tab).map(|tab| tab.session.attachment().first_id(&id)).unwrap_or(id));
     if let Ok(params) = serde_json::from_str(json) {
         outcome::verify::on_debugger_event(app, tab, session.as_ref(), method, &params);
         app.tabs.on_event(tab, session.clone(), method, params);
@@ -29,17 +30,25 @@ pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, met
 pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
     let mut args: Value = serde_json::from_str(json).unwrap_or_default();
     match name {
-        "debugger.onDetach" if args[1] == "canceled_by_user" => person::stop(app),
-        "debugger.onDetach" => app.tabs.on_detached(args[0].number("tabId") as TabId),
+        "debugger.onDetach" if args[1] == "canceled_by_user" => person::on_bar_closed(app),
+        "debugger.onDetach" => {
+            let (app, decided) = (app.clone(), app.tabs.on_detached(args[0].number("tabId") as TabId));
+            app.clone().ports.spawn(async move {
+                decided.await;
+                recorder::on_tabs_changed(&app, "debugger.onDetach");
+            });
+        }
         "tabs.onRemoved" => {
             let id = args[0].as_i64().unwrap_or_default() as TabId;
             app.tabs.on_closed(id);
             app.opened.forget(id);
+            popups::refresh(app);
             app.sessions.on_tab_closed(id);
         }
         "tabs.onCreated" => {
             let id = args[0].number("id") as TabId;
             app.tabs.on_created(&args[0]).into_iter().for_each(|opener| app.opened.on_popup(id, opener));
+            popups::on_created(app, id);
         }
         "tabs.onActivated" => app.opened.on_activated(args[0].number("tabId") as TabId),
         "commands.onCommand" => {
@@ -47,6 +56,10 @@ pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
         }
         "runtime.onInstalled" if args[0]["reason"] == "install" => app.ports.spawn(person::greet(app.clone())),
         "alarms.onAlarm" => on_alarm(app, args[0].text("name")),
+        "recorder.onMessage" => {
+            let (tab, json) = (args[0].as_i64().unwrap_or_default() as TabId, args[1].as_str().unwrap_or_default());
+            recorder::spare_route::on_message(app, tab, json);
+        }
         "sandbox.onConnected" => {
             app.sandbox.on_connected();
             waker::disarm(app);
@@ -58,7 +71,7 @@ pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
         "sandbox.onMessage" => app.sandbox.on_message(args.get_mut(0).map(Value::take).unwrap_or_default()),
         _ => {}
     }
-    if matches!(name, "debugger.onDetach" | "tabs.onRemoved" | "tabs.onCreated") {
+    if matches!(name, "tabs.onRemoved" | "tabs.onCreated") {
         recorder::on_tabs_changed(app, name);
     }
 }

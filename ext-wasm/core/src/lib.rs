@@ -37,6 +37,7 @@ pub mod outcome;
 pub mod output;
 pub mod person;
 pub mod pipe;
+mod popups;
 pub mod ports;
 pub mod presence;
 pub mod request;

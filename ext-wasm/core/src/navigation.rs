@@ -7,16 +7,47 @@ use tabroost_protocol::{Code, Problem, Result};
 use crate::cdp::Fields;
 use crate::context::{Cx, TabCx};
 use crate::settle::{Action, Settled};
-use crate::tab::Tab;
+use crate::tab::{Tab, resend_refusal};
 use crate::text::shorten;
-use crate::trust::fence::Access;
+use crate::trust::fence::{Access, origin_of};
 
 const WARNING_TRIES: usize = 3;
 
-/// Loading the answer to a form again sends the form again, which is a write.
-pub fn check_reload(cx: &TabCx) -> Result<()> {
-    let was_posted = cx.tab.known_top().and_then(|top| cx.tab.load_of(&top, |request| request.method == "POST"));
-    if was_posted == Some(true) { cx.check_write_to(&cx.tab.url()) } else { Ok(()) }
+/// `resend` allows a form to be sent again, which is a write.
+pub async fn reload<'a>(action: &'a Action<'a>, ignore_cache: bool, resend: bool) -> Result<Settled<'a>> {
+    let (cx, reloaded) = (action.cx, navigate(action, "Page.reload", json!({ "ignoreCache": ignore_cache })));
+    if resend {
+        cx.check_write_to(&cx.tab.url())?;
+        return reloaded.await;
+    }
+    let is_likely = match cx.tab.was_posted() {
+        Some(was_posted) => was_posted,
+        None => {
+            let history = cx.tab.session.send("Page.getNavigationHistory", json!({})).await.unwrap_or_default();
+            let entry = &history["entries"][history.number("currentIndex") as usize];
+            matches!(entry.text("transitionType"), "form_submit" | "reload")
+        }
+    };
+    cx.tab.without_resending(is_likely, reloaded).await.inspect_err(|problem| {
+        cx.set_input_sent(cx.input_sent() && *problem != resend_refusal());
+    })
+}
+
+/// Chrome sends `SameSite=Strict` cookies with our navigations only where we have site access, which the person can limit.
+async fn check_cookies_go_along(tab: &Tab, url: &str) -> Result<()> {
+    let Some(origin) = origin_of(url).filter(|origin| origin.starts_with("http")) else { return Ok(()) };
+    let has_access = tab.ports.call("permissions.contains", json!([{ "origins": [format!("{origin}/*")] }])).await;
+    if !has_access.is_ok_and(|has| has == false) {
+        return Ok(());
+    }
+    let stored = tab.session.send("Network.getCookies", json!({ "urls": [url] })).await?;
+    if !stored.list("cookies").iter().any(|cookie| cookie["sameSite"] == "Strict") {
+        return Ok(());
+    }
+    let advice = "Ask the person to set its site access to \"On all sites\" at chrome://extensions.";
+    let message =
+        format!("{origin} was not loaded: tabroost has no access to it, so it would show logged out. {advice}");
+    Err(Problem::new(Code::PermissionDenied, message))
 }
 
 /// Sends a command that navigates the tab, and waits for the page that comes of it.
@@ -24,6 +55,8 @@ pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -
     let (cx, mut method, mut params) = (action.cx, method, params);
     loop {
         cx.admit_site(params.text("url")).await?;
+        let url = if method == "Page.reload" { cx.tab.url() } else { params.text("url").to_owned() };
+        check_cookies_go_along(&cx.tab, &url).await?;
         // As it is raised: the person may approve a site while the page loads.
         let fence = cx.fence();
         cx.raise_fence().await;

@@ -94,6 +94,7 @@ impl App {
             self.tabs.release_unused(now - GRACE_MS);
         }
         self.opened.close_abandoned(|tab| self.tabs.get(tab).is_some()).await;
+        crate::popups::refresh(self);
         crate::idle::release(self).await;
         crate::evidence::ledger::sweep(self).await;
         drop(self.operations.forget_old_keys().await);

@@ -7,6 +7,7 @@ use url::Url;
 use crate::browser::web_url;
 use crate::context::{Cx, TabCx};
 use crate::navigation;
+use crate::resident::scratch;
 use crate::settle::Action;
 use crate::sync::Finally;
 use crate::tab::SKIP_SERVICE_WORKERS;
@@ -33,8 +34,12 @@ pub fn unreachable(url: &Url, reason: &str) -> Problem {
 /// there has all of that site's cookies, and no page's security policy stands in its way.
 pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() + use<>>)> {
     cx.admit_site(url.as_str()).await?;
-    let (ports, id) = (cx.ports().clone(), cx.ports().open_hidden_tab().await?);
-    let close = Finally(move || ports.close_tabs(&[id], false));
+    let (app, id) = (cx.app.clone(), cx.ports().open_hidden_tab().await?);
+    scratch::set_open(&app, id, true);
+    let close = Finally(move || {
+        app.ports.close_tabs(&[id], false);
+        scratch::set_open(&app, id, false);
+    });
     let (own, page) = (cx.in_tab(id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
     let empty =
         json!([{ "urlPattern": page, "action": "mock", "mockResponse": { "body": "<link rel=icon href=data:,>" } }]);

@@ -73,6 +73,51 @@ impl Pattern {
             && self.hosts().any(|own| matches_glob(own, host))
     }
 
+    /// As an entry of a list that restricts.
+    pub fn with_subdomains(mut self) -> Self {
+        let is_address =
+            self.host.starts_with('[') || self.host.chars().all(|c| c.is_ascii_digit() || ".*".contains(c));
+        if !is_address && !self.host.starts_with('*') {
+            self.host.insert_str(0, "*.");
+        }
+        self
+    }
+
+    /// The domain that all its hosts are in, if there is one.
+    pub fn domain(&self) -> Option<String> {
+        let fixed = self.host.rsplit_once('*').map_or(Some(&*self.host), |(_, rest)| Some(rest.split_once('.')?.1));
+        fixed.map(str::to_owned)
+    }
+
+    /// Whether it is all of a domain, with any scheme and port.
+    pub fn is_whole_domain(&self) -> bool {
+        let is_plain = self.domain().is_some_and(|domain| self.hosts().any(|host| host == domain));
+        is_plain && self.only_port().is_none() && self.has_scheme("http") && self.has_scheme("https")
+    }
+
+    /// Fits the addresses that it covers. It has no look-ahead, which Chrome's request rules lack.
+    pub fn regex(&self) -> String {
+        let escaped =
+            |host: &str| host.replace('.', "\\.").replace('[', "\\[").replace(']', "\\]").replace('*', "[^/@]*");
+        let host = self
+            .host
+            .strip_prefix("*.")
+            .map_or_else(|| escaped(&self.host), |rest| format!("([^/@]*\\.)?{}", escaped(rest)));
+        let for_scheme = |(scheme, usual_port): (&str, u16)| {
+            let port = match self.only_port() {
+                None => "(:\\d+)?".to_owned(),
+                Some(port) if port == usual_port => String::new(),
+                Some(port) => format!(":{port}"),
+            };
+            self.has_scheme(scheme).then(|| (scheme.to_owned(), port))
+        };
+        let whole = |(scheme, port): (String, String)| format!("^{scheme}://([^/]*@)?{host}\\.?{port}/");
+        match [("http", 80), ("https", 443)].map(for_scheme) {
+            [Some((_, port)), Some((_, other))] if port == other => whole(("https?".to_owned(), port)),
+            schemes => schemes.into_iter().flatten().map(whole).collect::<Vec<_>>().join("|"),
+        }
+    }
+
     /// The WebSockets of the sites that it covers, in the syntax of `URLPattern`. That cannot match part of an IP address.
     pub fn sockets(&self) -> Vec<String> {
         let mut patterns = Vec::new();
@@ -110,6 +155,11 @@ impl Pattern {
 
 pub fn is_listed(list: &[String], site: Site) -> bool {
     list.iter().any(|entry| Pattern::parse(entry).is_ok_and(|pattern| pattern.covers(site)))
+}
+
+/// As [`is_listed`], for a list that restricts: `example.com` there stands for `www.example.com` too.
+pub fn is_restricted(list: &[String], site: Site) -> bool {
+    list.iter().any(|entry| Pattern::parse(entry).is_ok_and(|pattern| pattern.with_subdomains().covers(site)))
 }
 
 impl SiteRules {

@@ -5,11 +5,13 @@ import { setUpMonitorForm, showMonitors } from './monitors';
 import { setUpPrivacy } from './privacy';
 import { setUpRunForm, showRoutines, showRuns } from './routines';
 import { setUpSiteRules, showSites } from './sites';
+import { setUpResume, showStop } from './stop';
 
 const REFRESH_MS = 3000;
 
 async function refresh(): Promise<void> {
   try {
+    await showStop();
     await Promise.all([showMonitors(), showAlerts(), showRuns(), showRoutines(), showSites(), showAudit()]);
   } catch (error) {
     showError(error);
@@ -23,6 +25,7 @@ const again = () => {
 };
 
 setUpMonitorForm();
+setUpResume();
 setUpRunForm();
 setUpPrivacy();
 setUpSiteRules();

@@ -1,8 +1,20 @@
 // The extension APIs by name, with JSON in and out.
 
 import { toJson } from '../page/common/json';
+import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
+import { spareRoute } from './spare-route';
 
 type Namespace = Record<string, unknown>;
+
+/** Calls that take a function, which JSON cannot carry. */
+const shell = {
+  spareRoute,
+  async foreignFrames(tabId: number, task: FrameTask): Promise<boolean> {
+    const target = { tabId, allFrames: true };
+    const injection = { target, func: withForeignFrames, args: [task] as [FrameTask], injectImmediately: true };
+    return (await chrome.scripting.executeScript(injection)).some(({ result }) => result);
+  },
+};
 
 /** The object that holds a dotted path's last part, and that part. Undefined where a permission is missing. */
 function lookUp(path: string): [Namespace | undefined, unknown] {
@@ -10,7 +22,7 @@ function lookUp(path: string): [Namespace | undefined, unknown] {
   const name = parts.pop() as string;
   const owner = parts.reduce<Namespace | undefined>(
     (at, part) => at?.[part] as Namespace,
-    chrome as unknown as Namespace,
+    (parts[0] === 'shell' ? { shell } : chrome) as Namespace,
   );
   return [owner, owner?.[name]];
 }

@@ -75,10 +75,12 @@ export class Workspace {
 
   /** Before the first launch: as if the person had allowed these optional permissions. */
   grant(optional) {
-    const { permissions } = JSON.parse(readFileSync(new URL('../../../manifest.json', import.meta.url)));
+    const { permissions, host_permissions } = JSON.parse(
+      readFileSync(new URL('../../../manifest.json', import.meta.url)),
+    );
     const set = {
       api: [...permissions, ...optional],
-      explicit_host: [],
+      explicit_host: host_permissions,
       manifest_permissions: [],
       scriptable_host: [],
     };

@@ -102,6 +102,14 @@ impl Capture {
         self.hooks.entries.clear();
     }
 
+    /// The debugger has been away, or is leaving, so the end of a request may never be told.
+    pub fn note_gap(&mut self, now: f64) {
+        self.logged_until = self.logs.iter().map(|log| log.stamp.at).fold(self.logged_until, f64::max);
+        for request in self.requests.iter_mut() {
+            request.duration_ms.get_or_insert((now - request.stamp.at).max(0.0));
+        }
+    }
+
     /// By our id for it, or Chrome's.
     pub fn request(&self, id: &str) -> Result<&network::Request> {
         let number = window::number_in(id, "r");

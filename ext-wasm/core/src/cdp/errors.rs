@@ -5,6 +5,15 @@ use tabroost_protocol::{Code, Problem};
 
 const DOCUMENT_GONE: &str = "documentGone";
 const ALREADY_ATTACHED: &str = "alreadyAttached";
+const FOREIGN_FRAME: &str = "foreignFrame";
+const UNANSWERED: &str = "unanswered";
+
+/// When the debugger was found to be gone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cut {
+    BeforeCall,
+    DuringCall,
+}
 
 pub fn classify(text: &str) -> Problem {
     // Errors of the protocol itself arrive as JSON.
@@ -33,12 +42,15 @@ pub fn classify(text: &str) -> Problem {
         document_gone()
     } else if says(&["Another debugger is already attached"]) {
         problem(Code::PermissionDenied, "Stop the other tool, or use another tab.").with(ALREADY_ATTACHED, true)
-    } else if says(&["is not attached", "Detached while handling"]) {
-        Problem::new(Code::Disconnected, "The debugger was detached from the tab. Call again, or use connect_tab.")
+    } else if says(&["is not attached"]) {
+        detached().with(UNANSWERED, false)
+    } else if says(&["Detached while handling"]) {
+        detached().with(UNANSWERED, true)
     } else if says(&["URL of different extension"]) {
-        let cause = "Another extension, often a password manager, shows its own frame or page in this tab, and Chrome \
-                     lets no debugger in meanwhile. Close its pop-up or reload the page, then call again.";
-        Problem::new(Code::RestrictedPage, cause)
+        let cause = "Another extension shows its own page in this tab, or a frame that could not be set aside, and \
+                     Chrome lets no debugger in meanwhile. Ask the person to turn that extension off for this site, and \
+                     to leave tabroost's site access \"On all sites\".";
+        Problem::new(Code::RestrictedPage, cause).with(FOREIGN_FRAME, true)
     } else if says(&["policy"]) {
         problem(Code::PolicyDenied, "The browser's administrator forbids this; trying again will not help.")
     } else if says(&["Cannot access", "Cannot attach", "cannot be scripted"]) {
@@ -77,4 +89,20 @@ pub fn is_document_gone(problem: &Problem) -> bool {
 
 pub fn is_already_attached(problem: &Problem) -> bool {
     problem.detail(ALREADY_ATTACHED).is_some()
+}
+
+pub fn is_foreign_frame(problem: &Problem) -> bool {
+    problem.detail(FOREIGN_FRAME).is_some()
+}
+
+pub(super) fn detached() -> Problem {
+    Problem::new(Code::Disconnected, "The debugger was detached from the tab. Call again, or use connect_tab.")
+}
+
+pub(super) fn cut_of(problem: &Problem) -> Option<Cut> {
+    match problem.detail(UNANSWERED) {
+        Some(unanswered) if unanswered == true => Some(Cut::DuringCall),
+        Some(_) => Some(Cut::BeforeCall),
+        None => is_foreign_frame(problem).then_some(Cut::BeforeCall),
+    }
 }

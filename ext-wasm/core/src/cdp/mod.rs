@@ -1,5 +1,6 @@
 //! The Chrome DevTools Protocol, through `chrome.debugger`.
 
+mod attachment;
 mod errors;
 
 use std::rc::Rc;
@@ -10,7 +11,10 @@ use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use tabroost_protocol::{Problem, Result};
 
-pub use errors::{classify, document_gone, is_already_attached, is_document_gone, tab_closed, tab_crashed};
+pub use attachment::{Attachment, Phase, Unanswered};
+pub use errors::{
+    classify, document_gone, is_already_attached, is_document_gone, is_foreign_frame, tab_closed, tab_crashed,
+};
 
 use crate::ports::Chrome;
 
@@ -31,15 +35,25 @@ pub fn call_chrome(chrome: &dyn Chrome, path: &str, args: Value) -> Sent {
 /// A tab's own session, or that of a frame in another process.
 #[derive(Clone)]
 pub struct Session {
-    chrome: Rc<dyn Chrome>,
+    attachment: Rc<Attachment>,
     pub tab: TabId,
     /// `None` for the tab's own.
     pub id: Option<String>,
 }
 
 impl Session {
+    /// Its calls fail if the debugger is not attached.
     pub fn of_tab(chrome: Rc<dyn Chrome>, tab: TabId) -> Self {
-        Self { chrome, tab, id: None }
+        Self { attachment: Rc::new(Attachment::new(chrome, tab, Phase::Closed)), tab, id: None }
+    }
+
+    /// Its calls wait out a cut, so its owner has to reopen or close the attachment after each.
+    pub fn lasting(chrome: Rc<dyn Chrome>, tab: TabId) -> Self {
+        Self { attachment: Rc::new(Attachment::new(chrome, tab, Phase::Open)), tab, id: None }
+    }
+
+    pub fn attachment(&self) -> &Attachment {
+        &self.attachment
     }
 
     /// Another session of the same tab.
@@ -48,11 +62,12 @@ impl Session {
     }
 
     pub fn send(&self, method: &str, params: Value) -> Sent {
-        let mut target = json!({ "tabId": self.tab });
-        if let Some(id) = &self.id {
-            target["sessionId"] = id.as_str().into();
-        }
-        call_chrome(&*self.chrome, "debugger.sendCommand", Value::Array(vec![target, method.into(), params]))
+        self.send_with(method, params, Unanswered::of(method))
+    }
+
+    pub fn send_with(&self, method: &str, params: Value, unanswered: Unanswered) -> Sent {
+        let call = attachment::Call { session: self.id.clone(), method: method.to_owned(), params };
+        self.attachment.send(call, unanswered)
     }
 
     /// Sends a command whose outcome nothing depends on.
@@ -61,11 +76,11 @@ impl Session {
     }
 
     pub fn attach(&self) -> Sent {
-        call_chrome(&*self.chrome, "debugger.attach", json!([{ "tabId": self.tab }, "1.3"]))
+        call_chrome(&*self.attachment.chrome, "debugger.attach", json!([{ "tabId": self.tab }, "1.3"]))
     }
 
     pub fn detach(&self) -> Sent {
-        call_chrome(&*self.chrome, "debugger.detach", json!([{ "tabId": self.tab }]))
+        call_chrome(&*self.attachment.chrome, "debugger.detach", json!([{ "tabId": self.tab }]))
     }
 }
 

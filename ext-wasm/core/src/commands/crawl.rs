@@ -1,17 +1,17 @@
 use std::rc::Rc;
 
 use tabroost_protocol::commands::crawl::{
-    EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls, GetSiteTree,
-    PauseCrawl, Reach, RecrawlUrls, ResumeCrawl, StartCrawl, StopCrawl, Stretch, Which,
+    DeleteCrawl, EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls,
+    GetSiteTree, ListCrawls, PauseCrawl, Reach, RecrawlUrls, ResumeCrawl, StartCrawl, StopCrawl, Stretch, Which,
 };
 use url::Url;
 
 use super::prelude::*;
 use crate::browser::web_url;
 use crate::dispatch;
-use crate::resident::crawl::frontier::{Entry, Frontier, State, Status};
-use crate::resident::crawl::{self, Crawl, enrichment, export, scope};
-use crate::text::quoted;
+use crate::resident::crawl::frontier::{Entry, Frontier, Head, State, Status};
+use crate::resident::crawl::{self, Crawl, enrichment, export, judge, scope};
+use crate::text::{iso, quoted};
 
 /// A crawl must not become a way to run what its caller may not.
 fn check_policy(cx: &Cx) -> Result<()> {
@@ -21,7 +21,7 @@ fn check_policy(cx: &Cx) -> Result<()> {
 fn crawlable(field: &str, url: Url) -> Result<Url> {
     let shown = quoted(url.as_str(), 200);
     match scope::canonical(url) {
-        Some(url) if scope::may_act(&url) => Err(Problem::invalid(
+        Some(url) if judge::may_act(&url) => Err(Problem::invalid(
             field,
             format!("has {shown}, which may log out or change something. Use browser_navigate."),
         )),
@@ -41,7 +41,7 @@ async fn start(cx: &Cx, url: &str, reach: Reach) -> Result<Output> {
 }
 
 async fn find(cx: &Cx, which: &Which) -> Result<Rc<Crawl>> {
-    crawl::find(&cx.app, which.crawl_id.as_deref()).await
+    crawl::find(cx, which.crawl_id.as_deref()).await
 }
 
 async fn change(cx: &Cx, which: &Which, edit: impl FnOnce(&mut Frontier) -> Result<()>) -> Result<Output> {
@@ -208,7 +208,32 @@ impl Handle for ExportSite {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        export::write(cx, &*find(cx, &self.which).await?, self.format, self.filename).await
+        let crawl = find(cx, &self.which).await?;
+        let (is_whole, seq) = (crawl.state().has_ended(), crawl.frontier.borrow().head.seq);
+        let written = export::write(cx, &crawl, self.format, self.filename).await?;
+        if is_whole && crawl.frontier.borrow().head.seq == seq {
+            crawl.note_export(&cx.app).await?;
+        }
+        Ok(written)
+    }
+}
+
+impl Handle for ListCrawls {
+    type Cx = Cx;
+
+    async fn run(self, cx: &Cx) -> Result<Output> {
+        let describe = |head: &Head| json!({ "crawlId": head.id, "url": head.url, "state": head.state, "startedAt": iso(head.started_at), "exported": head.is_exported });
+        let crawls: Vec<_> = crawl::visible(cx).await?.iter().rev().map(describe).collect();
+        Ok(Output::json(json!({ "count": crawls.len(), "crawls": crawls })))
+    }
+}
+
+impl Handle for DeleteCrawl {
+    type Cx = Cx;
+
+    async fn run(self, cx: &Cx) -> Result<Output> {
+        crawl::delete(cx, &self.crawl_id).await?;
+        Ok(Output::json(json!({ "deleted": self.crawl_id })))
     }
 }
 
@@ -240,10 +265,13 @@ impl Handle for GetEnrichment {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let Some(url) = self.url else {
-            let entries = enrichment::all(&*cx.ports().store).await?;
+            let mut entries = enrichment::all(&*cx.ports().store).await?;
+            entries.retain(|entry| cx.may_see(entry.text("url")));
             return Ok(Output::json(json!({ "count": entries.len(), "entries": entries })));
         };
-        let found = enrichment::find(&*cx.ports().store, web_url("url", &url)?.as_str()).await?;
+        let url = web_url("url", &url)?;
+        cx.check_may_see(url.as_str())?;
+        let found = enrichment::find(&*cx.ports().store, url.as_str()).await?;
         found
             .map(Output::json)
             .ok_or_else(|| Problem::new(Code::NotFound, "Nothing is stored for it. Call enrich_url."))

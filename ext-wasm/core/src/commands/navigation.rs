@@ -4,6 +4,7 @@ use tabroost_protocol::commands::shared::{Acting, Budget, Observe};
 use super::prelude::*;
 use crate::navigation;
 use crate::settle::{Action, Settled};
+use crate::tab::{Running, resend_refusal};
 
 async fn arrived(cx: &TabCx, settled: Settled<'_>, name: &str, observe: Observe, budget: Budget) -> Result<Output> {
     let status = settled.status();
@@ -43,8 +44,19 @@ async fn travel(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Bud
     cx.raise_fence().await;
     let action = Action::new(cx);
     navigation::stay_alert(&action).await;
-    let settled =
-        navigation::navigate(&action, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await?;
+    let went = navigation::navigate(&action, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }));
+    // Chrome looks for a form's answer only in its cache, unless that is turned off.
+    let may_skip_cache =
+        cx.tab.setting("Network.setCacheDisabled")["cacheDisabled"] == true || cx.tab.is_running(Running::Raw);
+    let is_form = entry["transitionType"] == "form_submit";
+    let settled = if may_skip_cache { cx.tab.without_resending(is_form, went).await? } else { went.await? };
+    if let Some(error) = cx.tab.load_error() {
+        let message = match error.as_str() {
+            "net::ERR_CACHE_MISS" => format!("The tab shows an error. {}", resend_refusal().message),
+            _ => format!("The page could not be loaded again ({error}). Check that the server is up."),
+        };
+        return Err(Problem::new(Code::NavigationFailed, message).with("error", error));
+    }
     arrived(cx, settled, name, acting.observe, budget).await
 }
 
@@ -68,9 +80,8 @@ impl Handle for Reload {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        navigation::check_reload(cx)?;
         let action = Action::new(cx);
-        let settled = navigation::navigate(&action, "Page.reload", json!({ "ignoreCache": self.ignore_cache })).await?;
+        let settled = navigation::reload(&action, self.ignore_cache, self.resend).await?;
         arrived(cx, settled, "reload", self.acting.observe, self.budget).await
     }
 }

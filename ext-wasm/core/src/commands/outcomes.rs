@@ -25,6 +25,7 @@ impl Handle for GetOperation {
                 ));
             }
         };
+        cx.check_may_see(&record.borrow().url)?;
         if self.action == Inquiry::Wait {
             let give_up = cx.now() + f64::from(self.wait_ms);
             cx.ports()
@@ -56,7 +57,9 @@ impl Handle for RequestHandover {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let (started, is_withdrawn) = (cx.now(), std::cell::Cell::new(false));
+        cx.tab.is_handed_over.set(true);
         let _if_cancelled = Finally(|| {
+            cx.tab.is_handed_over.set(false);
             let cx = cx.clone();
             if !is_withdrawn.get() {
                 cx.ports().clone().spawn(async move { drop(banner(&cx, "withdraw", json!([])).await) });
@@ -64,8 +67,10 @@ impl Handle for RequestHandover {
         });
         let mut is_shown = false;
         let status = loop {
+            // The page cannot be asked while the person uses their password manager's menu.
+            let left = (cx.deadline - REPLY_MS - cx.now()).max(REPLY_MS / 4.0);
             if let Some(until) = &self.until
-                && look::holds_now(cx, until, started).await?
+                && cx.ports().within(left, look::holds_now(cx, until, started)).await.unwrap_or(Ok(false))?
             {
                 break "condition_met";
             }

@@ -16,9 +16,6 @@ impl Handle for StartTrace {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         cx.expect_running(Running::Trace, false)?;
-        if self.reload {
-            navigation::check_reload(cx)?;
-        }
         let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
         let started =
             cx.send("Tracing.start", json!({ "transferMode": "ReturnAsStream", "traceConfig": config })).await;
@@ -30,8 +27,12 @@ impl Handle for StartTrace {
             _ => problem,
         })?;
         cx.tab.set_running(Running::Trace, true);
-        if self.reload {
-            navigation::navigate(&Action::new(cx), "Page.reload", json!({})).await?;
+        if self.reload
+            && let Err(problem) = navigation::reload(&Action::new(cx), false, false).await
+        {
+            cx.tab.session.post("Tracing.end", json!({}));
+            cx.tab.set_running(Running::Trace, false);
+            return Err(problem);
         }
         Ok(Output::json(json!({ "action": "trace_started", "reloaded": self.reload })))
     }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod opt_out;
+mod own_code;
 pub mod private;
 mod site_rules;
 mod table;
@@ -98,7 +99,7 @@ async fn run_in_tab(
     if cx.spec.on_dialog == OnDialog::Refuse {
         cx.tab.dialog().map_or(Ok(()), |dialog| Err(dialog.blocks()))?;
     }
-    let work = site_rules::respect(&cx, opt_out::respect(&cx, work.start(&cx))).boxed_local();
+    let work = site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx)))).boxed_local();
     let work = recorder::log_call(&cx, logged, work).boxed_local();
     match assurance {
         Some(assurance) => operation::perform(&cx, assurance, work).boxed_local().await,

@@ -4,6 +4,7 @@ use tabroost_protocol::{Effect, Problem, Result};
 
 use crate::context::TabCx;
 use crate::output::Output;
+use crate::popups;
 use crate::trust::fence::Access;
 
 /// These see every frame of a page at once.
@@ -16,8 +17,15 @@ const REACHING_ALL: &str = "send_cdp add_init_script browser_intercept set_extra
 pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> Result<Output> {
     before(cx)?;
     let (from, since) = (cx.tab.url(), cx.now());
+    let may_open_tabs = cx.tab.is_fenced() && cx.spec.writes();
+    let _watch = if may_open_tabs { Some(popups::watch(cx).await?) } else { None };
     let result = work.await;
-    after(cx, &from, since, result)
+    let closed = if cx.tab.is_fenced() && cx.spec.effect != Effect::Read {
+        popups::close_refused(cx, since).await
+    } else {
+        None
+    };
+    after(cx, &from, closed, result)
 }
 
 fn before(cx: &TabCx) -> Result<()> {
@@ -38,7 +46,8 @@ fn before(cx: &TabCx) -> Result<()> {
     }
 }
 
-fn after(cx: &TabCx, from: &str, since: f64, result: Result<Output>) -> Result<Output> {
+/// `closed` is the refusal for a tab that the call opened.
+fn after(cx: &TabCx, from: &str, closed: Option<Problem>, result: Result<Output>) -> Result<Output> {
     let (fence, url) = (cx.fence(), cx.tab.url());
     let ran = |outcome: &str, mut refusal: Problem| {
         refusal.message = format!("{} ran, {outcome}. {}", cx.spec.name, refusal.message);
@@ -54,14 +63,6 @@ fn after(cx: &TabCx, from: &str, since: f64, result: Result<Output>) -> Result<O
     }
     if !cx.tab.is_fenced() || cx.spec.effect == Effect::Read {
         return result;
-    }
-    let mut closed = None;
-    for popup in cx.tab.state().popups.iter().filter(|popup| popup.at >= since) {
-        let access = fence.access(&popup.url);
-        if access > Access::Unapproved {
-            cx.ports().close_tabs(popup.tab_id.as_slice(), false);
-            closed = Some(access.refusal(&popup.url));
-        }
     }
     match (cx.tab.take_hop().and_then(|hop| hop.refusal()), closed) {
         (Some(refusal), _) if result.is_ok() => ran("but the page that it leads to was not loaded", refusal),

@@ -29,6 +29,9 @@ async fn delivered(action: &Action<'_>, sent: Vec<Sent>) -> Result<bool> {
 struct Landing {
     landed: bool,
     stopped_at: Option<String>,
+    /// A button went down, and has not come up.
+    #[serde(default)]
+    is_held: bool,
 }
 
 /// `None` if there is no telling, as when the input made the page leave.

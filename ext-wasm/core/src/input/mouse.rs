@@ -99,17 +99,23 @@ pub async fn click_then<'n, T>(
     action.intercept_file_chooser();
     loop {
         let aimed = approach.ready(Needs::Click).await?;
-        // Another tab's first request goes out before we can attach to stop it.
+        // A link that is known to be refused is not worth a tab.
         if aimed.opens_tab || press.button == Button::Middle || press.held.ctrl || press.held.meta || press.held.shift {
             aimed.leads_to.iter().try_for_each(|url| action.cx.check_not_denied(url))?;
         }
         let document = &aimed.element.document;
         let was_sent = action.cx.input_sent();
         wake(action, document, aimed.point).await?;
+        let sent_at = action.cx.now();
         let stayed = click_at(action, document.session(), aimed.point, press).await?;
         let (seen, after) =
             join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;
-        match seen?.map(|seen| (seen.landed, seen.stopped_at)) {
+        let seen = seen?;
+        // Chrome drops a release that it has not passed on when the press makes it detach us.
+        if seen.as_ref().is_some_and(|seen| seen.is_held) && action.cx.tab.was_cut_since(sent_at) {
+            delivered(action, vec![send_button(document.session(), "mouseReleased", aimed.point, press)]).await?;
+        }
+        match seen.map(|seen| (seen.landed, seen.stopped_at)) {
             Some((_, Some(cover))) => {
                 action.cx.set_input_sent(was_sent);
                 approach.retry(Obstacle::Covered(cover).problem(&aimed.element)).await?;

@@ -15,6 +15,7 @@ use crate::app::App;
 use crate::cdp::Fields;
 use crate::client::Client;
 use crate::presence::RESIDENT;
+use crate::resident::crawl::frontier::State;
 use crate::resident::{crawl, monitor, recorder, schedule};
 
 pub const STOPPED_BADGE: &str = "off";
@@ -44,6 +45,30 @@ pub fn stop(app: &Rc<App>) {
     app.jobs.cancel_all();
     recorder::on_tabs_changed(app, "debugger.onDetach");
     drop(app.ports.call("action.setBadgeText", json!([{ "text": STOPPED_BADGE }])));
+}
+
+/// Chrome's bar does not say that closing it stops monitors and schedules too, so a window of ours does.
+pub fn on_bar_closed(app: &Rc<App>) {
+    // Chrome tells it once for each tab.
+    if app.tabs.check_not_stopped().is_err() {
+        return;
+    }
+    stop(app);
+    let app = app.clone();
+    app.clone().ports.spawn(async move {
+        if has_unattended_work(&app).await.unwrap_or(true) {
+            let window =
+                json!({ "url": "ui/stopped.html", "type": "popup", "focused": true, "width": 480, "height": 300 });
+            drop(app.ports.call("windows.create", json!([window])).await);
+        }
+    });
+}
+
+async fn has_unattended_work(app: &App) -> Result<bool> {
+    let monitors = monitor::history::monitors(&*app.ports.store).await?;
+    Ok(monitors.iter().any(|monitor| monitor.status == monitor::Status::Active)
+        || !app.ports.store.sizes(schedule::SCHEDULES).await?.is_empty()
+        || crawl::unfinished(app).await?.iter().any(|crawl| crawl.state() == State::Running))
 }
 
 /// What came due meanwhile runs once.

@@ -1,4 +1,4 @@
-//! The hidden tabs of monitors and crawls. A later run of the worker closes those that this one could not.
+//! The hidden tabs of monitors, crawls and downloads. A later run of the worker closes those that this one could not.
 
 use std::cell::RefCell;
 

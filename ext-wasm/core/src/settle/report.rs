@@ -182,6 +182,9 @@ impl Settled<'_> {
             news.push(format!("{} is open: answer it with handle_dialog", dialog.describe()));
             result["dialog"] = json!(dialog);
         }
+        if self.action.cx.tab.was_cut_since(self.since) {
+            news.push("another extension's frame was set aside: requests of that moment may be missing".to_owned());
+        }
         news.extend(state.crashed.then(|| "the page crashed".to_owned()));
         news.extend(state.ended.as_ref().map(|problem| problem.message.clone()));
     }

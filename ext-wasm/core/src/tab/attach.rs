@@ -12,7 +12,7 @@ use super::{Limits, Tab};
 use crate::cdp::{Sent, Session, is_already_attached, tab_crashed};
 
 /// A page that is busy answers late, which should not keep commands that do not need it from running.
-const SET_UP_MS: f64 = 2000.0;
+pub(super) const SET_UP_MS: f64 = 2000.0;
 const REQUIRED: [&str; 3] = ["Page", "Runtime", "Network"];
 const OPTIONAL: [&str; 1] = ["Log"];
 
@@ -25,7 +25,7 @@ impl Tab {
             if tab["discarded"] == true || tab["status"] == "unloaded" {
                 self.ports.call("tabs.reload", json!([self.id])).await?;
             }
-            let sent = match (self.session.attach().await, memory) {
+            let sent = match (self.attach_past_frames().await.0, memory) {
                 (Ok(_), _) => {
                     super::overrides::forget(&self.ports, self.id, &self.overrides.take());
                     self.prepare(&self.session, &scripts)
@@ -34,6 +34,7 @@ impl Tab {
                 (Err(problem), _) => return Err(problem),
             };
             self.remember();
+            self.ports.spawn(self.clone().stay_attached());
             let prepared = self.clone().see_through(sent).boxed_local().shared();
             self.ports.spawn(prepared.clone());
             if self.dialog().is_none() {
@@ -71,6 +72,8 @@ impl Tab {
     }
 
     pub(super) fn end(&self, reason: Problem) {
+        self.session.attachment().close();
+        self.put_frames_back();
         let mut state = self.state.borrow_mut();
         state.ended.get_or_insert(reason);
         state.documents.clear();
@@ -90,7 +93,7 @@ impl Tab {
     }
 
     /// What runs first in every document: the collector in our own world, the tracker in the page's.
-    async fn start_scripts(&self) -> Result<[Value; 2]> {
+    pub(super) async fn start_scripts(&self) -> Result<[Value; 2]> {
         let (collector, tracker) = try_join(self.script("collector"), self.script("tracker")).await?;
         let (channel, limits) = (json!(self.shared.channel), json!(Limits::default()));
         Ok([
@@ -99,7 +102,7 @@ impl Tab {
         ])
     }
 
-    fn prepare(self: &Rc<Self>, session: &Session, scripts: &[Value; 2]) -> Vec<Sent> {
+    pub(super) fn prepare(self: &Rc<Self>, session: &Session, scripts: &[Value; 2]) -> Vec<Sent> {
         let mut sent = vec![self.enable(session, "Page", json!({}))];
         self.load_frames(session);
         sent.extend(scripts.iter().map(|script| session.send("Page.addScriptToEvaluateOnNewDocument", script.clone())));
@@ -143,6 +146,7 @@ impl Tab {
         let sessions: Vec<String> = serde_json::from_value(memory["sessions"].take()).unwrap_or_default();
         let mut state = self.state.borrow_mut();
         state.dialog = state.dialog.take().or(serde_json::from_value(memory["dialog"].take()).ok());
+        state.has_set_frames_aside |= memory["hasSetFramesAside"] == true;
         state.domains.extend(REQUIRED.iter().chain(&OPTIONAL));
         state.sessions.extend(sessions.iter().cloned());
         state.targets.extend(serde_json::from_value::<Vec<_>>(memory["targets"].take()).unwrap_or_default());
@@ -160,7 +164,7 @@ impl Tab {
         let (tab, tree) = (self.clone(), session.send("Page.getFrameTree", json!({})));
         self.ports.spawn(async move {
             if let Ok(tree) = tree.await {
-                tab.state.borrow_mut().frames.learn_tree(&tree["frameTree"]);
+                tab.state.borrow_mut().frames.learn_tree(&tree["frameTree"], tab.ports.now());
                 tab.refuse_own_page();
                 tab.changed.notify();
             }
@@ -179,6 +183,7 @@ impl Tab {
                 tab.pass_on_overrides(&session);
             }
             session.post("Runtime.runIfWaitingForDebugger", json!({}));
+            session.attachment().release();
             let Some(frame) = frame else { return };
             tab.ports.within(SET_UP_MS, join_all(sent)).await;
             tab.state.borrow_mut().frames.set_joining(&frame, None);

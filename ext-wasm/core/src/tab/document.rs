@@ -11,11 +11,17 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::Tab;
 use super::read::Facts;
-use crate::cdp::{Fields, Sent, Session, document_gone, exception_text, is_document_gone};
+use crate::cdp::{Fields, Sent, Session, Unanswered, document_gone, exception_text, is_document_gone};
 use crate::snapshot::Mirror;
 use crate::sync::Queue;
 
-pub const WORLD_NAME: &str = "tabroost";
+/// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
+/// change in how the collector is called needs a new name.
+pub const WORLD_NAME: &str = "tabroost-2";
+
+thread_local! {
+    static TICKETS: Cell<u32> = const { Cell::new(0) };
+}
 
 /// A JavaScript world in one document.
 #[derive(Clone)]
@@ -36,11 +42,11 @@ pub enum World {
 
 impl Context {
     /// `options` are further parameters of `Runtime.callFunctionOn`.
-    fn call(&self, function: &str, arguments: Vec<Value>, mut options: Value) -> Sent {
+    fn call(&self, function: &str, arguments: Vec<Value>, mut options: Value, unanswered: Unanswered) -> Sent {
         options["functionDeclaration"] = function.into();
         options["uniqueContextId"] = self.unique_id.as_str().into();
         options["arguments"] = arguments.into();
-        self.session.send("Runtime.callFunctionOn", options)
+        self.session.send_with("Runtime.callFunctionOn", options, unanswered)
     }
 }
 
@@ -67,6 +73,8 @@ pub struct Document {
     /// The isolated world, in which the collector runs.
     pub context: Context,
     pub serial: u32,
+    /// Tells our calls from those of an earlier run of the worker.
+    known_since: f64,
     pub mirror: RefCell<Mirror>,
     /// As of the last read.
     pub facts: RefCell<Facts>,
@@ -83,13 +91,14 @@ pub struct Document {
 }
 
 impl Document {
-    pub(super) fn new(frame: String, context: Context, serial: u32) -> Self {
+    pub(super) fn new(frame: String, context: Context, serial: u32, known_since: f64) -> Self {
         let (facts, retiring, reading, armed_for, known_frames, known_listeners, globals) = Default::default();
         let mirror = RefCell::new(Mirror::new(serial));
         Self {
             frame,
             context,
             serial,
+            known_since,
             mirror,
             facts,
             retiring,
@@ -121,8 +130,16 @@ impl Document {
 
     fn send(&self, method: &str, mut arguments: Vec<Value>) -> Sent {
         arguments.insert(0, json!({ "value": method }));
+        self.call_once("tabroost.call", arguments)
+    }
+
+    /// The collector knows a call that is sent again by its ticket, and answers it as it did the first time.
+    fn call_once(&self, function: &str, mut arguments: Vec<Value>) -> Sent {
+        let ticket = format!("{}:{}", self.known_since, TICKETS.replace(TICKETS.get().wrapping_add(1)));
+        arguments.insert(0, json!({ "value": ticket }));
+        let function = format!("(ticket, ...args) => tabroost.once(ticket, () => {function}(...args))");
         let options = json!({ "awaitPromise": true, "returnByValue": true });
-        self.context.call("(...args) => tabroost.call(...args)", arguments, options)
+        self.context.call(&function, arguments, options, Unanswered::SendAgain)
     }
 
     /// Calls a method of the collector whose answer nobody needs.
@@ -132,11 +149,9 @@ impl Document {
 
     /// The protocol's `RemoteObject` for what one of the collector's object methods returns.
     pub async fn object(&self, method: &str, argument: Value, options: Value) -> Result<Value> {
-        returned(
-            self.context
-                .call("(method, id) => tabroost[method](id)", by_value(json!([method, argument])), options)
-                .await?,
-        )
+        let (function, arguments) = ("(method, id) => tabroost[method](id)", by_value(json!([method, argument])));
+        let unanswered = if method == "takeKept" { Unanswered::Fail } else { Unanswered::SendAgain };
+        returned(self.context.call(function, arguments, options, unanswered).await?)
     }
 
     /// The node with this backend id, as a `CallArgument` in our world.
@@ -221,9 +236,16 @@ impl Tab {
         export: &str,
         args: Value,
     ) -> Result<Value> {
-        let function = format!("(...args) => ({}).{export}(...args)", self.script(script).await?);
-        let options = json!({ "awaitPromise": true, "returnByValue": true });
-        let reply = self.answer(self.context_of(document, world)?.call(&function, by_value(args), options)).await?;
+        let (function, arguments) = (format!("({}).{export}", self.script(script).await?), by_value(args));
+        let sent = match world {
+            World::Isolated => document.call_once(&function, arguments),
+            World::Main => {
+                let options = json!({ "awaitPromise": true, "returnByValue": true });
+                let function = format!("(...args) => {function}(...args)");
+                self.context_of(document, world)?.call(&function, arguments, options, Unanswered::Fail)
+            }
+        };
+        let reply = self.answer(sent).await?;
         match reply.get("exceptionDetails") {
             Some(details) if world == World::Main => {
                 Err(Problem::new(Code::ScriptError, format!("The page threw: {}", exception_text(details))))

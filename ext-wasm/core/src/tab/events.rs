@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::document::WORLD_NAME;
-use super::{Context, Dialog, Document, Download, Popup, State, Tab};
+use super::{Context, Dialog, Document, Download, Frame, Popup, State, Tab};
 use crate::cdp::{Event, Fields, Session};
 
 /// Of pop-ups and downloads.
@@ -25,20 +25,22 @@ impl Tab {
             }
             "Runtime.executionContextsCleared" => state.drop_contexts(|context| context.session.id == session.id),
             "Target.attachedToTarget" => {
-                let (id, is_frame) = (params.text("sessionId"), params["targetInfo"]["type"] == "iframe");
-                state.sessions.extend(is_frame.then(|| id.to_owned()));
-                let frame = is_frame.then(|| params["targetInfo"].text("targetId").to_owned());
+                let (id, target) = (params.text("sessionId"), &params["targetInfo"]);
+                let frame = (target["type"] == "iframe").then(|| target.text("targetId").to_owned());
+                let is_back = |(first, known): &(String, Value)| {
+                    known["targetId"] == target["targetId"] && session.attachment().renew(first, id)
+                };
+                if !state.targets.iter().any(is_back) {
+                    state.sessions.extend(frame.is_some().then(|| id.to_owned()));
+                    state.targets.push((id.to_owned(), target.clone()));
+                }
                 frame.iter().for_each(|frame| state.frames.set_joining(frame, Some(now)));
-                self.adopt(session.sibling(Some(id.to_owned())), frame);
-                state.targets.push((id.to_owned(), params["targetInfo"].clone()));
+                self.adopt(session.sibling(Some(session.attachment().first_id(id))), frame);
                 must_remember = true;
             }
-            "Target.detachedFromTarget" => {
-                let id = params.text("sessionId");
-                state.sessions.retain(|known| known != id);
-                state.targets.retain(|(known, _)| known != id);
-                state.drop_contexts(|context| context.session.id.as_deref() == Some(id));
-            }
+            // A cut begins with the frames' sessions, and they come back.
+            "Target.detachedFromTarget" if state.frames.iter().any(Frame::is_bound_for_extension) => {}
+            "Target.detachedFromTarget" => state.drop_session(&session.attachment().first_id(params.text("sessionId"))),
             "Page.frameNavigated" => {
                 state.crashed = false;
                 self.restore_media(session);
@@ -48,9 +50,9 @@ impl Tab {
             }
             "Page.javascriptDialogOpening" => (state.dialog, must_remember) = (Some(dialog(params, now)), true),
             "Page.javascriptDialogClosed" => (state.dialog, must_remember) = (None, true),
-            "Page.windowOpen" => state.expect_popup(params.text("url"), now),
+            "Page.windowOpen" => state.expect_popup(params.text("url"), now, self.capture.borrow().seq),
             "Page.frameRequestedNavigation" if params.text("disposition").starts_with("new") => {
-                state.expect_popup(params.text("url"), now)
+                state.expect_popup(params.text("url"), now, self.capture.borrow().seq)
             }
             "Page.downloadWillBegin" => keep_latest(&mut state.downloads, Download::begun(params, now)),
             "CSS.styleSheetAdded" if session.id.is_none() && params["header"]["origin"] == "regular" => {
@@ -93,9 +95,14 @@ impl Tab {
         if description["auxData"]["isDefault"] == true {
             state.main_contexts.insert(frame, context);
         } else if description["name"] == WORLD_NAME {
+            // After a cut, Chrome announces them all again.
+            let is_same = |known: &Context| known.unique_id == context.unique_id && known.session.id == session.id;
+            if state.documents.iter().any(|document| is_same(&document.context)) {
+                return;
+            }
             let serial = self.shared.documents.replace(self.shared.documents.get() + 1) + 1;
             state.documents.retain(|document| document.frame != frame);
-            state.documents.push(Rc::new(Document::new(frame, context, serial)));
+            state.documents.push(Rc::new(Document::new(frame, context, serial, self.ports.now())));
         }
     }
 
@@ -114,17 +121,25 @@ impl Tab {
 }
 
 impl State {
+    pub(super) fn drop_session(&mut self, id: &str) {
+        self.sessions.retain(|known| known != id);
+        self.targets.retain(|(known, _)| known != id);
+        self.drop_contexts(|context| context.session.id.as_deref() == Some(id));
+    }
+
     fn drop_contexts(&mut self, is_gone: impl Fn(&Context) -> bool) {
         self.documents.retain(|document| !is_gone(&document.context));
         self.main_contexts.retain(|_, context| !is_gone(context));
     }
 
     /// The news of a pop-up comes from the page and from the browser, in either order, and sometimes twice.
-    fn expect_popup(&mut self, url: &str, now: f64) {
-        let is_same = |popup: &&mut Popup| now - popup.at < 200.0 && (popup.url.is_empty() || popup.url == url);
+    fn expect_popup(&mut self, url: &str, now: f64, seq: u32) {
+        let is_same = |popup: &&mut Popup| {
+            popup.seq == seq && now - popup.at < 200.0 && (popup.url.is_empty() || popup.url == url)
+        };
         match self.popups.last_mut().filter(is_same) {
             Some(popup) => popup.url = url.to_owned(),
-            None => keep_latest(&mut self.popups, Popup { at: now, url: url.to_owned(), tab_id: None }),
+            None => keep_latest(&mut self.popups, Popup { at: now, seq, url: url.to_owned(), tab_id: None }),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::Tab;
 use super::intercept::Rules;
 use crate::cdp::{Sent, Session};
 
-/// Says whether a document may go on, before it is requested and again when its headers are in.
+/// Says whether a request may go on. It sees scripts' requests and documents, and those again when their headers are in.
 pub type Gate = Box<dyn Fn(&Value) -> bool>;
 
 impl Tab {
@@ -22,7 +22,9 @@ impl Tab {
             patterns.extend(
                 ["Request", "Response"].map(|stage| json!({ "resourceType": "Document", "requestStage": stage })),
             );
+            patterns.push(json!({ "resourceType": "XHR" }));
         }
+        patterns.extend(self.guards_against_resending().then(|| json!({ "resourceType": "Document" })));
         (!patterns.is_empty()).then(|| json!({ "patterns": patterns }))
     }
 
@@ -31,9 +33,17 @@ impl Tab {
         self.update_fetch().await
     }
 
+    fn fetch_call(&self) -> (&'static str, Value) {
+        self.fetch_params().map_or(("Fetch.disable", json!({})), |params| ("Fetch.enable", params))
+    }
+
+    pub(super) fn post_fetch(&self) {
+        let (method, params) = self.fetch_call();
+        self.session.post(method, params);
+    }
+
     pub(super) async fn update_fetch(&self) -> Result<()> {
-        let (method, params) =
-            self.fetch_params().map_or(("Fetch.disable", json!({})), |params| ("Fetch.enable", params));
+        let (method, params) = self.fetch_call();
         self.session.send(method, params.clone()).await?;
         self.in_frames(method, &params).await;
         Ok(())
@@ -48,7 +58,10 @@ impl Tab {
 
     pub(super) fn on_request_paused(self: &Rc<Self>, session: &Session, paused: &Value) {
         let is_document = paused["resourceType"] == "Document";
-        if self.stops(paused) || is_document && self.gate.borrow().as_ref().is_some_and(|admits| !admits(paused)) {
+        if self.stops(paused)
+            || self.stops_resending(paused)
+            || self.gate.borrow().as_ref().is_some_and(|admits| !admits(paused))
+        {
             // An aborted navigation leaves the page as it is.
             let reason = if is_document { "Aborted" } else { "BlockedByClient" };
             return session

@@ -16,10 +16,14 @@ pub struct Frame {
     pub origin: String,
     /// The address that failed to load, while Chrome's error page stands in for it.
     pub unreachable: Option<String>,
+    /// The address of the latest navigation that the page asked for.
+    requested: String,
     /// Until when a navigation that the page asked for may still begin.
     expected_until: f64,
     /// When the navigation began whose document has not arrived yet, and where it leads.
     pub navigating: Option<(f64, String)>,
+    /// Its latest navigation is a reload, or a step in the history.
+    pub(super) is_revisiting: bool,
     /// Chrome's ids for the load that brought the document, and for the one under way.
     pub(super) loader: String,
     coming_loader: String,
@@ -29,6 +33,8 @@ pub struct Frame {
     pub committed_at: f64,
     /// It came from the back-forward cache.
     pub(super) is_restored: bool,
+    /// It was there before a cut, and has not been heard of since.
+    is_doubted: bool,
     pub parsing: bool,
     pub loading: bool,
 }
@@ -42,7 +48,12 @@ impl Frame {
         now < self.expected_until
     }
 
+    pub(super) fn is_bound_for_extension(&self) -> bool {
+        self.parent.is_some() && self.requested.starts_with("chrome-extension:")
+    }
+
     fn describe(&mut self, frame: &Value) {
+        self.is_doubted = false;
         self.parent = frame["parentId"].as_str().map(str::to_owned).or(self.parent.take());
         self.url = [frame.text("url"), frame.text("urlFragment")].concat();
         self.name = frame.text("name").to_owned();
@@ -66,7 +77,7 @@ impl Frame {
     fn on_event(&mut self, method: &str, params: &Value, now: f64) {
         match method {
             "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
-                self.expected_until = now + REQUEST_MS
+                (self.requested, self.expected_until) = (params.text("url").to_owned(), now + REQUEST_MS)
             }
             "Page.frameScheduledNavigation"
                 if params["reason"] == "metaTagRefresh" && params.number("delay") <= 1.0 =>
@@ -76,6 +87,7 @@ impl Frame {
             "Page.frameStartedNavigating"
                 if !params.text("navigationType").to_lowercase().ends_with("samedocument") =>
             {
+                self.is_revisiting = params["navigationType"] != "differentDocument";
                 self.begin(params.text("url"), params.text("loaderId"), now);
             }
             "Network.requestWillBeSent" if params["type"] == "Document" && !self.is_navigating() => {
@@ -129,9 +141,43 @@ impl Frames {
         self.entry(id)
     }
 
-    pub fn learn_tree(&mut self, tree: &Value) {
-        self.describe(&tree["frame"]);
-        tree.list("childFrames").iter().for_each(|child| self.learn_tree(child));
+    pub fn learn_tree(&mut self, tree: &Value, now: f64) {
+        let told = &tree["frame"];
+        // Its document came while the debugger was away.
+        if self.get(told.text("id")).is_some_and(|known| known.is_doubted && known.loader != told.text("loaderId")) {
+            self.commit(told, true, now);
+        }
+        self.describe(told);
+        tree.list("childFrames").iter().for_each(|child| self.learn_tree(child, now));
+    }
+
+    fn commit(&mut self, description: &Value, is_fresh: bool, now: f64) {
+        self.remove_children(description.text("id"));
+        let frame = self.describe(description);
+        (frame.navigating, frame.expected_until, frame.committed_at) = (None, 0.0, now);
+        frame.is_restored = !is_fresh;
+        (frame.parsing, frame.loading) = (is_fresh && frame.parent.is_none(), is_fresh);
+    }
+
+    /// Call after a cut, before the tree is learnt again.
+    pub(super) fn doubt(&mut self) {
+        for frame in &mut self.all {
+            (frame.is_doubted, frame.joining_since, frame.requested) = (true, None, String::new());
+        }
+    }
+
+    pub(super) fn drop_doubted(&mut self) {
+        self.all.retain(|frame| !frame.is_doubted || frame.parent.is_none());
+    }
+
+    /// Ends the loads whose end may have been told during a cut. `is_at_rest` if Chrome shows the tab as loaded.
+    pub(super) fn catch_up(&mut self, ready_state: Option<&str>, is_at_rest: bool) {
+        for frame in &mut self.all {
+            frame.parsing &= ready_state.is_none_or(|state| state == "loading");
+            if is_at_rest || frame.parent.is_some() {
+                (frame.navigating, frame.loading) = (None, false);
+            }
+        }
     }
 
     fn remove_children(&mut self, parent: &str) {
@@ -160,14 +206,7 @@ impl Frames {
         match method {
             "Page.frameAttached" => self.entry(id).parent = Some(params.text("parentFrameId").to_owned()),
             "Page.frameDetached" if params["reason"] != "swap" => self.remove(id),
-            "Page.frameNavigated" => {
-                self.remove_children(params["frame"].text("id"));
-                let frame = self.describe(&params["frame"]);
-                let is_fresh = params["type"] != "BackForwardCacheRestore";
-                (frame.navigating, frame.expected_until, frame.committed_at) = (None, 0.0, now);
-                frame.is_restored = !is_fresh;
-                (frame.parsing, frame.loading) = (is_fresh && frame.parent.is_none(), is_fresh);
-            }
+            "Page.frameNavigated" => self.commit(&params["frame"], params["type"] != "BackForwardCacheRestore", now),
             "Page.domContentEventFired" => self.all.iter_mut().for_each(|frame| frame.parsing = false),
             _ => {
                 self.all.iter_mut().filter(|frame| frame.id == id).for_each(|frame| frame.on_event(method, params, now))

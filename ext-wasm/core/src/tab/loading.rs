@@ -14,6 +14,13 @@ impl Tab {
         self.load_in(self.state().frames.get(&document.frame)?, read)
     }
 
+    /// Why Chrome's error page stands in for the top document, if no server has answered.
+    pub fn load_error(&self) -> Option<String> {
+        let state = self.state();
+        let top = state.frames.top().filter(|top| top.unreachable.is_some())?;
+        self.load_in(top, |request| request.error.clone().filter(|_| request.status() == 0))?
+    }
+
     /// The HTTP status of the latest answer to the top frame, even one that left its document in place.
     pub fn document_status(&self) -> Option<u32> {
         let top = self.state().frames.top()?.id.clone();

@@ -16,7 +16,9 @@ mod overrides;
 mod probe;
 mod read;
 mod refs;
+mod rejoin;
 mod rendering;
+mod resend;
 mod side_routes;
 mod tabs;
 mod view;
@@ -38,6 +40,7 @@ pub use limits::Limits;
 pub use overrides::{Overrides, Running};
 pub use read::{Page, Reading, opted_out};
 pub use refs::parse_ref;
+pub use resend::resend_refusal;
 pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
 pub use tabs::Tabs;
 pub use view::View;
@@ -59,6 +62,8 @@ pub struct Tab {
     pub used_at: Cell<f64>,
     /// How many commands are running here.
     pub calls: Cell<usize>,
+    /// The person has been asked to work here.
+    pub is_handed_over: Cell<bool>,
     /// Held by the action that is running.
     pub input: Queue,
     /// Notified after every event.
@@ -94,7 +99,11 @@ pub struct State {
     /// Why the tab can no longer be used.
     pub ended: Option<Problem>,
     set_up: bool,
+    has_set_frames_aside: bool,
+    /// When the debugger last came back after a cut.
+    rejoined_at: f64,
     hop: Option<Hop>,
+    resend_guard: resend::ResendGuard,
     is_bound_for_closed_site: bool,
     /// The protocol's domains that have been turned on.
     domains: Vec<&'static str>,
@@ -120,6 +129,9 @@ pub struct Dialog {
 pub struct Popup {
     #[serde(skip)]
     pub at: f64,
+    /// The tab's latest action then.
+    #[serde(skip)]
+    pub seq: u32,
     pub url: String,
     /// `None` until the tab exists.
     pub tab_id: Option<TabId>,
@@ -245,7 +257,13 @@ impl Tab {
     fn remember(&self) {
         let state = self.state();
         if state.ended.is_none() {
-            let memory = json!({ "sessions": state.sessions, "targets": state.targets, "dialog": state.dialog, "refs": *self.refs.borrow() });
+            let current = |id: &String| self.session.attachment().current_id(id);
+            let sessions: Vec<_> = state.sessions.iter().filter_map(current).collect();
+            let targets: Vec<_> = state.targets.iter().filter_map(|(id, info)| Some((current(id)?, info))).collect();
+            let memory = json!({
+                "sessions": sessions, "targets": targets, "dialog": state.dialog, "refs": *self.refs.borrow(),
+                "hasSetFramesAside": state.has_set_frames_aside,
+            });
             self.ports.remember(&Self::storage_key(self.id), memory);
         }
     }

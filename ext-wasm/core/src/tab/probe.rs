@@ -34,9 +34,12 @@ impl Tab {
             async { if wants.listeners { new_mouse_listeners(self, document).await } else { Ok(Vec::new()) } };
         let (roots, listening, met_frames) = join3(roots, listening, self.introduce_frames(document)).await;
         let nodes = [roots.unwrap_or_default(), listening.unwrap_or_default()].concat();
-        let objects: Vec<_> =
-            join_all(nodes.iter().map(|node| document.resolve(node))).await.into_iter().flatten().collect();
-        let has_learnt = !objects.is_empty() && document.call_with::<()>("learn", objects).await.is_ok();
+        let learn = async || {
+            let objects: Vec<_> =
+                join_all(nodes.iter().map(|node| document.resolve(node))).await.into_iter().flatten().collect();
+            if objects.is_empty() { Ok(false) } else { document.call_with::<()>("learn", objects).await.map(|()| true) }
+        };
+        let has_learnt = self.session.attachment().again_if_cut(learn).await.unwrap_or(false);
         if wants.hosts || has_learnt || met_frames {
             document.session().post("Runtime.releaseObjectGroup", json!({ "objectGroup": WORLD_NAME }));
         }
@@ -51,7 +54,9 @@ impl Tab {
             let element = document.resolve(&owner["backendNodeId"]).await?;
             document.call_with::<()>("learnFrame", vec![element, json!({ "value": frame })]).await
         };
-        let introduced = join_all(new.iter().map(introduce)).await;
+        let introduced =
+            join_all(new.iter().map(|frame| self.session.attachment().again_if_cut(async || introduce(frame).await)))
+                .await;
         document.known_frames.borrow_mut().extend(new);
         introduced.iter().any(Result::is_ok)
     }
@@ -92,8 +97,11 @@ async fn global(tab: &Tab, document: &Document, name: &'static str) -> Result<Va
 /// The listeners on `document` and all under it, or on `window`. They must be asked for in the page's own world: from an
 /// isolated one, Chrome answers and then, some time later, crashes the page.
 async fn listeners_of(tab: &Tab, document: &Document, name: &'static str) -> Result<Value> {
-    let params = json!({ "objectId": global(tab, document, name).await?, "depth": -1, "pierce": true });
-    document.session().send("DOMDebugger.getEventListeners", params).await
+    let ask = async || {
+        let params = json!({ "objectId": global(tab, document, name).await?, "depth": -1, "pierce": true });
+        document.session().send("DOMDebugger.getEventListeners", params).await
+    };
+    tab.session.attachment().again_if_cut(ask).await
 }
 
 async fn new_mouse_listeners(tab: &Tab, document: &Document) -> Result<Vec<Value>> {

@@ -10,7 +10,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::counter::Counter;
 use super::overrides::{self, Overrides};
 use super::{Popup, State, Tab};
-use crate::cdp::{Event, Fields, Session, TabId, tab_closed};
+use crate::cdp::{Event, Fields, Phase, Session, TabId, tab_closed};
 use crate::ports::Ports;
 
 /// What all tabs have in common.
@@ -80,11 +80,12 @@ impl Tabs {
         let memory = self.inherited.borrow_mut().remove(&id);
         let tab = Rc::new(Tab {
             id,
-            session: Session::of_tab(self.ports.chrome.clone(), id),
+            session: Session::lasting(self.ports.chrome.clone(), id),
             ports: self.ports.clone(),
             attached_at: self.ports.now(),
             used_at: Cell::new(self.ports.now()),
             calls: Cell::default(),
+            is_handed_over: Cell::default(),
             shared: self.shared.clone(),
             state: RefCell::new(State::default()),
             overrides: RefCell::new(overrides_in(memory.as_ref())),
@@ -135,8 +136,7 @@ impl Tabs {
     /// Detaches, but keeps the tab's capture and refs for the next attachment.
     pub fn park(&self, tab: &Rc<Tab>) {
         self.detach(tab.id);
-        let latest = tab.capture.borrow().logs.iter().map(|log| log.stamp.at).fold(0.0, f64::max);
-        tab.capture.borrow_mut().logged_until = latest;
+        tab.capture.borrow_mut().note_gap(self.ports.now());
         self.parked.borrow_mut().insert(tab.id, tab.clone());
     }
 
@@ -191,9 +191,18 @@ impl Tabs {
         }
     }
 
-    pub fn on_detached(&self, id: TabId) {
-        let cause = "The tab closed, or went to a page that extensions cannot control. See list_tabs, or call browser_navigate.";
-        self.end(id, Problem::new(Code::TargetClosed, cause));
+    /// Until the tab is attached again, or has ended.
+    pub fn on_detached(&self, id: TabId) -> impl Future<Output = ()> + use<> {
+        let tab = self.get(id);
+        match &tab {
+            Some(tab) => tab.session.attachment().cut(),
+            None => self.end(id, tab_closed()),
+        }
+        async move {
+            if let Some(attachment) = tab.as_ref().map(|tab| tab.session.attachment()) {
+                attachment.changed.until(|| (attachment.phase() != Phase::Cut).then_some(())).await;
+            }
+        }
     }
 
     pub fn on_closed(&self, id: TabId) {
@@ -211,7 +220,12 @@ impl Tabs {
         let mut state = opener.state.borrow_mut();
         match state.popups.iter_mut().find(|popup| is_expected(popup)) {
             Some(popup) => popup.tab_id = Some(id),
-            None => state.popups.push(Popup { at: now, url: String::new(), tab_id: Some(id) }),
+            None => state.popups.push(Popup {
+                at: now,
+                seq: opener.capture.borrow().seq,
+                url: String::new(),
+                tab_id: Some(id),
+            }),
         }
         opener.changed.notify();
         (!opener.input.is_idle()).then_some(opener.id)

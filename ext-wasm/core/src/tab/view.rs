@@ -17,6 +17,8 @@ pub struct View {
     pub observed: RefCell<Option<(Rc<Item>, f64)>>,
     /// How many console messages it has been given.
     pub logs_read: Cell<usize>,
+    /// Its holder is recording.
+    pub needs_every_event: Cell<bool>,
     /// The frame that it switched to.
     pub frame: RefCell<Option<String>>,
 }

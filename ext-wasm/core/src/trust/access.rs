@@ -38,6 +38,15 @@ impl Caller {
         }
     }
 
+    /// Whether what was stored from this address may be shown. The person, in the extension's own pages, sees all.
+    pub fn may_see(&self, url: &str) -> bool {
+        self.connection.is_host() || self.fence().access(url).may_read()
+    }
+
+    pub fn check_may_see(&self, url: &str) -> Result<()> {
+        if self.may_see(url) { Ok(()) } else { Err(self.fence().access(url).refusal(url)) }
+    }
+
     /// Without those on denied sites. One that awaits approval shows only its origin.
     pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
         let (mut tabs, fence) = (self.ports().tabs().await?, self.fence());
@@ -119,6 +128,7 @@ impl TabCx {
             _ => Holds::DuringCalls,
         };
         self.tab.set_fence(&self.client().id, Fence { holds, ..self.fence() }).await;
+        crate::popups::refresh(&self.app);
     }
 
     /// Fails unless the call may do its work in this frame.

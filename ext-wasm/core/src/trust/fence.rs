@@ -1,7 +1,7 @@
 //! All the site rules that hold for one caller, and what they make of an address.
 
 use serde::{Deserialize, Serialize};
-use tabroost_protocol::sites::{Pattern, Site, SiteRules, is_listed};
+use tabroost_protocol::sites::{Pattern, Site, SiteRules, is_listed, is_restricted};
 use tabroost_protocol::{Code, Problem};
 use url::Url;
 
@@ -87,10 +87,11 @@ impl Fence {
             return if self.opens(&url) { Access::Full } else { Access::Denied };
         }
         let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
-        let has = |list: &[String]| is_listed(list, Site { scheme: url.scheme(), host, port });
+        let site = Site { scheme: url.scheme(), host, port };
+        let has = |list: &[String]| is_restricted(list, site);
         let judge = |rules: &SiteRules| match () {
             () if has(&rules.deny) => Access::Denied,
-            () if !rules.allow.is_empty() && !has(&rules.allow) => Access::Unlisted,
+            () if !rules.allow.is_empty() && !is_listed(&rules.allow, site) => Access::Unlisted,
             () if has(&rules.ask) && !self.approved.contains(&url.origin().ascii_serialization()) => Access::Unapproved,
             () if has(&rules.read_only) => Access::ReadOnly,
             () => Access::Full,
@@ -110,7 +111,11 @@ impl Fence {
     }
 
     fn denied(&self) -> impl Iterator<Item = Pattern> {
-        self.rules.iter().flat_map(|rules| &rules.deny).flat_map(|entry| Pattern::parse(entry))
+        self.rules
+            .iter()
+            .flat_map(|rules| &rules.deny)
+            .flat_map(|entry| Pattern::parse(entry))
+            .map(Pattern::with_subdomains)
     }
 
     /// Globs that every address of a denied site fits, and perhaps others.

@@ -5,6 +5,7 @@ pub mod envelope;
 pub mod fence;
 pub mod known;
 pub mod masked_store;
+pub mod popup_rules;
 pub mod redact;
 pub mod standing;
 pub mod trail;

@@ -107,6 +107,17 @@ family! {
     }
     scope: Browser, effect: Configure, timeout_ms: 120_000, example: {"format": "jsonl"};
 
+    /// List the stored crawls, the latest first.
+    "list_crawls" => ListCrawls {}
+    scope: Browser, effect: Read, example: {};
+
+    /// Delete a stored crawl with its pages.
+    "delete_crawl" => DeleteCrawl {
+        /// The crawl.
+        crawl_id: String [1..=100],
+    }
+    scope: Browser, effect: Write, example: {"crawlId": "crawl-5f0c9a1e"};
+
     /// Load an address, and store a summary of its capture for get_enrichment.
     "enrich_url" => EnrichUrl {
         /// The page.

@@ -42,6 +42,8 @@ family! {
     "browser_reload" => Reload with acting: Acting, budget: Budget {
         /// Fetch everything again, bypassing the cache.
         ignore_cache: bool = false,
+        /// If the page is the answer to a form, send that form again. It repeats what the form did, such as an order.
+        resend: bool = false,
     }
     scope: Tab, effect: Input, timeout_ms: 40_000, example: {};
 

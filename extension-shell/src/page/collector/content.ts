@@ -164,24 +164,3 @@ export function scrollRows(id: number, toStart: boolean): boolean {
   else (row.checkVisibility() ? row : row.firstElementChild)?.scrollIntoView({ block: 'start', behavior: 'instant' });
   return Math.abs(row.getBoundingClientRect().top - before) >= 1 || !row.checkVisibility();
 }
-
-const ACTING =
-  '[data-method]:not([data-method=get i]),[data-turbo-method]:not([data-turbo-method=get i]),[data-confirm],' +
-  '[data-turbo-confirm],[hx-post],[hx-delete],[hx-put],[hx-patch],[onclick*=confirm]';
-
-/** Hidden ones too, as a closed menu's are. */
-export function allLinks() {
-  const links = (matchesOf('a[href],area[href]') ?? []).slice(0, 20_000);
-  return links.map((link) => ({
-    href: URL.parse(link.getAttribute('href') ?? '', document.baseURI)?.href ?? '',
-    label: (
-      link.ariaLabel ||
-      link.textContent?.trim() ||
-      link.getAttribute('title') ||
-      link.querySelector('img')?.alt ||
-      ''
-    ).slice(0, 200),
-    acts: link.matches(ACTING),
-    download: link.hasAttribute('download'),
-  }));
-}

@@ -13,6 +13,8 @@ export interface Landing {
   landed: boolean;
   /** The element that would have had the input. */
   stoppedAt?: string;
+  /** A button went down, and has not come up. */
+  isHeld?: boolean;
 }
 
 interface Guard extends Landing {
@@ -61,6 +63,7 @@ function inspect(event: Event): void {
     event.stopImmediatePropagation();
   } else {
     guard.landed = true;
+    guard.isHeld = event.type === 'pointerdown' || event.type === 'mousedown';
     guard.expires = performance.now() + PATIENCE_MS;
   }
 }
@@ -87,7 +90,7 @@ export function listenForInput(): void {
 
 /** Ends the guard and says what it saw. */
 export function landing(): Landing | null {
-  const seen = guard && { landed: guard.landed, stoppedAt: guard.stoppedAt };
+  const seen = guard && { landed: guard.landed, stoppedAt: guard.stoppedAt, isHeld: guard.isHeld };
   guard = undefined;
   return seen ?? null;
 }

@@ -7,7 +7,7 @@ import { examine, locatorsFor, readTable, readText, survey } from '../identity/s
 import { recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { changes, observe, onMutation } from './changes';
-import { allLinks, countRows, linkedData, readContent, scrollRows, selectorsOf } from './content';
+import { countRows, linkedData, readContent, scrollRows, selectorsOf } from './content';
 import { isElement, shadowOf } from './dom';
 import {
   attachFiles,
@@ -20,8 +20,11 @@ import {
   optionsOf,
   pick,
 } from './fields';
+import { keepFocus, listenForFocus } from './focus';
 import { type Point, pointInFrame, viewport } from './geometry';
 import { guardKeys, landing, listenForInput, takesInput } from './guard';
+import { allLinks } from './links';
+import { once } from './once';
 import { drawLabels, eraseLabels } from './overlay';
 import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
@@ -64,6 +67,7 @@ const methods = {
   insertSecret,
   origin: () => self.origin,
   passwords,
+  keepFocus,
   landing,
   learn,
   learnFrame,
@@ -128,6 +132,7 @@ const collector = {
     if (method === 'waitAndRead') return waitAndRead(...(args as Parameters<typeof waitAndRead>));
     return toJson(await (methods[method] as (...given: unknown[]) => unknown)(...args));
   },
+  once,
   // These hand out objects, not JSON.
   element: elementOf,
   field: (id: number) => controlOf(elementOf(id) as Element),
@@ -168,6 +173,7 @@ export function install(channel: string, limits: Limits): void {
   };
   const subscribe = () => {
     listenForInput();
+    listenForFocus();
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);
     addEventListener('scroll', onScroll, { capture: true, passive: true });

@@ -5,7 +5,7 @@ import { keyListeners, noteTouch, onInput } from './fields';
 import { conclude } from './follow';
 import { markRest } from './hover';
 import { hideIndicator, isOnIndicator, showIndicator } from './indicator';
-import { acknowledge, binding, forget, resend, send } from './outbox';
+import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
 import { pointerListeners } from './pointer';
 import { logState, pageState, stateOptions } from './state';
 
@@ -41,7 +41,7 @@ function listen(): void {
   });
   on('beforeunload', () => {
     conclude();
-    resend();
+    resendByBothRoutes();
   });
   on('pagehide', () => {
     pause();
@@ -110,4 +110,4 @@ function stopRecording(): void {
   forget();
 }
 
-export const recorderMethods = { record, acknowledge, pageState, stopRecording, concludeStep: conclude };
+export const recorderMethods = { record, acknowledge, pageState, stopRecording, useSpareRoute, concludeStep: conclude };

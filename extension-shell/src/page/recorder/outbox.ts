@@ -8,6 +8,7 @@ const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
 let unacknowledged: { number: number; json: string }[] = [];
 let last = 0;
 let keys = 0;
+let spareRoute = '';
 
 /** The debugger puts it into our world in every document of a tab that is being recorded. */
 export const binding = () => (globalThis as { tabroostRecord?: (json: string) => void }).tabroostRecord;
@@ -24,8 +25,22 @@ export function send(kind: 'step' | 'work' | 'state' | 'traverse' | 'stop', fact
 }
 
 /** With the number of the oldest message that is kept, so that a new worker can tell what it has missed. */
+const withOldest = (json: string) => `{"oldest":${unacknowledged[0]?.number},${json.slice(1)}`;
+
 function post(json: string): void {
-  binding()?.(`{"oldest":${unacknowledged[0]?.number},${json.slice(1)}`);
+  binding()?.(withOldest(json));
+}
+
+/** Takes the name of the event that a content script passes on to the worker. */
+export function useSpareRoute(name: string): void {
+  spareRoute = name;
+}
+
+/** For a page that is being left, and cannot tell whether the debugger is there. */
+export function resendByBothRoutes(): void {
+  resend();
+  const detail = unacknowledged.map(({ json }) => withOldest(json));
+  if (spareRoute && detail.length) dispatchEvent(new CustomEvent(spareRoute, { detail: toJson(detail) }));
 }
 
 export function resend(): void {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabroost_protocol::wire::{Format, Reply};
-use tabroost_protocol::{Result, VERSION};
+use tabroost_protocol::{Code, Result, VERSION};
 
 use super::{Check, Status};
 use crate::bridge::connection::{Connection, News};
@@ -108,12 +108,15 @@ async fn permissions(connection: &Arc<Connection>) -> Check {
     let asking = async {
         let mut call = connection.clone().start("get_capabilities", json!({}), Format::Json, None).ok()?;
         match call.next().await? {
-            News::Done(Ok(Reply::Json(mut capabilities))) => Some(capabilities.get_mut("permissions")?.take()),
+            News::Done(Ok(Reply::Json(mut capabilities))) => Some(Ok(capabilities.get_mut("permissions")?.take())),
+            News::Done(Err(problem)) if problem.code == Code::InternalError => Some(Err(problem)),
             _ => None,
         }
     };
-    let Ok(Some(permissions)) = tokio::time::timeout(PATIENCE, asking).await else {
-        return Check::new(id, Status::Warn, "The extension does not say which permissions it has.").fix(RUN_INIT);
+    let permissions = match tokio::time::timeout(PATIENCE, asking).await {
+        Ok(Some(Ok(permissions))) => permissions,
+        Ok(Some(Err(problem))) => return Check::new("extension.core", Status::Error, &problem.message).fix(RUN_INIT),
+        _ => return Check::new(id, Status::Warn, "The extension does not say which permissions it has.").fix(RUN_INIT),
     };
     let missing: Vec<_> = items(&permissions["missing"]).iter().map(text).collect();
     let check = match missing.is_empty() {

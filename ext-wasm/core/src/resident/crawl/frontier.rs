@@ -10,14 +10,18 @@ use tabroost_protocol::policy::Policy;
 use url::{Origin, Url};
 
 use super::VERSION;
-use super::scope::{self, Link};
+use super::judge::{self, Judge, Link};
+use super::scope;
 use crate::content::read::gap;
 use crate::site::robots::Group;
 use crate::text::iso;
 
 const MOST_SKIPPED: usize = 1000;
+const MOST_ACTIONS_TOLD: usize = 20;
 /// How many steps of a calendar are followed.
 const LONGEST_SERIES: u32 = 12;
+const IN_DOUBT: &str = "Links that may act were not followed. get_crawled_urls with status skipped lists them.";
+const LIKE_ACTION: &str = "It may act: a link like it did.";
 pub const BY_ROBOTS: &str = "robots.txt forbids it.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +73,12 @@ pub struct Head {
     exclude: Vec<String>,
     /// What it has left out, as sentences.
     limits_met: BTreeSet<String>,
+    /// The shapes of the addresses that turned out to act.
+    #[serde(default)]
+    acting: BTreeSet<String>,
+    /// Whether all that it has read is in files too.
+    #[serde(default)]
+    pub is_exported: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -121,6 +131,8 @@ impl Frontier {
             include: reach.include.unwrap_or_default(),
             exclude: reach.exclude.unwrap_or_default(),
             limits_met: BTreeSet::new(),
+            acting: BTreeSet::new(),
+            is_exported: false,
         };
         let mut frontier = Self::new(head, Vec::new());
         frontier.entry_for(url, None);
@@ -174,6 +186,7 @@ impl Frontier {
     pub fn set_state(&mut self, state: State, now: f64) {
         let has_ended = state.has_ended();
         (self.head.state, self.head.reason, self.head.ended_at) = (state, None, has_ended.then_some(now));
+        self.head.is_exported &= has_ended;
         while let Some(number) = self.next().filter(|_| has_ended) {
             self.close(number, Status::Cancelled, "The crawl was stopped.");
         }
@@ -189,22 +202,71 @@ impl Frontier {
         }
     }
 
+    /// Whether a link that led on to `landed` came back to the page that it is on, as one that acts does.
+    pub fn has_come_back(&self, number: usize, landed: &Url) -> bool {
+        let entry = &self.entries[number];
+        let page = entry.from.and_then(|from| Url::parse(&self.entries[from].url).ok());
+        let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
+        // Another spelling of the same page comes back too, as /docs/index.html does, or ?page=1.
+        let is_alias = |url: Url| {
+            let is_index =
+                url.path().rsplit('/').next().is_some_and(|name| name.starts_with("index.") || name == "home");
+            (is_index || path(&url) == path(landed))
+                && url.query().is_none_or(|it| it.ends_with("=1") && !it.contains('&'))
+                || path(landed).starts_with(&path(&url)) && url.query().is_none()
+        };
+        // So does a record that is gone, from a list whose others are pages.
+        let is_record = |url: &Url| {
+            let is_read = |other: &Entry| Url::parse(&other.url).is_ok_and(|it| judge::shape(&it) == judge::shape(url));
+            judge::is_member(url, landed) || self.entries.iter().any(|it| it.status == Status::Completed && is_read(it))
+        };
+        page.is_some_and(|page| path(&page) == path(landed))
+            && !Url::parse(&entry.url).is_ok_and(|url| is_record(&url) || is_alias(url))
+    }
+
+    /// The entry's link did something when it was loaded, so none like it is followed.
+    pub fn note_action(&mut self, number: usize, evidence: &str) {
+        let shape = |entry: &Entry| Url::parse(&entry.url).ok().map(|url| judge::shape(&url));
+        let own = shape(&self.entries[number]);
+        self.close(number, Status::Skipped, format!("It was loaded, and may have acted: {evidence}."));
+        let url = crate::trust::redact::text(&self.entries[number].url).into_owned();
+        if self.head.acting.len() < MOST_ACTIONS_TOLD {
+            self.head
+                .limits_met
+                .insert(format!("{url} was loaded, and may have acted: {evidence}. Check it on the site."));
+        }
+        for other in 0..self.entries.len() {
+            if self.entries[other].status == Status::Queued && shape(&self.entries[other]) == own {
+                self.close(other, Status::Skipped, LIKE_ACTION);
+            }
+        }
+        self.head.acting.extend(own);
+    }
+
     /// Takes in the links of a page.
     pub fn discover(&mut self, from: usize, links: &[Link], robots: &Group) {
         let Entry { depth, series, url, .. } = self.entries[from].clone();
         let (Ok(page), origin) = (Url::parse(&url), self.origin()) else { return };
         let read = links.iter().filter_map(|link| Some((link, scope::canonical(Url::parse(&link.href).ok()?)?)));
-        let mut links: Vec<_> = read.filter(|(_, url)| url.origin() == origin).collect();
+        let links: Vec<_> = read.filter(|(_, url)| url.origin() == origin).collect();
+        let judge = Judge::new(&page, &links);
+        let doubt = |link, url| {
+            judge.doubt(link, url).or_else(|| self.head.acting.contains(&judge::shape(url)).then_some(LIKE_ACTION))
+        };
+        let mut links: Vec<_> = links.iter().map(|(link, url)| (*link, url.clone(), doubt(link, url))).collect();
         // Of two links to one address, the one that gives a reason to stay away decides.
-        links.order_by_key(|(link, url)| scope::objection(link, url).is_none());
+        links.order_by_key(|(link, _, doubt)| doubt.is_none() && !link.download);
         let mut skipped = self.count(Status::Skipped);
         let mut room = self.head.max_pages.saturating_sub(self.entries.len() - skipped);
-        for (link, url) in links {
+        let mut unlisted = BTreeSet::new();
+        for (link, url, doubt) in links {
             let is_included = self.head.include.is_empty() || scope::matches_any(&self.head.include, &url);
-            if self.numbers.contains_key(url.as_str()) || !is_included {
+            if self.numbers.contains_key(url.as_str()) || unlisted.contains(&url) || !is_included {
                 continue;
             }
-            let objection = scope::objection(link, &url).or_else(|| self.refusal(&url, robots));
+            self.head.limits_met.extend(doubt.map(|_| IN_DOUBT.to_owned()));
+            let is_file = link.download || scope::is_file(&url);
+            let objection = doubt.or(is_file.then_some(scope::IS_FILE)).or_else(|| self.refusal(&url, robots));
             let series = if scope::continues_series(&page, &url) { series + 1 } else { 0 };
             let limit = match objection {
                 Some(_) => (skipped >= MOST_SKIPPED).then_some("Only the first 1,000 skipped links are listed."),
@@ -218,6 +280,7 @@ impl Frontier {
             };
             if let Some(limit) = limit {
                 self.head.limits_met.insert(limit.to_owned());
+                unlisted.insert(url);
                 continue;
             }
             let number = self.entry_for(&url, None);

@@ -3,9 +3,12 @@
 pub mod enrichment;
 pub mod export;
 pub mod frontier;
+pub mod judge;
+mod login;
 mod runner;
 pub mod scope;
 mod visit;
+mod words;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -15,6 +18,7 @@ use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::app::App;
+use crate::context::Caller;
 use crate::store::Write;
 use crate::sync::{Queue, Signal};
 use frontier::{Frontier, Head, State};
@@ -24,12 +28,15 @@ pub const VERSION: u32 = 1;
 /// Every key of the crawler's starts so.
 pub const KEYS: &str = "crawl/";
 const HEADS: &str = "crawl/head/";
-const MOST_KEPT: usize = 5;
+const MOST_UNFINISHED: usize = 5;
+/// Those that are in files too make room for newer ones. No other does.
+const MOST_EXPORTED: usize = 5;
+const MOST_KEPT: usize = 200;
 
 #[derive(Default)]
 pub struct Crawls {
-    /// The oldest first. `None` until the store has been read.
-    all: RefCell<Option<Vec<Rc<Crawl>>>>,
+    /// The unfinished ones, and any that is in use or was the last to be.
+    loaded: RefCell<Vec<Rc<Crawl>>>,
     loading: Queue,
 }
 
@@ -81,6 +88,13 @@ impl Crawl {
         Ok(app.ports.store.write(writes).await?)
     }
 
+    /// It is no change that `seq` should count.
+    pub async fn note_export(&self, app: &App) -> Result<()> {
+        self.frontier.borrow_mut().head.is_exported = true;
+        let write = Write::put(format!("{HEADS}{}", self.id), &self.frontier.borrow().head);
+        Ok(app.ports.store.write(vec![write]).await?)
+    }
+
     /// Makes a change, stores it, and runs the crawl if it is to run.
     pub async fn change(self: &Rc<Self>, app: &Rc<App>, edit: impl FnOnce(&mut Frontier) -> Result<()>) -> Result<()> {
         edit(&mut self.frontier.borrow_mut())?;
@@ -91,32 +105,53 @@ impl Crawl {
     }
 }
 
-pub async fn all(app: &App) -> Result<Vec<Rc<Crawl>>> {
-    let (crawls, store) = (&app.crawls, &app.ports.store);
-    let _alone = crawls.loading.turn().await;
-    if crawls.all.borrow().is_none() {
-        let (mut heads, mut all) = (store.load_all::<Head>(HEADS, VERSION).await?, Vec::new());
-        heads.order_by(|a, b| a.started_at.total_cmp(&b.started_at));
-        for head in heads {
-            let stored = store.list(&format!("{}url/", folder(&head.id))).await?;
-            let entries = stored.iter().map(|(key, text)| crate::store::decode(key, text, VERSION));
-            // One damaged crawl must not hide the others.
-            all.extend(entries.collect::<Result<_>>().map(|entries| Crawl::new(Frontier::new(head, entries))));
-        }
-        crawls.all.replace(Some(all));
+/// The oldest first.
+async fn heads(app: &App) -> Result<Vec<Head>> {
+    let mut heads = app.ports.store.load_all::<Head>(HEADS, VERSION).await?;
+    heads.order_by(|a, b| a.started_at.total_cmp(&b.started_at));
+    Ok(heads)
+}
+
+async fn load(app: &App, head: Head) -> Result<Rc<Crawl>> {
+    let (crawls, _alone) = (&app.crawls, app.crawls.loading.turn().await);
+    if let Some(known) = crawls.loaded.borrow().iter().find(|crawl| crawl.id == head.id) {
+        return Ok(known.clone());
     }
-    Ok(crawls.all.borrow().clone().unwrap_or_default())
+    let stored = app.ports.store.list(&format!("{}url/", folder(&head.id))).await?;
+    let entries = stored.iter().map(|(key, text)| crate::store::decode(key, text, VERSION));
+    let crawl = Crawl::new(Frontier::new(head, entries.collect::<Result<_>>()?));
+    let mut loaded = crawls.loaded.borrow_mut();
+    loaded.retain(|other| !other.state().has_ended() || Rc::strong_count(other) > 1);
+    loaded.push(crawl.clone());
+    Ok(crawl)
+}
+
+pub async fn unfinished(app: &App) -> Result<Vec<Rc<Crawl>>> {
+    let mut all = Vec::new();
+    for head in heads(app).await?.into_iter().filter(|head| !head.state.has_ended()) {
+        // One damaged crawl must not hide the others.
+        all.extend(load(app, head).await);
+    }
+    Ok(all)
+}
+
+/// Those that the caller's site rules let it see.
+pub async fn visible(caller: &Caller) -> Result<Vec<Head>> {
+    Ok(heads(&caller.app).await?.into_iter().filter(|head| caller.may_see(&head.url)).collect())
 }
 
 /// Without an id, the latest.
-pub async fn find(app: &App, id: Option<&str>) -> Result<Rc<Crawl>> {
-    let all = all(app).await?;
-    let ids: Vec<_> = all.iter().map(|crawl| crawl.id.as_str()).collect();
-    let missing = || match ids.is_empty() {
-        true => "There is no crawl. Call start_crawl.".to_owned(),
-        false => format!("There is no such crawl. Stored: {}.", ids.join(", ")),
+pub async fn find(caller: &Caller, id: Option<&str>) -> Result<Rc<Crawl>> {
+    load(&caller.app, find_head(caller, id).await?).await
+}
+
+async fn find_head(caller: &Caller, id: Option<&str>) -> Result<Head> {
+    let all = visible(caller).await?;
+    let missing = || match all.is_empty() {
+        true => "There is no crawl. Call start_crawl.",
+        false => "There is no such crawl. list_crawls shows those that are stored.",
     };
-    let found = all.iter().rfind(|crawl| id.is_none_or(|id| id == crawl.id));
+    let found = all.iter().rfind(|head| id.is_none_or(|id| id == head.id));
     found.cloned().ok_or_else(|| Problem::new(Code::NotFound, missing()))
 }
 
@@ -126,33 +161,49 @@ pub fn check_alone(app: &App, id: &str, origin: &url::Origin) -> Result<()> {
         crawl.id != id && crawl.state() == State::Running && crawl.frontier.borrow().origin() == *origin
     };
     let busy = |rival: &Rc<Crawl>| format!("The crawl {} is running on this site. Wait, or call stop_crawl.", rival.id);
-    app.crawls
-        .all
-        .borrow()
-        .iter()
-        .flatten()
-        .find(is_rival)
-        .map_or(Ok(()), |rival| Err(Problem::new(Code::LimitExceeded, busy(rival))))
+    let loaded = app.crawls.loaded.borrow();
+    loaded.iter().find(is_rival).map_or(Ok(()), |rival| Err(Problem::new(Code::LimitExceeded, busy(rival))))
 }
 
-/// The oldest crawl that has ended makes room for it.
 pub async fn start(app: &Rc<App>, frontier: Frontier) -> Result<Rc<Crawl>> {
-    let kept = all(app).await?;
+    let (kept, unfinished) = (heads(app).await?, unfinished(app).await?);
     check_alone(app, "", &frontier.origin())?;
-    let has_ended = |crawl: &&Rc<Crawl>| crawl.state().has_ended();
-    let full =
-        || Problem::new(Code::LimitExceeded, format!("{MOST_KEPT} crawls are unfinished. Call stop_crawl for one."));
-    let evicted = if kept.len() < MOST_KEPT { None } else { Some(kept.iter().find(has_ended).ok_or_else(full)?) };
-    let crawl = Crawl::new(frontier);
-    if let Some(all) = app.crawls.all.borrow_mut().as_mut() {
-        all.retain(|other| evicted.is_none_or(|old| old.id != other.id));
-        all.push(crawl.clone());
+    let exported: Vec<_> = kept.iter().filter(|head| head.is_exported && head.state.has_ended()).collect();
+    let evicted = &exported[..exported.len().saturating_sub(MOST_EXPORTED)];
+    let full = match () {
+        () if unfinished.len() >= MOST_UNFINISHED => {
+            format!("{MOST_UNFINISHED} crawls are unfinished. Call stop_crawl for one.")
+        }
+        () if kept.len() - evicted.len() >= MOST_KEPT => {
+            format!("{MOST_KEPT} crawls are stored. Call delete_crawl for one.")
+        }
+        () => String::new(),
+    };
+    if !full.is_empty() {
+        return Err(Problem::new(Code::LimitExceeded, full));
     }
+    let crawl = Crawl::new(frontier);
+    app.crawls.loaded.borrow_mut().push(crawl.clone());
     crawl.change(app, |_| Ok(())).await?;
-    if let Some(old) = evicted {
-        let mut writes = app.ports.store.deletions(&folder(&old.id)).await?;
-        writes.push(Write::Delete(format!("{HEADS}{}", old.id)));
-        app.ports.store.write(writes).await?;
+    for old in evicted {
+        erase(app, &old.id).await?;
     }
     Ok(crawl)
+}
+
+pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
+    let head = find_head(caller, Some(id)).await?;
+    let is_busy = caller.app.crawls.loaded.borrow().iter().any(|crawl| crawl.id == id && crawl.has_runner.get());
+    if head.state == State::Running || is_busy {
+        return Err(Problem::new(Code::InvalidParam, "The crawl is running. Call stop_crawl first."));
+    }
+    erase(&caller.app, id).await
+}
+
+async fn erase(app: &App, id: &str) -> Result<()> {
+    let mut writes = app.ports.store.deletions(&folder(id)).await?;
+    writes.push(Write::Delete(format!("{HEADS}{id}")));
+    app.ports.store.write(writes).await?;
+    app.crawls.loaded.borrow_mut().retain(|crawl| crawl.id != id);
+    Ok(())
 }

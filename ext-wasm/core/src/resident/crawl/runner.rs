@@ -27,7 +27,7 @@ const LONGEST_WAIT_MS: f64 = 3_600_000.0;
 pub fn restore(app: &Rc<App>) {
     let app = app.clone();
     app.clone().ports.spawn(async move {
-        super::all(&app).await.unwrap_or_default().iter().for_each(|crawl| run(&app, crawl));
+        super::unfinished(&app).await.unwrap_or_default().iter().for_each(|crawl| run(&app, crawl));
     });
 }
 
@@ -135,30 +135,38 @@ fn note(
     (entry.http_status, entry.content_type, entry.crawled_at) = (answer.status, answer.content_type, Some(now));
     entry.tries += 1;
     let entry = entry.clone();
+    let landed = loaded.as_ref().ok().and_then(|page| scope::canonical(Url::parse(&page.as_ref()?.url).ok()?));
+    let moved = landed.filter(|url| url.as_str() != entry.url);
+    // A page that only drops a cookie of its own, such as a message that it has shown, stays where it is.
+    let has_left = answer.is_redirected || moved.is_some();
+    if number > 0 && answer.cleared_cookies && has_left {
+        frontier.note_action(number, "it cleared cookies, which were put back");
+        return None;
+    }
+    if moved.as_ref().is_some_and(|url| frontier.has_come_back(number, url)) {
+        frontier.note_action(number, "it led back to the page that it is on");
+        return None;
+    }
     let (status, reason, may_pass) = match (loaded, answer.refusal, answer.status) {
-        (Ok(Some(page)), ..) => {
-            let landed = Url::parse(&page.url).ok().and_then(scope::canonical);
-            match landed.filter(|url| url.as_str() != entry.url) {
-                Some(url) if page.asks_for_password => {
-                    (Status::Failed, format!("It leads to a login page, {url}. Log in, then call recrawl_urls."), false)
-                }
-                moved => {
-                    let own = moved.as_ref().map_or(number, |url| frontier.entry_for(url, Some(number)));
-                    moved.inspect(|url| {
-                        frontier.close(number, Status::Skipped, redact::text(&format!("It leads to {url}.")))
-                    });
-                    let kept = frontier.edit(own);
-                    (kept.http_status, kept.content_type, kept.crawled_at) =
-                        (entry.http_status, entry.content_type, Some(now));
-                    (kept.status, kept.reason, kept.title) =
-                        (Status::Completed, None, Some(redact::text(&page.title).into_owned()));
-                    frontier.discover(own, &page.links, robots);
-                    let text =
-                        json!({ "version": VERSION, "content": redact::text(&page.markdown), "gaps": page.gaps });
-                    return Some(Write::put(crawl.text_key(own), &text));
-                }
+        (Ok(Some(page)), ..) => match moved {
+            Some(url) if page.asks_for_password => {
+                (Status::Failed, format!("It leads to a login page, {url}. Log in, then call recrawl_urls."), false)
             }
-        }
+            moved => {
+                let own = moved.as_ref().map_or(number, |url| frontier.entry_for(url, Some(number)));
+                moved.inspect(|url| {
+                    frontier.close(number, Status::Skipped, redact::text(&format!("It leads to {url}.")))
+                });
+                let kept = frontier.edit(own);
+                (kept.http_status, kept.content_type, kept.crawled_at) =
+                    (entry.http_status, entry.content_type, Some(now));
+                (kept.status, kept.reason, kept.title) =
+                    (Status::Completed, None, Some(redact::text(&page.title).into_owned()));
+                frontier.discover(own, &page.links, robots);
+                let text = json!({ "version": VERSION, "content": redact::text(&page.markdown), "gaps": page.gaps });
+                return Some(Write::put(crawl.text_key(own), &text));
+            }
+        },
         (Ok(None), Some(refusal), _) => (Status::Skipped, refusal, false),
         (Ok(None), None, status) => {
             let may_pass = matches!(status, Some(429 | 502..=504));

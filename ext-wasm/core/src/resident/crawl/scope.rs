@@ -1,63 +1,22 @@
-//! Which links a crawl may follow. It is logged in as the person, so a link that may act is never loaded.
+//! Which addresses are pages of a crawl.
 
-use serde::Deserialize;
 use url::Url;
 
 use crate::content::tree::words;
 use crate::site::robots::path_of;
 use crate::text::{matches_glob, without_numbers};
 
-/// Words that name an action, alone or as two in a row.
-const ACTS: &str = "logout logoff signout signoff delete destroy remove unsubscribe deactivate revoke trash purge erase \
-    cancel disconnect unfollow upvote downvote addtocart abmelden ausloggen löschen deconnexion déconnexion supprimer \
-    eliminar cerrarsesión cerrarsesion";
 const FILES: &str = "pdf zip gz tgz tar rar 7z dmg exe msi apk iso png jpg jpeg gif webp avif svg ico mp3 mp4 mov webm wav \
     doc docx xls xlsx ppt pptx csv woff woff2 ttf";
 const MOST_URL: usize = 2000;
-pub const MAY_ACT: &str = "It may log out, delete or change something.";
 pub const IS_FILE: &str = "It is a file, not a page.";
-
-#[derive(Clone, Debug, Default, Deserialize)]
-pub struct Link {
-    pub href: String,
-    pub label: String,
-    /// Its markup says that it sends another method than GET, or asks for confirmation.
-    pub acts: bool,
-    pub download: bool,
-}
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
-/// An article may be about deleting, so a long phrase only counts if it leaves no doubt.
-fn names_action(phrase: &str) -> bool {
-    let words = words(phrase);
-    let joined = |count| words.windows(count).any(|run| is_listed(ACTS, &run.concat()));
-    let is_about = words.len() > 4 || words.first().is_some_and(|word| ["how", "why", "when"].contains(&word.as_str()));
-    !is_about && (joined(1) || joined(2) || joined(3))
-}
-
-/// Whether loading it may log the person out or change something.
-pub fn may_act(url: &Url) -> bool {
-    let is_token = |name: &str| ["nonce", "csrf", "xsrf", "sesskey"].iter().any(|it| name.to_lowercase().contains(it));
-    let path = url::form_urlencoded::parse(url.path().as_bytes())
-        .map(|(a, b)| format!("{a}/{b}"))
-        .collect::<Vec<_>>()
-        .join("/");
-    path.split('/').chain(url.fragment().into_iter().flat_map(|route| route.split('/'))).any(names_action)
-        || url.query_pairs().any(|(name, value)| is_token(&name) || names_action(&name) || names_action(&value))
-}
-
-/// Why it is not to be loaded, whatever the crawl.
-pub fn objection(link: &Link, url: &Url) -> Option<&'static str> {
-    let ending = url.path().rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
-    let starts_with_action = words(&link.label).first().is_some_and(|word| is_listed(ACTS, word));
-    if link.acts || may_act(url) || names_action(&link.label) || starts_with_action {
-        Some(MAY_ACT)
-    } else {
-        (link.download || is_listed(FILES, &ending)).then_some(IS_FILE)
-    }
+pub fn is_file(url: &Url) -> bool {
+    url.path().rsplit_once('.').is_some_and(|(_, ending)| is_listed(FILES, &ending.to_lowercase()))
 }
 
 /// One spelling for each page: without credentials, campaign tags or an anchor. A route such as `#/orders` stays.

@@ -9,7 +9,8 @@ use tabroost_protocol::commands::crawl::StartCrawl;
 use tabroost_protocol::{Code, Command, Result};
 use url::Url;
 
-use super::scope::{self, Link};
+use super::judge::{self, Link};
+use super::{login, scope};
 use crate::cdp::Fields;
 use crate::context::{Caller, Cx, TabCx};
 use crate::dispatch;
@@ -30,6 +31,9 @@ pub struct Answer {
     pub retry_after: Option<String>,
     /// Why it was not let through.
     pub refusal: Option<String>,
+    pub is_redirected: bool,
+    /// Loading it cleared cookies, which have been put back.
+    pub cleared_cookies: bool,
 }
 
 pub struct Page {
@@ -47,18 +51,21 @@ pub struct Visitor {
     _close: Box<dyn std::any::Any>,
 }
 
-impl Drop for Visitor {
-    fn drop(&mut self) {
-        scratch::set_open(&self.cx.app, self.cx.tab.id, false);
-    }
-}
-
 impl Answer {
-    /// Whether a paused document may go on.
+    /// Whether a paused request may go on.
     fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
+        // A page may need POST to read its data, but no other method, and it has no form to send by itself.
+        let method = paused["request"].text("method");
+        if paused["resourceType"] != "Document" {
+            return !matches!(method, "PUT" | "PATCH" | "DELETE");
+        }
+        if method != "GET" {
+            return false;
+        }
         let Some(status) = paused["responseStatusCode"].as_u64().map(|status| status as u32) else {
             let Ok(url) = Url::parse(paused["request"].text("url")) else { return false };
-            let acts = scope::may_act(&url).then_some(scope::MAY_ACT);
+            let acts = (judge::may_act(&url) || (self.is_redirected || !is_top) && judge::names_action(&url))
+                .then_some(judge::BY_WORDS);
             let reason = acts.or_else(|| refusal(&url).filter(|_| is_top));
             if is_top {
                 self.refusal = reason.map(|reason| format!("It leads to {url}. {reason}"));
@@ -75,9 +82,11 @@ impl Answer {
         let is_page = kind.as_deref().is_none_or(|kind| kind.contains("html") || kind == "text/plain") && !is_attached;
         let moves = (300..400).contains(&status) && header("location").is_some();
         let shows = (status < 300 || status == 304) && !matches!(status, 204 | 205) && is_page;
+        self.is_redirected |= is_top && moves;
         if is_top && !moves {
             let refusal = (status < 400 && !shows).then(|| scope::IS_FILE.to_owned());
-            *self = Self { status: Some(status), content_type: kind, retry_after: header("retry-after"), refusal };
+            (self.status, self.content_type, self.retry_after, self.refusal) =
+                (Some(status), kind, header("retry-after"), refusal);
         }
         moves || shows
     }
@@ -87,7 +96,6 @@ impl Visitor {
     pub async fn open(caller: &Caller, site: &Url) -> Result<Self> {
         caller.app.tabs.check_not_stopped()?;
         let (cx, close) = tab_at(&Cx::new(caller.clone(), StartCrawl::SPEC, Some(PAGE_MS)), site).await?;
-        scratch::set_open(&caller.app, cx.tab.id, true);
         Ok(Self { cx, pages: 0, _close: Box::new(close) })
     }
 
@@ -115,7 +123,10 @@ impl Visitor {
             // Going to an anchor of the same page would not load it again.
             self.call("browser_navigate", json!({ "url": "about:blank", "observe": "none" })).await?;
         }
+        let cookies = login::cookies(&self.cx, url).await?;
         let mut loaded = self.call("browser_navigate", json!({ "url": url, "observe": "none" })).await.map(drop);
+        let cleared_cookies = login::restore(&self.cx, url, &cookies).await?;
+        answer.borrow_mut().cleared_cookies = cleared_cookies;
         loop {
             let Answer { status, refusal, .. } = answer.borrow().clone();
             if refusal.is_some() || status.is_some_and(|status| status >= 400) {

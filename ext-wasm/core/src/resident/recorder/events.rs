@@ -66,6 +66,7 @@ pub fn on_debugger_event(app: &App, tab: TabId, session: Option<String>, method:
             arrive(&live, &tab, &url);
         }
         "Page.navigatedWithinDocument" if is_top(params.text("frameId")) => arrive(&live, &tab, params.text("url")),
+        "Page.domContentEventFired" => super::spare_route::open(&tab),
         "Page.frameStoppedLoading" => {
             let step = live.last_step_in(tab.id);
             live.errand(async move |live| effects::note_changes(live, &tab, step).await);

@@ -159,7 +159,7 @@ impl Live {
     }
 
     async fn join(self: &Rc<Self>, tab: &Rc<Tab>) {
-        tab.view_of(HOLDER);
+        tab.view_of(HOLDER).needs_every_event.set(true);
         self.tabs().iter().for_each(|other| tab.keep_fences_of(other, HOLDER));
         // The person works in it, and may go on after the run.
         self.app.opened.forget(tab.id);
@@ -167,6 +167,7 @@ impl Live {
         let armed: Vec<_> =
             tab.open_documents().iter().map(|document| document.call::<Value>("record", self.options())).collect();
         self.app.ports.within(ANSWER_MS, tab.answer(async { Ok(join_all(armed).await) })).await;
+        super::spare_route::open(tab);
         let url = tab.url();
         self.visit(tab.id, &url);
         effects::note_changes(self, tab, None).await;

@@ -5,6 +5,7 @@ mod effects;
 mod events;
 mod life;
 mod messages;
+pub mod spare_route;
 mod states;
 mod traffic;
 

@@ -1,0 +1,27 @@
+//! A caller's own code can reload the page too.
+
+use tabroost_protocol::Result;
+
+use crate::context::TabCx;
+use crate::output::Output;
+use crate::sync::Boxed;
+
+const COMMANDS: [&str; 2] = ["browser_evaluate", "send_cdp"];
+/// How long a navigation that the code has asked for may take to make its request.
+const REQUEST_MS: f64 = 1000.0;
+
+/// Runs `work`, and keeps it from sending the form again whose answer the tab shows.
+pub async fn guard(cx: &TabCx, work: Boxed<'_, Result<Output>>) -> Result<Output> {
+    let tab = &cx.tab;
+    if !COMMANDS.contains(&cx.spec.name) || tab.was_posted() != Some(true) {
+        return work.await;
+    }
+    let seen_through = async {
+        let result = work.await;
+        let is_leaving =
+            || tab.state().frames.top().is_some_and(|it| it.is_navigating() || it.expects_navigation(cx.now()));
+        cx.ports().within(REQUEST_MS, tab.changed.until(|| (!is_leaving()).then_some(()))).await;
+        result
+    };
+    tab.without_resending(true, seen_through).await
+}

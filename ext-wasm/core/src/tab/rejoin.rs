@@ -1,0 +1,171 @@
+//! Staying attached to a page in which another extension shows a frame. Chrome lets no debugger into such a page, so
+//! the frame is set aside for as long as we are there.
+
+use std::rc::Rc;
+
+use futures::future::{join, join_all};
+use serde_json::Value;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::attach::SET_UP_MS;
+use super::{Tab, overrides};
+use crate::cdp::{Fields, Phase, is_already_attached, is_foreign_frame};
+use crate::trust::fence::Holds;
+
+/// How often a frame that the person is using is looked at again.
+const LOOK_MS: f64 = 500.0;
+const TRIES: u32 = 12;
+/// With no call running, an extension that keeps putting its frame back wins after this many cuts in that time.
+const MOST_IDLE_CUTS: usize = 20;
+const IDLE_CUTS_MS: f64 = 10_000.0;
+
+fn gone() -> Problem {
+    let cause = "The tab closed, or went to a page that extensions cannot control.";
+    Problem::new(Code::TargetClosed, format!("{cause} See list_tabs, or call browser_navigate."))
+}
+
+impl Tab {
+    /// As `Session::attach`. Gives whether a frame stood in the way.
+    pub(super) async fn attach_past_frames(&self) -> (Result<Value>, bool) {
+        let mut tries = 0;
+        loop {
+            if let Some(reason) = self.state().ended.clone() {
+                return (Err(reason), false);
+            }
+            let attached = self.session.attach().await;
+            if !attached.as_ref().is_err_and(is_foreign_frame) {
+                return (attached, tries > 0);
+            }
+            let is_web = |tab: Value| tab.text("url").starts_with("http");
+            if tries == TRIES || !self.ports.call("tabs.get", json!([self.id])).await.is_ok_and(is_web) {
+                return (attached, false);
+            }
+            // A frame that was sent there by a script has no address to know it by.
+            self.for_frames(if tries < TRIES / 2 { "setAside" } else { "setAsideUnnamed" }).await;
+            self.state.borrow_mut().has_set_frames_aside = true;
+            self.ports.runtime.sleep(f64::from(tries * tries) * 4.0).await;
+            tries += 1;
+        }
+    }
+
+    /// Runs a task of `page/foreign-frames.ts` in every frame. Gives whether any answered yes.
+    async fn for_frames(&self, task: &str) -> bool {
+        let answer = self.ports.within(SET_UP_MS, self.ports.call("shell.foreignFrames", json!([self.id, task]))).await;
+        answer.is_some_and(|answer| answer.is_ok_and(|answer| answer == true))
+    }
+
+    /// Call when the debugger lets go.
+    pub(super) fn put_frames_back(&self) {
+        if std::mem::take(&mut self.state.borrow_mut().has_set_frames_aside) {
+            drop(self.ports.call("shell.foreignFrames", json!([self.id, "putBack"])));
+        }
+    }
+
+    /// Whether the debugger was away at some time since `at`.
+    pub fn was_cut_since(&self, at: f64) -> bool {
+        self.state().rejoined_at >= at
+    }
+
+    /// Runs until the tab ends.
+    pub(super) async fn stay_attached(self: Rc<Self>) {
+        let attachment = self.session.attachment();
+        let mut idle_cuts: Vec<f64> = Vec::new();
+        while attachment.changed.until(|| Some(attachment.phase()).filter(|it| *it != Phase::Open)).await == Phase::Cut
+        {
+            let now = self.ports.now();
+            idle_cuts.retain(|at| now - at < IDLE_CUTS_MS);
+            idle_cuts.extend((self.calls.get() == 0).then_some(now));
+            let rejoined = if idle_cuts.len() > MOST_IDLE_CUTS { Err(gone()) } else { self.rejoin().await };
+            if let Err(reason) = rejoined
+                && self.state().ended.is_none()
+            {
+                overrides::forget(&self.ports, self.id, &self.overrides.take());
+                self.ports.remember(&Self::storage_key(self.id), Value::Null);
+                self.end(reason);
+                drop(self.session.detach());
+            }
+        }
+    }
+
+    /// Whether nothing is lost if the debugger stays away while the person uses the other extension.
+    fn can_wait(&self) -> bool {
+        let is_idle = || {
+            let overrides = self.overrides();
+            self.calls.get() == 0
+                && !self.session.attachment().holds_calls()
+                && overrides.is_empty()
+                && overrides.fences.iter().all(|(_, fence)| fence.holds != Holds::Always)
+        };
+        self.state().ended.is_none()
+            && !self.views.borrow().values().any(|view| view.needs_every_event.get())
+            && (self.is_handed_over.get() || is_idle())
+    }
+
+    async fn rejoin(self: &Rc<Self>) -> Result<()> {
+        let attachment = self.session.attachment();
+        // The answer comes after Chrome has told why it detached, so the person's Cancel is never undone.
+        self.ports.call("tabs.get", json!([self.id])).await.map_err(|_| gone())?;
+        let mut has_seen_frame = self.state().frames.iter().any(|frame| frame.is_bound_for_extension());
+        while self.can_wait() && self.for_frames("isInUse").await {
+            has_seen_frame = true;
+            self.ports.within(LOOK_MS, attachment.changed.until(|| (!self.can_wait()).then_some(()))).await;
+        }
+        let scripts = self.start_scripts().await?;
+        match self.attach_past_frames().await {
+            (Ok(_), _) if self.state().ended.is_some() => return self.session.detach().await.map(drop),
+            (Ok(_), was_blocked) if was_blocked || has_seen_frame => {}
+            // The frame came between our attaching and its own start, so Chrome only refused calls.
+            (Err(problem), true) if is_already_attached(&problem) => {
+                attachment.reopen([].into_iter());
+                attachment.release();
+                return Ok(());
+            }
+            (Err(problem), _) if is_foreign_frame(&problem) => return Err(problem),
+            _ => return Err(gone()),
+        }
+        self.forget_session();
+        self.state().documents.iter().for_each(|document| document.post("keepFocus"));
+        let sent = self.prepare(&self.session, &scripts);
+        self.pass_on_overrides(&self.session);
+        attachment.release();
+        let is_cut_again = || (attachment.phase() != Phase::Open).then_some(());
+        attachment.changed.unless(is_cut_again, self.catch_up(sent)).await.ok();
+        Ok(())
+    }
+
+    /// Drops what ended with the last attachment. Documents and our scripts in them live on.
+    fn forget_session(&self) {
+        let now = self.ports.now();
+        self.change(|overrides| overrides.running.clear());
+        self.capture.borrow_mut().note_gap(now);
+        let mut state = self.state.borrow_mut();
+        self.session.attachment().reopen(state.targets.iter().map(|(session, _)| session.clone()));
+        state.frames.doubt();
+        state.documents.iter().for_each(|document| document.globals.borrow_mut().clear());
+        state.domains.clear();
+        state.rejoined_at = now;
+    }
+
+    /// Learns what became of the frames and their loads while no events came.
+    async fn catch_up(&self, sent: Vec<crate::cdp::Sent>) {
+        let has_joined = || self.state().frames.iter().all(|frame| frame.joining_since.is_none()).then_some(());
+        let joined = async {
+            join_all(sent).await;
+            self.changed.until(has_joined).await;
+        };
+        let is_known = self.ports.within(SET_UP_MS, joined).await.is_some();
+        for session in self.session.attachment().take_unrenewed() {
+            self.state.borrow_mut().drop_session(&session);
+        }
+        self.session.attachment().release();
+        if is_known {
+            self.state.borrow_mut().frames.drop_doubted();
+        }
+        self.remember();
+        let ready_state = async { self.known_top()?.call::<String>("readyState", json!([])).await.ok() };
+        let (tab, ready_state) = join(self.ports.call("tabs.get", json!([self.id])), ready_state).await;
+        let is_at_rest = tab.is_ok_and(|tab| tab["status"] == "complete");
+        self.state.borrow_mut().frames.catch_up(ready_state.as_deref(), is_at_rest);
+        self.changed.notify();
+    }
+}
