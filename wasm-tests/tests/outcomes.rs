@@ -139,6 +139,45 @@ fn a_stream_cut_anywhere_gives_no_call() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_answer_that_did_not_end_by_itself_gives_no_call() {
+    let calls = json!([{ "id": "a", "function": { "name": "finish", "arguments": "" } }]);
+    let block = json!({ "type": "tool_use", "id": "a", "name": "finish", "input": {} });
+    let bodies = |reason: &str| {
+        let events = [
+            json!({ "type": "content_block_start", "content_block": block }),
+            json!({ "type": "message_delta", "delta": { "stop_reason": reason } }),
+            json!({ "type": "message_stop" }),
+        ];
+        [
+            (
+                Api::OpenAi,
+                format!(
+                    "data: {}",
+                    json!({ "choices": [{ "delta": { "tool_calls": calls }, "finish_reason": reason }] })
+                ),
+            ),
+            (
+                Api::OpenAi,
+                json!({ "choices": [{ "message": { "tool_calls": calls }, "finish_reason": reason }] }).to_string(),
+            ),
+            (Api::Anthropic, events.map(|event| format!("data: {event}\n\n")).concat()),
+            (Api::Anthropic, json!({ "content": [block], "stop_reason": reason }).to_string()),
+        ]
+    };
+    for reason in ["length", "content_filter", "max_tokens", "refusal", "model_context_window_exceeded", "SAFETY"] {
+        for (api, body) in bodies(reason) {
+            let answer = Answer::read(api, &body).unwrap();
+            assert_eq!((answer.stopped_by.as_deref(), answer.calls.len()), (Some(reason), 0), "{body}");
+        }
+    }
+    for (api, body) in ["stop", "tool_calls", "tool_use", "end_turn"].into_iter().flat_map(bodies) {
+        assert_eq!(Answer::read(api, &body).unwrap().calls.len(), 1, "{body}");
+    }
+    let refusal = json!({ "choices": [{ "message": { "refusal": "No." }, "finish_reason": "stop" }] });
+    assert_eq!(Answer::read(Api::OpenAi, &refusal.to_string()).unwrap().stopped_by.as_deref(), Some("refusal"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_list_is_complete_only_if_nothing_says_otherwise() {
     let rows = |count| Extent { declared_rows: Some(count), ..Extent::default() };
     assert_eq!(completeness(10, 1, rows(11.0), None), ("complete", Some(10)));

@@ -15,7 +15,7 @@ use crate::cdp::Fields;
 use crate::context::Caller;
 use crate::dispatch;
 use crate::script::jobs::Job;
-use crate::text::shorten;
+use crate::text::{quoted, shorten};
 use crate::trust::{Exit, redact};
 use wire::{Call, Tool, Turn};
 
@@ -40,6 +40,23 @@ pub struct Ending {
     pub success: bool,
     pub summary: String,
     pub extracted_data: Value,
+}
+
+impl Ending {
+    fn failure(summary: String) -> Self {
+        Self { success: false, summary, extracted_data: json!([]) }
+    }
+
+    /// From the arguments of `finish`. `None` if they give no verdict.
+    fn read(mut end: Value) -> Option<Self> {
+        let summary = end.text("summary").to_owned();
+        let success = match &end["success"] {
+            Value::Null => (!summary.trim().is_empty()).then_some(true),
+            given => given.as_bool().or_else(|| given.as_str()?.parse().ok()),
+        };
+        let extracted_data = Some(end["extracted_data"].take()).filter(|data| !data.is_null()).unwrap_or(json!([]));
+        Some(Self { success: success?, summary, extracted_data })
+    }
 }
 
 /// Only page commands, which keep to the goal's own tab, and only those that the policy allows.
@@ -75,7 +92,7 @@ fn finish_tool() -> Tool {
     Tool {
         name: FINISH,
         description: "End the task.",
-        schema: json!({ "type": "object", "properties": properties, "required": ["summary"] }),
+        schema: json!({ "type": "object", "properties": properties, "required": ["success", "summary"] }),
     }
 }
 
@@ -134,12 +151,16 @@ impl Goal {
             let request = wire::request(self.model.api, &self.model.name, &system, &self.text, &tools, &turns);
             let mut answer = model::ask(&tab.caller, &self.model, &request).await?;
             job.so_far.borrow_mut().insert("steps_executed".to_owned(), step.into());
-            if answer.calls.is_empty() {
-                return Ok(Ending {
-                    success: !answer.text.trim().is_empty(),
-                    summary: answer.text,
-                    extracted_data: json!([]),
-                });
+            if let Some(reason) = &answer.stopped_by {
+                let (reason, text) = (quoted(reason, 60), quoted(&answer.text, 500));
+                return Ok(Ending::failure(format!(
+                    "The model's answer was cut off or refused ({reason}), so it was not acted on. It said {text}. \
+                     Earlier steps stay done. Try a smaller goal, or another model."
+                )));
+            }
+            // Prose may be a result, a refusal or a plan. The model is asked once which it is.
+            if answer.calls.is_empty() && turns.last().is_some_and(|turn| turn.answer.calls.is_empty()) {
+                return Ok(Ending::failure(format!("The model stopped without a verdict. It said: {}", answer.text)));
             }
             let mut results: Vec<(String, bool)> = Vec::new();
             for (at, call) in answer.calls.iter_mut().enumerate() {
@@ -152,15 +173,10 @@ impl Goal {
                     _ if results.iter().any(|(_, failed)| *failed) => {
                         ("Not run, as an earlier call of this turn failed.".to_owned(), true)
                     }
-                    Some(mut end) => {
-                        let extracted_data =
-                            Some(end["extracted_data"].take()).filter(|data| !data.is_null()).unwrap_or(json!([]));
-                        return Ok(Ending {
-                            success: end["success"] != false,
-                            summary: end.text("summary").to_owned(),
-                            extracted_data,
-                        });
-                    }
+                    Some(end) => match Ending::read(end) {
+                        Some(ending) => return Ok(ending),
+                        None => ("Call finish again, with `success` and `summary`.".to_owned(), true),
+                    },
                     None => self.obey(tab, job, call).await,
                 });
             }
@@ -169,7 +185,6 @@ impl Goal {
                 old.results.iter_mut().for_each(|(text, _)| *text = shorten(text, OLD_RESULT_CHARS));
             }
         }
-        let summary = format!("The goal was not reached within max_steps ({}).", self.max_steps);
-        Ok(Ending { success: false, summary, extracted_data: json!([]) })
+        Ok(Ending::failure(format!("The goal was not reached within max_steps ({}).", self.max_steps)))
     }
 }

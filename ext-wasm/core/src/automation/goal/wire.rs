@@ -7,6 +7,9 @@ use crate::cdp::Fields;
 
 const MOST_TOKENS: u32 = 4096;
 const MOST_CALLS: usize = 64;
+/// The providers' names for an answer that ended by itself. Any other ending, even an unknown one, is not trusted.
+const WHOLE: &str = "stop stop_sequence end_turn eos eos_token complete tool_calls tool_call tool_use function_call";
+const REMINDER: &str = "Go on with the task, or call finish and say whether it was done.";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Call {
@@ -22,6 +25,8 @@ pub struct Call {
 pub struct Answer {
     pub text: String,
     pub calls: Vec<Call>,
+    /// The provider's reason, if the answer was cut off or refused. Such an answer has no calls.
+    pub stopped_by: Option<String>,
 }
 
 /// A model's answer, and the result of each of its calls with whether it failed.
@@ -53,7 +58,12 @@ impl Call {
 
 pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], turns: &[Turn]) -> Value {
     let mut messages = vec![json!({ "role": "user", "content": goal })];
-    for Turn { answer: Answer { text, calls }, results } in turns {
+    for Turn { answer: Answer { text, calls, .. }, results } in turns {
+        if calls.is_empty() {
+            messages.extend((!text.trim().is_empty()).then(|| json!({ "role": "assistant", "content": text })));
+            messages.push(json!({ "role": "user", "content": REMINDER }));
+            continue;
+        }
         let answered = calls.iter().zip(results);
         if api == Api::Anthropic {
             let said =
@@ -95,11 +105,22 @@ pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], 
 }
 
 impl Answer {
+    fn take_reason(&mut self, reason: &str) {
+        if !reason.is_empty() && !WHOLE.split(' ').any(|whole| whole.eq_ignore_ascii_case(reason)) {
+            self.stopped_by.get_or_insert_with(|| reason.to_owned());
+        }
+    }
+
     /// Says whether the answer is whole after this event.
     fn take_openai(&mut self, event: &Value) -> bool {
         let choice = &event["choices"][0];
         let part = choice.get("delta").unwrap_or(&choice["message"]);
         self.text += part.text("content");
+        if !part.text("refusal").is_empty() {
+            self.text += part.text("refusal");
+            self.take_reason("refusal");
+        }
+        self.take_reason(choice.text("finish_reason"));
         for piece in part.list("tool_calls") {
             // Some providers number every call 0, or not at all.
             let is_another =
@@ -140,6 +161,7 @@ impl Answer {
             }
         }
         self.text += event["delta"].text("text");
+        self.take_reason(event.get("delta").unwrap_or(event).text("stop_reason"));
         self.calls.last_mut().into_iter().for_each(|call| call.arguments += event["delta"].text("partial_json"));
         event["type"] == "message_stop" || event.get("content").is_some()
     }
@@ -156,6 +178,9 @@ impl Answer {
                 return Err(error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned));
             }
             is_whole |= if api == Api::Anthropic { answer.take_anthropic(event) } else { answer.take_openai(event) };
+        }
+        if answer.stopped_by.is_some() {
+            answer.calls.clear();
         }
         if is_whole { Ok(answer) } else { Err("its answer broke off".to_owned()) }
     }
