@@ -28,8 +28,9 @@ impl Handle for Check {
         } else {
             format!("{} was already {state}", element.label)
         };
+        let selector = target::as_selector(&self.target);
         let result =
-            json!({ "action": "check", "selector": target::as_selector(&self.target), "checked": self.checked });
+            json!({ "action": "check", "selector": selector, "checked": self.checked, "wasAlready": !clicked });
         settled.reply(did, self.acting.observe, result).await
     }
 }
@@ -72,6 +73,7 @@ impl Handle for SelectOption {
             format!("selected {} in {label}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
         let instead = dropdown.overruled(&action, &chosen).await?;
         did.extend(instead.as_ref().map(|option| format!("; the page changed it to {}", quoted(&option.label, 80))));
+        result["wasAlready"] = dropdown.had(&chosen).into();
         result["previousValue"] = dropdown.previous.as_str().into();
         result["newValue"] = instead.as_ref().or(chosen.first()).map_or("", |option| dropdown.value_of(option)).into();
         settled.reply(did, self.acting.observe, result).await

@@ -172,6 +172,13 @@ impl Dropdown {
         Ok(chosen)
     }
 
+    /// Whether just these were chosen before.
+    pub fn had(&self, chosen: &[Choice]) -> bool {
+        let is_as_wanted = |option: &Choice| option.selected == chosen.iter().any(|wanted| wanted.id == option.id);
+        self.options.iter().all(is_as_wanted)
+            || (!self.is_native && matches!(chosen, [only] if self.value_of(only) == self.previous))
+    }
+
     /// An ARIA option seldom has a value apart from its label.
     pub fn value_of<'a>(&self, option: &'a Choice) -> &'a str {
         if self.is_native || !option.value.is_empty() { &option.value } else { &option.label }

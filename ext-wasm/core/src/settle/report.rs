@@ -171,6 +171,7 @@ impl Settled<'_> {
         }
 
         news.extend((!self.passing.is_empty()).then(|| format!("shown briefly: {}", self.passing.join(", "))));
+        set_list(result, "shownBriefly", self.passing.iter().map(|text| text.as_str().into()));
         let mut running: Vec<_> =
             self.running.iter().filter(|label| !label.is_empty()).map(|label| escaped(&shorten(label, 120))).collect();
         running.order_by(Ord::cmp);

@@ -95,8 +95,15 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
         let is_page = request.kind == "Document" && state.frames.top().is_some_and(|top| top.id == request.frame);
         let is_expected = expect.requests.iter().any(|pattern| fits(pattern, &line(request)));
         let matters = is_expected || is_page || (request.stamp.caused && is_write(&request.method));
+        // Many calls may share one address, so only the same call again makes up for a failure.
+        let is_retry = |other: &&Request| {
+            (200..400).contains(&other.status())
+                && other.number > request.number
+                && line(other) == line(request)
+                && other.sent.open()["postData"] == request.sent.open()["postData"]
+        };
         let is_excused =
-            succeeded(&line(request)) || expect.tolerates.iter().any(|pattern| fits(pattern, &line(request)));
+            requests.iter().any(is_retry) || expect.tolerates.iter().any(|pattern| fits(pattern, &line(request)));
         request.has_failed() && !request.cancelled && matters && !is_excused
     };
     if let Some(refused) = requests.iter().find(is_refusal) {
@@ -134,9 +141,7 @@ impl Player<'_> {
     ) -> Result<()> {
         let mut expect = template::rewrite(&step.expect, |text| template::fill(text, self.values));
         // A box or a list that already was as wanted sends nothing.
-        let is_idle = result.text("summary").contains(" was already ")
-            || result.get("newValue").is_some_and(|new| *new == result["previousValue"]);
-        expect.requests.retain(|_| !is_idle);
+        expect.requests.retain(|_| result["wasAlready"] != true);
         let is_entry = matches!(action, Action::Fill { .. } | Action::Hover { .. })
             && step.expect.requests.is_empty()
             && step.expect.shows.is_empty();
@@ -216,7 +221,11 @@ impl Player<'_> {
         let is_shown = |pattern: &String| {
             fresh.iter().any(|said| resembles(pattern, &said.text))
                 || wording::texts(&page).iter().any(|said| fits(pattern, &said.text))
-                || fits(&format!("*shown briefly:*\"{pattern}\"*"), result.text("summary"))
+                || result
+                    .list("shownBriefly")
+                    .iter()
+                    .flat_map(Value::as_str)
+                    .any(|text| fits(&format!("* \"{pattern}\""), text))
         };
         if !expect.shows.is_empty() && !expect.shows.iter().any(is_shown) {
             return Ok(Finding::Unmet(format!("the page does not show {}", quoted(&expect.shows[0], 100))));
