@@ -111,13 +111,17 @@ test('collect scrolls through a virtual ARIA grid, from wherever it stands', asy
 });
 
 test('collect follows "load more" and next-page links, without duplicates', async () => {
+  const records = (from, to) =>
+    range(from, to)
+      .map((n) => `<tr data-id="${n}"><td>${n}<td>Row ${n}`)
+      .join('');
   const tab = await rig.page(
-    `<table id="t">${HEAD}<tbody>${rowsOf(0, 2)}</table><a href="/2">Next ›</a>
+    `<table id="t">${HEAD}<tbody>${records(0, 2)}</table><a href="/2">Next ›</a>
      <button style="display: none" onclick="report('wrong')">Load more</button>`,
     {
-      '/2': `<table id="t">${HEAD}<tbody>${rowsOf(1, 4)}</table>
+      '/2': `<table id="t">${HEAD}<tbody>${records(1, 4)}</table>
         <button onclick="fetch('/rows.txt').then((r) => r.text()).then((rows) => { t.tBodies[0].innerHTML += rows; this.remove() })">Load more</button>`,
-      '/rows.txt': rowsOf(4, 6),
+      '/rows.txt': records(4, 6),
     },
   );
   const all = await collects(tab, 6);
@@ -125,6 +129,33 @@ test('collect follows "load more" and next-page links, without duplicates', asyn
   await tab.call('browser_navigate', { url: tab.site.url('/') });
   const some = await collects(tab, 3, { maxRows: 3 });
   assert.deepEqual([some.reachedEnd, some.totalRows, some.truncated], [false, null, true]);
+});
+
+test('equal rows on two pages are two rows, and a page that only comes again is none', async () => {
+  const table = (fares) => `<table id="t"><tr><th>Fare${[...fares].map((fare) => `<tr><td>${fare}`).join('')}</table>`;
+  const next = (to) => `<a rel="next" href="/${to}">Next</a>`;
+  const tab = await rig.page(table('amm') + next(2), {
+    '/2': table('mbm') + next(3),
+    '/3': table('mbm') + next(4),
+    '/4': table('m'),
+    '/stuck': table('ab') + next('stuck?again'),
+  });
+  const collect = async () => {
+    const { rows, reachedEnd, warnings } = await tab.json('extract_table', { selector: '#t', collect: true });
+    return [rows.map(({ fare }) => fare).join(''), reachedEnd, warnings?.[0].slice(0, 12)];
+  };
+  assert.deepEqual(await collect(), ['ammmbmmbmm', true, 'Rows 3 and 4']);
+  await tab.call('browser_navigate', { url: tab.site.url('/stuck') });
+  assert.deepEqual(await collect(), ['ab', false, undefined]);
+});
+
+test('a virtual list of equal rows without keys has each once', async () => {
+  const tab =
+    await rig.page(`<div id="box" style="height:100px;overflow:auto"><div id="t" role="grid" style="height:600px;position:relative"></div></div><script>
+    const row = (n) => '<div role="row" style="position:absolute;height:20px;top:' + n * 20 + 'px"><span role="gridcell">Metro</span></div>';
+    (box.onscroll = () => t.innerHTML = [0, 1, 2, 3, 4].map((n) => row(n + Math.floor(box.scrollTop / 20))).join(''))()</script>`);
+  const { rows, reachedEnd } = await tab.json('extract_table', { selector: '#t', collect: true });
+  assert.deepEqual([rows.length, reachedEnd], [30, true]);
 });
 
 test('collect follows a pager of numbers alone, if it can tell the current one', async () => {

@@ -2,6 +2,7 @@ use serde_json::json;
 use tabroost_core::content::grid::Grid;
 use tabroost_core::content::markdown::{Style, render};
 use tabroost_core::content::rows::{Rows, csv_line};
+use tabroost_core::content::stitch::Stitch;
 use tabroost_core::content::tree::{BLOCK, Record};
 use tabroost_core::content::{Tree, article, sections, tables};
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -49,13 +50,40 @@ fn pinned_columns_join_their_rows() {
     assert_eq!(rows(&format!("div role=grid{}", parts.concat())).to_json(9)["rows"], json!([{ "a": "a", "b": "b" }]));
 }
 
+/// A row for each letter, the first of them `above` rows down.
+fn read(letters: &str, above: usize) -> Rows {
+    let mut read =
+        rows(&letters.chars().fold("table".to_owned(), |table, c| table + &format!("\n tr\n  td\n   \"{c}")));
+    read.rows.iter_mut().zip(above..).for_each(|(row, at)| row.top = at as i32 * 20);
+    read
+}
+
+fn letters(stitch: &Stitch) -> String {
+    stitch.all.rows.iter().map(|row| row.values[0].1.as_str()).collect()
+}
+
 #[wasm_bindgen_test(unsupported = test)]
 fn equal_rows_stay_but_none_is_collected_twice() {
-    let read = |texts: &str| {
-        rows(&texts.chars().fold("table".to_owned(), |table, c| table + &format!("\n tr\n  td\n   \"{c}")))
-    };
-    let mut all = Rows::default();
-    assert_eq!(["aab", "aabc", "bcd", "cd"].map(|texts| all.merge(read(texts))), [3, 1, 1, 0]);
+    let mut stitch = Stitch::default();
+    // It grows, a row changes, and it scrolls with no telling how far.
+    assert_eq!(["aab", "aabc", "aaBca", "Bca", "cd"].map(|texts| stitch.extend(&read(texts, 0))), [3, 1, 2, 0, 1]);
+    stitch.turn();
+    stitch.extend(&read("da", 0));
+    assert_eq!(letters(&stitch), "aabcBadda");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn any_windows_on_a_list_of_mostly_equal_rows_give_that_list() {
+    for (_, mut random) in seeded(200) {
+        let list: String = (0..30).map(|_| ['a', 'a', 'a', 'b'][below(&mut random, 4)]).collect();
+        let (mut stitch, mut start, mut end) = (Stitch::default(), 0, 0);
+        while end < list.len() {
+            end = (end + below(&mut random, 6) + 1).min(list.len());
+            stitch.extend(&read(&list[start..end], start));
+            start += below(&mut random, end - start);
+        }
+        assert_eq!(letters(&stitch), list);
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -8,6 +8,7 @@ use crate::artifact::File;
 use crate::content::collect::{Collector, Look};
 use crate::content::read::{self, Content, Wanted, gap};
 use crate::content::rows::{Rows, csv_line};
+use crate::content::stitch::Stitch;
 use crate::content::{Node, linked_data, sections, tables};
 use crate::target;
 use crate::text::shorten;
@@ -103,12 +104,15 @@ impl Handle for ExtractTable {
             let found = if is_lasting { None } else { content.selector_of(cx, content.tree.root()).await };
             let mut collector = Collector::new(cx, found.map_or(self.target, target::by_selector), look);
             let has_ended = collector.run(self.max_rows).await;
-            let Collector { rows, gaps: missed, clicks, .. } = collector;
+            let Collector { stitch: Stitch { all: rows, .. }, gaps: missed, warnings, clicks, .. } = collector;
             let total =
                 if has_ended { Some(rows.rows.len()) } else { rows.declared.filter(|all| *all >= rows.rows.len()) };
             let mut table = describe(selector, &rows, total, self.max_rows);
             (table["reachedEnd"], table["clicks"]) = (has_ended.into(), clicks.into());
             gaps.extend(missed);
+            if !warnings.is_empty() {
+                table["warnings"] = warnings.into();
+            }
             table
         } else {
             let total = total_of(cx, content, tables::within(content.tree.root()).node, &look.rows).await;

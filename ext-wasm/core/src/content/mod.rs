@@ -13,6 +13,7 @@ pub mod read;
 pub mod resources;
 pub mod rows;
 pub mod sections;
+pub mod stitch;
 pub mod tables;
 pub mod tree;
 

@@ -34,6 +34,10 @@ fn kind_of(label: &str) -> Option<Kind> {
     }
 }
 
+fn name_kind(control: Node) -> Option<Kind> {
+    [control.get("aria-label"), &control.label(), control.get("title")].into_iter().find_map(kind_of)
+}
+
 fn is_control(node: Node) -> bool {
     matches!(node.tag(), "a" | "button")
         || matches!(node.role(), "button" | "link")
@@ -91,7 +95,7 @@ fn leaves(control: Node, page: &Url) -> bool {
 
 fn turns_page(control: Node, page: &Url) -> bool {
     let is_next = control.get("rel").split_whitespace().any(|word| word == "next");
-    let named = [control.get("aria-label"), &control.label(), control.get("title")].into_iter().find_map(kind_of);
+    let named = name_kind(control);
     let is_wizard = |outer: Node| {
         matches!(outer.tag(), "form" | "dialog")
             || outer.role() == "dialog"
@@ -102,6 +106,11 @@ fn turns_page(control: Node, page: &Url) -> bool {
     };
     let is_safe = || control.href().is_some() || is_in_pager(control) || !control.ancestors().any(is_wizard);
     !leaves(control, page) && (is_next || named.is_some_and(|kind| kind != Kind::Next || is_safe()))
+}
+
+/// Whether it says that it adds to the rows, as "Load more" does.
+pub fn adds_rows(control: Node) -> bool {
+    name_kind(control) == Some(Kind::More)
 }
 
 pub enum Pager<'a> {
@@ -127,10 +136,7 @@ pub fn find<'a>(root: Node<'a>, table: Node<'a>, rows: &[Node], page: &Url) -> P
         let is_in_row = rows.iter().any(|row| row.contains(*control) && row.text() != control.text());
         !is_in_row && !others.iter().any(is_theirs)
     };
-    let is_named = |node: &Node| {
-        node.get("rel").contains("next")
-            || [node.get("aria-label"), &node.label(), node.get("title")].into_iter().any(|it| kind_of(it).is_some())
-    };
+    let is_named = |node: &Node| node.get("rel").contains("next") || name_kind(*node).is_some();
     let controls = || root.subtree().filter(|node| is_control(*node));
     // Beside a "next", » leads to the last page.
     let distance = |control: &Node| {

@@ -43,6 +43,8 @@ pub struct Content {
     pub documents: Vec<Rc<Document>>,
     /// Whether the page has more than one read holds.
     pub is_cut: bool,
+    /// Whether not even the root was there to be seen.
+    pub is_blank: bool,
     pub gaps: Vec<Value>,
 }
 
@@ -79,7 +81,8 @@ pub async fn part(
         gaps.push(gap("content", "The page is too large to read whole, so its end is missing."));
     }
     let Answer { url, title, view, .. } = answer;
-    Ok(Content { url, title: shorten(&title, 300), view, tree: Tree::new(records), documents, is_cut, gaps })
+    let (title, is_blank) = (shorten(&title, 300), records.is_empty());
+    Ok(Content { url, title, view, tree: Tree::new(records), documents, is_cut, is_blank, gaps })
 }
 
 struct Reader<'a> {

@@ -1,6 +1,6 @@
 //! Rows of named values, from a table or from cards, and the forms in which they leave.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
@@ -21,10 +21,14 @@ pub struct Column {
     pub is_named: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default)]
 pub struct Row {
     /// What the page calls it, which tells rows apart that read alike.
     pub key: String,
+    /// Whether the key names a record on any page, and not a place in this one.
+    pub has_id: bool,
+    /// Where it is, in pixels from the top.
+    pub top: i32,
     /// By the column's path. None is empty.
     pub values: Vec<(String, String)>,
 }
@@ -38,7 +42,6 @@ pub struct Rows {
     /// How many rows a grid says it has, shown or not.
     pub declared: Option<usize>,
     pub is_cut: bool,
-    seen: HashSet<(Row, usize)>,
 }
 
 /// `Price (USD)` becomes `price_usd`.
@@ -48,10 +51,22 @@ pub fn snake_case(header: &str) -> String {
     words.join("_").chars().take(60).collect()
 }
 
+/// `place` counts from 1.
+pub fn cell_path(place: usize) -> String {
+    format!("cell[{place}]")
+}
+
 impl Row {
+    /// As an object. `names` has each column's path and name.
+    pub fn record(&self, names: &[(String, String)]) -> Value {
+        names.iter().map(|(path, name)| (name.clone(), self.get(path))).collect()
+    }
+
     pub fn of(node: Node) -> Self {
-        let names = ["data-row-id", "data-id", "data-key", "aria-rowindex", "data-index"];
-        Self { key: names.iter().find_map(|name| node.attribute(name)).unwrap_or_default().to_owned(), values: vec![] }
+        let first = |names: &[&str]| names.iter().find_map(|name| node.attribute(name));
+        let id = first(&["data-row-id", "data-id"]);
+        let key = id.or_else(|| first(&["data-key", "aria-rowindex", "data-index"])).unwrap_or_default().to_owned();
+        Self { key, has_id: id.is_some(), top: node.record().rect[1], values: vec![] }
     }
 
     pub fn set(&mut self, path: String, value: &str) {
@@ -77,7 +92,7 @@ impl Rows {
             let is_named = !name.is_empty();
             let name = if is_named { name } else { format!("col_{place}") };
             let link = Column { name: format!("{name}_url"), path: format!("cell[{place}]@href"), is_named: false };
-            columns.extend([Column { name, path: format!("cell[{place}]"), is_named }, link]);
+            columns.extend([Column { name, path: cell_path(place), is_named }, link]);
         }
         let read = |source: &grid::Row| {
             let mut row = Row::of(source.node);
@@ -102,23 +117,15 @@ impl Rows {
         named(self) == named(other) && shared.count() * 2 >= other.columns.len().min(self.columns.len())
     }
 
-    /// Adds the rows of another read that are not here yet, and says how many. Equal rows of one read all stay.
-    pub fn merge(&mut self, other: Self) -> usize {
-        let (before, mut repeats) = (self.rows.len(), HashMap::new());
-        for row in other.rows {
-            let repeat = *repeats.entry(row.clone()).and_modify(|count| *count += 1).or_insert(0);
-            if self.seen.insert((row.clone(), repeat)) {
-                self.rows.push(row);
-            }
-        }
-        for column in other.columns {
+    /// Takes on all that a later read says, but for its rows.
+    pub fn describe_as(&mut self, other: &Self) {
+        for column in &other.columns {
             if !self.columns.iter().any(|own| own.path == column.path) {
-                self.columns.push(column);
+                self.columns.push(column.clone());
             }
         }
-        (self.footer, self.declared) = (other.footer, other.declared);
+        (self.footer, self.declared) = (other.footer.clone(), other.declared);
         (self.are_cards, self.is_cut) = (other.are_cards, self.is_cut || other.is_cut);
-        self.rows.len() - before
     }
 
     /// The columns that say something, under names of their own, with the share of rows that fill each.

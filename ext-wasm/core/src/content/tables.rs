@@ -3,7 +3,7 @@
 use tabroost_protocol::compact::Order;
 
 use super::grid::{self, Grid};
-use super::rows::Rows;
+use super::rows::{Rows, cell_path};
 use super::tree::BLOCK;
 use super::{Node, cards};
 
@@ -62,6 +62,19 @@ impl<'a> Candidate<'a> {
             Source::Grid(grid) => Rows::of_grid(self.node, grid),
             Source::Cards(cards) => cards::rows(cards),
         }
+    }
+
+    /// Each column's path in `rows`, and its name as the page spells it.
+    pub fn headings(&self, rows: &Rows) -> Vec<(String, String)> {
+        let Source::Grid(grid) = &self.source else {
+            return rows.telling_columns().into_iter().map(|(column, _)| (column.path, column.name)).collect();
+        };
+        let mut headings: Vec<(String, String)> = Vec::new();
+        for (header, place) in grid.headers().into_iter().zip(1..) {
+            let is_own = !header.is_empty() && headings.iter().all(|(_, name)| *name != header);
+            headings.push((cell_path(place), if is_own { header } else { format!("column_{place}") }));
+        }
+        headings
     }
 
     pub fn strategy(&self) -> &'static str {

@@ -63,6 +63,25 @@ function attributesOf(element: Element, tag: string): [string, string][] {
   return found;
 }
 
+/** What an element's ancestors settle for it, so that a part of the page reads as it does in the whole. */
+function inherited(element: Element): [Concealment, string] {
+  let [concealment, backdrop] = [Concealment.None, canvasColor()];
+  for (const outer of [...lineage(element)].slice(1).reverse()) {
+    const style = getComputedStyle(outer);
+    const box = boxOf(style);
+    if (isFadedOut(outer, style)) return [Concealment.Whole, ''];
+    if (!matches(outer, 'html,body')) concealment = concealmentOf(outer, style, box, concealment);
+    backdrop = backdropOf(style, box, style.display, backdrop);
+  }
+  return [concealment, backdrop];
+}
+
+const boxOf = ({ position, overflow, display }: CSSStyleDeclaration) => ({
+  position,
+  clips: overflow !== 'visible',
+  inline: display === 'inline',
+});
+
 /** Null if `mark` is no selector. A text is `[depth, text]`, an element `[depth, tag, id, flags, attributes, box]`. */
 export function readContent({ root, mark, boxes, mostNodes }: Options) {
   if (mark && !matchesOf(mark)) return null;
@@ -84,7 +103,7 @@ export function readContent({ root, mark, boxes, mostNodes }: Options) {
     const { display, visibility } = style;
     if (display !== 'contents' && !Element.prototype.checkVisibility.call(element)) return false;
     if (isFadedOut(element, style)) return false;
-    const box = { position: style.position, clips: style.overflow !== 'visible', inline: display === 'inline' };
+    const box = boxOf(style);
     const concealment = tag === 'html' || tag === 'body' ? outer : concealmentOf(element, style, box, outer);
     const isShown = visibility === 'visible' && !concealment;
     if (concealment === Concealment.Whole || (!isShown && !element.firstElementChild)) return false;
@@ -129,7 +148,7 @@ export function readContent({ root, mark, boxes, mostNodes }: Options) {
   }
 
   const top = root ? elementOf(root) : document.documentElement;
-  if (top) visit(top, 0, Concealment.None, root ? '' : canvasColor());
+  if (top) visit(top, 0, ...inherited(top));
   const view = [scrollX, scrollY, innerWidth, innerHeight].map(Math.round);
   return { url: document.URL, title: document.title, nodes, cut, view };
 }
@@ -153,6 +172,12 @@ export function countRows(id: number): number | null {
   return [...table.querySelectorAll(':scope > tbody > tr')].filter(
     (row) => row.querySelector('td') && row.checkVisibility(),
   ).length;
+}
+
+/** How far the boxes around a row are scrolled, without the page itself. */
+export function scrolledAround(id: number): number {
+  const boxes = [...lineage(elementOf(id) ?? null)].filter((outer) => outer !== document.scrollingElement);
+  return Math.round(boxes.reduce((sum, outer) => sum + outer.scrollTop, 0));
 }
 
 /** Brings a row to the top of all that scrolls it, or scrolls all that back to the start. Says whether it moved. */

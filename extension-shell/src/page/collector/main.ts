@@ -3,11 +3,11 @@
 
 import { toJson } from '../common/json';
 import { eventNames, type Limits } from '../common/work';
-import { examine, locatorsFor, readTable, readText, survey } from '../identity/survey';
+import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
 import { recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { changes, observe, onMutation } from './changes';
-import { countRows, linkedData, readContent, scrollRows, selectorsOf } from './content';
+import { countRows, linkedData, readContent, scrolledAround, scrollRows, selectorsOf } from './content';
 import { isElement, shadowOf } from './dom';
 import {
   attachFiles,
@@ -53,9 +53,9 @@ const scrolling = <Args extends unknown[], Result>(act: (...args: Args) => Resul
 
 const methods = {
   ...recorderMethods,
-  ...{ examine, locatorsFor, readTable, readText, survey },
+  ...{ examine, locatorsFor, shownValueOf, survey },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
-  ...{ allLinks, countRows, linkedData, readContent, selectorsOf },
+  ...{ allLinks, countRows, linkedData, readContent, scrolledAround, selectorsOf },
   aim,
   aimThrough,
   atOrdinal,

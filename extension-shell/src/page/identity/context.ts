@@ -21,9 +21,24 @@ export interface Context {
   heading: string;
 }
 
+/** Gives the first name that an element or one of its ancestors has, and asks none of them twice. */
+function nearest(own: (at: Element) => string | undefined): (from: Element | null) => string {
+  const known = new Map<Element, string>();
+  const find = (at: Element | null): string => {
+    if (!at) return '';
+    const name = known.get(at) ?? own(at) ?? find(flatParent(at));
+    known.set(at, name);
+    return name;
+  };
+  return find;
+}
+
 /** Elements of one role and name, and for each of their ancestors how many of them it holds. */
 export class Peers {
   readonly #held = new Map<Element, number>();
+  /** What they share is looked up once: to name a table may take a search through all of it. */
+  readonly section = nearest(sectionNamed);
+  readonly heading = nearest(headingBefore);
 
   constructor(readonly elements: Element[]) {
     for (const element of elements) for (const at of lineage(element)) this.#held.set(at, this.held(at) + 1);
@@ -51,41 +66,42 @@ function isCard(element: Element): boolean {
 
 function rowOf(element: Element, peers: Peers): Pick<Context, 'row' | 'isRecord'> {
   const alone = [...lineage(element)].slice(1).filter((at) => peers.held(at) <= 1 && !at.matches('body,html'));
-  const saysMore = (at: Element) => textsAround(at, element).length > 0;
-  const isMenu = !!closest(element, 'nav,[role=navigation],[role=menu],[role=menubar],[role=tablist]');
+  const said = new Map<Element, string[]>();
+  const textsIn = (at: Element) => said.get(at) ?? said.set(at, textsAround(at, element)).get(at) ?? [];
+  const saysMore = (at: Element) => textsIn(at).length > 0;
+  const isMenu = () => !!closest(element, 'nav,[role=navigation],[role=menu],[role=menubar],[role=tablist]');
   const record = alone.find((at) => at.matches(RECORDS) && saysMore(at));
   const holder =
     peers.elements.length > 1
       ? (record ?? alone.at(-1))
       : (record ?? alone.slice(0, 4).find((at) => isCard(at) && saysMore(at)));
-  const isRecord = !!holder && (peers.elements.length > 1 || !isMenu);
+  const isRecord = !!holder && (peers.elements.length > 1 || !isMenu());
   const around = holder ?? alone.find(saysMore);
-  return { row: around ? textsAround(around, element) : [], isRecord };
+  return { row: around ? textsIn(around) : [], isRecord };
 }
 
-function sectionOf(element: Element): string {
-  for (const at of lineage(flatParent(element))) {
-    if (!at.matches(SECTIONS)) continue;
-    const name = tidy(authoredName(at, at.localName)) || (at.matches(DIALOGS) ? firstLine(at) : '');
-    if (name) return name;
-  }
-  return '';
+function sectionNamed(at: Element): string | undefined {
+  if (!at.matches(SECTIONS)) return undefined;
+  return tidy(authoredName(at, at.localName)) || (at.matches(DIALOGS) && firstLine(at)) || undefined;
 }
 
-function headingOf(element: Element): string {
-  for (const at of lineage(element)) {
-    let before = at.previousElementSibling;
-    for (let looked = 0; before && looked < 20; before = before.previousElementSibling, looked++) {
-      const opens = before.matches(HEADINGS) ? before : before.matches('header') && before.querySelector(HEADINGS);
-      if (opens && isRendered(opens)) return nameOf(opens);
-    }
+function headingBefore(at: Element): string | undefined {
+  let before = at.previousElementSibling;
+  for (let looked = 0; before && looked < 20; before = before.previousElementSibling, looked++) {
+    const opens = before.matches(HEADINGS) ? before : before.localName === 'header' && before.querySelector(HEADINGS);
+    if (opens && isRendered(opens)) return nameOf(opens);
   }
-  return '';
+  return undefined;
 }
 
 export function contextOf(element: Element, name: string, peers: Peers): Context {
   const icon = name ? '' : iconOf(element);
-  return { icon, ...rowOf(element, peers), section: sectionOf(element), heading: headingOf(element) };
+  return {
+    icon,
+    ...rowOf(element, peers),
+    section: peers.section(flatParent(element)),
+    heading: peers.heading(element),
+  };
 }
 
 /** What a radio button or an option is a choice of. */

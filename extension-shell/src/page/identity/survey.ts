@@ -5,12 +5,11 @@ import { standInFor } from '../collector/describe';
 import { closest, descendants, flatParent, isRendered, lineage } from '../collector/dom';
 import { forgetLabels } from '../collector/names';
 import { elementOf, entryOf, idOf, ordinalOf } from '../collector/registry';
-import { isControl, roleOf } from '../collector/roles';
 import { matchesOf } from '../collector/search';
 import { shownValue } from '../collector/states';
 import { contextOf, Peers } from './context';
 import { locatorsOf } from './locators';
-import { hidesText, iconOf, nameOf, roleFor, tidy } from './texts';
+import { hidesText, iconOf, nameOf, roleFor } from './texts';
 
 const MOST_RIVALS = 200;
 
@@ -38,7 +37,7 @@ function withRoles(roles: string[]): Named[] {
 }
 
 /** Plain elements whose first line has `word`. Of those around the same text, the innermost, unless one is `kept`. */
-function withWord(word: string, kept: Element[]): Named[] {
+function withWord(word: string, kept: Set<Element>): Named[] {
   const has = (text: string | null) => !!text?.toLowerCase().includes(word.toLowerCase());
   const mayHave = (at: Element) =>
     has(at.textContent) || hidesText(at) || ['aria-label', 'title', 'alt'].some((name) => has(at.getAttribute(name)));
@@ -47,7 +46,7 @@ function withWord(word: string, kept: Element[]): Named[] {
   const found = new Map(plain.map((at) => [at, named(at, 'generic')] as const).filter(([, { name }]) => has(name)));
   for (const { element, name } of [...found.values()]) {
     for (const outer of [...lineage(flatParent(element))].filter((at) => found.get(at)?.name === name))
-      found.delete(kept.includes(outer) ? element : outer);
+      found.delete(kept.has(outer) ? element : outer);
   }
   return [...found.values()];
 }
@@ -61,7 +60,7 @@ export function sight(element: Element) {
   forgetLabels();
   const { role, name } = named(element);
   const icon = !name && iconOf(element);
-  const plain = () => (name ? withWord(name, [element]) : icon ? withIcon(icon, element.localName) : []);
+  const plain = () => (name ? withWord(name, new Set([element])) : icon ? withIcon(icon, element.localName) : []);
   const alike = role === 'generic' ? plain() : withRoles([role]);
   const rivals = alike.filter((other) => other.name === name && other.element !== element).map((one) => one.element);
   const peers = new Peers([element, ...rivals]);
@@ -94,16 +93,16 @@ export function survey({ roles, word, icon, selectors }: Search) {
   const matches = selectors.map((selector) =>
     (matchesOf(selector) ?? []).map((element) => standInFor(element) ?? element).filter(isWithinReach),
   );
-  const located = matches.flat();
+  const located = new Set(matches.flat());
   const plain = word ? withWord(word, located) : icon ? withIcon(icon) : [];
-  const all = [...withRoles(roles), ...plain, ...located.map((element) => named(element))];
+  const all = [...withRoles(roles), ...plain, ...[...located].map((element) => named(element))];
   const distinct = new Map(all.map((one) => [one.element, one]));
   // A plain element and its wrappers are one, and a locator that leads to any of them leads to it.
   const standsFor = new Map<Element, Element>();
   for (const { element, name, role } of [...distinct.values()].filter(({ role, name }) => role === 'generic' && name)) {
     const isSame = (at: Element) => distinct.get(at)?.name === name && distinct.get(at)?.role === role;
     const nest = [...lineage(element)].filter(isSame);
-    const kept = located.find((at) => nest.includes(at)) ?? element;
+    const kept = nest.find((at) => located.has(at)) ?? element;
     for (const other of nest.filter((at) => at !== kept)) {
       distinct.delete(other);
       standsFor.set(other, kept);
@@ -139,28 +138,8 @@ export function locatorsFor(id: number) {
   return element ? locatorsOf(element) : null;
 }
 
-export function readText(id: number): string | null {
-  const element = elementOf(id) as HTMLElement | undefined;
-  if (!element) return null;
-  return shownValue(element) ?? (isControl(roleOf(element)) && !element.innerText ? '' : element.innerText?.trim());
-}
-
-/** The texts of a table's cells, row by row, and whether each row is all headers. */
-export function readTable(id: number): { headers: boolean; cells: string[] }[] | null {
-  const table = elementOf(id);
-  if (!table) return null;
-  const isCell = (at: Element) => /cell$|header$/.test(roleOf(at));
-  const within = (owner: Element, fits: (at: Element) => boolean, ownerRole: RegExp) =>
-    [...descendants(owner)].filter((at) => {
-      const nearest = () => [...lineage(flatParent(at))].find((up) => up === owner || ownerRole.test(roleOf(up)));
-      return fits(at) && isRendered(at) && nearest() === owner;
-    });
-  return within(table, (at) => roleOf(at) === 'row', /^row$/).map((row) => {
-    const cells = within(row, isCell, /^row$/);
-    const spread = (cell: Element) => {
-      const text = (cell as HTMLElement).innerText.replace(/\s+/g, ' ').trim() || tidy(cell.ariaLabel ?? '');
-      return [text, ...Array<string>(((cell as HTMLTableCellElement).colSpan || 1) - 1).fill('')];
-    };
-    return { headers: cells.every((cell) => roleOf(cell).endsWith('header')), cells: cells.flatMap(spread) };
-  });
+/** What a field or a gauge holds. Null for any other element. */
+export function shownValueOf(id: number): string | null {
+  const element = elementOf(id);
+  return (element && shownValue(element)) ?? null;
 }

@@ -1,7 +1,5 @@
 //! Does one step.
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
@@ -19,27 +17,23 @@ use crate::text::quoted;
 
 /// A page that draws itself anew replaces an element between our finding and our using it.
 const ATTEMPTS: usize = 3;
-const APPROVAL_MS: u32 = 30_000;
+pub(super) const APPROVAL_MS: u32 = 30_000;
 
-#[derive(Deserialize)]
-struct Row {
-    headers: bool,
-    cells: Vec<String>,
-}
-
-/// An object for each row, keyed by the last row of headers before the data.
-fn records(rows: Vec<Row>) -> Value {
-    let heads = rows.iter().take_while(|row| row.headers).count();
-    let names = heads.checked_sub(1).map_or(&[][..], |last| &rows[last].cells);
-    let record = |row: &Row| {
-        let mut record = Map::new();
-        for (at, cell) in row.cells.iter().enumerate() {
-            let name = names.get(at).filter(|name| !name.is_empty() && !record.contains_key(*name));
-            record.insert(name.cloned().unwrap_or_else(|| format!("column_{}", at + 1)), cell.as_str().into());
+/// By the origin, which a blank frame has from its parent.
+async fn check_host(tab: &Tab, located: Option<&Located>, wanted: &str) -> Result<()> {
+    let host = match located {
+        Some(one) => {
+            let own = host_of(&one.document.facts.borrow().url);
+            if own.is_some() { own } else { host_of(&tab.ask::<String>(&one.document, "origin", json!([])).await?) }
         }
-        Value::from(record)
+        None => host_of(&tab.url()),
     };
-    rows[heads..].iter().map(record).collect()
+    if host.as_ref().is_some_and(|host| fits(wanted, host)) {
+        return Ok(());
+    }
+    let host = host.as_deref().unwrap_or("no host");
+    let message = format!("The page is on {host}, not on {wanted}, so nothing was done. See the step's `expect.host`.");
+    Err(Problem::new(Code::PermissionDenied, message))
 }
 
 impl Player<'_> {
@@ -86,16 +80,14 @@ impl Player<'_> {
 
     async fn perform(&self, tab: &Tab, step: &Step, located: &[Located], next: Option<&Step>) -> Result<Status> {
         let mut action = template::rewrite(&step.action, |text| template::fill(text, self.values));
-        let host = located.first().and_then(|one| host_of(&one.document.facts.borrow().url));
-        if let Some((wanted, host)) = step.expect.host.as_ref().zip(host).filter(|(wanted, host)| !fits(wanted, host)) {
-            let message =
-                format!("The page is on {host}, not on {wanted}, so nothing was done. See the step's `expect.host`.");
-            return Err(Problem::new(Code::PermissionDenied, message));
+        if let Some(wanted) = &step.expect.host {
+            check_host(tab, located.first(), &template::fill(wanted, self.values)).await?;
         }
         match &mut action {
             Action::Wait { .. } => return Ok(Status::Passed),
-            Action::ReadText { output, .. } => return self.read(tab, step, "readText", output).await,
-            Action::ReadTable { output, .. } => return self.read(tab, step, "readTable", output).await,
+            Action::ReadText { output, .. } | Action::ReadTable { output, .. } => {
+                return self.read(tab, &step.action, output).await;
+            }
             // An imported flow does not say whether a value was typed or chosen.
             Action::Fill { target, value } if located[0].is_select(tab).await => {
                 action = Action::Select { target: target.clone(), values: vec![value.clone()] };
@@ -162,21 +154,6 @@ impl Player<'_> {
             None if is_optional => Ok(false),
             None => Err(Problem::new(Code::NotFound, format!("The dialog {} did not open.", quoted(message, 200)))),
         }
-    }
-
-    async fn read(&self, tab: &Tab, step: &Step, method: &str, output: &str) -> Result<Status> {
-        self.caller.settings().policy.check("browser_snapshot")?;
-        // What is shown may still be the answer to an earlier question.
-        tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.marks.is_waiting(tab)).then_some(()))).await;
-        let Some(target) = step.action.target() else { return Ok(Status::Skipped) };
-        let Located { document, id, .. } = self.locate(tab, target, PATIENCE_MS).await?;
-        let read: Option<Value> = tab.ask(&document, method, json!([id])).await?;
-        let read =
-            read.ok_or_else(|| Problem::new(Code::StaleRef, format!("The {} left the page.", target.label())))?;
-        let value =
-            if read.is_array() { records(Deserialize::deserialize(read).map_err(Problem::internal)?) } else { read };
-        self.outputs.borrow_mut().insert(output.to_owned(), value);
-        Ok(Status::Passed)
     }
 
     async fn enter_new_tab(&self, opener: &Tab) -> Result<()> {

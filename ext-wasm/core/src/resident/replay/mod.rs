@@ -3,6 +3,7 @@
 
 mod act;
 mod locate;
+mod read;
 pub mod rows;
 mod running;
 mod verify;
