@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Rig, until } from './rig/index.mjs';
 import { orderRoutine, ordersApp } from './rig/orders.mjs';
+import { storeContents } from './rig/training.mjs';
 
 const rig = await Rig.start({ env: { TZ: 'Asia/Kolkata' } });
 const schedules = async () => JSON.parse((await rig.cli(['call', 'list_schedules', '--json'])).stdout).schedules;
@@ -78,6 +79,22 @@ test("a run keeps to its maker's policy, and its failure is in the history", asy
   const [{ step, reason }] = (await schedules())[0].runs;
   assert.deepEqual([step, site.orders], [3, []]);
   assert.match(reason, /policy/i);
+});
+
+test("a run's outputs are kept whole, until the schedule is cancelled", async () => {
+  const orders = Array.from({ length: 300 }, (_, n) => ({ Order: `Order number ${n}` }));
+  const table = `<table><tr><th>Order${orders.map(({ Order }) => `<tr><td>${Order}`).join('')}</table>`;
+  const [site, client] = await Promise.all([rig.site({ '/': table }), rig.client()]);
+  const steps = [
+    { action: 'navigate', url: site.url('/') },
+    { action: 'read_table', target: { role: 'table' }, output: 'orders' },
+  ];
+  await client.call('save_routine', { name: 'report', routine: { steps } });
+  await daysAgo(() => client.call('schedule_routine', { name: 'report', everyMinutes: 600 }));
+  await until('its result', async () => (await statuses()) === 'passed');
+  assert.deepEqual((await schedules())[0].runs[0].outputs, { orders });
+  await rig.cli(['call', 'cancel_schedule', '{"name":"report"}']);
+  assert.doesNotMatch(await storeContents(rig), /Order number/);
 });
 
 test('cron is local time, and bad input is refused by name', async (t) => {

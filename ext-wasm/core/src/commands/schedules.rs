@@ -22,7 +22,9 @@ impl Handle for ListSchedules {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        Ok(Output::json(json!({ "schedules": schedule::list(cx, self.name.as_deref(), self.limit).await? })))
+        Ok(Output::json(
+            json!({ "schedules": schedule::list(cx, self.name.as_deref(), self.offset, self.limit).await? }),
+        ))
     }
 }
 

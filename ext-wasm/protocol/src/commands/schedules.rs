@@ -26,6 +26,8 @@ family! {
         name: Option<String> [1..=100],
         /// How many runs of each to show, the newest first.
         limit: usize [1..=50] = 10,
+        /// How many of the newest runs to pass over.
+        offset: usize = 0,
     }
     scope: Browser, effect: Read, example: {};
 

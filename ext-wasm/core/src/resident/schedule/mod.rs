@@ -3,6 +3,8 @@
 pub mod cron;
 mod runner;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tabroost_protocol::args::Args;
@@ -27,7 +29,11 @@ use cron::Cron;
 
 pub const VERSION: u32 = 1;
 pub const SCHEDULES: &str = "schedule/";
+/// Apart from their schedule, which is read and written at every run.
+pub const OUTPUTS: &str = "schedule-output/";
 pub const MOST_SCHEDULES: usize = 100;
+const MOST_RUNS: usize = 50;
+const MOST_RUNS_WITH_OUTPUTS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -85,6 +91,25 @@ struct Past {
     reason: Option<String>,
     #[serde(skip_serializing_if = "Map::is_empty")]
     outputs: Map<String, Value>,
+    /// Whether they are stored as [`Outputs`] instead.
+    #[serde(skip_serializing_if = "super::is_default")]
+    has_outputs_apart: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Outputs {
+    version: u32,
+    outputs: Map<String, Value>,
+}
+
+fn outputs_of(id: &str) -> String {
+    format!("{OUTPUTS}{id}/")
+}
+
+impl Past {
+    fn outputs_key(&self, id: &str) -> String {
+        outputs_of(id) + &self.started_at
+    }
 }
 
 fn key(id: &str) -> String {
@@ -111,22 +136,46 @@ impl Schedule {
         Ok(Self { due_at, run_count: 0, runs: Vec::new(), ..self })
     }
 
-    async fn save(&self, ports: &Ports) -> Result<()> {
-        Ok(ports.store.write(vec![Write::put(key(&self.id), self)]).await?)
+    /// Moves new outputs to keys of their own, and drops the runs that are too old, with theirs.
+    async fn save(&mut self, ports: &Ports) -> Result<()> {
+        let mut writes = Vec::new();
+        for past in self.runs.iter_mut().filter(|past| !past.outputs.is_empty()) {
+            let outputs = Outputs { version: VERSION, outputs: std::mem::take(&mut past.outputs) };
+            writes.push(Write::put(past.outputs_key(&self.id), &outputs));
+            past.has_outputs_apart = true;
+        }
+        let mut newer = 0..;
+        self.runs.retain(|past| newer.next() < Some(MOST_RUNS) || past.has_outputs_apart);
+        self.runs.truncate(MOST_RUNS_WITH_OUTPUTS);
+        let kept: HashSet<_> = self.runs.iter().map(|past| past.outputs_key(&self.id)).collect();
+        let stored = ports.store.sizes(&outputs_of(&self.id)).await?.into_iter();
+        writes.extend(stored.filter(|(key, _)| !kept.contains(key)).map(|(key, _)| Write::Delete(key)));
+        writes.push(Write::put(key(&self.id), self));
+        Ok(ports.store.write(writes).await?)
     }
 
-    /// With its latest `limit` runs.
-    fn view(&self, caller: &Caller, limit: usize) -> Value {
+    /// With `limit` runs, after the latest `offset`.
+    async fn view(&self, caller: &Caller, offset: usize, limit: usize) -> Result<Value> {
+        let mut runs = Vec::new();
+        for (at, past) in self.runs.iter().enumerate().skip(offset).take(limit) {
+            let mut shown = Past { has_outputs_apart: false, ..past.clone() };
+            if past.has_outputs_apart {
+                let apart = caller.ports().store.load::<Outputs>(&past.outputs_key(&self.id), VERSION).await?;
+                shown.outputs = apart.map(|apart| apart.outputs).unwrap_or_default();
+            }
+            let is_running = at == 0 && past.status == Status::InDoubt && caller.app.schedules.is_playing(&self.id);
+            runs.push(if is_running {
+                json!({ "startedAt": past.started_at, "status": "running" })
+            } else {
+                json!(shown)
+            });
+        }
         let mut view = json!({
             "scheduleId": self.id, "name": self.name, "params": self.params, "createdAt": iso(self.created_at),
-            "nextRunAt": iso(self.due_at), "runCount": self.run_count, "runs": self.runs[..limit.min(self.runs.len())],
+            "nextRunAt": iso(self.due_at), "runCount": self.run_count, "runsKept": self.runs.len(), "runs": runs,
         });
         json!(self.timing).as_object().into_iter().flatten().for_each(|(kind, value)| view[kind] = value.clone());
-        if !self.runs.is_empty() && self.runs[0].status == Status::InDoubt && caller.app.schedules.is_playing(&self.id)
-        {
-            view["runs"][0] = json!({ "startedAt": self.runs[0].started_at, "status": "running" });
-        }
-        view
+        Ok(view)
     }
 }
 
@@ -153,14 +202,14 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
     let _turn = caller.app.schedules.turn.turn().await;
     let all = load_all(ports).await?;
     if let Some(same) = all.iter().find(|one| one.name == name && one.timing == timing && one.params == params) {
-        return Ok(same.view(caller, 1));
+        return same.view(caller, 0, 1).await;
     }
     if all.len() >= MOST_SCHEDULES {
         let message = format!("There are {MOST_SCHEDULES} schedules, which is the limit. Cancel one.");
         return Err(Problem::new(Code::LimitExceeded, message));
     }
     let (id, name) = (ports.new_id("sch"), name.to_owned());
-    let schedule = Schedule {
+    let mut schedule = Schedule {
         version: VERSION,
         id,
         name,
@@ -174,12 +223,15 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
     };
     schedule.save(ports).await?;
     runner::arm(&caller.app, &schedule);
-    Ok(schedule.view(caller, 1))
+    schedule.view(caller, 0, 1).await
 }
 
-pub async fn list(caller: &Caller, name: Option<&str>, limit: usize) -> Result<Value> {
-    let all = load_all(caller.ports()).await?;
-    Ok(all.iter().filter(|one| name.is_none_or(|name| name == one.name)).map(|one| one.view(caller, limit)).collect())
+pub async fn list(caller: &Caller, name: Option<&str>, offset: usize, limit: usize) -> Result<Value> {
+    let mut views = Vec::new();
+    for one in load_all(caller.ports()).await?.iter().filter(|one| name.is_none_or(|name| name == one.name)) {
+        views.push(one.view(caller, offset, limit).await?);
+    }
+    Ok(views.into())
 }
 
 /// Cancels the schedule with this id, or all those of the routine with this name. Returns their ids.
@@ -191,7 +243,11 @@ pub async fn cancel(caller: &Caller, id_or_name: &str) -> Result<Vec<String>> {
         let message = format!("There is no schedule for {}. list_schedules shows them.", quoted(id_or_name, 100));
         return Err(Problem::new(Code::NotFound, message));
     }
-    ports.store.write(ids.iter().map(|id| Write::Delete(key(id))).collect()).await?;
+    let mut writes: Vec<_> = ids.iter().map(|id| Write::Delete(key(id))).collect();
+    for id in &ids {
+        writes.extend(ports.store.deletions(&outputs_of(id)).await?);
+    }
+    ports.store.write(writes).await?;
     ids.iter().for_each(|id| runner::disarm(&caller.app, id));
     Ok(ids)
 }

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use serde_json::Value;
 use tabroost_protocol::Result;
 
 use super::{Past, Schedule, VERSION, key, load_all};
@@ -17,8 +16,6 @@ use crate::text::iso;
 use crate::trust::redact;
 
 const ALARM: &str = "schedule:";
-const MOST_RUNS: usize = 50;
-const MOST_OUTPUT_BYTES: usize = 4096;
 /// An alarm goes on ringing, so that a run that could not even be noted is tried again.
 const RETRY_MINUTES: u32 = 1;
 /// An alarm and the clock may differ by this much.
@@ -75,7 +72,6 @@ async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Schedule) -> Res
         return Ok(None);
     };
     edit(&mut schedule)?;
-    schedule.runs.truncate(MOST_RUNS);
     schedule.save(&app.ports).await?;
     arm(app, &schedule);
     Ok(Some(schedule))
@@ -138,13 +134,5 @@ fn summarise(result: Result<Outcome>) -> Past {
         Err(problem) => Past { status: Status::Failed, reason: Some(problem.into_message()), ..Past::default() },
     };
     past.reason.iter_mut().for_each(redact::in_place);
-    let mut room = MOST_OUTPUT_BYTES;
-    for output in past.outputs.values_mut() {
-        redact::json(output);
-        match room.checked_sub(output.to_string().len()) {
-            Some(left) => room = left,
-            None => *output = Value::from(format!("[left out: a run keeps {MOST_OUTPUT_BYTES} bytes of outputs]")),
-        }
-    }
     past
 }
