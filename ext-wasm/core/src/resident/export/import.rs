@@ -3,13 +3,14 @@
 use serde_json::Value;
 use tabroost_protocol::{Problem, Result};
 
-use super::recorder::ORIGINAL;
+use super::recorder::{HOST, ORIGINAL};
 use super::{MODIFIERS, invoke, literal};
 use crate::cdp::Fields;
 use crate::resident::routine::{Demonstration, Routine, compile, template};
 use crate::resident::run::Step;
 use crate::resident::secrets::Hints;
 use crate::resident::step::{Action, Target};
+use crate::resident::wording::host_of;
 use crate::text::{quoted, shorten};
 use crate::trust::redact;
 
@@ -44,11 +45,17 @@ pub fn import(content: Value, name: &str) -> Result<(Routine, Vec<String>)> {
             Read::Taken => {}
             Read::LeftOut => flow.warnings.push(format!("{path} ({}) was left out.", step.text("type"))),
         }
+        flow.follow(step);
     }
     if !flow.steps.first().is_some_and(|step| matches!(step.action, Action::Navigate { .. })) {
         return Err(Problem::invalid("content", "has no page to start on. Add a `navigate` step before the others."));
     }
-    compile(Demonstration { start: String::new(), steps: flow.steps, warnings: flow.warnings }, name)
+    let demonstration = Demonstration { steps: flow.steps, warnings: flow.warnings, ..Demonstration::default() };
+    let (mut routine, warnings) = compile(demonstration, name)?;
+    for (step, host) in routine.steps.iter_mut().zip(flow.hosts) {
+        step.expect.host = host.or(step.expect.host.take());
+    }
+    Ok((routine, warnings))
 }
 
 enum Read {
@@ -64,11 +71,20 @@ struct Flow {
     held: Vec<(&'static str, &'static str)>,
     /// The addresses by which the flow knows its tabs after the first.
     tabs: Vec<String>,
+    /// For each step, the only host that it may be done on.
+    hosts: Vec<Option<String>>,
+    /// The host that our own export checks before the next step, and the one that the first tab is known to be on.
+    checked: Option<String>,
+    arrived_at: Option<String>,
 }
 
 impl Flow {
     fn read(&mut self, step: &Value) -> Result<Read, String> {
         let needs = |key: &str| step[key].as_str().map(str::to_owned).ok_or_else(|| format!("needs a `{key}`."));
+        if let Some(host) = step[HOST].as_str() {
+            self.checked = Some(host.to_owned());
+            return Ok(Read::Taken);
+        }
         let original = step.get(ORIGINAL).or(step.get("parameters").filter(|_| step["name"] == ORIGINAL));
         let action = match (original, needs("type")?.as_str()) {
             (Some(action), _) => serde_json::from_value(action.clone())
@@ -113,6 +129,14 @@ impl Flow {
         Ok(Read::Taken)
     }
 
+    /// Notes where a step led the first tab.
+    fn follow(&mut self, step: &Value) {
+        let arrival = step.list("assertedEvents").last().or(Some(step).filter(|step| step["type"] == "navigate"));
+        if let Some(arrival) = arrival.filter(|_| matches!(step.text("target"), "" | "main")) {
+            self.arrived_at = host_of(arrival.text("url"));
+        }
+    }
+
     /// The chord that a key completes, if it does.
     fn key(&mut self, key: &str, is_down: bool) -> Option<String> {
         if let Some(modifier) = MODIFIERS.into_iter().find(|(name, _)| key.starts_with(name)) {
@@ -140,6 +164,9 @@ impl Flow {
                 *value = redact::REDACTED.to_owned();
             }
         }
+        let is_in_top = step.tab == 0 && given.list("frame").is_empty();
+        self.hosts.truncate(self.steps.len());
+        self.hosts.push(self.checked.take().or(self.arrived_at.clone().filter(|_| step.secret && is_in_top)));
         self.steps.push(step);
     }
 

@@ -21,12 +21,21 @@ pub fn export(routine: &Routine) -> Export {
            const tabs = [page];\n  \
            const outputs = {{}};\n\n{steps}  \
            return outputs;\n\
-         }}\n\n{HELPERS}\nawait main(run);\n",
+         }}\n\n{HELPERS}\nconst checkHost = {host_check}\nconst read = {read}\nawait main(run);\n",
+        host_check = include_str!("scripts/host.js"),
+        read = include_str!("scripts/read.js"),
         title = portable(&collapse(&format!("{} {}", routine.name, routine.description))),
         declared = declared.collect::<String>(),
         steps = steps.collect::<String>(),
     );
-    Export { content, warnings: Vec::new() }
+    let unchecked = routine
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.expect.holds.is_some() || step.expect.business.is_some());
+    let warn =
+        |(index, _)| format!("Step {index} has conditions (`holds` or `business`), which the script does not check.");
+    Export { content, warnings: unchecked.map(warn).collect() }
 }
 
 /// A template as an expression.
@@ -88,8 +97,10 @@ fn element(page: &str, target: &Target, is_field: bool) -> String {
     format!("(await one({}))", candidates.join(", "))
 }
 
-fn action(page: &str, action: &Action) -> String {
-    let (control, field) = (|target| element(page, target, false), |target| element(page, target, true));
+fn action(page: &str, action: &Action, host: Option<&str>) -> String {
+    let on_host = |found: String| host.map_or(found.clone(), |host| format!("(await onHost({found}, {}))", text(host)));
+    let control = |target| on_host(element(page, target, false));
+    let field = |target| on_host(element(page, target, true));
     let output = |name: &str| format!("outputs[{}] =", text(name));
     match action {
         Action::Navigate { url } => format!("await {page}.goto({})", text(url)),
@@ -106,15 +117,24 @@ fn action(page: &str, action: &Action) -> String {
         }
         Action::DoubleClick { target } => format!("await {}.dblclick()", control(target)),
         Action::Hover { target } => format!("await {}.hover()", control(target)),
+        // A handle, unlike a locator, is not looked for again on whatever page comes next.
+        Action::Fill { target, value } if host.is_some() => {
+            let found = element(page, target, true);
+            format!("await {}.fill({})", on_host(format!("await {found}.elementHandle()")), text(value))
+        }
         Action::Fill { target, value } => format!("await {}.fill({})", field(target), text(value)),
         Action::Select { target, values } => format!("await {}.selectOption([{}])", field(target), texts(values)),
         Action::Check { target, value } => format!("await {}.setChecked(isTrue({}))", field(target), text(value)),
         Action::Press { target: Some(target), key } => format!("await {}.press({})", field(target), text(key)),
-        Action::Press { target: None, key } => format!("await {page}.keyboard.press({})", text(key)),
+        Action::Press { target: None, key } => {
+            let check = host.map(|host| format!("await onHost({page}.locator(\":root\"), {}); ", text(host)));
+            format!("{}await {page}.keyboard.press({})", check.unwrap_or_default(), text(key))
+        }
         Action::Upload { target, files } => {
             // A file input is often hidden behind a button.
             let hidden = target.locators.attribute.as_ref().filter(|_| target.frame.is_empty());
-            let input = hidden.map_or_else(|| field(target), |selector| format!("{page}.locator({})", text(selector)));
+            let input =
+                hidden.map_or_else(|| field(target), |selector| on_host(format!("{page}.locator({})", text(selector))));
             format!("await upload({input}, [{}])", texts(files))
         }
         Action::Drag { target, to } => format!("await {}.dragTo({})", control(target), control(to)),
@@ -123,10 +143,14 @@ fn action(page: &str, action: &Action) -> String {
         Action::Wait { target } => format!("await {}.waitFor()", control(target)),
         Action::ReadText { target, output: name } => {
             let is_field = matches!(target.role.as_str(), "textbox" | "searchbox" | "spinbutton" | "combobox");
-            let read = if is_field { "inputValue" } else { "innerText" };
-            format!("{} (await {}.{read}()).trim()", output(name), element(page, target, is_field))
+            match is_field {
+                true => format!("{} (await {}.inputValue()).trim()", output(name), field(target)),
+                false => format!("{} await {}.evaluate(read, false)", output(name), control(target)),
+            }
         }
-        Action::ReadTable { target, output: name } => format!("{} await readTable({})", output(name), field(target)),
+        Action::ReadTable { target, output: name } => {
+            format!("{} await {}.evaluate(read, true)", output(name), field(target))
+        }
         Action::Evaluate { expression, output: name } => {
             format!("{} await {page}.evaluate({})", name.as_deref().map(output).unwrap_or_default(), text(expression))
         }
@@ -146,12 +170,13 @@ fn statement(step: &Step, dialogs: &[Step]) -> String {
     let effects = [
         list("requests", texts(expects().flat_map(|expect| &expect.requests))),
         expects().filter_map(|expect| expect.path.as_deref()).next_back().map(|path| format!("path: {}", text(path))),
+        list("shows", texts(expects().flat_map(|expect| &expect.shows))),
         opens_tab.then(|| "opensTab: true".to_owned()),
         list("dialogs", answers.collect::<Vec<_>>().join(", ")),
     ];
     let effects = effects.into_iter().flatten().collect::<Vec<_>>().join(", ");
 
-    let mut code = action(&page, &step.action).trim_start().to_owned();
+    let mut code = action(&page, &step.action, step.expect.host.as_deref()).trim_start().to_owned();
     if !effects.is_empty() {
         code = format!("await expecting({page}, {{ {effects} }}, async () => {{\n    {code};\n  }})");
     }

@@ -12,6 +12,8 @@ use crate::resident::step::{Action, Target};
 const CLICK_OFFSET: u32 = 8;
 /// The field of a step in which an import finds the action that the flow could only imitate.
 pub const ORIGINAL: &str = "tabroost";
+/// The field of the steps that only check a host, in which an import finds it.
+pub const HOST: &str = "tabroostHost";
 
 pub fn export(routine: &Routine) -> Export {
     let mut warnings = Vec::new();
@@ -32,6 +34,12 @@ pub fn export(routine: &Routine) -> Export {
             let custom = |step: &Step| json!({ "type": "customStep", "name": ORIGINAL, "parameters": step.action });
             [step].into_iter().chain(dialogs).map(custom).collect()
         });
+        if let Some(host) = step.expect.host.as_ref().filter(|_| translated[0]["type"] != "customStep") {
+            // The element comes first, as the page may still be on its way to another host.
+            let arrival = step.action.target().and_then(|target| on("waitForElement", target));
+            let check = script(include_str!("scripts/host.js"), &["null".to_owned(), literal(host)]);
+            translated.splice(0..0, arrival.into_iter().chain([check]).map(|guard| with(guard, HOST, host)));
+        }
         if is_framed {
             warn("is in a frame, which is taken to be the page's first. If it is not, correct its `frame`");
             translated.iter_mut().for_each(|one| one["frame"] = json!([0]));

@@ -26,7 +26,7 @@ export async function frame(page, url) {
 }
 
 /** Acts, answers dialogs, and waits for what must follow. In a pattern, `*` is any text. Returns a tab that opened. */
-export async function expecting(page, { requests = [], path, opensTab, dialogs = [] }, act) {
+export async function expecting(page, { requests = [], path, shows, opensTab, dialogs = [] }, act) {
   const toSource = (pattern) => pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
   const fits = (pattern, text) => new RegExp(`^${toSource(pattern)}$`, 'is').test(text);
   const succeeds = async (pattern) => {
@@ -41,6 +41,7 @@ export async function expecting(page, { requests = [], path, opensTab, dialogs =
     if (!isExpected) surprise = new Error(`The dialog "${dialog.message()}" was not expected, and was dismissed`);
     return accept && isExpected ? dialog.accept(value) : dialog.dismiss();
   };
+  const shown = shows && (await showing(page, shows, fits));
   page.on('dialog', answer);
   const acting = async () => {
     await act();
@@ -53,6 +54,7 @@ export async function expecting(page, { requests = [], path, opensTab, dialogs =
   ]);
   if (path && !tab)
     await page.waitForURL((url) => [url.pathname, url.pathname + url.hash.split('?')[0]].some((at) => fits(path, at)));
+  await shown?.();
   page.off('dialog', answer);
   return tab;
 }
@@ -63,11 +65,33 @@ export async function upload(control, files) {
   await chooser.setFiles(files);
 }
 
-/** An object for each row, keyed by the first row's texts. */
-export async function readTable(table) {
-  const rows = await table.getByRole('row').all();
-  const [headers, ...body] = await Promise.all(rows.map((row) => row.locator('> *').allInnerTexts()));
-  return body.map((cells) => Object.fromEntries(cells.map((cell, at) => [headers[at]?.trim() ?? at, cell.trim()])));
+/** Gives the element back, unless its document is on another host. */
+export async function onHost(element, pattern) {
+  await element.evaluate(checkHost, pattern);
+  return element;
+}
+
+/** Waits until a frame shows one of the texts, or a line with most of its words. */
+async function showing(page, patterns, fits) {
+  const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const resembles = (pattern, line) => {
+    const [wanted, found] = [words(pattern), words(line)];
+    return wanted.filter((word) => found.includes(word)).length * 2 > Math.max(wanted.length, (found.length * 2) / 3);
+  };
+  const before = new Set(await linesOf(page));
+  const isShown = (line) => patterns.some((it) => fits(`*${it}*`, line) || (!before.has(line) && resembles(it, line)));
+  return async () => {
+    for (const deadline = Date.now() + 15_000; Date.now() < deadline; await pause())
+      if (page.isClosed() || (await linesOf(page)).some(isShown)) return;
+    throw new Error(`The page does not show "${patterns[0]}"`);
+  };
+}
+
+/** Texts and names, through shadow roots. A frame that is being replaced has none. */
+async function linesOf(page) {
+  const outline = (frame) => frame.locator(':root').ariaSnapshot({ timeout: 1000 });
+  const outlines = await Promise.allSettled(page.frames().map(outline));
+  return outlines.flatMap(({ value = '' }) => value.replaceAll('\\"', '"').split('\n'));
 }
 
 export const isTrue = (value) => /^(true|on|yes|1|checked)$/i.test(value.trim());
