@@ -296,3 +296,23 @@ test('a goal keeps to the policy and its steps, and says how to set a key', asyn
   await fails(tab.call('run_goal', { goal: 'Order', allowed_tools: ['close_tab'] }), 'invalid_param');
   assert.equal((await tab.json('get_recording_status')).active, false);
 });
+
+test('a goal that is cut off, refused or idle is no routine', async () => {
+  const says = (content, finish_reason) => (_, response) => {
+    response.end(events([{ choices: [{ delta: { content }, finish_reason }] }]));
+  };
+  const model = await scriptedModel('openai', [
+    says('First I will', 'length'),
+    says('I cannot help with that.', 'stop'),
+    says('I still cannot.', 'stop'),
+    () => ['finish', {}],
+    () => ['finish', { success: true, summary: 'There was nothing to do.' }],
+  ]);
+  const tab = await shop({ env: model.env });
+  await tab.call('save_routine', { name: 'kept', routine: { steps: [{ action: 'reload' }] } });
+  const goal = () => tab.json('run_goal', { goal: 'Order', save_as: 'kept' });
+  const [cut, refused, idle] = [await goal(), await goal(), await goal()];
+  assert.deepEqual([cut.success, refused.success, idle.steps_executed], [false, false, 2]);
+  assert.match(`${cut.summary} ${refused.summary} ${idle.routine.error}`, /"length".*still cannot.*did nothing/);
+  assert.deepEqual((await tab.json('get_routine', { name: 'kept' })).steps, [{ action: 'reload' }]);
+});

@@ -13,6 +13,7 @@ import YAML from 'yaml';
 import { Rig, until } from './rig/index.mjs';
 import { ORDER, ordersApp, PASSWORD, placeOrder } from './rig/orders.mjs';
 import { Person } from './rig/person.mjs';
+import { STOCK } from './rig/stock.mjs';
 
 const rig = await Rig.start();
 const blocks = (markdown) => [...markdown.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
@@ -44,6 +45,16 @@ async function playwright(content, variables) {
   const { commandLine } = await rig.cdp.send('SystemInfo.getInfo');
   const env = { ...rig.workspace.env, CHROME: process.env.CHROME ?? commandLine.split(' --')[0], ...variables };
   return (...args) => promisify(execFile)(process.execPath, [script, ...args], { env });
+}
+
+/** Runs a Recorder flow in the rig's browser. */
+async function replayFlow(t, content) {
+  const [port] = readFileSync(join(rig.workspace.profile, 'DevToolsActivePort'), 'utf8').split('\n');
+  const browser = await puppeteer.connect({ browserURL: `http://127.0.0.1:${port}` });
+  t.after(() => browser.disconnect());
+  const flow = parse(JSON.parse(content.replace('{{password}}', PASSWORD)));
+  const extension = new PuppeteerRunnerExtension(browser, await browser.newPage(), { timeout: 30_000 });
+  return (await createRunner(flow, extension)).run();
 }
 
 test('a bundle has 13 private files, true causes and valid OpenAPI', async () => {
@@ -243,12 +254,7 @@ test('@puppeteer/replay runs an export, and the flow imports again', async (t) =
   const { site, client, exported } = await train();
   const { content, warnings } = await exported('chrome-recorder');
   assert.deepEqual(warnings, ['Replace {{password}} with its value.']);
-  const [port] = readFileSync(join(rig.workspace.profile, 'DevToolsActivePort'), 'utf8').split('\n');
-  const browser = await puppeteer.connect({ browserURL: `http://127.0.0.1:${port}` });
-  t.after(() => browser.disconnect());
-  const flow = parse(JSON.parse(content.replace('{{password}}', PASSWORD)));
-  const extension = new PuppeteerRunnerExtension(browser, await browser.newPage(), { timeout: 30_000 });
-  assert.equal(await (await createRunner(flow, extension)).run(), true);
+  assert.equal(await replayFlow(t, content), true);
   await until('the row to be archived', () => site.archived.length === 1);
 
   await client.call('import_routine', { name: 'again', content });
@@ -256,6 +262,56 @@ test('@puppeteer/replay runs an export, and the flow imports again', async (t) =
   assert.equal(again.status, 'passed', JSON.stringify(again));
   assert.deepEqual(site.orders, [ORDER, ORDER]);
   assert.deepEqual(site.archived, ['Ada', 'Ada']);
+});
+
+test('no export types a secret on another host', async (t) => {
+  const login = `<label>Password <input id="pw" type="password" oninput="report('typed', location.hostname)"></label>`;
+  const [site, client, agent] = await Promise.all([
+    rig.site({ '/': login, '/there': login }),
+    rig.client(),
+    rig.client({ args: [] }),
+  ]);
+  const { runId } = await client.json('robot_training_start', { url: site.url('/') });
+  await client.call('browser_type', { selector: '#pw', text: PASSWORD });
+  await site.event('typed');
+  const { outputDir } = await client.json('robot_training_stop', { runId, closeTab: true });
+  await client.call('save_routine', { name: 'login', runId });
+  const exported = async (format) => (await client.json('export_routine', { name: 'login', format })).content;
+  const location = site.url('/there').replace('127.0.0.1', 'localhost');
+  site.routes['/'] = (_, response) => response.writeHead(302, { location }).end();
+
+  await assert.rejects(
+    (await playwright(await exported('playwright')))(`password=${PASSWORD}`),
+    /on localhost, not on 127/,
+  );
+  const flow = await exported('chrome-recorder');
+  await assert.rejects(replayFlow(t, flow), /on localhost, not on 127|Waiting failed/);
+  await client.call('import_routine', { name: 'back', content: flow });
+  const { failure } = await client.json('run_routine', { name: 'back', params: { password: PASSWORD } });
+  assert.match(failure.reason, /on localhost, not on 127/);
+  const session = readFileSync(join(outputDir, 'recording.json'), 'utf8');
+  const code = blocks((await client.json('compile_recording', { session, name: 'login' })).skillMarkdown).join('');
+  await assert.rejects(agent.call('execute', { code: code.replace('= null;', `= '${PASSWORD}';`) }), /not on 127/);
+  assert.deepEqual(
+    site.events.filter(({ value }) => value !== '127.0.0.1'),
+    [],
+  );
+});
+
+test('a Playwright script reads as its routine does, and checks what a step shows', async () => {
+  const [site, client] = await Promise.all([rig.site({ '/': `${STOCK.page}<button>Save</button>` }), rig.client()]);
+  const script = async (steps) => {
+    await client.call('save_routine', {
+      name: 'stock',
+      routine: { steps: [{ action: 'navigate', url: site.url('/') }, ...steps] },
+    });
+    return (await playwright((await client.json('export_routine', { name: 'stock', format: 'playwright' })).content))();
+  };
+  assert.deepEqual(JSON.parse((await script(STOCK.steps)).stdout), STOCK.outputs);
+  await assert.rejects(
+    script([{ action: 'click', target: { name: 'Save' }, expect: { shows: ['Saved'] } }]),
+    /does not show "Saved"/,
+  );
 });
 
 test("a flow as DevTools' Recorder writes it becomes a routine with parameters and no password", async () => {

@@ -5,6 +5,7 @@ import { APPS } from '../bench/replay/apps.mjs';
 import { demonstrate } from '../bench/replay/trial.mjs';
 import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
+import { STOCK } from './rig/stock.mjs';
 import { endpoint, storeContents } from './rig/training.mjs';
 
 const rig = await Rig.start();
@@ -120,6 +121,81 @@ test('after a crash no row runs twice, and the row in doubt is named', async () 
   );
   assert.match(result.rows[1].failure.reason, /POST \/guests failed with HTTP 409.*The list is full/);
   assert.deepEqual(sent(), ['Al', 'Bo', 'Cy', 'Di', 'Al']);
+});
+
+test('rows that were sent are held back until the caller says what they are', async () => {
+  let isFull = true;
+  const { run, sent } = await guestList(({ guest }) => [guest === 'Gus' && isFull ? 409 : 200, {}]);
+  const rows = ['Flo', 'Gus'].map((guest) => ({ guest }));
+  await run({ rows });
+  isFull = false;
+  assert.equal((await run({ rows, retryFailed: true })).status, 'passed');
+  const again = await run({ rows });
+  assert.deepEqual([again.status, again.held.toSendAll], ['failed', 'restart']);
+  assert.deepEqual([again.rows[0].earlier, again.rows[0].outputs.news], [true, 'Added Flo']);
+  await fails(run({ rows, resume: true, restart: true }), 'invalid_param', /contradict/);
+  assert.deepEqual(sent(), ['Flo', 'Gus', 'Gus']);
+  await run({ rows: rows.slice(0, 1), newList: true });
+  assert.deepEqual(sent().slice(3), ['Flo']);
+});
+
+test('a row that failed before it could send anything runs again', async () => {
+  const rows = [{ guest: 'Hal' }];
+  const broken = await guestList(undefined, ({ steps }) => Object.assign(steps[1], { expect: { host: 'other.test' } }));
+  assert.equal((await broken.run({ rows })).failure.code, 'permission_denied');
+  const { run, sent } = await guestList();
+  assert.deepEqual([(await run({ rows })).status, sent()], ['passed', ['Hal']]);
+});
+
+/** Runs these steps on a page. */
+async function runOn(page, steps, routes) {
+  const [site, client] = [await rig.site({ '/': page, ...routes }), await rig.client()];
+  const routine = { steps: [{ action: 'navigate', url: site.url('/') }, ...steps] };
+  await client.call('save_routine', { name: 'page', routine });
+  return client.json('run_routine', { name: 'page' });
+}
+
+test("neither a page's words nor a request's path excuse a missing or failed write", async () => {
+  const page = `<label><input type="checkbox" checked> Paid</label><label><input type="checkbox"> It was already sent</label>
+    <button onclick="fetch('/payments/collect', { method: 'POST' })">Collect</button>
+    <button onclick="fetch('/api', { method: 'POST', body: 'a=pay' }).then(() => fetch('/api', { method: 'POST', body: 'a=list' }))">Pay</button>`;
+  const routes = {
+    '/payments/collect': endpoint(() => [500, {}]),
+    '/api': endpoint(({ a }) => [a === 'pay' ? 500 : 200, {}]),
+  };
+  const reason = async (step) => (await runOn(page, [step], routes)).failure?.reason;
+  const check = (name) => ({
+    action: 'check',
+    target: { role: 'checkbox', name },
+    value: 'true',
+    expect: { requests: ['POST /api'] },
+  });
+  assert.equal(await reason(check('Paid')), undefined);
+  assert.match(await reason(check('It was already sent')), /did not send POST \/api/);
+  assert.match(await reason({ action: 'click', target: { name: 'Collect' } }), /collect failed with HTTP 500/);
+  assert.match(await reason({ action: 'click', target: { name: 'Pay' } }), /api failed with HTTP 500/);
+});
+
+test('a routine reads what the reading commands do, and never a part as if it were all', async () => {
+  const { outputs } = await runOn(STOCK.page, STOCK.steps);
+  assert.deepEqual(outputs, {
+    ...STOCK.outputs,
+    stock_footer: [{ Town: 'All', 'Stock Item': 'All', 'Stock Count': '11' }],
+  });
+  const part = '<table aria-label="Stock" aria-rowcount="91"><tr><th>Item<tr><td>Lamp</table>';
+  assert.match((await runOn(part, STOCK.steps.slice(1))).failure.reason, /1 of its 90 rows/);
+});
+
+test('a click finds its row, section and heading among thousands', async () => {
+  const renew = endpoint();
+  const rows = Array.from({ length: 1500 }, (_, n) => `<tr><td>Member ${n}<td><button>Renew</button>`).join('');
+  const table = (
+    name,
+  ) => `<table onclick="fetch('/renew', { method: 'POST', body: 'who=${name} ' + event.target.closest('tr').cells[0].innerText })">
+    <caption>${name}</caption>${rows}</table>`;
+  const target = { role: 'button', name: 'Renew', row: ['Member 1499'], section: 'Seniors' };
+  await runOn(table('Juniors') + table('Seniors'), [{ action: 'click', target }], { '/renew': renew });
+  assert.deepEqual(renew.bodies, [{ who: 'Seniors Member 1499' }]);
 });
 
 test('repairs are saved on request, but never a changed name', async () => {

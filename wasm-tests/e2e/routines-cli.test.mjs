@@ -55,6 +55,25 @@ test("run takes a spreadsheet's file, and gives a result for each row", async ()
   assert.deepEqual([status, placed(site)], [1, ['Ünal; Z s', 'Grace x']]);
 });
 
+test('a mended file repeats no row, and another file with the same row asks', async () => {
+  const site = await saved();
+  const run = async (file, names, ...flags) => {
+    const path = rig.file(file, ['Customer name', ...names].join('\n'));
+    const { status, stdout } = await rig.cli(['run', 'order', '--rows', path, ...flags]);
+    return [status, site.orders.splice(0).map(({ name }) => name), stdout.trim().split('\n').at(-1)];
+  };
+  assert.deepEqual(await run('march.csv', ['Ash', 'Nobody']), [1, ['Ash'], '1 of 2 rows passed']);
+  assert.deepEqual(await run('march.csv', ['Beech', 'Ash']), [
+    0,
+    ['Beech'],
+    '2 of 2 rows passed, 1 of them in an earlier run',
+  ]);
+  const [status, sent, question] = await run('april.csv', ['Cork', 'Ash']);
+  assert.deepEqual([status, sent], [1, []]);
+  assert.match(question, /1 of these 2 rows had been sent before.*march.csv.*--resume.*--new-list/);
+  assert.deepEqual(await run('april.csv', ['Cork', 'Ash'], '--new-list'), [0, ['Cork', 'Ash'], '2 of 2 rows passed']);
+});
+
 test('bad input is refused by name before the first step', async () => {
   const site = await saved((routine) => delete routine.params[0].default);
   const rows = (name, contents) => ['--rows', rig.file(name, contents)];

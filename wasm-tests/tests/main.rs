@@ -27,6 +27,7 @@ mod schedules;
 mod schemas;
 mod scripts;
 mod search;
+mod sent_rows;
 mod settings;
 mod settling;
 mod signals;

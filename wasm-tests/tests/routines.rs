@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use tabroost_core::resident::routine::template::{Values, fill, literal};
 use tabroost_core::resident::routine::{Demonstration, Routine, compile, snake_case};
-use tabroost_core::resident::wording::fits;
+use tabroost_core::resident::wording::{fits, is_analytics};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{self, below, pick, seeded};
@@ -31,7 +31,7 @@ fn labels_become_names() {
 fn effects_become_patterns_that_hold_for_other_values() {
     let requests = json!([
         { "method": "POST", "url": "https://shop.test/api/v2/orders/17/lines?x=1", "status": 201 },
-        { "method": "POST", "url": "https://shop.test/analytics/event", "status": 200 },
+        { "method": "POST", "url": "https://www.google-analytics.com/g/collect", "status": 200 },
         { "method": "GET", "url": "https://shop.test/api/stock", "status": 200 },
     ]);
     let effects = json!({ "requests": requests, "announced": ["Order #17: Ada has 1 item"] });
@@ -125,4 +125,31 @@ fn any_text_can_be_a_literal() {
             (0..below(&mut rng, 9)).map(|_| *pick(&mut rng, &["{", "{{", "}}", "a", " ", "é"])).collect();
         assert_eq!(fill(&literal(&text), &values), text, "seed {seed}");
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn analytics_are_known_by_host_or_format_and_never_by_path() {
+    for url in ["region1.google-analytics.com/g/collect", "o1.ingest.sentry.io/api/1/", "shop.test/m/g/c?v=2&tid=G-1"] {
+        assert!(is_analytics(&format!("https://{url}")), "{url}");
+    }
+    let own = [
+        "shop.test/api/payments/collect",
+        "shop.test/g/collect",
+        "shop.test/track/7",
+        "shop.test/sites/hotjar.io/ping",
+    ];
+    for url in own.into_iter().chain(["acme.sentry.io/api/0/issues/", "us.posthog.com/api/flags", "notclarity.ms/save"])
+    {
+        assert!(!is_analytics(&format!("https://{url}")), "{url}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_recording_that_a_limit_ended_says_so_in_its_skill() {
+    let compiled = |reason: &str| {
+        let session = json!({ "pages": [], "metadata": { "initialUrl": "https://shop.test/", "stopReason": reason } });
+        let skill = tabroost_core::resident::export::skill::compile(&session, "task", None).unwrap();
+        (skill.warnings.len(), skill.skill_markdown.contains("Incomplete"))
+    };
+    assert_eq!(["max_duration", "max_interactions", "manual"].map(compiled), [(1, true), (1, true), (0, false)]);
 }

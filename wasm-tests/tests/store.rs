@@ -14,7 +14,7 @@ fn done<T>(work: impl Future<Output = T>) -> T {
 
 fn keep(store: &Memory, number: usize, status: Status, bytes: usize) -> Run {
     let run = Run {
-        head: Head { id: format!("r{number}"), started_at: number as f64, status, ..Head::default() },
+        head: Head { id: format!("r{number}"), started_at: number as f64, status, is_saved: true, ..Head::default() },
         steps: (0..12)
             .map(|at| Step {
                 key: "k".to_owned(),
@@ -42,16 +42,19 @@ fn a_run_comes_back_as_it_was_and_goes_without_its_neighbours() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn the_oldest_finished_runs_are_evicted_by_count_and_by_size() {
+fn the_oldest_saved_runs_are_evicted_by_count_and_by_size() {
     let store = Memory::default();
     done(routine::storage::save(&store, &task())).unwrap();
     keep(&store, 0, Status::Recording, 1);
     for number in 1..=21 {
         keep(&store, number, Status::Stopped, if number == 4 { 13 << 20 } else { 1 });
     }
-    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r1", "r2"]);
+    let unsaved = Head { id: "mine".to_owned(), status: Status::Stopped, ..Head::default() };
+    done(storage::save_head(&store, unsaved)).unwrap();
+    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r1"]);
     keep(&store, 21, Status::Stopped, 13 << 20);
-    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r3", "r4"]);
+    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r2", "r3", "r4"]);
+    assert!(done(storage::head(&store, "mine")).is_ok());
     assert!(done(storage::head(&store, "r0")).is_ok() && done(routine::storage::load(&store, "task")).is_ok());
 }
 

@@ -19,6 +19,8 @@ interface Run {
   startedAt: string;
   updatedAt: string;
   lastError: string | null;
+  stopReason: string | null;
+  warnings: string[];
 }
 
 interface Routine {
@@ -40,7 +42,9 @@ function stepList(id: string, steps: Step[]): HTMLElement {
   );
 }
 
-function renderRun({ runId, targetUrl, status, startedAt, lastError, steps }: Run & { steps: Step[] }): HTMLElement {
+function renderRun(run: Run & { steps: Step[] }): HTMLElement {
+  const { runId, targetUrl, status, startedAt, lastError, steps } = run;
+  const partial = /^max_/.test(run.stopReason ?? '');
   const id = `run:${runId}`;
   const stop = async () => {
     await call('robot_training_stop', { runId });
@@ -51,10 +55,10 @@ function renderRun({ runId, targetUrl, status, startedAt, lastError, steps }: Ru
       'form',
       { id: `${id}:save`, className: 'fields' },
       h('label', {}, 'Routine name', h('input', { id: `${id}:name`, name: 'routine', required: true })),
-      h('button', {}, 'Save as routine'),
+      h('button', {}, partial ? 'Save what was recorded' : 'Save as routine'),
     ),
     async ({ routine: name }) => {
-      const { warnings } = await call<{ warnings: string[] }>('save_routine', { name, runId });
+      const { warnings } = await call<{ warnings: string[] }>('save_routine', { name, runId, partial });
       return [`Saved ${name}.`, ...warnings].join(' ');
     },
   );
@@ -64,6 +68,7 @@ function renderRun({ runId, targetUrl, status, startedAt, lastError, steps }: Ru
     [tag(status), isRecording && button(`${id}:stop`, 'Stop recording', stop)],
     quiet(time(startedAt), ` · ${runId}`),
     lastError && h('p', { className: 'error' }, lastError),
+    partial && h('p', { className: 'error' }, run.warnings[0]),
     !isRecording && save,
     stepList(id, steps),
   );

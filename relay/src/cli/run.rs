@@ -32,8 +32,17 @@ pub struct RunArgs {
     /// The file's encoding, if it is neither UTF-8 nor marked, such as windows-1252
     #[arg(long, requires = "rows", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
-    /// Run every row, even those that an interrupted run of this file has done
-    #[arg(long, requires = "rows")]
+    /// This is an earlier list: send only the rows that have not been sent
+    #[arg(long, requires = "rows", group = "repeats")]
+    resume: bool,
+    /// As --resume, and send the rows that failed again
+    #[arg(long, requires = "rows", group = "repeats")]
+    retry_failed: bool,
+    /// This is a new list: send the rows too that an earlier list had
+    #[arg(long, requires = "rows", group = "repeats")]
+    new_list: bool,
+    /// Send every row, whatever was sent before
+    #[arg(long, requires = "rows", group = "repeats")]
     restart: bool,
     /// Go on from this step, in the tab where the last run failed
     #[arg(long, value_name = "STEP", conflicts_with = "rows")]
@@ -102,7 +111,12 @@ async fn replay(args: RunArgs) -> Result<bool> {
     }
 
     let values = rows.as_ref().map(|rows| rows.iter().map(|row| &row.values).collect::<Vec<_>>());
-    let call = json!({ "name": args.name, "params": given, "rows": values, "restart": args.restart, "fromStep": args.from_step });
+    let list = args.rows.as_deref().filter(|path| *path != "-").map(std::path::absolute).transpose()?;
+    let call = json!({
+        "name": args.name, "params": given, "fromStep": args.from_step,
+        "rows": values, "list": list.map(|path| path.display().to_string()),
+        "resume": args.resume, "retryFailed": args.retry_failed, "newList": args.new_list, "restart": args.restart,
+    });
     let result = session.call("run_routine", call).await?;
     match &rows {
         _ if args.json => print(&result)?,
@@ -112,11 +126,32 @@ async fn replay(args: RunArgs) -> Result<bool> {
             for ((row, result), number) in rows.iter().zip(results).zip(1..) {
                 print(format_args!("row {number} (line {}): {}", row.line, verdict(result)))?;
             }
-            let passed = results.iter().filter(|result| result["status"] == "passed").count();
-            print(format_args!("{passed} of {} rows passed", rows.len()))?;
+            print(summary(&result))?;
         }
     }
     Ok(result["status"] == "passed")
+}
+
+/// The last line for a list.
+fn summary(result: &Value) -> String {
+    let (rows, held) = (items(&result["rows"]), &result["held"]);
+    if !held.is_null() {
+        let all = if held["toSendAll"] == "restart" { "--restart" } else { "--new-list" };
+        return format!(
+            "{} To send only the others, add --resume. To send them all, add {all}.",
+            text(&held["reason"])
+        );
+    }
+    let with = |status: &'static str| rows.iter().filter(move |row| row["status"] == status);
+    let mut line = format!("{} of {} rows passed", with("passed").count(), rows.len());
+    match with("passed").filter(|row| row["earlier"] == true).count() {
+        0 => {}
+        earlier => line += &format!(", {earlier} of them in an earlier run"),
+    }
+    if with("failed").any(|row| row["earlier"] == true) {
+        line += ". To send the rows that failed earlier again, add --retry-failed.";
+    }
+    line
 }
 
 fn refusal(path: &Path) -> String {

@@ -149,7 +149,7 @@ async fn record(tab: &OwnTab, job: &Job) -> Result<Option<Rc<Live>>> {
     }
     let (id, tabs, client) =
         (job.id.clone(), vec![app.tabs.attach(caller.current_tab()?).await?.id], caller.client().id.clone());
-    let limits = Head { max_duration_sec: 3600.0, max_interactions: 5000, ..Head::default() };
+    let limits = Head { max_duration_sec: 3600.0, max_interactions: 5000, is_goal: true, ..Head::default() };
     recorder::begin(app, Head { id, recording_id: uuid(caller.ports()), tabs, client, ..limits }).await.map(Some)
 }
 
@@ -174,7 +174,14 @@ async fn run_goal(caller: Caller, job: Rc<Job>, goal: Goal, save_as: Option<Stri
             live.stop(StopReason::Manual).await?;
             drop(turn);
             result["runId"] = json!(live.id);
-            if let Some(name) = save_as {
+            let Head { evicted, interactions, .. } = live.run.borrow().head.clone();
+            if !evicted.is_empty() {
+                result["evicted"] = evicted.into();
+            }
+            // Going to the first page is one.
+            if save_as.is_some() && interactions <= usize::from(url.is_some()) {
+                result["routine"] = json!({ "error": "The model did nothing on the page, so no routine was saved." });
+            } else if let Some(name) = save_as {
                 let saved = dispatch::call(&caller, "save_routine", json!({ "name": name, "runId": live.id })).await;
                 result["routine"] = saved.map_or_else(
                     |problem| json!({ "error": problem.to_string() }),

@@ -2,7 +2,7 @@ use tabroost_protocol::commands::bundles::{CaptureBundle, RecordingArtifacts, Tr
 
 use super::prelude::*;
 use crate::dispatch;
-use crate::resident::bundle;
+use crate::resident::{bundle, recorder};
 
 /// Ends a capture whose call was cancelled.
 const LONGEST_CAPTURE_SEC: u32 = 90;
@@ -49,8 +49,8 @@ impl Handle for CaptureBundle {
         let quiet = json!({ "tabId": started["tabId"], "idleTime": self.idle_time, "timeout": self.timeout });
         let network = call("wait_for_network_idle", quiet).await.unwrap_or_else(|problem| json!({ "error": problem }));
         let stop = json!({ "bundleID": started["runId"], "fetchBodies": self.fetch_bodies, "closeTab": true });
-        Ok(Output::json(
-            json!({ "stopped": call("recording_stop", stop).await?, "started": started, "network": network }),
-        ))
+        let stopped = call("recording_stop", stop).await?;
+        recorder::mark_saved(&cx.app, started.text("runId")).await?;
+        Ok(Output::json(json!({ "stopped": stopped, "started": started, "network": network })))
     }
 }

@@ -31,12 +31,22 @@ impl Handle for StartRecording {
             max_interactions: self.limits.max_interactions,
             ..Head::default()
         };
-        // Only the latest session can be collected.
-        for earlier in storage::heads(&*cx.ports().store).await?.iter().filter(|head| head.is_session) {
-            storage::delete(&*cx.ports().store, &earlier.id).await?;
+        // Only the latest session can be collected. One that nobody fetched goes on as a training run.
+        cx.app.recorder.store_ended().await?;
+        let (store, mut kept) = (&*cx.ports().store, None);
+        for earlier in storage::heads(store).await?.into_iter().filter(|head| head.is_session) {
+            if earlier.collected {
+                storage::delete(store, &earlier.id).await?;
+            } else {
+                kept = Some(earlier.id.clone());
+                let output_dir = format!("runs/{}", earlier.id);
+                storage::save_head(store, Head { is_session: false, output_dir, ..earlier }).await?;
+            }
         }
         let live = recorder::begin(&cx.app, head).await?;
-        Ok(Output::json(started(&live.run.borrow().head)))
+        let mut reply = started(&live.run.borrow().head);
+        kept.inspect(|id| reply["uncollectedRunId"] = json!(id));
+        Ok(Output::json(reply))
     }
 }
 

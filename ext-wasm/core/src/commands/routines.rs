@@ -7,27 +7,43 @@ use tabroost_protocol::compact::Gather;
 use super::prelude::*;
 use crate::forms::upload::read_files;
 use crate::resident::recorder;
-use crate::resident::replay::{self, LastRun, Options, Status, rows};
+use crate::resident::replay::sent::{List, Repeats};
+use crate::resident::replay::{self, LastRun, Options, Outcome, Status, rows};
 use crate::resident::routine::template::{self, Values};
 use crate::resident::routine::{Demonstration, Routine, VERSION, compile, storage};
 use crate::resident::step::Action;
 
-async fn from_run(cx: &Cx, id: &str, name: &str) -> Result<(Routine, Vec<String>)> {
-    compile(Demonstration::of_run(&recorder::load(&cx.app, id).await?)?, name)
+/// A routine made of half a task would pass without doing it.
+fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
+    let shortfall = demonstration.shortfall;
+    if let Some(why) = shortfall.filter(|_| !takes_part) {
+        let advice =
+            "If it has the whole task, save it with save_routine and `partial: true`. If not, record it again.";
+        return Err(Problem::new(Code::LimitExceeded, format!("{why} {advice}")));
+    }
+    let (routine, warnings) = compile(demonstration, name)?;
+    Ok((Routine { description: shortfall.unwrap_or_default().to_owned(), ..routine }, warnings))
+}
+
+async fn from_run(cx: &Cx, id: &str, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
+    whole(Demonstration::of_run(&recorder::load(&cx.app, id).await?)?, name, takes_part)
 }
 
 impl Handle for SaveRoutine {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let (mut routine, warnings) = match (self.run_id, self.session, self.routine) {
-            (Some(id), None, None) => from_run(cx, &id, &self.name).await?,
-            (None, Some(session), None) => compile(Demonstration::of_session(&session)?, &self.name)?,
+        let (mut routine, warnings) = match (&self.run_id, self.session, self.routine) {
+            (Some(id), None, None) => from_run(cx, id, &self.name, self.partial).await?,
+            (None, Some(session), None) => whole(Demonstration::of_session(&session)?, &self.name, self.partial)?,
             (None, None, Some(document)) => (Routine::parse(document, &self.name)?, Vec::new()),
             _ => return Err(Problem::invalid("runId", "or `session` or `routine` is required, and only one of them.")),
         };
         routine.description = self.description.unwrap_or(routine.description);
         storage::save(&*cx.ports().store, &routine).await?;
+        if let Some(id) = &self.run_id {
+            recorder::mark_saved(&cx.app, id).await?;
+        }
         Ok(Output::json(
             json!({ "name": routine.name, "params": routine.params, "steps": routine.steps, "warnings": warnings }),
         ))
@@ -49,13 +65,30 @@ async fn check_files(cx: &Cx, routine: &Routine, from_step: usize, sets: &[Value
     read_files(cx, &paths, false).await.map(drop)
 }
 
+fn repeats(run: &RunRoutine) -> Result<Repeats> {
+    let flags = [
+        (run.resume && !run.retry_failed, Repeats::Resume),
+        (run.retry_failed, Repeats::RetryFailed),
+        (run.new_list, Repeats::NewList),
+        (run.restart, Repeats::Restart),
+    ];
+    let mut given = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, repeats)| repeats);
+    match (given.next(), given.next()) {
+        (first, None) => Ok(first.unwrap_or_default()),
+        _ => Err(Problem::invalid(
+            "resume",
+            "or `retryFailed`, `newList` and `restart` contradict each other. Give one.",
+        )),
+    }
+}
+
 impl Handle for RunRoutine {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let routine = match (&self.name, &self.run_id) {
             (Some(name), None) => storage::load(&*cx.ports().store, name).await?,
-            (None, Some(id)) => from_run(cx, id, id).await?.0,
+            (None, Some(id)) => from_run(cx, id, id, false).await?.0,
             _ => return Err(Problem::invalid("name", "or `runId` is required, and only one of them.")),
         };
         if self.save_repairs {
@@ -67,24 +100,41 @@ impl Handle for RunRoutine {
             }
             crate::dispatch::admit(cx, <SaveRoutine as tabroost_protocol::Command>::SPEC)?;
         }
+        let repeats = repeats(&self)?;
         let (params, from_step) = (plain(self.params), self.from_step);
         let options = Options { tab: self.tab_id, from_step, keeps_failed_tab: true, relocates: self.save_repairs };
         routine.know(&params, "params")?;
-        let of_row = |(index, row)| {
-            routine.values(&params.clone().into_iter().chain(plain(row)).gather(), from_step, &format!("rows[{index}]"))
+        let of_row = |(index, row): (usize, &Values)| {
+            routine.values(
+                &params.clone().into_iter().chain(row.clone()).gather(),
+                from_step,
+                &format!("rows[{index}]"),
+            )
         };
-        let has_rows = self.rows.is_some();
-        let sets = match self.rows {
+        let given: Option<Vec<_>> = self.rows.map(|rows| rows.into_iter().map(plain).collect());
+        let sets = match &given {
             Some(_) if from_step > 0 => {
                 return Err(Problem::invalid("fromStep", "cannot go with `rows`. Resume one row with `params`."));
             }
-            Some(rows) => rows.into_iter().enumerate().map(of_row).collect::<Result<Vec<_>>>()?,
+            Some(rows) => rows.iter().enumerate().map(of_row).collect::<Result<Vec<_>>>()?,
             None => vec![routine.values(&params, from_step, "params")?],
         };
         check_files(cx, &routine, from_step, &sets).await?;
 
-        let (mut outcome, rows) = if has_rows {
-            let mut rows = rows::run(cx, &routine, &sets, options, self.restart).await?;
+        let (mut outcome, rows) = if let Some(given) = &given {
+            let list = List { name: self.list.as_deref(), shared: &params, rows: given };
+            let rows::Batch { mut rows, held } = rows::run(cx, &routine, &list, &sets, options, repeats).await?;
+            if let Some(held) = held {
+                let note = format!(
+                    "{} To send only the others, call again with `resume: true`. Only if the user wants all of them sent \
+                     once more, pass `{}: true`.",
+                    held.reason, held.to_send_all
+                );
+                let mut reply = json!(Outcome { status: Status::Failed, ..Outcome::default() });
+                rows.iter_mut().for_each(|row| row.outcome.steps.clear());
+                (reply["note"], reply["held"], reply["rows"]) = (note.into(), json!(held), json!(rows));
+                return Ok(Output::json(reply));
+            }
             // The whole is as good as its worst row, whose steps it shows.
             let worst = rows.iter().find(|row| row.outcome.status != Status::Passed).or(rows.last());
             let outcome = worst.map(|row| row.outcome.clone()).unwrap_or_default();

@@ -136,7 +136,7 @@ fn stopped(run: &Run, restored: bool, artifacts: Value) -> Output {
         "recording": { "id": head.recording_id, "pages": run.visits.len(), "interactions": head.interactions },
         "network": { "total": run.requests.len(), "withBodies": with_bodies, "flowsJsonl": run.requests.iter().filter(|request| request.status > 0).count() },
         "stateLog": { "entries": run.states.len() },
-        "warnings": head.warnings,
+        "warnings": head.all_warnings(),
         "evicted": head.evicted,
         "artifacts": artifacts,
     });

@@ -1,39 +1,40 @@
-//! Keeps the store within its budget. Active work and routines are never evicted.
+//! Keeps the store within its budgets. Active work, routines and what a person recorded and has not saved are never evicted.
 
 use tabroost_protocol::Result;
 
 use super::routine::storage::ROUTINES;
-use super::run::{Status, storage};
+use super::run::{Head, Status, storage};
+use super::{crawl, replay, schedule};
 use crate::store::Store;
 
+/// For the runs, and again for all that [`used`] counts.
 pub const MOST_BYTES: usize = 25 << 20;
 pub const MOST_RUNS: usize = 20;
 
-/// The bytes that count against the budget: all but the routines, and the crawls and the audit trail, which have limits of their own.
+/// The bytes for which monitors give up their history: all but what has a limit of its own, or none.
 pub async fn used(store: &(dyn Store + 'static)) -> Result<usize> {
-    Ok(store
-        .sizes("")
-        .await?
-        .iter()
-        .filter(|(key, _)| {
-            ![ROUTINES, super::crawl::KEYS, crate::trust::trail::KEYS].iter().any(|own| key.starts_with(own))
-        })
-        .map(|(_, bytes)| bytes)
-        .sum())
+    let apart =
+        [ROUTINES, storage::PARTS, replay::sent::KEYS, schedule::OUTPUTS, crawl::KEYS, crate::trust::trail::KEYS];
+    let sizes = store.sizes("").await?;
+    Ok(sizes.iter().filter(|(key, _)| !apart.iter().any(|own| key.starts_with(own))).map(|(_, bytes)| bytes).sum())
 }
 
-/// Evicts the oldest finished runs, except the one called `spared`, and returns their ids.
+/// Whether nobody's work would go with it.
+fn is_spare(head: &Head) -> bool {
+    head.status != Status::Recording && (head.is_saved || head.is_goal)
+}
+
+/// Evicts the oldest spare runs, except the one called `spared`, and returns their ids.
 pub async fn enforce(store: &(dyn Store + 'static), spared: &str) -> Result<Vec<String>> {
     let heads = storage::heads(store).await?;
-    let mut runs = heads.iter().filter(|head| !head.is_session).count();
-    let mut evicted = Vec::new();
-    for head in heads.iter().rev().filter(|head| head.status != Status::Recording && head.id != spared) {
-        if (runs > MOST_RUNS && !head.is_session) || used(store).await? > MOST_BYTES {
+    // Those that cannot go do not count, or they would push out each new one before it could be used.
+    let counted: Vec<_> = heads.iter().filter(|head| is_spare(head) || head.id == spared).collect();
+    let (mut bytes, mut evicted) = (0, Vec::new());
+    for (newer, head) in counted.into_iter().enumerate() {
+        bytes += storage::bytes(store, &head.id).await?;
+        if head.id != spared && (newer >= MOST_RUNS || bytes > MOST_BYTES) {
             storage::delete(store, &head.id).await?;
-            runs -= usize::from(!head.is_session);
-            evicted.push(head.id.clone());
-        } else if runs <= MOST_RUNS {
-            break;
+            evicted.insert(0, head.id.clone());
         }
     }
     Ok(evicted)

@@ -20,6 +20,8 @@ family! {
         session: Option<Value>,
         /// A document as get_routine gives it.
         routine: Option<Value>,
+        /// Save a recording even though its limit of time or interactions ended it.
+        partial: bool = false,
         /// What it is for.
         description: Option<String> [0..=2000],
     }
@@ -34,9 +36,18 @@ family! {
         run_id: Option<String> [1..=100],
         /// Values by parameter name. With rows, they fill what a row lacks.
         params: BTreeMap<String, Scalar> = {},
-        /// Run once for each of these sets of values. After a crash, the same call goes on where it stopped.
+        /// Run once for each of these sets of values. After a crash, the same call goes on where it stopped. If rows were
+        /// sent before and it is not plain why, nothing runs, and `held` says so.
         rows: Option<Vec<BTreeMap<String, Scalar>>> [1..=10_000],
-        /// Forget how far an unfinished call with these rows got, and run them all.
+        /// The rows' name, such as their file's, by which a mended list is known again.
+        list: Option<String> [1..=4096],
+        /// These rows are an earlier list: send only those that have not been sent.
+        resume: bool = false,
+        /// As resume, and send the rows that failed again.
+        retry_failed: bool = false,
+        /// These rows are a new list: send those too that an earlier list had.
+        new_list: bool = false,
+        /// Send all rows, whatever was sent before.
         restart: bool = false,
         /// The tab to use, instead of a new one in the background.
         tab_id: Option<i32> [1..=2_147_483_647],

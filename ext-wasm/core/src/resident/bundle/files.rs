@@ -98,7 +98,7 @@ fn manifest(run: &Run, interactions: usize, now: f64) -> Value {
             "flows": answered(run).count(),
         },
         "artifacts": FILES.into_iter().collect::<Value>(),
-        "warnings": head.warnings.iter().cloned().chain(cuts).collect::<Value>(),
+        "warnings": head.all_warnings().into_iter().chain(cuts.as_deref()).collect::<Value>(),
         "status": head.status,
         "resident": true,
         "bridgeRequiredForCollection": false,

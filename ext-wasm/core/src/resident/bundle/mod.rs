@@ -11,7 +11,8 @@ use serde_json::Value;
 use tabroost_protocol::lend::{Entry, Folder, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::run::Run;
+use super::run::{Run, storage};
+use crate::cdp::Fields;
 use crate::context::Cx;
 use crate::text::iso;
 use files::{FILES, MANIFEST, SCHEMA};
@@ -107,9 +108,26 @@ fn listing(folder: &Folder) -> Value {
 async fn spare_other_files(cx: &Cx, folder: &Folder, is_starting: bool) -> Result<()> {
     let Some(present) = FILES.iter().find_map(|(_, name)| find(folder, name)) else { return Ok(()) };
     let manifest = read(cx, folder, MANIFEST).await.ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
-    if manifest.map_or(!is_starting, |manifest| manifest["schemaVersion"] == SCHEMA) {
-        return Ok(());
+    if manifest.as_ref().map_or(!is_starting, |manifest| manifest["schemaVersion"] == SCHEMA) {
+        return match manifest.filter(|_| is_starting) {
+            Some(manifest) => spare_only_copy(cx, &manifest).await,
+            None => Ok(()),
+        };
     }
     let complaint = format!("holds {}, which is not part of a bundle. Move it, or use another folder.", present.path);
     Err(Problem::invalid("outputDir", complaint))
+}
+
+/// A demonstration's bundle may be replaced only while the store can write it again.
+async fn spare_only_copy(cx: &Cx, manifest: &Value) -> Result<()> {
+    if manifest["counts"].number("interactions") == 0.0 {
+        return Ok(());
+    }
+    match storage::head(&*cx.ports().store, manifest.text("id")).await {
+        Ok(head) if iso(head.started_at) == manifest.text("startedAt") => Ok(()),
+        _ => Err(Problem::invalid(
+            "outputDir",
+            "holds the only copy of an earlier recording. Move it, or use another folder.",
+        )),
+    }
 }

@@ -10,7 +10,8 @@ use tabroost_protocol::{Problem, Result, script};
 use super::{Export, literal};
 use crate::cdp::Fields;
 use crate::resident::routine::{Routine, snake_case};
-use crate::resident::run::given_session;
+use crate::resident::run::{given_session, shortfall_of};
+use crate::resident::wording::host_of;
 use crate::text::{collapse, counted, portable, shorten};
 use crate::trust::redact::REDACTED;
 
@@ -23,6 +24,8 @@ pub struct Compiled {
     pub name: String,
     pub page_count: usize,
     pub interaction_count: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<&'static str>,
 }
 
 pub fn skill_name(name: &str) -> String {
@@ -114,6 +117,8 @@ pub fn compile(session: &Value, name: &str, description: Option<&str>) -> Result
         "## Prerequisites".to_owned(),
         block(&[connect(start), format!("await smart.navigate({});", literal(start))]),
     ];
+    let shortfall = shortfall_of(session);
+    shortfall.inspect(|why| parts.insert(1, format!("**Incomplete.** {why} Tell the user before you run it.")));
     let mut script = Script::default();
     for (at, (index, interactions)) in stays(pages).into_iter().enumerate() {
         let page = &pages[index];
@@ -137,6 +142,7 @@ pub fn compile(session: &Value, name: &str, description: Option<&str>) -> Result
         name: skill_name(name),
         page_count: pages.len(),
         interaction_count,
+        warnings: shortfall.into_iter().collect(),
     })
 }
 
@@ -177,7 +183,20 @@ impl Script {
             if std::mem::replace(&mut self.tab, tab) != tab {
                 calls.push(connect(page.text("url")));
             }
-            calls.extend(self.calls(interaction));
+            let known = self.secrets.len();
+            let mut own = self.calls(interaction);
+            if let Some(host) = host_of(page.text("url")).filter(|_| self.secrets.len() > known) {
+                // The element comes first, as the page may still be on its way to another host.
+                let wait =
+                    interaction["args"]["selector"].as_str().map(|it| format!("await smart.waitFor({});", literal(it)));
+                let check = format!(
+                    "if ((await browser.evaluate({{ expression: \"location.hostname\" }})).result !== {}) throw new Error({});",
+                    literal(&host),
+                    literal(format!("The page is not on {host}, so the secret was not typed."))
+                );
+                own.splice(0..0, wait.into_iter().chain([check]));
+            }
+            calls.extend(own);
         }
         let declare = |name| format!("var {name} = null; // A secret, which was not recorded. Put its value here.");
         std::mem::take(&mut self.secrets).into_iter().map(declare).chain(calls).collect()

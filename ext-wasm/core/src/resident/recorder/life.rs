@@ -60,14 +60,29 @@ pub fn restore(app: &Rc<App>, remembered: &Value) -> impl Future<Output = ()> + 
             && let Ok(run) = storage::load(&*app.ports.store, id).await
             && run.head.status == Status::Recording
         {
-            let live = Live::install(&app, run, serde_json::from_value(memory["secrets"].take()).unwrap_or_default());
-            unstored.iter().for_each(|(tab, json)| messages::recover(&live, *tab, json));
-            for id in live.run.borrow().head.tabs.clone() {
-                live.adopt(id);
+            match serde_json::from_value(memory["secrets"].take()) {
+                Ok(secrets) => {
+                    let live = Live::install(&app, run, secrets);
+                    unstored.iter().for_each(|(tab, json)| messages::recover(&live, *tab, json));
+                    live.run.borrow().head.tabs.clone().into_iter().for_each(|id| live.adopt(id));
+                }
+                Err(_) => give_up(&app, run.head).await,
             }
         }
         app.clone().ports.spawn(async move { drop(interrupt_abandoned(&app).await) });
     }
+}
+
+/// Without the secrets that the run has learnt, all that it went on to record could hold them.
+async fn give_up(app: &App, mut head: Head) {
+    head.end(StopReason::TabDisconnected, head.updated_at);
+    let why =
+        "The recording stopped early, as it lost track of the secrets to leave out. Every step until then is kept.";
+    (head.status, head.last_error) = (Status::Error, Some(why.to_owned()));
+    head.tabs.iter().for_each(|tab| drop(app.ports.call("action.setBadgeText", json!([{ "tabId": tab, "text": "" }]))));
+    [MEMORY, UNSTORED].iter().for_each(|key| app.ports.remember(key, Value::Null));
+    // If this fails, the run is found abandoned.
+    drop(storage::save_head(&*app.ports.store, head).await);
 }
 
 /// A run that nobody records was cut off when the browser closed.

@@ -21,7 +21,7 @@ pub use events::{on_debugger_event, on_tabs_changed};
 pub use life::{begin, knows_tabs_of, restore};
 
 use super::caps;
-use super::run::{Part, Run, Status, Step, StopReason, storage};
+use super::run::{Head, Part, Run, Status, Step, StopReason, storage};
 use super::secrets::{Secrets, may_begin_card_number};
 use super::step::Action;
 use crate::app::{App, Residence};
@@ -95,6 +95,16 @@ pub async fn load(app: &App, id: &str) -> Result<Run> {
     let mut run = live.run.borrow().clone();
     run.head.last_error = live.flush().await.err().map(|problem| problem.into_message());
     Ok(run)
+}
+
+/// Lets a run be evicted, now that it has served its purpose. One that is still recording may yet get more.
+pub async fn mark_saved(app: &App, id: &str) -> Result<()> {
+    let _turn = app.recorder.turn.turn().await;
+    let head = storage::head(&*app.ports.store, id).await?;
+    if head.status == Status::Recording {
+        return Ok(());
+    }
+    storage::save_head(&*app.ports.store, Head { is_saved: true, ..head }).await
 }
 
 /// The run that is being recorded.

@@ -6,6 +6,7 @@ mod locate;
 mod read;
 pub mod rows;
 mod running;
+pub mod sent;
 mod verify;
 
 use std::cell::{Cell, RefCell};

@@ -3,64 +3,136 @@
 use serde::{Deserialize, Serialize};
 use tabroost_protocol::{Code, Problem, Result};
 
+use super::sent::{List, Plan, Record, Repeats, Sending};
 use super::{Options, Outcome, Status};
 use crate::context::Caller;
+use crate::resident::routine::Routine;
 use crate::resident::routine::template::Values;
-use crate::resident::routine::{Routine, VERSION, storage};
-use crate::store::Write;
+use crate::resident::step::Action;
 use crate::sync::Finally;
+use crate::text::{iso, quoted};
 
 /// Only the first failures carry a snapshot, so that the reply stays readable.
 const WHOLE_SNAPSHOTS: usize = 3;
+const DOUBT: &str = "The run was cut off during this row, which may or may not have taken effect. Check the site.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Row {
     pub index: usize,
     #[serde(flatten)]
     pub outcome: Outcome,
-    /// It ran in an earlier call that was cut off.
+    /// It ran in an earlier call, and not in this one.
     #[serde(skip_serializing_if = "crate::resident::is_default")]
     pub earlier: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Progress {
-    version: u32,
-    row: Row,
+pub struct Batch {
+    pub rows: Vec<Row>,
+    /// Why nothing was run, and the arguments that answer it.
+    pub held: Option<Held>,
 }
 
-/// FNV-1a, which stays the same from one release to the next.
-fn digest(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Held {
+    pub reason: String,
+    /// The argument with which all rows run.
+    pub to_send_all: &'static str,
 }
 
-/// A row is known by its values and not by its place, so that a corrected list goes on where the old one stopped.
-/// Secrets do not count, as nothing made from one is stored.
-fn keys(routine: &Routine, rows: &[Values]) -> Vec<String> {
-    let mut seen = std::collections::HashMap::<u64, usize>::new();
-    let key = |row: &Values| {
-        let is_public =
-            |(name, _): &(&String, &String)| !routine.params.iter().any(|param| param.secret && param.name == **name);
-        let digest = digest(&json!(row.iter().filter(is_public).collect::<Vec<_>>()).to_string());
-        let repeat = seen.entry(digest).and_modify(|count| *count += 1).or_default();
-        format!("{}{digest:016x}-{repeat}", storage::progress_of(&routine.name))
+impl Row {
+    fn earlier(index: usize, sending: Sending) -> Self {
+        Self { index, earlier: true, sent_at: (sending.at > 0.0).then(|| iso(sending.at)), ..sending.row }
+    }
+
+    /// Without what is bulky or secret.
+    fn for_store(&self) -> Result<Self> {
+        let mut row = self.clone();
+        row.outcome.failure.iter_mut().for_each(|failure| failure.snapshot.clear());
+        let mut stored = json!(row);
+        crate::trust::redact::json(&mut stored);
+        Self::deserialize(stored).map_err(|_| {
+            let message = format!(
+                "Row {} ran, but its result could not be stored without secrets, so the list stopped.",
+                self.index
+            );
+            Problem::new(Code::InternalError, message + " Check the site for that row, and call again to go on.")
+        })
+    }
+}
+
+/// Whether a run got as far as a step that may change something on the site.
+fn may_have_sent(routine: &Routine, outcome: &Outcome) -> bool {
+    let Some(failure) = &outcome.failure else { return true };
+    // Other errors may come after the input, as when the tab is closed.
+    let was_held_back = matches!(failure.code, Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::StaleRef);
+    let mut done = routine.steps[..failure.step + usize::from(failure.acted || !was_held_back)].iter();
+    done.any(|step| match step.action {
+        Action::Wait { .. } | Action::ReadText { .. } | Action::ReadTable { .. } | Action::Hover { .. } => false,
+        // An address that holds a value may be all that the site needs.
+        Action::Navigate { .. } => !step.params().is_empty(),
+        Action::Fill { .. } => !step.expect.requests.is_empty(),
+        _ => true,
+    })
+}
+
+fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
+    let latest = earlier.iter().flatten().max_by_key(|sending| sending.at as u64);
+    let when = latest.filter(|it| it.at > 0.0).map(|it| format!(", last at {}", iso(it.at)));
+    let list = latest.and_then(|it| it.list.as_ref()).map(|name| format!(" from {}", quoted(name, 200)));
+    let reason = match earlier.iter().flatten().count() {
+        0 => "Nothing was run, as an unfinished run of this list sent rows that it no longer has. If they are in it with \
+              other values, take them out."
+            .to_owned(),
+        count => format!(
+            "Nothing was run, as {count} of these {} rows had been sent before{}{}.",
+            earlier.len(),
+            when.unwrap_or_default(),
+            list.unwrap_or_default(),
+        ),
     };
-    rows.iter().map(key).collect()
+    let row = |(index, sending): (usize, Option<Sending>)| {
+        sending.map_or_else(|| Row { index, ..Row::default() }, |sending| Row::earlier(index, sending))
+    };
+    let held = Held { reason, to_send_all: if is_recent { "restart" } else { "newList" } };
+    Batch { rows: earlier.into_iter().enumerate().map(row).collect(), held: Some(held) }
 }
 
-/// Each of `rows` comes from [`Routine::values`]. What an unfinished call has run is reported and not run again, unless
-/// `restart` is set.
+async fn send(
+    caller: &Caller,
+    routine: &Routine,
+    record: &Record<'_>,
+    index: usize,
+    values: &Values,
+    options: Options,
+) -> Result<Row> {
+    let outcome = Outcome { status: Status::InDoubt, ..Outcome::default() };
+    let undo =
+        record.note(Row { index, outcome, note: Some(DOUBT.to_owned()), ..Row::default() }, caller.now()).await?;
+    let ran = super::run(caller, routine, values, Options { keeps_failed_tab: false, ..options }).await;
+    let row = ran.map(|outcome| Row { index, outcome, ..Row::default() });
+    match &row {
+        Ok(row) if may_have_sent(routine, &row.outcome) => drop(record.note(row.for_store()?, caller.now()).await?),
+        _ => caller.ports().store.write(vec![undo]).await?,
+    }
+    row
+}
+
+/// `sets` has the result of [`Routine::values`] for each of the list's rows.
 pub async fn run(
     caller: &Caller,
     routine: &Routine,
-    rows: &[Values],
+    list: &List<'_>,
+    sets: &[Values],
     options: Options,
-    restart: bool,
-) -> Result<Vec<Row>> {
-    let (store, running) = (&caller.ports().store, &caller.app.batches);
+    repeats: Repeats,
+) -> Result<Batch> {
+    let (ports, running) = (caller.ports(), &caller.app.batches);
     if !running.borrow_mut().insert(routine.name.clone()) {
         return Err(Problem::new(
             Code::LimitExceeded,
@@ -69,51 +141,31 @@ pub async fn run(
     }
     let (_alone, _residence) =
         (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.app.reside());
-    let keys = keys(routine, rows);
-    let forget = || store.write(keys.iter().cloned().map(Write::Delete).collect());
-    if restart {
-        forget().await?;
+    let salt = [ports.runtime.random(), ports.runtime.random()];
+    // Two lists that begin together must not each give the record a salt.
+    let turn = caller.app.replays.record.turn().await;
+    let record = Record::open(&*ports.store, routine, list, caller.now(), salt).await?;
+    drop(turn);
+    let plan = record.plan(repeats).await?;
+    if plan.is_held {
+        return Ok(hold(plan));
     }
-    let mut done: Vec<Row> = Vec::new();
-    for (index, (values, key)) in rows.iter().zip(&keys).enumerate() {
-        let note = |row: &Row| store.write(vec![Write::put(key, &Progress { version: VERSION, row: row.clone() })]);
-        let row = match store.load::<Progress>(key, VERSION).await? {
-            Some(Progress { row, .. }) => Row { index, earlier: true, ..row },
-            None => {
-                let doubt =
-                    "The run was cut off during this row, which may or may not have taken effect. Check the site.";
-                let outcome = Outcome { status: Status::InDoubt, ..Outcome::default() };
-                note(&Row { index, outcome, earlier: true, note: Some(doubt.to_owned()) }).await?;
-                let outcome =
-                    match super::run(caller, routine, values, Options { keeps_failed_tab: false, ..options }).await {
-                        Ok(outcome) => outcome,
-                        Err(unstarted) => {
-                            return store
-                                .write(vec![Write::Delete(key.clone())])
-                                .await
-                                .map_err(Problem::from)
-                                .and(Err(unstarted));
-                        }
-                    };
-                let mut row = Row { index, outcome, ..Row::default() };
-                let snapshot = row.outcome.failure.as_mut().map(|failure| std::mem::take(&mut failure.snapshot));
-                let mut stored = json!(row);
-                crate::trust::redact::json(&mut stored);
-                note(&Row::deserialize(stored).unwrap_or_else(|_| row.clone())).await?;
-                let is_early = done.iter().filter(|row| row.outcome.failure.is_some()).count() < WHOLE_SNAPSHOTS;
-                row.outcome
-                    .failure
-                    .iter_mut()
-                    .zip(snapshot.filter(|_| is_early))
-                    .for_each(|(failure, whole)| failure.snapshot = whole);
-                row
-            }
+    let (mut rows, mut failures) = (Vec::new(), 0);
+    for (index, (values, earlier)) in sets.iter().zip(plan.earlier).enumerate() {
+        let mut row = match earlier {
+            Some(sending) => Row::earlier(index, sending),
+            None => send(caller, routine, &record, index, values, options).await?,
         };
+        if let Some(failure) = &mut row.outcome.failure {
+            failures += usize::from(!row.earlier);
+            if failures > WHOLE_SNAPSHOTS {
+                failure.snapshot.clear();
+            }
+        }
         let status = json!(row.outcome.status);
-        let message = format!("row {} of {}: {}", index + 1, rows.len(), status.as_str().unwrap_or_default());
-        caller.report_progress(&message, Some((index + 1) as f64 * 100.0 / rows.len() as f64));
-        done.push(row);
+        let message = format!("row {} of {}: {}", index + 1, sets.len(), status.as_str().unwrap_or_default());
+        caller.report_progress(&message, Some((index + 1) as f64 * 100.0 / sets.len() as f64));
+        rows.push(row);
     }
-    forget().await?;
-    Ok(done)
+    Ok(Batch { rows, held: None })
 }

@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 
-use crate::sync::Signal;
+use crate::sync::{Queue, Signal};
 
 #[derive(Default)]
 pub struct Replays {
     /// A name for each run.
     names: RefCell<Vec<String>>,
     ended: Signal,
+    /// Held while the record of sent rows is opened.
+    pub(super) record: Queue,
 }
 
 /// A run, until it is dropped.

@@ -22,7 +22,7 @@ struct Compiler {
 
 /// The routine, and what its user should know.
 pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec<String>)> {
-    let Demonstration { start, steps: recorded, warnings } = demonstration;
+    let Demonstration { start, steps: recorded, warnings, .. } = demonstration;
     let mut compiler = Compiler { warnings, ..Compiler::default() };
     let goes_first = recorded.first().is_some_and(|step| matches!(step.action, Action::Navigate { .. }));
     if start.is_empty() && !goes_first {
@@ -45,10 +45,9 @@ pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec
             index.checked_sub(1).map(|at| &recorded[at]).filter(|_| matches!(step.action, Action::Dialog { .. }))
         {
             step.effects.requests.splice(0..0, held.effects.requests.clone());
-            steps
-                .last_mut()
-                .into_iter()
-                .for_each(|held| held.expect = Expect { opens_tab: held.expect.opens_tab, ..Expect::default() });
+            if let Some(Step { expect, .. }) = steps.last_mut() {
+                *expect = Expect { opens_tab: expect.opens_tab, host: expect.host.take(), ..Expect::default() };
+            }
         }
         places.resize(places.len().max(step.tab + 1), String::new());
         let place = &mut places[step.tab];
@@ -122,7 +121,8 @@ impl Compiler {
 
     fn step(&mut self, step: run::Step) -> Step {
         let run::Step { action, tab, secret, label, effects, .. } = step;
-        self.warnings.extend(action.weakness());
+        let weakness = action.weakness().filter(|weakness| !self.warnings.contains(weakness));
+        self.warnings.extend(weakness);
         let label = match action.target() {
             Some(target) if label.is_empty() && target.name.is_none() => target.selector(),
             _ => label,

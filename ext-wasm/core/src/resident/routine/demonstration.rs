@@ -6,7 +6,7 @@ use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Problem, Result};
 
 use crate::cdp::Fields;
-use crate::resident::run::{Run, Step, given_session};
+use crate::resident::run::{Run, Step, given_session, shortfall_of};
 use crate::resident::step::{Action, Locators, Target};
 use crate::tab::parse_ref;
 use crate::text::shorten;
@@ -17,6 +17,8 @@ pub struct Demonstration {
     pub start: String,
     pub steps: Vec<Step>,
     pub warnings: Vec<String>,
+    /// Why its end may be missing.
+    pub shortfall: Option<&'static str>,
 }
 
 /// For a session from another recorder, whose interactions have only selectors.
@@ -52,9 +54,7 @@ fn from_arguments(tool: &str, args: &Value) -> Option<Vec<Action>> {
 
 impl Demonstration {
     pub fn of_run(run: &Run) -> Result<Self> {
-        let mut demonstration = Self::of_session(&run.session())?;
-        demonstration.warnings.extend(run.head.last_error.clone());
-        Ok(demonstration)
+        Self::of_session(&run.session())
     }
 
     pub fn of_session(session: &Value) -> Result<Self> {
@@ -62,7 +62,8 @@ impl Demonstration {
         let pages = session.list("pages");
         let addresses =
             [session["metadata"].text("initialUrl")].into_iter().chain(pages.iter().map(|page| page.text("url")));
-        let mut demonstration = Self::default();
+        let warnings = session["metadata"].list("warnings").iter().flat_map(Value::as_str).map(str::to_owned).collect();
+        let mut demonstration = Self { warnings, shortfall: shortfall_of(session), ..Self::default() };
         demonstration.start.extend(addresses.filter(|url| url.starts_with("http")).take(1));
         let mut interactions: Vec<_> = pages.iter().flat_map(|page| page.list("interactions")).collect();
         // With several tabs, the pages overlap in time.

@@ -17,11 +17,6 @@ pub fn last_run_key(name: &str) -> String {
     format!("last-run/{name}")
 }
 
-/// The prefix of the rows that an unfinished call has run. No name holds a line break, so none starts another's prefix.
-pub fn progress_of(name: &str) -> String {
-    format!("rows/{name}\n")
-}
-
 async fn missing(store: &(dyn Store + 'static), name: &str) -> Problem {
     let keys = store.sizes(ROUTINES).await.unwrap_or_default();
     let advice = match nearest(name, keys.iter().map(|(key, _)| &key[ROUTINES.len()..])).first() {
@@ -50,13 +45,10 @@ pub async fn list(store: &(dyn Store + 'static)) -> Result<Vec<Routine>> {
     store.load_all(ROUTINES, VERSION).await
 }
 
+/// The record of the rows that it sent stays, for a routine that is shown anew under this name.
 pub async fn delete(store: &(dyn Store + 'static), name: &str) -> Result<()> {
     match store.get(&key(name)).await? {
-        Some(_) => {
-            let mut writes = store.deletions(&progress_of(name)).await?;
-            writes.extend([key(name), last_run_key(name)].map(Write::Delete));
-            Ok(store.write(writes).await?)
-        }
+        Some(_) => Ok(store.write([key(name), last_run_key(name)].map(Write::Delete).into()).await?),
         None => Err(missing(store, name).await),
     }
 }

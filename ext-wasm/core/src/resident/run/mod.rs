@@ -6,7 +6,7 @@ pub mod storage;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use session::{Interaction, given_session};
+pub use session::{Interaction, given_session, shortfall_of};
 pub use storage::Part;
 
 use super::is_default;
@@ -49,6 +49,19 @@ pub enum StopReason {
     TabDisconnected,
 }
 
+impl StopReason {
+    /// What to say of a recording that a limit ended, perhaps in the middle of its task.
+    pub fn shortfall(self) -> Option<&'static str> {
+        match self {
+            Self::MaxDuration => Some("The recording ran into its time limit, so what was done after that is missing."),
+            Self::MaxInteractions => {
+                Some("The recording ran into its limit of interactions, so what was done after that is missing.")
+            }
+            Self::Manual | Self::TabClosed | Self::TabDisconnected => None,
+        }
+    }
+}
+
 /// What is known of a run without loading its parts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -61,6 +74,10 @@ pub struct Head {
     pub is_session: bool,
     /// A session that `stop_recording` has handed over.
     pub collected: bool,
+    /// A routine was saved from it, or it was only made for its bundle.
+    pub is_saved: bool,
+    /// A model made it, for a goal.
+    pub is_goal: bool,
     pub target_url: String,
     /// Absolute, unless the run was started from the dashboard.
     pub output_dir: String,
@@ -249,6 +266,14 @@ impl Step {
 }
 
 impl Head {
+    pub fn shortfall(&self) -> Option<&'static str> {
+        self.stop_reason.and_then(StopReason::shortfall)
+    }
+
+    pub fn all_warnings(&self) -> Vec<&str> {
+        self.shortfall().into_iter().chain(self.warnings.iter().map(String::as_str)).collect()
+    }
+
     /// The run as replies show it.
     pub fn view(&self) -> Value {
         json!({
@@ -267,8 +292,8 @@ impl Head {
             "captureStorageValues": self.capture_storage_values,
             "hasBundle": self.status != Status::Recording,
             "lastError": self.last_error,
-        "warnings": self.warnings,
-        "evicted": self.evicted,
+            "warnings": self.all_warnings(),
+            "evicted": self.evicted,
         })
     }
 }

@@ -1,10 +1,11 @@
 //! A run in the shapes that clients get.
 
+use serde::Deserialize;
 use serde_json::Value;
 use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Problem, Result};
 
-use super::{Body, Log, Request, Run, Step};
+use super::{Body, Log, Request, Run, Step, StopReason};
 use crate::cdp::Fields;
 use crate::resident::step::{Action, Target};
 use crate::text::iso;
@@ -122,13 +123,19 @@ impl Run {
             })
         });
         let ended = head.stopped_at.unwrap_or(head.updated_at);
+        let mut metadata =
+            json!({ "tabId": head.tabs.first(), "initialUrl": head.target_url, "stopReason": head.stop_reason });
+        let warnings: Vec<_> = head.all_warnings().into_iter().chain(head.last_error.as_deref()).collect();
+        if !warnings.is_empty() {
+            metadata["warnings"] = warnings.into();
+        }
         json!({
             "id": head.recording_id,
             "startedAt": iso(head.started_at),
             "stoppedAt": iso(ended),
             "duration": ((ended - head.started_at) / 1000.0).round() as u64,
             "pages": pages.collect::<Value>(),
-            "metadata": { "tabId": head.tabs.first(), "initialUrl": head.target_url, "stopReason": head.stop_reason },
+            "metadata": metadata,
         })
     }
 
@@ -181,4 +188,9 @@ pub fn given_session(given: &Value) -> Result<Value> {
     let session = parsed.as_ref().unwrap_or(given);
     let session = Some(session.get("session").unwrap_or(session)).filter(|session| session["pages"].is_array());
     session.cloned().ok_or_else(|| Problem::invalid("session", "has no `pages`. Give what stop_recording returned."))
+}
+
+/// As [`StopReason::shortfall`], for a RecordingSession.
+pub fn shortfall_of(session: &Value) -> Option<&'static str> {
+    StopReason::deserialize(&session["metadata"]["stopReason"]).ok()?.shortfall()
 }

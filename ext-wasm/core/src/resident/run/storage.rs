@@ -10,6 +10,7 @@ use crate::store::{Store, Write};
 use crate::text::quoted;
 
 pub const HEADS: &str = "run/";
+pub const PARTS: &str = "part/";
 
 /// An entry of one of a run's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub enum Part {
 
 /// The prefix of the keys of a run's parts.
 fn parts_of(id: &str) -> String {
-    format!("part/{id}/")
+    format!("{PARTS}{id}/")
 }
 
 impl Run {
@@ -88,6 +89,15 @@ pub async fn load(store: &(dyn Store + 'static), id: &str) -> Result<Run> {
         run.states.order_by_key(|state| state.number("id") as u64);
     }
     Ok(run)
+}
+
+pub async fn bytes(store: &(dyn Store + 'static), id: &str) -> Result<usize> {
+    Ok(store.sizes(&parts_of(id)).await?.iter().map(|(_, bytes)| bytes).sum())
+}
+
+/// Stores a change to a run that has ended. Hold the recorder's turn.
+pub async fn save_head(store: &(dyn Store + 'static), head: Head) -> Result<()> {
+    Ok(store.write(Run { head, ..Run::default() }.writes([])).await?)
 }
 
 pub async fn delete(store: &(dyn Store + 'static), id: &str) -> Result<()> {
