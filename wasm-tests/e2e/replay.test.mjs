@@ -183,7 +183,12 @@ test('a routine reads what the reading commands do, and never a part as if it we
     stock_footer: [{ Town: 'All', 'Stock Item': 'All', 'Stock Count': '11' }],
   });
   const part = '<table aria-label="Stock" aria-rowcount="91"><tr><th>Item<tr><td>Lamp</table>';
-  assert.match((await runOn(part, STOCK.steps.slice(1))).failure.reason, /1 of its 90 rows/);
+  assert.match((await runOn(part, STOCK.steps.slice(1))).failure.reason, /only in part.*has 90 rows/);
+  const virtual = `<div role="grid" aria-label="Stock" style="height:60px;overflow:auto"><div id="all" style="height:240px;position:relative"></div></div><script>
+    const row = (n) => '<div role="row" style="position:absolute;top:' + n * 20 + 'px"><span role="gridcell">' + n + '</span></div>';
+    (all.parentNode.onscroll = () => all.innerHTML = [0, 1, 2].map((n) => row(n + Math.floor(all.parentNode.scrollTop / 20))).join(''))()</script>`;
+  const { stock } = (await runOn(virtual, [{ ...STOCK.steps[1], target: { name: 'Stock' } }])).outputs;
+  assert.equal(stock.map(({ column_1 }) => column_1).join(''), '01234567891011');
 });
 
 test('a click finds its row, section and heading among thousands', async () => {

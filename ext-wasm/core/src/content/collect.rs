@@ -52,6 +52,21 @@ impl Look {
         Ok(Self { content: Rc::new(content), rows })
     }
 
+    /// Whether it may be a virtual list, which draws only the rows in view.
+    pub async fn may_hide_rows(&self, cx: &TabCx) -> Result<bool> {
+        let root = self.content.tree.root();
+        let shown = tables::within(root).row_nodes();
+        match shown.first() {
+            _ if self.rows.declared.is_some() => Ok(self.rows.declared > Some(shown.len())),
+            Some(row) => {
+                cx.tab
+                    .ask(self.content.document_of(*row), "mayHideRows", json!([row.record().id, root.record().id]))
+                    .await
+            }
+            None => Ok(false),
+        }
+    }
+
     fn is_in_document_of(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.content.documents[0], &other.content.documents[0])
     }
@@ -88,6 +103,8 @@ pub struct Collector<'a> {
     target: Target,
     look: Look,
     pub stitch: Stitch,
+    /// Whether it goes on to further pages, or only scrolls.
+    pub turns_pages: bool,
     first_page: Vec<Row>,
     /// For each of the latest pages that may only be its predecessor again, how many rows there were before it.
     doubted: Vec<usize>,
@@ -100,7 +117,7 @@ impl<'a> Collector<'a> {
     /// `target` must name the table on later pages too.
     pub fn new(cx: &'a TabCx, target: Target, look: Look) -> Self {
         let (stitch, first_page, doubted, gaps, warnings) = Default::default();
-        Self { cx, target, look, stitch, first_page, doubted, gaps, warnings, clicks: 0 }
+        Self { cx, target, look, stitch, turns_pages: true, first_page, doubted, gaps, warnings, clicks: 0 }
     }
 
     /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
@@ -140,7 +157,8 @@ impl<'a> Collector<'a> {
                 continue;
             }
             let is_whole = self.stitch.all.declared.is_some_and(|all| all <= self.count());
-            match self.control().await? {
+            let control = if self.turns_pages { self.control().await? } else { None };
+            match control {
                 Some(_) if self.count() == most => return Ok(false),
                 Some(control) => self.click(control).await?,
                 None if !is_whole && self.wait_for(QUIET_MS, Self::take_rows).await? => {}

@@ -174,6 +174,24 @@ export function countRows(id: number): number | null {
   ).length;
 }
 
+/** Whether scrolling might bring more rows: the list scrolls within `rootId`, or has room that no row fills. */
+export function mayHideRows(rowId: number, rootId: number): boolean {
+  const [row, root] = [elementOf(rowId), elementOf(rootId)];
+  const around = [...lineage(row ?? null)].slice(1);
+  const within = around.slice(0, around.indexOf(root as Element) + 1);
+  const scrolls = (box: Element) =>
+    box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+  const boxes = [...(around[0]?.children ?? [])]
+    .filter((child) => child === row || child.textContent?.trim())
+    .map((child) => child.getBoundingClientRect());
+  const [top, bottom] = boxes.reduce(
+    ([top, bottom], box) => [Math.min(top, box.top), Math.max(bottom, box.bottom)],
+    [Infinity, -Infinity],
+  );
+  const room = around[0]?.scrollHeight ?? 0;
+  return within.some(scrolls) || room - (bottom - top) > 2 * (boxes[0]?.height ?? 0);
+}
+
 /** How far the boxes around a row are scrolled, without the page itself. */
 export function scrolledAround(id: number): number {
   const boxes = [...lineage(elementOf(id) ?? null)].filter((outer) => outer !== document.scrollingElement);

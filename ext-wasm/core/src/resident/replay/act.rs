@@ -17,7 +17,7 @@ use crate::text::quoted;
 
 /// A page that draws itself anew replaces an element between our finding and our using it.
 const ATTEMPTS: usize = 3;
-pub(super) const APPROVAL_MS: u32 = 30_000;
+const APPROVAL_MS: u32 = 30_000;
 
 /// By the origin, which a blank frame has from its parent.
 async fn check_host(tab: &Tab, located: Option<&Located>, wanted: &str) -> Result<()> {

@@ -4,19 +4,31 @@ use serde_json::Value;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
-use super::act::APPROVAL_MS;
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
 use super::{Player, Status};
 use crate::cdp::Fields;
+use crate::content::collect::{Collector, Look};
 use crate::content::markdown::{self, Style};
 use crate::content::read::{self, Content, Wanted};
 use crate::content::tables;
-use crate::context::Cx;
+use crate::context::{Cx, TabCx};
 use crate::resident::step::{Action, Target};
 use crate::tab::{Reading, Tab};
+use crate::target::by_selector;
+
+/// Long enough to scroll through a virtual list of some thousand rows.
+const READ_MS: u32 = 300_000;
 
 fn partial(target: &Target, why: &str) -> Problem {
     Problem::new(Code::LimitExceeded, format!("The {} could be read only in part. {why}", target.label()))
+}
+
+fn check_whole(target: &Target, content: &Content) -> Result<()> {
+    if content.is_blank {
+        let message = format!("The {} is hidden from view, or left the page.", target.label());
+        return Err(Problem::new(Code::NotFound, message));
+    }
+    content.gaps.first().map_or(Ok(()), |gap| Err(partial(target, gap.text("reason"))))
 }
 
 impl Player<'_> {
@@ -36,43 +48,45 @@ impl Player<'_> {
         self.locate(tab, target, PATIENCE_MS).await
     }
 
-    async fn content(&self, tab: &Tab, target: &Target, located: Located, boxes: bool) -> Result<Content> {
-        let cx = Cx::new(self.caller.clone(), RunRoutine::SPEC, Some(APPROVAL_MS)).enter(tab.id, false).await?;
-        let page = tab.read(Reading::default()).await?;
-        let content = read::part(&cx, &page, located.document, Some(located.id), Wanted { mark: None, boxes }).await?;
-        if content.is_blank {
-            let message = format!("The {} is hidden from view, or left the page.", target.label());
-            return Err(Problem::new(Code::NotFound, message));
-        }
-        match content.gaps.first() {
-            Some(gap) => Err(partial(target, gap.text("reason"))),
-            None => Ok(content),
-        }
+    async fn enter(&self, tab: &Tab) -> Result<TabCx> {
+        Cx::new(self.caller.clone(), RunRoutine::SPEC, Some(READ_MS)).enter(tab.id, false).await
     }
 
     async fn read_text(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
         let located = self.locate_at_rest(tab, target).await?;
         let text = match tab.ask::<Option<String>>(&located.document, "shownValueOf", json!([located.id])).await? {
             Some(value) => value,
-            None => markdown::render(self.content(tab, target, located, false).await?.tree.root(), Style::Text),
+            None => {
+                let (cx, page) = (self.enter(tab).await?, tab.read(Reading::default()).await?);
+                let content = read::part(&cx, &page, located.document, Some(located.id), Wanted::default()).await?;
+                check_whole(target, &content)?;
+                markdown::render(content.tree.root(), Style::Text)
+            }
         };
         self.outputs.borrow_mut().insert(output.to_owned(), text.into());
         Ok(Status::Passed)
     }
 
     async fn read_table(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
-        let content = self.content(tab, target, self.locate_at_rest(tab, target).await?, true).await?;
-        let table = tables::within(content.tree.root());
-        let rows = table.rows();
+        let element = by_selector(self.locate_at_rest(tab, target).await?.reference);
+        let cx = self.enter(tab).await?;
+        let look = Look::at(&cx, &element).await?;
+        check_whole(target, &look.content)?;
+        let mut rows = look.rows.clone();
+        if !rows.is_cut && look.may_hide_rows(&cx).await? {
+            let mut collector = Collector::new(&cx, element, look.clone());
+            collector.turns_pages = false;
+            if !collector.run(usize::MAX).await {
+                let why = collector.gaps.first().map_or("", |gap| gap.text("reason"));
+                return Err(partial(target, &format!("{why} Have an earlier step filter it, or show it on one page.")));
+            }
+            rows = collector.stitch.all;
+        }
         if rows.is_cut {
             return Err(partial(target, "It is too large. Have an earlier step filter it."));
         }
-        let shown = table.row_nodes().len();
-        if let Some(all) = rows.declared.filter(|all| *all > shown) {
-            let advice = "Have an earlier step show them all, or use extract_table with `collect`.";
-            return Err(partial(target, &format!("It shows {shown} of its {all} rows. {advice}")));
-        }
-        let (names, outputs) = (table.headings(&rows), &mut self.outputs.borrow_mut());
+        let (names, outputs) =
+            (tables::within(look.content.tree.root()).headings(&rows), &mut self.outputs.borrow_mut());
         outputs.insert(output.to_owned(), rows.rows.iter().map(|row| row.record(&names)).collect());
         if !rows.footer.is_empty() {
             let footer: Value = rows.footer.iter().map(|row| row.record(&names)).collect();
