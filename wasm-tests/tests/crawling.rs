@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use tabroost_core::resident::crawl::frontier::{Frontier, Status};
-use tabroost_core::resident::crawl::judge::{Judge, Link, Place};
+use tabroost_core::resident::crawl::judge::{Judge, Link, Place, posts_write};
 use tabroost_core::resident::crawl::{export, retry_after};
 use tabroost_core::site::robots::{Group, Robots};
 use tabroost_core::site::sitemap;
@@ -92,6 +92,9 @@ fn links_that_may_act_are_passed_over() {
         ("/a?back=%2Flist", "x"),
         ("/list?lang=de", "Deutsch"),
         ("/orders/7/kirim", "Kirim"),
+        ("/team/leave", "Leave team"),
+        ("/doku.php?id=start&do=edit", "x"),
+        ("/post-new.php", "x"),
     ] {
         assert_eq!(doubted(&[link], Place::Text), [link.0]);
     }
@@ -116,6 +119,7 @@ fn links_that_only_speak_of_an_action_are_followed() {
         ("/handbook/leave", "Parental leave"),
         ("/people/mark-smith", "Mark Smith"),
         ("/docs/publish.html", "Publish"),
+        ("/docs/enable-dark-mode", "Enable dark mode"),
         ("/blog/2024/05/hello", "Hello"),
         ("/issues/7/comments", "Comments"),
         ("/wiki?title=Lamp&action=history", "History"),
@@ -126,6 +130,22 @@ fn links_that_only_speak_of_an_action_are_followed() {
         ("/products/3/chair", "Chair"),
     ];
     assert_eq!(doubted(&links, Place::Row), [""; 0]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_scripts_post_is_held_back_if_it_writes_and_not_if_it_reads_or_keeps_the_login() {
+    for (path, body, writes) in [
+        ("/api.php", "action=options&change=a", true),
+        ("/mail/7/read", "", true),
+        ("/api/markSeen", "", true),
+        ("/graphql", r#"{"query": "mutation Like { like(id: 7) }"}"#, true),
+        ("/graphql", r#"{"query": "query Drafts { delete }"}"#, false),
+        ("/graphql", r#"{"query": "mutation RefreshToken { refresh }"}"#, false),
+        ("/api/search", r#"{"text": "delete"}"#, false),
+        ("/auth/refresh", "", false),
+    ] {
+        assert_eq!(posts_write(&url(path), body), writes, "{path} {body}");
+    }
 }
 
 /// Crawls a site in which page `n` links to `next(n)`, for the number of pages and the gap.

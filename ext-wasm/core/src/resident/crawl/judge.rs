@@ -16,6 +16,7 @@ const BY_COMMAND: &str = "It may act: its address names a command or a setting."
 const BY_RECORD: &str = "It may act: its address adds a word to a record's own.";
 const BY_LOOKS: &str = "It may act: it looks like a button.";
 const BY_ROW: &str = "It may act: it is in a row of actions.";
+const BY_FORM: &str = "It may act: opening a form can make a draft.";
 const BY_NOFOLLOW: &str = "It may act: the site marks it nofollow.";
 
 const TOKEN_NAMES: [&str; 9] =
@@ -120,7 +121,8 @@ pub fn names_action(url: &Url) -> bool {
         let (words, is_last) = (stem(step), at + 1 == steps.len());
         let precedes_id = is_record(steps.get(at + 1)) && at + 2 == steps.len();
         let is_beside_id = precedes_id || is_last && (has_id || is_record(at.checked_sub(1).map(|at| &steps[at])));
-        is_short(&words) && (is_last || precedes_id) && Meaning::Acts.is_in(&words) && !is_static(url)
+        is_last && Meaning::Acts.is_all_of(&words) && !is_static(url)
+            || is_beside_id && Meaning::Acts.is_in(&words)
             || is_beside_id && words.len() == 1 && Meaning::MayAct.begins(&words) && !Meaning::Shows.begins(&words)
     };
     let is_verb = |(name, value): (std::borrow::Cow<str>, std::borrow::Cow<str>)| {
@@ -128,6 +130,20 @@ pub fn names_action(url: &Url) -> bool {
         Meaning::Acts.is_in(&name) || !is_listed(ID_NAMES, &name.concat()) && Meaning::Acts.is_in(&words(&value))
     };
     steps.iter().enumerate().any(is_command) || url.query_pairs().any(is_verb)
+}
+
+/// Whether a request that a page's script posts looks like a write. Many apps post to read, so doubt is not enough here.
+pub fn posts_write(url: &Url, body: &str) -> bool {
+    let json: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
+    let of_json = ["query", "method", "action"].iter().filter_map(|key| json[key].as_str()?.split(['(', '{']).next());
+    let pairs = url.query_pairs().chain(url::form_urlencoded::parse(body.as_bytes()));
+    let commands = pairs.filter(|(name, _)| is_listed(COMMAND_NAMES, name)).map(|(_, value)| words(&value));
+    let steps = steps(url);
+    let named: Vec<_> = commands.chain(of_json.map(words)).chain(steps.last().map(|step| stem(step))).collect();
+    let has = |meaning: Meaning| named.iter().flatten().any(|word| meaning.begins(std::slice::from_ref(word)));
+    let stores = named.iter().any(|words| Meaning::Stores.begins(words));
+    let marks_record = word_after_record(url).is_some_and(|(_, word)| Meaning::MayAct.begins(&stem(&word)));
+    may_act(url) || (stores || marks_record || has(Meaning::Acts) || has(Meaning::Destroys)) && !has(Meaning::Renews)
 }
 
 /// A file that a server hands out as it is.
@@ -241,8 +257,14 @@ impl<'a> Judge<'a> {
         if link.is_nofollow {
             return Some(BY_NOFOLLOW);
         }
-        if Meaning::Acts.is_in(label) {
+        let is_title = label == last && !Meaning::Acts.is_all_of(label);
+        // As "Leave team" at /leave is, and "Parental leave" is not.
+        let is_order = last.len() == 1 && Meaning::MayAct.begins(&last) && label.len() > 1 && label[0] == last[0];
+        if Meaning::Acts.is_in(label) && !is_title || is_order && is_short(label) {
             return Some(BY_WORDS);
+        }
+        if last.len() <= 2 && last.last().is_some_and(|word| is_listed("new create add", word)) {
+            return Some(BY_FORM);
         }
         let shows = Meaning::Shows.begins(label) && !Meaning::MayAct.begins(&last)
             || last.len() == 1

@@ -10,6 +10,7 @@ use super::frontier::{BY_ROBOTS, State, Status};
 use super::visit::{Answer, PAGE_MS, Page, Visitor};
 use super::{Crawl, VERSION, scope};
 use crate::app::App;
+use crate::content::read::gap;
 use crate::resident::caller_under;
 use crate::site::fetch;
 use crate::site::robots::Group;
@@ -126,7 +127,7 @@ fn note(
     crawl: &Crawl,
     number: usize,
     answer: Answer,
-    loaded: Result<Option<Page>>,
+    mut loaded: Result<Option<Page>>,
     robots: &Group,
     now: f64,
 ) -> Option<Write> {
@@ -146,6 +147,10 @@ fn note(
     if moved.as_ref().is_some_and(|url| frontier.has_come_back(number, url)) {
         frontier.note_action(number, "it led back to the page that it is on");
         return None;
+    }
+    if let (Ok(Some(page)), 1..) = (&mut loaded, answer.held_back) {
+        page.gaps
+            .push(gap("content", "The page tried to write to the site. That was not sent, so it may lack something."));
     }
     let (status, reason, may_pass) = match (loaded, answer.refusal, answer.status) {
         (Ok(Some(page)), ..) => match moved {

@@ -32,6 +32,8 @@ pub struct Answer {
     /// Why it was not let through.
     pub refusal: Option<String>,
     pub is_redirected: bool,
+    /// How many of the page's own requests were not sent, as they would write.
+    pub held_back: usize,
     /// Loading it cleared cookies, which have been put back.
     pub cleared_cookies: bool,
 }
@@ -54,13 +56,17 @@ pub struct Visitor {
 impl Answer {
     /// Whether a paused request may go on.
     fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
-        // A page may need POST to read its data, but no other method, and it has no form to send by itself.
-        let method = paused["request"].text("method");
-        if paused["resourceType"] != "Document" {
-            return !matches!(method, "PUT" | "PATCH" | "DELETE");
-        }
-        if method != "GET" {
-            return false;
+        let (request, is_document) = (&paused["request"], paused["resourceType"] == "Document");
+        let posts_write =
+            || Url::parse(request.text("url")).is_ok_and(|it| judge::posts_write(&it, request.text("postData")));
+        let writes = match request.text("method") {
+            "GET" | "HEAD" | "OPTIONS" => false,
+            "POST" => is_document || posts_write(),
+            _ => true,
+        };
+        self.held_back += usize::from(writes);
+        if writes || !is_document {
+            return !writes;
         }
         let Some(status) = paused["responseStatusCode"].as_u64().map(|status| status as u32) else {
             let Ok(url) = Url::parse(paused["request"].text("url")) else { return false };

@@ -12,6 +12,8 @@ pub enum Meaning {
     Acts,
     MayAct,
     Shows,
+    Stores,
+    Renews,
 }
 
 #[derive(Default)]
@@ -22,7 +24,8 @@ struct List {
 }
 
 static LISTS: LazyLock<HashMap<Meaning, List>> = LazyLock::new(|| {
-    let meanings = [Meaning::Ends, Meaning::Destroys, Meaning::Acts, Meaning::MayAct, Meaning::Shows];
+    use Meaning::*;
+    let meanings = [Ends, Destroys, Acts, MayAct, Shows, Stores, Renews];
     let read = |section: &str| {
         let mut list = List::default();
         for entry in section.lines().skip(1).filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace) {
@@ -68,6 +71,12 @@ impl Meaning {
         let has = |word: String| list.whole.contains(&word) || list.starts.iter().any(|start| word.starts_with(start));
         (1..=words.len().min(3)).any(|count| has(words[..count].concat()))
             || is_short(words) && list.anywhere.iter().any(|part| words.iter().any(|word| word.contains(part)))
+    }
+
+    /// As [`Self::is_in`], but of three words or more, which may be a title, one alone is not enough.
+    pub fn is_all_of(self, words: &[String]) -> bool {
+        let is_phrase = |at: usize| self.begins(&words[at..]) && !self.begins(&words[at..=at]);
+        self.is_in(words) && (words.len() <= 2 || (0..words.len()).any(is_phrase))
     }
 
     /// Anywhere in a short phrase, as many languages put the verb last.
