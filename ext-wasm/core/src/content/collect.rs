@@ -10,10 +10,11 @@ use super::pager::{self, Pager};
 use super::read::{self, Content, Wanted, gap};
 use super::rows::{Row, Rows};
 use super::stitch::{Change, Stitch};
-use super::tables;
+use super::{Node, tables};
 use crate::context::TabCx;
 use crate::dispatch;
 use crate::settle::Action;
+use crate::sync::Finally;
 use crate::tab::Reading;
 use crate::target::{self, Purpose};
 use crate::text::quoted;
@@ -77,10 +78,18 @@ impl Look {
         !self.is_in_document_of(earlier) || self.content.url != earlier.content.url || last(self) != last(earlier)
     }
 
+    fn last_row(&self) -> Option<Node<'_>> {
+        tables::within(self.content.tree.root()).row_nodes().into_iter().max_by_key(|row| row.record().rect[1])
+    }
+
+    async fn has_room_below(&self, cx: &TabCx) -> Result<bool> {
+        let Some(last) = self.last_row() else { return Ok(false) };
+        cx.tab.ask(self.content.document_of(last), "hasRoomBelow", json!([last.record().id])).await
+    }
+
     /// Whether anything moved.
     async fn scroll(&self, cx: &TabCx, to_start: bool) -> Result<bool> {
-        let rows = tables::within(self.content.tree.root()).row_nodes();
-        let Some(last) = rows.into_iter().max_by_key(|row| row.record().rect[1]) else { return Ok(false) };
+        let Some(last) = self.last_row() else { return Ok(false) };
         let _turn = cx.tab.input.turn().await;
         let action = Action::new(cx);
         action.page().await?;
@@ -123,6 +132,9 @@ impl<'a> Collector<'a> {
     /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
     pub async fn run(&mut self, most: usize) -> bool {
         let cx = self.cx;
+        // A background tab draws about once a second, which upsets lists that follow their scrolling. A screencast makes it draw.
+        cx.tab.session.post("Page.startScreencast", json!({ "quality": 1, "maxWidth": 8, "maxHeight": 8 }));
+        let _stop = Finally(|| cx.tab.session.post("Page.stopScreencast", json!({})));
         let left = cx.deadline - cx.now();
         let late = || Problem::new(Code::Timeout, "Time ran out. Call again with a larger timeoutMs.");
         let outcome = cx.ports().within(left - (left * 0.2).min(10_000.0), self.follow(most)).await;
@@ -154,6 +166,13 @@ impl<'a> Collector<'a> {
             }
             let has_moved = self.look.scroll(self.cx, false).await?;
             if has_moved && self.read().await? {
+                continue;
+            }
+            // A virtual list may be slow to draw, above all in a background tab. Its page must not be left before it has.
+            if has_moved
+                && self.look.has_room_below(self.cx).await?
+                && self.wait_for(ANSWER_MS, Self::take_rows).await?
+            {
                 continue;
             }
             let is_whole = self.stitch.all.declared.is_some_and(|all| all <= self.count());

@@ -174,6 +174,12 @@ export function countRows(id: number): number | null {
   ).length;
 }
 
+/** The boxes of a row and of those beside it that are no mere spacers. */
+const filledBy = (row: Element) =>
+  [...(row.parentElement?.children ?? [row])]
+    .filter((child) => child === row || child.textContent?.trim())
+    .map((child) => child.getBoundingClientRect());
+
 /** Whether scrolling might bring more rows: the list scrolls within `rootId`, or has room that no row fills. */
 export function mayHideRows(rowId: number, rootId: number): boolean {
   const [row, root] = [elementOf(rowId), elementOf(rootId)];
@@ -181,15 +187,21 @@ export function mayHideRows(rowId: number, rootId: number): boolean {
   const within = around.slice(0, around.indexOf(root as Element) + 1);
   const scrolls = (box: Element) =>
     box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
-  const boxes = [...(around[0]?.children ?? [])]
-    .filter((child) => child === row || child.textContent?.trim())
-    .map((child) => child.getBoundingClientRect());
+  const boxes = row ? filledBy(row) : [];
   const [top, bottom] = boxes.reduce(
     ([top, bottom], box) => [Math.min(top, box.top), Math.max(bottom, box.bottom)],
     [Infinity, -Infinity],
   );
   const room = around[0]?.scrollHeight ?? 0;
   return within.some(scrolls) || room - (bottom - top) > 2 * (boxes[0]?.height ?? 0);
+}
+
+/** Whether the list keeps room below its last row for rows that it has not drawn. */
+export function hasRoomBelow(rowId: number): boolean {
+  const row = elementOf(rowId);
+  if (!row?.parentElement) return false;
+  const filled = filledBy(row).reduce((bottom, box) => Math.max(bottom, box.bottom), -Infinity);
+  return row.parentElement.getBoundingClientRect().bottom - filled > 2 * row.getBoundingClientRect().height;
 }
 
 /** How far the boxes around a row are scrolled, without the page itself. */

@@ -7,7 +7,16 @@ import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
 import { recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { changes, observe, onMutation } from './changes';
-import { countRows, linkedData, mayHideRows, readContent, scrolledAround, scrollRows, selectorsOf } from './content';
+import {
+  countRows,
+  hasRoomBelow,
+  linkedData,
+  mayHideRows,
+  readContent,
+  scrolledAround,
+  scrollRows,
+  selectorsOf,
+} from './content';
 import { isElement, shadowOf } from './dom';
 import {
   attachFiles,
@@ -55,7 +64,7 @@ const methods = {
   ...recorderMethods,
   ...{ examine, locatorsFor, shownValueOf, survey },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
-  ...{ allLinks, countRows, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
+  ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   aim,
   aimThrough,
   atOrdinal,
