@@ -10,10 +10,12 @@ import { createRunner, PuppeteerRunnerExtension, parse } from '@puppeteer/replay
 import { Validator } from '@seriousme/openapi-schema-validator';
 import puppeteer from 'puppeteer-core';
 import YAML from 'yaml';
+import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
 import { ORDER, ordersApp, PASSWORD, placeOrder } from './rig/orders.mjs';
 import { Person } from './rig/person.mjs';
 import { STOCK } from './rig/stock.mjs';
+import { outline } from './rig/training.mjs';
 
 const rig = await Rig.start();
 const blocks = (markdown) => [...markdown.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
@@ -118,6 +120,28 @@ test('a capture has the requests of the first load, and spares a folder of other
   assert.equal(readFileSync(own, 'utf8'), '{"name":"mine"}');
   assert.equal((await client.json('get_recording_status')).active, false);
   await assert.rejects(client.call('recording_artifacts', { outputDir: 'nowhere' }), { code: 'not_found' });
+});
+
+test('a recording that a limit ended is a routine only on request, and none is lost to the next', async () => {
+  const tab = await rig.page('<button>One</button><button>Two</button>');
+  const { sessionId: runId } = await tab.json('start_recording', { maxInteractions: 1 });
+  await tab.call('browser_click', { text: 'One' });
+  await until('the limit', async () => !(await tab.json('get_recording_status')).active);
+  assert.equal((await tab.json('start_recording')).uncollectedRunId, runId);
+  await tab.call('stop_recording');
+
+  const { artifacts } = await tab.json('robot_training_stop', { runId });
+  const manifest = JSON.parse(readFileSync(artifacts.manifest, 'utf8'));
+  assert.match(manifest.warnings[0], /limit of interactions/);
+  await fails(tab.call('run_routine', { runId }), 'limit_exceeded', /limit of interactions/);
+  await fails(tab.call('save_routine', { name: 'half', runId }), 'limit_exceeded', /`partial: true`/);
+  const { steps } = await tab.json('save_routine', { name: 'half', runId, partial: true });
+  assert.deepEqual(outline(steps), ['navigate', 'click One']);
+  assert.match((await tab.json('export_routine', { name: 'half', format: 'playwright' })).content, /is missing/);
+
+  await tab.call('robot_training_clear', { runId, confirm: true });
+  const over = { url: tab.site.url('/'), outputDir: artifacts.outputDir };
+  await fails(tab.call('robot_training_start', over), 'invalid_param', /only copy/);
 });
 
 test('the code of a compiled recording runs', async () => {

@@ -1,8 +1,6 @@
 // A person demonstrates, and the steps that are kept do the same again.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
 import { Person } from './rig/person.mjs';
 import { endpoint, outline, save, storeContents, train } from './rig/training.mjs';
@@ -335,28 +333,6 @@ test('the indicator stops the run, and so do its limit and the closing of its ta
     await client.json('observe', { action: 'training_clear', bundleID: runId, confirm: true });
     await assert.rejects(client.json('robot_training_stop', { runId }), { code: 'not_found' });
   }
-});
-
-test('a recording that a limit ended is a routine only on request, and none is lost to the next', async () => {
-  const tab = await rig.page('<button>One</button><button>Two</button>');
-  const { sessionId: runId } = await tab.json('start_recording', { maxInteractions: 1 });
-  await tab.call('browser_click', { text: 'One' });
-  await until('the limit', async () => !(await tab.json('get_recording_status')).active);
-  assert.equal((await tab.json('start_recording')).uncollectedRunId, runId);
-  await tab.call('stop_recording');
-
-  const { artifacts } = await tab.json('robot_training_stop', { runId });
-  const manifest = JSON.parse(readFileSync(artifacts.manifest, 'utf8'));
-  assert.match(manifest.warnings[0], /limit of interactions/);
-  await fails(tab.call('run_routine', { runId }), 'limit_exceeded', /limit of interactions/);
-  await fails(tab.call('save_routine', { name: 'half', runId }), 'limit_exceeded', /`partial: true`/);
-  const { steps } = await tab.json('save_routine', { name: 'half', runId, partial: true });
-  assert.deepEqual(outline(steps), ['navigate', 'click One']);
-  assert.match((await tab.json('export_routine', { name: 'half', format: 'playwright' })).content, /is missing/);
-
-  await tab.call('robot_training_clear', { runId, confirm: true });
-  const over = { url: tab.site.url('/'), outputDir: artifacts.outputDir };
-  await fails(tab.call('robot_training_start', over), 'invalid_param', /only copy/);
 });
 
 test('a recording whose known secrets cannot be read again ends', async () => {
