@@ -62,7 +62,7 @@ test('a JSON script has all ten kinds of step, and tabs of its own', async () =>
       error_var: 'why',
     },
     { type: 'parallel', branches: [1, 2].map(() => [collect(js('window.turns ?? "fresh"'))]) },
-    tool('refresh'),
+    tool('refresh', { resend: true }),
     tool('go_back'),
     tool('click', { text: 'Help' }),
     tool('switch_tab', { index: 1 }),

@@ -48,10 +48,9 @@ export function withForeignFrames(task: FrameTask): boolean {
   }
   for (const frame of frames) {
     const style = frame.style.cssText;
-    setAside.set(frame, { srcdoc: null, sandbox: frame.getAttribute('sandbox'), style });
-    // The element stays, or its extension would add another. `srcdoc` outranks any later `src`, and the sandbox keeps
-    // the page from reading what the extension posts to it.
-    reload(frame, { srcdoc: '', sandbox: '', style: `${style}; display: none !important` });
+    setAside.set(frame, { srcdoc: null, style });
+    // The element stays, or its extension would add another. `srcdoc` outranks any later `src`.
+    reload(frame, { srcdoc: '', style: `${style}; display: none !important` });
   }
   return frames.length > 0;
 }

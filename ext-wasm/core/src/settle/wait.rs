@@ -224,6 +224,7 @@ impl Wait<'_> {
                     .push(if frame.parent.is_some() { "a frame's load" } else { "the page's load" }.to_owned());
             }
         }
+        backstop.pending.extend(tab.is_rejoining().then(|| "the debugger's return".to_owned()));
         if state.popups.iter().any(|popup| popup.at >= since && popup.tab_id.is_none() && now < popup.at + POPUP_MS) {
             backstop.pending.push("a new tab".to_owned());
         }

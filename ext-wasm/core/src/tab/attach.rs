@@ -25,7 +25,7 @@ impl Tab {
             if tab["discarded"] == true || tab["status"] == "unloaded" {
                 self.ports.call("tabs.reload", json!([self.id])).await?;
             }
-            let sent = match (self.attach_past_frames().await.0, memory) {
+            let sent = match (self.attach_past_frames().await, memory) {
                 (Ok(_), _) => {
                     super::overrides::forget(&self.ports, self.id, &self.overrides.take());
                     self.prepare(&self.session, &scripts)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::document::WORLD_NAME;
-use super::{Context, Dialog, Document, Download, Frame, Popup, State, Tab};
+use super::{Context, Dialog, Document, Download, Popup, State, Tab};
 use crate::cdp::{Event, Fields, Session};
 
 /// Of pop-ups and downloads.
@@ -38,9 +38,11 @@ impl Tab {
                 self.adopt(session.sibling(Some(session.attachment().first_id(id))), frame);
                 must_remember = true;
             }
-            // A cut begins with the frames' sessions, and they come back.
-            "Target.detachedFromTarget" if state.frames.iter().any(Frame::is_bound_for_extension) => {}
-            "Target.detachedFromTarget" => state.drop_session(&session.attachment().first_id(params.text("sessionId"))),
+            "Target.detachedFromTarget" => {
+                let id = session.attachment().first_id(params.text("sessionId"));
+                state.note_parting(&id, now);
+                state.drop_session(&id);
+            }
             "Page.frameNavigated" => {
                 state.crashed = false;
                 self.restore_media(session);

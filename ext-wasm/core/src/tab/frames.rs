@@ -16,8 +16,6 @@ pub struct Frame {
     pub origin: String,
     /// The address that failed to load, while Chrome's error page stands in for it.
     pub unreachable: Option<String>,
-    /// The address of the latest navigation that the page asked for.
-    requested: String,
     /// Until when a navigation that the page asked for may still begin.
     expected_until: f64,
     /// When the navigation began whose document has not arrived yet, and where it leads.
@@ -48,10 +46,6 @@ impl Frame {
         now < self.expected_until
     }
 
-    pub(super) fn is_bound_for_extension(&self) -> bool {
-        self.parent.is_some() && self.requested.starts_with("chrome-extension:")
-    }
-
     fn describe(&mut self, frame: &Value) {
         self.is_doubted = false;
         self.parent = frame["parentId"].as_str().map(str::to_owned).or(self.parent.take());
@@ -77,7 +71,7 @@ impl Frame {
     fn on_event(&mut self, method: &str, params: &Value, now: f64) {
         match method {
             "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
-                (self.requested, self.expected_until) = (params.text("url").to_owned(), now + REQUEST_MS)
+                self.expected_until = now + REQUEST_MS
             }
             "Page.frameScheduledNavigation"
                 if params["reason"] == "metaTagRefresh" && params.number("delay") <= 1.0 =>
@@ -162,7 +156,7 @@ impl Frames {
     /// Call after a cut, before the tree is learnt again.
     pub(super) fn doubt(&mut self) {
         for frame in &mut self.all {
-            (frame.is_doubted, frame.joining_since, frame.requested) = (true, None, String::new());
+            (frame.is_doubted, frame.joining_since) = (true, None);
         }
     }
 

@@ -100,8 +100,10 @@ pub struct State {
     pub ended: Option<Problem>,
     set_up: bool,
     has_set_frames_aside: bool,
-    /// When the debugger last came back after a cut.
+    /// When the debugger last came back after a cut, and whether we have yet to learn what happened meanwhile.
     rejoined_at: f64,
+    is_catching_up: bool,
+    parted: Vec<rejoin::Parted>,
     hop: Option<Hop>,
     resend_guard: resend::ResendGuard,
     is_bound_for_closed_site: bool,

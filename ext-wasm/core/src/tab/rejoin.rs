@@ -8,7 +8,7 @@ use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::attach::SET_UP_MS;
-use super::{Tab, overrides};
+use super::{Context, Document, State, Tab, overrides};
 use crate::cdp::{Fields, Phase, is_already_attached, is_foreign_frame};
 use crate::trust::fence::Holds;
 
@@ -19,26 +19,61 @@ const TRIES: u32 = 12;
 const MOST_IDLE_CUTS: usize = 20;
 const IDLE_CUTS_MS: f64 = 10_000.0;
 
+/// Chrome tells of a cut this soon after the end of the frames' sessions.
+const PARTING_MS: f64 = 1000.0;
+
+/// A frame's session that has just ended. If a cut follows, it was part of that, and comes back.
+pub(super) struct Parted {
+    at: f64,
+    target: (String, Value),
+    documents: Vec<Rc<Document>>,
+    main_contexts: Vec<(String, Context)>,
+}
+
+impl State {
+    pub(super) fn note_parting(&mut self, session: &str, now: f64) {
+        self.parted.retain(|parted| now - parted.at < PARTING_MS);
+        let target = self.targets.iter().find(|(id, info)| id == session && info["type"] == "iframe").cloned();
+        let documents =
+            self.documents.iter().filter(|it| it.session().id.as_deref() == Some(session)).cloned().collect();
+        let mut main_contexts: Vec<_> = self.main_contexts.clone().into_iter().collect();
+        main_contexts.retain(|(_, context)| context.session.id.as_deref() == Some(session));
+        self.parted.extend(target.map(|target| Parted { at: now, target, documents, main_contexts }));
+    }
+
+    fn take_back_parted(&mut self, cut_at: f64) {
+        for Parted { target, mut documents, main_contexts, .. } in
+            self.parted.drain(..).filter(|it| cut_at - it.at < PARTING_MS)
+        {
+            documents.retain(|old| self.documents.iter().all(|new| new.frame != old.frame));
+            self.documents.extend(documents);
+            main_contexts
+                .into_iter()
+                .for_each(|(frame, context)| _ = self.main_contexts.entry(frame).or_insert(context));
+            self.sessions.push(target.0.clone());
+            self.targets.push(target);
+        }
+    }
+}
+
 fn gone() -> Problem {
     let cause = "The tab closed, or went to a page that extensions cannot control.";
     Problem::new(Code::TargetClosed, format!("{cause} See list_tabs, or call browser_navigate."))
 }
 
 impl Tab {
-    /// As `Session::attach`. Gives whether a frame stood in the way.
-    pub(super) async fn attach_past_frames(&self) -> (Result<Value>, bool) {
+    /// As `Session::attach`.
+    pub(super) async fn attach_past_frames(&self) -> Result<Value> {
         let mut tries = 0;
         loop {
-            if let Some(reason) = self.state().ended.clone() {
-                return (Err(reason), false);
-            }
+            self.state().ended.clone().map_or(Ok(()), Err)?;
             let attached = self.session.attach().await;
             if !attached.as_ref().is_err_and(is_foreign_frame) {
-                return (attached, tries > 0);
+                return attached;
             }
             let is_web = |tab: Value| tab.text("url").starts_with("http");
             if tries == TRIES || !self.ports.call("tabs.get", json!([self.id])).await.is_ok_and(is_web) {
-                return (attached, false);
+                return attached;
             }
             // A frame that was sent there by a script has no address to know it by.
             self.for_frames(if tries < TRIES / 2 { "setAside" } else { "setAsideUnnamed" }).await;
@@ -64,6 +99,11 @@ impl Tab {
     /// Whether the debugger was away at some time since `at`.
     pub fn was_cut_since(&self, at: f64) -> bool {
         self.state().rejoined_at >= at
+    }
+
+    /// Whether what is known of the tab's frames may be out of date, because of a cut.
+    pub fn is_rejoining(&self) -> bool {
+        self.session.attachment().phase() == Phase::Cut || self.state().is_catching_up
     }
 
     /// Runs until the tab ends.
@@ -102,27 +142,30 @@ impl Tab {
     }
 
     async fn rejoin(self: &Rc<Self>) -> Result<()> {
-        let attachment = self.session.attachment();
+        let (attachment, cut_at) = (self.session.attachment(), self.ports.now());
         // The answer comes after Chrome has told why it detached, so the person's Cancel is never undone.
-        self.ports.call("tabs.get", json!([self.id])).await.map_err(|_| gone())?;
-        let mut has_seen_frame = self.state().frames.iter().any(|frame| frame.is_bound_for_extension());
+        let tab = self.ports.call("tabs.get", json!([self.id])).await.map_err(|_| gone())?;
+        if tab["discarded"] == true {
+            return Err(gone());
+        }
         while self.can_wait() && self.for_frames("isInUse").await {
-            has_seen_frame = true;
             self.ports.within(LOOK_MS, attachment.changed.until(|| (!self.can_wait()).then_some(()))).await;
         }
         let scripts = self.start_scripts().await?;
-        match self.attach_past_frames().await {
-            (Ok(_), _) if self.state().ended.is_some() => return self.session.detach().await.map(drop),
-            (Ok(_), was_blocked) if was_blocked || has_seen_frame => {}
-            // The frame came between our attaching and its own start, so Chrome only refused calls.
-            (Err(problem), true) if is_already_attached(&problem) => {
-                attachment.reopen([].into_iter());
-                attachment.release();
-                return Ok(());
+        let mut attached = self.attach_past_frames().await;
+        // If we attached while the frame was on its way, Chrome has refused some of our set-up instead of detaching.
+        for _ in 0..TRIES {
+            if attached.as_ref().is_err_and(is_already_attached) {
+                drop(self.session.detach().await);
+                attached = self.attach_past_frames().await;
             }
-            (Err(problem), _) if is_foreign_frame(&problem) => return Err(problem),
-            _ => return Err(gone()),
         }
+        attached
+            .map_err(|problem| if is_foreign_frame(&problem) && tab["url"].is_string() { problem } else { gone() })?;
+        if self.state().ended.is_some() {
+            return self.session.detach().await.map(drop);
+        }
+        self.state.borrow_mut().take_back_parted(cut_at);
         self.forget_session();
         self.state().documents.iter().for_each(|document| document.post("keepFocus"));
         let sent = self.prepare(&self.session, &scripts);
@@ -143,7 +186,7 @@ impl Tab {
         state.frames.doubt();
         state.documents.iter().for_each(|document| document.globals.borrow_mut().clear());
         state.domains.clear();
-        state.rejoined_at = now;
+        (state.rejoined_at, state.is_catching_up) = (now, true);
     }
 
     /// Learns what became of the frames and their loads while no events came.
@@ -161,6 +204,7 @@ impl Tab {
         if is_known {
             self.state.borrow_mut().frames.drop_doubted();
         }
+        self.state.borrow_mut().is_catching_up = false;
         self.remember();
         let ready_state = async { self.known_top()?.call::<String>("readyState", json!([])).await.ok() };
         let (tab, ready_state) = join(self.ports.call("tabs.get", json!([self.id])), ready_state).await;

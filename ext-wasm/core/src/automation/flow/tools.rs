@@ -13,7 +13,7 @@ use crate::text::shorten;
 const TOOLS: [(&str, &str, &str); 19] = [
     ("navigate", "browser_navigate", "url"),
     ("go_back", "browser_go_back", ""),
-    ("refresh", "browser_reload", ""),
+    ("refresh", "browser_reload", "resend"),
     ("page_map", "browser_snapshot", "depth=maxDepth"),
     ("read_content", "read_content", "heading selector offset max_chars"),
     ("list_resources", "list_resources", ""),

@@ -18,6 +18,7 @@ use crate::trust::redact::REDACTED;
 const CONSEQUENCE_MS: f64 = 30_000.0;
 /// The browser begins a navigation this soon after the page has asked for it.
 const REQUEST_MS: f64 = 2000.0;
+const UNTOLD_MS: f64 = 500.0;
 const POPUP_MS: f64 = 5000.0;
 
 /// How a tab's top frame is being navigated.
@@ -54,7 +55,9 @@ pub fn on_debugger_event(app: &App, tab: TabId, session: Option<String>, method:
             live.watch(tab.id, |watch| watch.travel.asked_at = live.now());
         }
         "Page.frameStartedNavigating" if is_top(params.text("frameId")) => live.watch(tab.id, |watch| {
-            let is_asked = live.now() < std::mem::take(&mut watch.travel.asked_at) + REQUEST_MS;
+            // The page's asking goes untold while the debugger is cut off.
+            let is_asked = live.now() < std::mem::take(&mut watch.travel.asked_at) + REQUEST_MS
+                || tab.was_cut_since(live.now() - UNTOLD_MS);
             let begun = (live.now(), params.text("navigationType").to_owned(), params.text("url").to_owned());
             watch.travel.begun = (!is_asked).then_some(begun);
         }),
