@@ -130,6 +130,34 @@ test('the audit trail has each command with its client, origin and outcome, and 
   await dashboard.photograph('audit');
 });
 
+test('a write is in the audit trail before it reaches the site, and a failed save loses nothing', async () => {
+  const tab = await rig.page(`<button onclick="fetch('/pay', { method: 'POST' })">Pay</button>`);
+  const worker = await rig.browser.worker();
+  const audit = () => rig.cli(['audit', tab.site.url('')]);
+  // From here on no delayed save runs, as if the browser died.
+  await audit();
+  await worker.eval(
+    '(self.later = setTimeout), (self.setTimeout = (run, ms) => later(run, ms === 500 ? 5000 : ms)), 0',
+  );
+  const stored = new Promise((resolve) => {
+    tab.site.routes['/pay'] = (_, response) => resolve(storeContents(rig).finally(() => response.end()));
+  });
+  await tab.call('browser_click', { text: 'Pay' });
+  assert.match((await stored).replaceAll('\\', ''), new RegExp(`"browser_click","origin":"${tab.site.url('')}"`));
+
+  await worker.eval(`self.setTimeout = later; self.put = IDBObjectStore.prototype.put;
+    IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') }; 0`);
+  await tab.call('browser_hover', { text: 'Pay' });
+  const { stdout, stderr } = await audit();
+  assert.match(stdout, /browser_hover +ok/);
+  assert.match(stderr, /not on disk yet.*no room/);
+  await worker.eval('IDBObjectStore.prototype.put = put; 0');
+  assert.equal((await audit()).stderr, '');
+  await worker.detach();
+  await rig.stopWorker();
+  assert.match((await audit()).stdout, /browser_hover +ok/);
+});
+
 test('audit-egress names the webhooks and models that are set up, without their keys', async () => {
   const [site, client] = [await rig.site({ '/': '<p>Hi</p>' }), await rig.client()];
   await client.call('monitor_page', { action: 'start', url: site.url('/'), webhook: site.crossUrl('/hook/T0KEN') });

@@ -28,6 +28,9 @@ pub struct AuditArgs {
 pub async fn run(AuditArgs { matching, limit, json, browser }: AuditArgs) -> Result<()> {
     let trail = Session::open(browser)?.send(ReadAudit::SPEC, json!({ "limit": limit, "matching": matching })).await?;
     let entries: Vec<_> = items(&trail["entries"]).iter().rev().collect();
+    if let Some(warning) = trail["warning"].as_str() {
+        eprintln!("{warning}");
+    }
     if json {
         return Ok(print(json!({ "entries": entries }))?);
     }

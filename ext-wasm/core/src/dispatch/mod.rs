@@ -29,7 +29,9 @@ const MOST_QUEUED: usize = 200;
 /// Boxed, as commands call each other, and their futures would otherwise add up to more than the stack holds.
 pub fn call<'a>(caller: &'a Caller, name: &'a str, args: Value) -> LocalBoxFuture<'a, Result<Output>> {
     async move {
-        let entry = trail::begin(caller, catalog::find(name)?, &args);
+        let spec = catalog::find(name)?;
+        let entry = trail::begin(caller, spec, &args);
+        entry.store_first(spec).await;
         let result = call_for_person(caller, name, args).await;
         entry.end(result.as_ref().err());
         result

@@ -1,6 +1,7 @@
 //! The audit trail: who ran which command, where, when and with what outcome. It holds no arguments and no page data.
 //!
-//! A call only adds to a list in memory, which is stored a moment later.
+//! The entry of a call that can act on a site is on disk before the call starts. Others, and outcomes, are stored a
+//! moment later.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -9,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::person::ReadAudit;
-use tabroost_protocol::{Code, Problem, Result, Scope, Spec};
+use tabroost_protocol::compact::Order;
+use tabroost_protocol::{Code, Effect, Problem, Result, Scope, Spec};
 
 use super::fence::origin_of;
 use crate::app::App;
 use crate::cdp::{Fields, TabId};
 use crate::context::Caller;
-use crate::store::Write;
+use crate::store::{Store, Write};
 use crate::text::{iso, shorten};
 
 pub const KEYS: &str = "audit/";
@@ -24,8 +26,9 @@ const PAGE_ENTRIES: usize = 100;
 /// About 12,000 entries.
 const MOST_BYTES: usize = 2 << 20;
 const DELAY_MS: f64 = 500.0;
+const RETRY_MS: f64 = 10_000.0;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
     at: String,
@@ -37,7 +40,7 @@ struct Entry {
     duration_ms: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Page {
     version: u32,
     #[serde(skip)]
@@ -53,6 +56,8 @@ pub struct Trail {
     unsaved: RefCell<Vec<Shared>>,
     pages: Cell<u32>,
     has_grown: Cell<bool>,
+    /// Whether a save is planned.
+    is_waiting: Cell<bool>,
 }
 
 /// The entry of a running call. Dropping it unended notes that the call was cancelled.
@@ -93,6 +98,14 @@ pub fn begin<'a>(caller: &'a Caller, spec: &Spec, args: &Value) -> Open<'a> {
 }
 
 impl Open<'_> {
+    /// Puts the entry on disk, if its command can act on a site. One that only calls others leaves that to them. A
+    /// store that fails does not stop the command, as [`read`] tells of it.
+    pub async fn store_first(&self, spec: &Spec) {
+        if spec.scope != Scope::Browser && matches!(spec.effect, Effect::Write | Effect::Input) {
+            drop(self.caller.app.trail.write(&*self.caller.app.ports.store).await);
+        }
+    }
+
     fn shown_origin(&self) -> Option<String> {
         origin_of(&self.caller.app.tabs.get(self.tab?.or(self.caller.client().current_tab())?)?.url())
     }
@@ -115,25 +128,45 @@ impl Drop for Open<'_> {
     }
 }
 
-fn save_soon(app: &Rc<App>, page: &Shared) {
-    let mut unsaved = app.trail.unsaved.borrow_mut();
-    if unsaved.is_empty() {
-        let later = app.clone();
-        app.ports.spawn(async move {
-            later.ports.runtime.sleep(DELAY_MS).await;
-            drop(save(&later).await);
-        });
+impl Trail {
+    fn note_unsaved(&self, page: &Shared) {
+        let mut unsaved = self.unsaved.borrow_mut();
+        if !unsaved.iter().any(|other| Rc::ptr_eq(other, page)) {
+            unsaved.push(page.clone());
+        }
     }
-    if !unsaved.iter().any(|other| Rc::ptr_eq(other, page)) {
-        unsaved.push(page.clone());
+
+    /// Pages stay unsaved unless the write is seen to succeed.
+    async fn write(&self, store: &(dyn Store + 'static)) -> Result<()> {
+        let put = |page: &Shared| Write::put(&page.borrow().key, &*page.borrow());
+        let writes: Vec<_> = self.unsaved.borrow().iter().map(put).collect();
+        if !writes.is_empty() {
+            store.write(writes.clone()).await?;
+            self.unsaved.borrow_mut().retain(|page| !writes.contains(&put(page)));
+        }
+        Ok(())
     }
 }
 
-pub async fn save(app: &App) -> Result<()> {
-    let (store, unsaved) = (&app.ports.store, app.trail.unsaved.take());
-    if !unsaved.is_empty() {
-        store.write(unsaved.iter().map(|page| Write::put(&page.borrow().key, &*page.borrow())).collect()).await?;
+fn save_soon(app: &Rc<App>, page: &Shared) {
+    app.trail.note_unsaved(page);
+    if app.trail.is_waiting.replace(true) {
+        return;
     }
+    let app = app.clone();
+    app.clone().ports.spawn(async move {
+        let mut pause = DELAY_MS;
+        while !app.trail.unsaved.borrow().is_empty() {
+            app.ports.runtime.sleep(pause).await;
+            pause = if save(&app).await.is_ok() { DELAY_MS } else { RETRY_MS };
+        }
+        app.trail.is_waiting.set(false);
+    });
+}
+
+pub async fn save(app: &App) -> Result<()> {
+    let store = &app.ports.store;
+    app.trail.write(&**store).await?;
     if app.trail.has_grown.take() {
         let mut total = 0;
         let too_old = store.sizes(KEYS).await?.into_iter().rev().filter_map(|(key, bytes)| {
@@ -150,11 +183,19 @@ pub async fn save(app: &App) -> Result<()> {
 
 pub async fn read(app: &App, args: Value) -> Result<Value> {
     let ReadAudit { limit, matching } = Args::new(args, "")?.finish()?;
-    // A full store can still be read.
-    drop(save(app).await);
+    // A full store can still be read, and what it did not take is in memory.
+    let failure = save(app).await.err();
     let (wanted, mut entries) = (matching.unwrap_or_default(), Vec::new());
-    for (key, _) in app.ports.store.sizes(KEYS).await?.iter().rev() {
-        let page = app.ports.store.load::<Page>(key, VERSION).await.ok().flatten();
+    let mut unsaved: Vec<_> = app.trail.unsaved.borrow().iter().map(|page| page.borrow().clone()).collect();
+    let mut keys: Vec<_> = app.ports.store.sizes(KEYS).await?.into_iter().map(|(key, _)| key).collect();
+    keys.extend(unsaved.iter().map(|page| page.key.clone()));
+    keys.order_by(|a, b| b.cmp(a));
+    keys.dedup();
+    for key in &keys {
+        let page = match unsaved.iter().position(|page| page.key == *key) {
+            Some(at) => Some(unsaved.swap_remove(at)),
+            None => app.ports.store.load::<Page>(key, VERSION).await.ok().flatten(),
+        };
         entries.extend(page.into_iter().flat_map(|page| page.entries).rev().filter(|entry| {
             let origin = entry.origin.as_deref().unwrap_or_default();
             [&*entry.client, &entry.command, origin, &entry.outcome].iter().any(|field| field.contains(&wanted))
@@ -164,5 +205,7 @@ pub async fn read(app: &App, args: Value) -> Result<Value> {
         }
     }
     entries.truncate(limit);
-    Ok(json!({ "entries": entries }))
+    let warning =
+        failure.map(|problem| format!("The latest entries are not on disk yet, and may be lost. {}", problem.message));
+    Ok(json!({ "entries": entries, "warning": warning }))
 }
