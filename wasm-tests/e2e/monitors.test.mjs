@@ -89,6 +89,55 @@ test('a region, its ignored parts and a threshold, with a webhook that fails at 
   assert.deepEqual([(await alerts()).length, hook.posts.entries.length], [1, 2]);
 });
 
+test('a waiting alert follows a corrected webhook, and ends with its monitor', async () => {
+  let balance = 1;
+  const [gone, right] = [webhook(404), webhook()];
+  const down = (_, response) => response.writeHead(503, { 'retry-after': '20' }).end();
+  const routes = { '/': html(() => `<p>${balance} €</p>`), '/gone': gone.route, '/right': right.route, '/down': down };
+  const { site, order, check, alerts } = await watch(routes, (site) => ({ webhook: site.url('/gone') }));
+  const last = async () => (await alerts()).at(-1).webhook;
+  const raise = async () => {
+    balance += 1;
+    await check();
+    await until('an attempt', async () => (await last()).attempts === 1);
+  };
+  await raise();
+  assert.equal((await last()).status, 'failed');
+  await order('update', { webhook: site.url('/down') });
+  await until('the second address', async () => /503/.test((await last()).error));
+  await order('update', { webhook: site.url('/right') });
+  assert.match((await right.delivered()).body.diff, /\+ text: 2 €/);
+  await until('the delivery to be noted', async () => (await last()).status === 'delivered');
+  await order('update', { webhook: site.url('/down') });
+  for (const [action, why] of [
+    ['stop', /stopped/],
+    ['clear', /deleted/],
+  ]) {
+    await raise();
+    assert.equal((await last()).status, 'pending');
+    await order(action);
+    assert.equal((await last()).nextAttemptAt, null);
+    assert.match((await last()).error, why);
+  }
+  assert.deepEqual([gone.posts.entries.length, right.posts.entries.length], [1, 1]);
+});
+
+test('a long page is watched to its end', async () => {
+  let fee = 40;
+  const clause = (_, n) => `<p>${n}. ${'The tenant keeps the rooms in order. '.repeat(30)}</p>`;
+  const terms = Array.from({ length: 250 }, clause).join('');
+  const { check } = await watch({ '/': html(() => `${terms}<a href="/">${'Long. '.repeat(99)}Fee ${fee}</a>`) });
+  fee = 95;
+  assert.match((await check()).diff, /^\+ .*Fee 95$/m);
+});
+
+test('a deletion with an argument that it does not use deletes nothing', async () => {
+  const { site, client, order } = await watch({ '/': '<p>Lamp</p>' });
+  for (const args of [{ url: site.url('/') }, { label: 'Desk' }, { limit: 1 }, { runId: 'a' }, { confirm: false }])
+    await fails(client.call('observe', { action: 'monitor_clear', ...args }), 'invalid_param', /means nothing/);
+  assert.equal((await order('status')).monitors.length, 1);
+});
+
 test('an unhealthy check is no change, keeps the baseline, and alerts on the third', async () => {
   const good = '<h1>Account</h1><p id="sum">Balance 12</p>';
   const { site, order, alerts } = await watch({ '/': good, '/login': '<input type="password">' }, () => ({
@@ -151,6 +200,7 @@ test('bad settings are refused by name, and nothing is kept', async () => {
   };
   for (const [name, value] of Object.entries(bad))
     await fails(start({ [name]: value }), 'invalid_param', new RegExp(`\`${name}\``));
+  await fails(start({ webhook: 'ada@mail.localhost' }), 'invalid_param', /`webhook` is an e-mail address/);
   await fails(start({ ignore: ['a[['] }), 'invalid_param', /`ignore`/);
   await fails(start({ url: site.url('/absent') }), 'navigation_failed', /HTTP 404/);
   assert.deepEqual((await client.json('monitor_page', { action: 'status' })).monitors, []);

@@ -6,7 +6,7 @@ use tabroost_core::resident::monitor::compare::{Baseline, Comparison, Reading};
 use tabroost_core::resident::monitor::condition::{Condition, Observation, State, judge};
 use tabroost_core::resident::monitor::health::{self, Health, Signs};
 use tabroost_core::resident::monitor::noise::Noise;
-use tabroost_core::resident::monitor::{Monitor, clocks, history, numbers, webhook};
+use tabroost_core::resident::monitor::{Monitor, clocks, content, history, numbers, webhook};
 use tabroost_core::store::{Fault, Memory, Store, Write};
 use tabroost_protocol::lend::Lend;
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -248,11 +248,31 @@ fn unchanged_checks_never_push_a_change_out() {
         (format!("snapshot/m{monitor}/{at:015}-{}", if at < 3 { "news" } else { "same" }), 10)
     };
     let one: Vec<_> = (0..60).map(|at| key(0, at)).collect();
-    assert_eq!(history::evictions(&one, 0), (3..13).map(|at| key(0, at).0).collect::<Vec<_>>());
-    let many: Vec<_> = (0..50).flat_map(|monitor| (0..6).map(move |at| key(monitor, at))).collect();
-    let going = history::evictions(&many, 0);
-    assert!(going.len() == 100 && going.iter().all(|key| key.ends_with("same") && !key.contains("5-")));
-    assert_eq!(history::evictions(&one[..10], 25).len(), 3);
+    let keys = |places: &[usize]| places.iter().map(|at| key(0, *at).0).collect::<Vec<_>>();
+    assert_eq!(history::evictions(&one[..52], 1000), keys(&[3, 4]));
+    assert_eq!(history::evictions(&one[..6], 35), keys(&[3, 4, 0]));
+    assert_eq!(history::evictions(&one[..2], 0), keys(&[0]));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn no_monitor_loses_its_history_to_another() {
+    let store: &(dyn Store + 'static) = &Memory::default();
+    for (id, number) in (0..6).flat_map(|id| (0..50).map(move |number| (id, number))) {
+        let monitor = Monitor { id: format!("m{id}"), ..Monitor::default() };
+        let snapshot = history::Snapshot { number, ..history::Snapshot::of(&monitor, 0.0) };
+        assert_eq!(history::record(store, &monitor, &snapshot, None, None).now_or_never().unwrap().unwrap(), 0);
+    }
+    assert_eq!(history::snapshots(store, "m0", 99).now_or_never().unwrap().unwrap().len(), 50);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_baseline_that_was_cut_short_is_completed_and_a_huge_page_is_refused() {
+    let page: Vec<_> = (0..300).map(|at| format!("{at:01000}")).collect();
+    let mut baseline = page[..200].to_vec();
+    baseline.push("note: the page is compared only up to here, its first 200000 characters".to_owned());
+    assert!(content::complete(&mut baseline, &page) && baseline == page);
+    assert!(!content::complete(&mut baseline, &page) && content::check_size(&page).is_ok());
+    assert!(content::check_size(&["x".repeat(5_000_001)]).is_err());
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -277,6 +297,7 @@ fn each_service_gets_the_form_that_it_reads_and_a_failure_backs_off() {
         [0, 3, 40].map(|attempts| after(attempts, json!({ "status": 500 }))),
         [Some(1000.0), Some(8000.0), Some(3_600_000.0)]
     );
+    assert_eq!([404, 410].map(|status| after(0, json!({ "status": status }))), [None, None]);
     assert_eq!(after(0, json!({ "status": 429, "retryAfterSeconds": 90 })), Some(90_000.0));
     assert_eq!(after(0, json!({ "status": 204 })), None);
 }

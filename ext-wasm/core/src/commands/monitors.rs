@@ -1,8 +1,38 @@
-use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard};
+use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
-use crate::resident::caps;
 use crate::resident::monitor::{self, Monitor, Status, alerts, history};
+
+const RESULTS: usize = 10;
+
+/// An argument that seems to narrow a deletion, or to change a monitor, must not be passed over.
+fn refuse_unused(call: &MonitorPage) -> Result<()> {
+    use MonitorAction::*;
+    let Watching { url, label, interval_minutes, selector, ignore, keep, routine, when, webhook, notify, on_alert } =
+        &call.watching;
+    let given = [
+        ("url", url.is_some()),
+        ("label", label.is_some()),
+        ("intervalMinutes", interval_minutes.is_some()),
+        ("selector", selector.is_some()),
+        ("ignore", ignore.is_some()),
+        ("keep", keep.is_some()),
+        ("routine", routine.is_some()),
+        ("when", when.is_some()),
+        ("webhook", webhook.is_some()),
+        ("notify", notify.is_some()),
+        ("onAlert", on_alert.is_some()),
+        ("limit", call.limit.is_some()),
+    ];
+    let unused =
+        given.into_iter().find(|(_, is_given)| *is_given && matches!(call.action, Clear | Stop | Pause | Resume));
+    let Some((name, _)) = unused else { return Ok(()) };
+    let advice = "Name the monitor by `monitorId` alone; the status action lists them.";
+    Err(Problem::invalid(
+        name,
+        format!("means nothing to the {} action, so nothing was done. {advice}", call.action.as_str()),
+    ))
+}
 
 async fn described(cx: &Cx, monitor: &Monitor, with_text: bool) -> Result<Value> {
     let mut view = monitor.view();
@@ -23,6 +53,7 @@ impl Handle for MonitorPage {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
+        refuse_unused(&self)?;
         let (app, store, with_text) = (&cx.app, &*cx.ports().store, self.include_snapshot);
         let missing = || Problem::invalid("monitorId", format!("is required for the {} action.", self.action.as_str()));
         let id = self.monitor_id.as_deref().ok_or_else(missing);
@@ -33,10 +64,9 @@ impl Handle for MonitorPage {
         }
         let mut result = match self.action {
             MonitorAction::Start => {
-                let (monitor, baseline, evicted) = monitor::start(cx, self.monitor_id.clone(), self.watching).await?;
+                let (monitor, baseline) = monitor::start(cx, self.monitor_id.clone(), self.watching).await?;
                 let mut result = one(monitor).await?;
                 result["baseline"] = baseline.view(with_text);
-                evicted.inspect(|id| result["evicted"] = json!([id]));
                 result
             }
             MonitorAction::Status => {
@@ -48,11 +78,12 @@ impl Handle for MonitorPage {
                 {
                     views.push(described(cx, monitor, with_text).await?);
                 }
-                json!({ "monitors": views, "storage": { "usedBytes": caps::used(store).await?, "limitBytes": caps::MOST_BYTES } })
+                let (used, limit) = (history::used(store).await?, monitor::MAX_MONITORS * history::BYTES_EACH);
+                json!({ "monitors": views, "storage": { "usedBytes": used, "limitBytes": limit } })
             }
             MonitorAction::Results => {
                 let mut result = one(history::monitor(store, id.clone()?).await?).await?;
-                let snapshots = history::snapshots(store, id?, self.limit).await?;
+                let snapshots = history::snapshots(store, id?, self.limit.unwrap_or(RESULTS)).await?;
                 result["snapshots"] = snapshots.iter().map(|snapshot| snapshot.view(with_text)).collect();
                 result["count"] = snapshots.len().into();
                 result

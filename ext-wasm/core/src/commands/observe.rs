@@ -52,6 +52,18 @@ impl Handle for Observe {
         });
         let params = catalog::find(command)?.params();
         let is_taken = |name: &String| params.iter().any(|param| param.name == *name);
+        // Without the argument that it does not take, it might delete every monitor.
+        let is_unused = |(name, value): &(&String, &Value)| {
+            !is_taken(name) && !value.is_null() && !(*name == "confirm" && **value == true)
+        };
+        if let Some((name, _)) =
+            args.as_object().into_iter().flatten().find(is_unused).filter(|_| self.action == MonitorClear)
+        {
+            return Err(Problem::invalid(
+                name,
+                "means nothing to monitor_clear, so nothing was deleted. Give `monitorId`.",
+            ));
+        }
         args.as_object_mut().into_iter().for_each(|args| args.retain(|name, _| is_taken(name)));
         dispatch::call(cx, command, args).await
     }

@@ -2,22 +2,12 @@
 
 use tabroost_protocol::Result;
 
-use super::routine::storage::ROUTINES;
 use super::run::{Head, Status, storage};
-use super::{crawl, replay, schedule};
 use crate::store::Store;
 
-/// For the runs, and again for all that [`used`] counts.
+/// For the runs.
 pub const MOST_BYTES: usize = 25 << 20;
 pub const MOST_RUNS: usize = 20;
-
-/// The bytes for which monitors give up their history: all but what has a limit of its own, or none.
-pub async fn used(store: &(dyn Store + 'static)) -> Result<usize> {
-    let apart =
-        [ROUTINES, storage::PARTS, replay::sent::KEYS, schedule::OUTPUTS, crawl::KEYS, crate::trust::trail::KEYS];
-    let sizes = store.sizes("").await?;
-    Ok(sizes.iter().filter(|(key, _)| !apart.iter().any(|own| key.starts_with(own))).map(|(_, bytes)| bytes).sum())
-}
 
 /// Whether nobody's work would go with it.
 fn is_spare(head: &Head) -> bool {

@@ -67,8 +67,8 @@ family! {
         action: MonitorAction,
         /// Of letters, digits, _ . : and -.
         monitor_id: Option<String> [1..=100],
-        /// How many checks results returns, the newest first.
-        limit: usize [1..=50] = 10,
+        /// How many checks results returns, the newest first; 10 by default.
+        limit: Option<usize> [1..=50],
         /// Add the page's text to each.
         include_snapshot: bool = false,
         /// Not needed: a monitor's tab is open only during a check.

@@ -1,4 +1,4 @@
-//! Alerts: stored first, then shown on the badge, as a notification, and sent to a webhook until it takes them.
+//! Alerts: stored first, then shown on the badge and as a notification.
 
 use std::rc::Rc;
 
@@ -7,22 +7,16 @@ use serde_json::Value;
 use tabroost_protocol::{Problem, Result};
 
 use super::history::Snapshot;
-use super::{Monitor, VERSION, webhook};
+use super::{Monitor, VERSION, delivery, webhook};
 use crate::app::App;
 use crate::cdp::Fields;
 use crate::dispatch;
 use crate::store::Write;
-use crate::sync::Finally;
 use crate::text::{iso, shorten};
 
-pub(super) const ALARM: &str = "alerts";
 const ALERTS: &str = "alert/";
 const ALERTS_KEPT: usize = 500;
 const DIFF_CHARS: usize = 8000;
-/// The relay has its own, shorter limit. This one is for a host that is not there to answer.
-const POST_MS: f64 = 25_000.0;
-/// Chrome fires no alarm sooner than this.
-const ALARM_FLOOR_MS: f64 = 30_000.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -77,7 +71,7 @@ impl Alert {
         Write::put(format!("{ALERTS}{}", self.id), self)
     }
 
-    fn due_at(&self) -> Option<f64> {
+    pub(super) fn due_at(&self) -> Option<f64> {
         self.delivery.as_ref()?.due_at
     }
 
@@ -100,6 +94,10 @@ impl Alert {
     }
 }
 
+pub(super) async fn load(app: &App, id: &str) -> Result<Option<Alert>> {
+    app.ports.store.load(&format!("{ALERTS}{id}"), VERSION).await
+}
+
 /// The oldest first.
 pub async fn all(app: &App) -> Result<Vec<Alert>> {
     app.ports.store.load_all(ALERTS, VERSION).await
@@ -120,9 +118,7 @@ pub fn is_after(since: &str) -> Result<impl Fn(&Alert) -> bool> {
 
 pub async fn edit(app: &App, id: &str, change: impl FnOnce(&mut Alert)) -> Result<()> {
     let _writing = app.monitors.writing.turn().await;
-    let Some(mut alert) = app.ports.store.load::<Alert>(&format!("{ALERTS}{id}"), VERSION).await? else {
-        return Ok(());
-    };
+    let Some(mut alert) = load(app, id).await? else { return Ok(()) };
     change(&mut alert);
     Ok(app.ports.store.write(vec![alert.write()]).await?)
 }
@@ -153,7 +149,7 @@ pub(super) fn raise(app: &Rc<App>, monitor: &Monitor, alert: Alert) {
             json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": monitor.title(), "message": alert.reason });
         drop(app.ports.call("notifications.create", json!([alert.id, notice])));
     }
-    deliver_due(app);
+    delivery::send_due(app);
     let (app, caller, routine) = (app.clone(), monitor.caller(app), monitor.settings.on_alert.clone());
     app.clone().ports.spawn(async move {
         show_badge(&app).await;
@@ -167,37 +163,4 @@ pub(super) fn raise(app: &Rc<App>, monitor: &Monitor, alert: Alert) {
         };
         drop(edit(&app, &alert.id, |alert| alert.routine = Some(status)).await);
     });
-}
-
-/// Sends each webhook that is due, or soon will be, by itself: one that hangs holds up no other.
-pub(super) fn deliver_due(app: &Rc<App>) {
-    let app = app.clone();
-    app.clone().ports.spawn(async move {
-        let alerts = all(&app).await.unwrap_or_default();
-        let Some(next) = alerts.iter().filter_map(Alert::due_at).min_by(f64::total_cmp) else {
-            return drop(app.ports.call("alarms.clear", json!([ALARM])));
-        };
-        let soon = app.ports.now() + ALARM_FLOOR_MS;
-        drop(app.ports.call("alarms.create", json!([ALARM, { "when": next.max(soon) }])));
-        for alert in alerts.into_iter().filter(|alert| alert.due_at().is_some_and(|due| due < soon)) {
-            if app.monitors.delivering.borrow_mut().insert(alert.id.clone()) {
-                app.ports.spawn(deliver(app.clone(), alert.id));
-            }
-        }
-    });
-}
-
-async fn deliver(app: Rc<App>, id: String) {
-    let _resident = app.reside();
-    let _done = Finally(|| app.monitors.delivering.borrow_mut().retain(|other| *other != id));
-    // Read afresh, as another pass may have delivered it since it was listed.
-    let Ok(Some(alert)) = app.ports.store.load::<Alert>(&format!("{ALERTS}{id}"), VERSION).await else { return };
-    let Some((due, delivery)) = alert.due_at().zip(alert.delivery.as_ref()) else { return };
-    app.ports.runtime.sleep(due - app.ports.now()).await;
-    let host = app.host();
-    let answer = app.ports.within(POST_MS, host.borrow(webhook::request(&delivery.url, &alert))).await;
-    let next = webhook::after_attempt(delivery, answer, alert.at, app.ports.now());
-    if edit(&app, &id, |alert| alert.delivery = Some(next)).await.is_ok() {
-        deliver_due(&app);
-    }
 }

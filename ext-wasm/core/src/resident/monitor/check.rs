@@ -10,7 +10,7 @@ use super::condition::{self, Condition, Observation, State};
 use super::health::{self, Health, Signs};
 use super::history::{self, Snapshot, Usual};
 use super::visit::Visit;
-use super::{Monitor, VERSION, manage};
+use super::{Monitor, VERSION, content, manage};
 use crate::app::App;
 
 /// Unhealthy checks in a row that raise an alert.
@@ -133,10 +133,12 @@ pub(super) async fn take_baseline(app: &Rc<App>, mut monitor: Monitor) -> Result
     Ok(Outcome { monitor, snapshot, usual: Some(usual), reason: None })
 }
 
-async fn compare(app: &Rc<App>, monitor: &Monitor, usual: &Usual) -> Result<Outcome, Failure> {
+async fn compare(app: &Rc<App>, monitor: &Monitor, mut usual: Usual) -> Result<Outcome, Failure> {
     let mut reads = Reads::begin(app, monitor).await?;
+    let mut was_completed = false;
     let (mut comparison, change, percent) = loop {
         reads.add(Some(&usual.signs)).await?;
+        was_completed |= content::complete(&mut usual.baseline.reading.lines, &reads.all[0].lines);
         let mut comparison = reads.comparison();
         let change = comparison.change_from(&usual.baseline);
         let size = usual.baseline.reading.lines.len().max(change.additions()).max(1);
@@ -173,6 +175,7 @@ async fn compare(app: &Rc<App>, monitor: &Monitor, usual: &Usual) -> Result<Outc
         new_usual = Some(Usual { version: VERSION, baseline: comparison.baseline(), signs: reads.signs.clone() });
     }
     after.noise = comparison.noise;
+    let new_usual = new_usual.or(was_completed.then_some(usual));
     Ok(Outcome { monitor: after, snapshot, usual: new_usual, reason })
 }
 
@@ -201,7 +204,7 @@ pub async fn check(app: &Rc<App>, id: &str) -> Result<(Monitor, Snapshot)> {
     let monitor = history::monitor(store, id).await?;
     let usual = history::usual(store, id).await?;
     let outcome =
-        compare(app, &monitor, &usual).await.unwrap_or_else(|failure| unhealthy(&monitor, failure, app.ports.now()));
+        compare(app, &monitor, usual).await.unwrap_or_else(|failure| unhealthy(&monitor, failure, app.ports.now()));
 
     let _writing = app.monitors.writing.turn().await;
     // It may have been paused, changed or deleted meanwhile.
@@ -209,8 +212,9 @@ pub async fn check(app: &Rc<App>, id: &str) -> Result<(Monitor, Snapshot)> {
     if !current.settings.reads_as(&monitor.settings) || current.settings.when != monitor.settings.when {
         return Err(Problem::new(Code::Cancelled, "The monitor was updated during the check. Check again."));
     }
-    let Monitor { settings, policy, status, .. } = current;
-    commit(app, Outcome { monitor: Monitor { settings, policy, status, ..outcome.monitor }, ..outcome }).await
+    let Monitor { settings, policy, status, stopped_at, .. } = current;
+    commit(app, Outcome { monitor: Monitor { settings, policy, status, stopped_at, ..outcome.monitor }, ..outcome })
+        .await
 }
 
 /// The baseline moves on only together with the alert. If the store fails, the next check finds the same change.

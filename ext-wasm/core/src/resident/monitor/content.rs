@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use regex_lite::Regex;
+use tabroost_protocol::{Code, Problem, Result};
 
 use crate::snapshot::{Flags, Item};
 use crate::text::collapse;
@@ -10,7 +11,11 @@ use crate::trust::redact;
 
 /// A row with more lines than this is a section of the page, not a record.
 const LARGEST_ROW: usize = 25;
-const MAX_CHARS: usize = 200_000;
+/// A page with more text is refused, never watched in part.
+const MOST_BYTES: usize = 5_000_000;
+/// A stored baseline that ends in this line holds only the page's first `CUT_BYTES`.
+const CUT_NOTE: &str = "note: the page is compared only up to here";
+const CUT_BYTES: usize = 200_000;
 
 /// Each line is a role and a colon, then words.
 pub fn lines(items: &[Rc<Item>], ignored: &[Regex]) -> Vec<String> {
@@ -23,17 +28,29 @@ pub fn lines(items: &[Rc<Item>], ignored: &[Regex]) -> Vec<String> {
         let parts: Vec<_> = parts.into_iter().map(without_ignored).filter(|part| !part.is_empty()).collect();
         (!parts.is_empty()).then(|| format!("{role}: {}", redact::text(&parts.join(" | "))))
     };
-    let mut room = MAX_CHARS;
-    let mut lines = Vec::new();
-    for line in pieces.into_iter().filter_map(line) {
-        if line.len() > room {
-            lines.push(format!("note: the page is compared only up to here, its first {MAX_CHARS} characters"));
-            break;
-        }
-        room -= line.len();
-        lines.push(line);
+    pieces.into_iter().filter_map(line).collect()
+}
+
+pub fn check_size(lines: &[String]) -> Result<()> {
+    if lines.iter().map(String::len).sum::<usize>() <= MOST_BYTES {
+        return Ok(());
     }
-    lines
+    let message = "The page has over 5 MB of text, which is too much to watch. Point `selector` at a part of it.";
+    Err(Problem::new(Code::LimitExceeded, message))
+}
+
+/// Gives a baseline that was cut short the rest of the page, which is no change. Returns whether it was one.
+pub fn complete(baseline: &mut Vec<String>, page: &[String]) -> bool {
+    if baseline.pop_if(|last| last.starts_with(CUT_NOTE)).is_none() {
+        return false;
+    }
+    let mut bytes = 0;
+    let is_known = |line: &&String| {
+        bytes += line.len();
+        bytes <= CUT_BYTES
+    };
+    baseline.extend(page.iter().skip_while(is_known).cloned());
+    true
 }
 
 /// A row is one line, so that a changed cell comes with its context.

@@ -1,7 +1,5 @@
 //! Monitors, their baselines and their snapshots in the store, within its caps.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabroost_protocol::compact::{Order, drop_nulls};
@@ -11,15 +9,15 @@ use super::alerts::Alert;
 use super::compare::Baseline;
 use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
-use crate::resident::caps;
 use crate::store::{Fault, Store, Write};
 use crate::text::{iso, quoted};
 
 pub const MONITORS: &str = "monitor/";
 pub const BASELINES: &str = "baseline/";
-const SNAPSHOTS: &str = "snapshot/";
+pub const SNAPSHOTS: &str = "snapshot/";
 const SNAPSHOTS_EACH: usize = 50;
-const SNAPSHOTS_IN_ALL: usize = 200;
+/// Each monitor has its own room, so that none loses its history to another.
+pub const BYTES_EACH: usize = 10 << 20;
 
 type AnyStore = dyn Store + 'static;
 
@@ -157,54 +155,39 @@ pub async fn record(
     vital.extend(usual.map(|usual| Write::put(baseline_key(&monitor.id), usual)));
     vital.extend(alert.map(Alert::write));
     let all = vital.iter().cloned().chain([Write::put(snapshot.key(), snapshot)]).collect();
-    match store.write(all).await {
-        // Where the disk is full, the history makes way for the alert.
-        Err(Fault::Full) => {
-            let going = evictions(&store.sizes(SNAPSHOTS).await?, usize::MAX);
-            let count = going.len();
-            store.write(going.into_iter().map(Write::Delete).collect()).await?;
-            return Ok(store.write(vital).await.map(|()| count)?);
-        }
-        written => written?,
-    }
-    let excess = caps::used(store).await?.saturating_sub(caps::MOST_BYTES);
-    let going = evictions(&store.sizes(SNAPSHOTS).await?, excess);
+    let own = format!("{SNAPSHOTS}{}/", monitor.id);
+    let (room, vital) = match store.write(all).await {
+        // Where the disk is full, its history makes way for the alert.
+        Err(Fault::Full) => (0, vital),
+        written => written.map(|()| (BYTES_EACH, Vec::new()))?,
+    };
+    let going = evictions(&store.sizes(&own).await?, room);
     let count = going.len();
-    if count > 0 {
-        store.write(going.into_iter().map(Write::Delete).collect()).await?;
+    for writes in [going.into_iter().map(Write::Delete).collect(), vital] {
+        if !writes.is_empty() {
+            store.write(writes).await?;
+        }
     }
     Ok(count)
 }
 
-/// The snapshots to delete, of these keys and sizes, to keep to the caps and free `excess` bytes. Checks that found
-/// nothing go before any that found a change, and each monitor's latest check goes last.
-pub fn evictions(stored: &[(String, usize)], mut excess: usize) -> Vec<String> {
-    let split = |key: &str| {
-        key.rsplit_once('/').map_or_else(Default::default, |(owner, rest)| (owner.to_owned(), rest.to_owned()))
-    };
-    let mut owners: HashMap<String, (usize, &str)> = HashMap::new();
-    for (key, _) in stored {
-        let (count, latest) = owners.entry(split(key).0).or_default();
-        (*count, *latest) = (*count + 1, key.as_str().max(*latest));
-    }
-    let mut order: Vec<_> = stored.iter().collect();
-    order.order_by_key(|(key, _)| (owners[&split(key).0].1 == key, key.ends_with("news"), split(key).1));
+/// The bytes of all monitors' snapshots.
+pub async fn used(store: &AnyStore) -> Result<usize> {
+    Ok(store.sizes(SNAPSHOTS).await?.iter().map(|(_, bytes)| bytes).sum())
+}
 
+/// Which of one monitor's snapshots, given oldest first with their sizes, must go for the rest to fit `room` bytes.
+/// Checks that found nothing go before any that found a change, and the latest stays.
+pub fn evictions(stored: &[(String, usize)], room: usize) -> Vec<String> {
+    let (mut count, mut bytes) = (stored.len(), stored.iter().map(|(_, size)| size).sum::<usize>());
+    let (news, same): (Vec<_>, Vec<_>) =
+        stored[..count.saturating_sub(1)].iter().partition(|(key, _)| key.ends_with("news"));
     let mut going = Vec::new();
-    let mut is_over_own_cap = |key: &str| {
-        owners.get_mut(&split(key).0).is_some_and(|(count, _)| {
-            *count > SNAPSHOTS_EACH && {
-                *count -= 1;
-                true
-            }
-        })
-    };
-    let (over, rest): (Vec<_>, Vec<_>) = order.into_iter().partition(|(key, _)| is_over_own_cap(key));
-    for (place, (key, size)) in over.iter().chain(&rest).enumerate() {
-        if place >= over.len() && excess == 0 && stored.len() - going.len() <= SNAPSHOTS_IN_ALL {
+    for (key, size) in same.into_iter().chain(news) {
+        if count <= SNAPSHOTS_EACH && bytes <= room {
             break;
         }
-        excess = excess.saturating_sub(*size);
+        (count, bytes) = (count - 1, bytes - size);
         going.push(key.clone());
     }
     going

@@ -9,7 +9,7 @@ use super::check::{self, Outcome, take_baseline};
 use super::condition::{self, Observation, State};
 use super::history::{self, Snapshot};
 use super::settings::Settings;
-use super::{Monitor, Status, VERSION, alerts};
+use super::{Monitor, Status, VERSION, alerts, delivery};
 use crate::app::App;
 use crate::context::Caller;
 use crate::resident::routine;
@@ -31,8 +31,8 @@ pub(super) fn set_alarm(app: &App, monitor: &Monitor) {
 }
 
 pub fn on_alarm(app: &Rc<App>, name: &str) {
-    if name == alerts::ALARM {
-        return alerts::deliver_due(app);
+    if name == delivery::ALARM {
+        return delivery::send_due(app);
     }
     let Some(id) = name.strip_prefix(ALARM).map(str::to_owned) else { return };
     let app = app.clone();
@@ -56,7 +56,7 @@ pub fn restore(app: &Rc<App>) {
             set_alarm(&app, &monitor);
         }
         keep_browser_open(&app).await;
-        alerts::deliver_due(&app);
+        delivery::send_due(&app);
         alerts::show_badge(&app).await;
     });
 }
@@ -84,34 +84,23 @@ async fn check_routines(caller: &Caller, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// The stopped monitor that has to make room for another, if one has to.
-async fn room_for(app: &App, id: &str) -> Result<Option<String>> {
+async fn check_room(app: &App, id: &str) -> Result<()> {
     if history::exists(&*app.ports.store, id).await? {
         return Err(Problem::invalid(
             "monitorId",
             format!("{} is taken. Choose another, or use the update action.", quoted(id, 100)),
         ));
     }
-    let monitors = history::monitors(&*app.ports.store).await?;
-    if monitors.len() < MAX_MONITORS {
-        return Ok(None);
+    if app.ports.store.sizes(history::MONITORS).await?.len() < MAX_MONITORS {
+        return Ok(());
     }
-    let full =
-        || Problem::new(Code::LimitExceeded, format!("There are {MAX_MONITORS} monitors already. Stop or clear one."));
-    monitors
-        .into_iter()
-        .find(|monitor| monitor.status == Status::Stopped)
-        .map(|monitor| Some(monitor.id))
-        .ok_or_else(full)
+    let message = format!("There are {MAX_MONITORS} monitors already, stopped ones included. Clear one.");
+    Err(Problem::new(Code::LimitExceeded, message))
 }
 
-/// Returns the monitor, its baseline, and the id of a stopped monitor that was evicted for it.
-pub async fn start(
-    caller: &Caller,
-    id: Option<String>,
-    watching: Watching,
-) -> Result<(Monitor, Snapshot, Option<String>)> {
-    let (app, store) = (&caller.app, &*caller.ports().store);
+/// Returns the monitor and its baseline.
+pub async fn start(caller: &Caller, id: Option<String>, watching: Watching) -> Result<(Monitor, Snapshot)> {
+    let app = &caller.app;
     let id = id.unwrap_or_else(|| app.ports.new_id("mon"));
     if !id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)) {
         return Err(Problem::invalid("monitorId", "may hold only letters, digits, _ . : and -."));
@@ -121,7 +110,7 @@ pub async fn start(
     }
     let settings = Settings::default().changed_by(watching)?;
     check_routines(caller, &settings).await?;
-    room_for(app, &id).await?;
+    check_room(app, &id).await?;
     let outcome = take_baseline(
         app,
         Monitor {
@@ -136,13 +125,10 @@ pub async fn start(
     .await?;
 
     let _writing = app.monitors.writing.turn().await;
-    let evicted = room_for(app, &outcome.monitor.id).await?;
-    if let Some(id) = &evicted {
-        store.write(history::deletion(store, id).await?).await?;
-    }
+    check_room(app, &outcome.monitor.id).await?;
     let (monitor, baseline) = check::commit(app, outcome).await?;
     keep_browser_open(app).await;
-    Ok((monitor, baseline, evicted))
+    Ok((monitor, baseline))
 }
 
 /// Takes a new baseline if what is read has changed. If that fails, the monitor stays as it was.
@@ -155,9 +141,11 @@ pub async fn update(caller: &Caller, id: &str, watching: Watching) -> Result<Mon
     if !settings.reads_as(&old.settings) {
         let outcome = take_baseline(app, Monitor { settings, policy, ..old }).await?;
         let _writing = app.monitors.writing.turn().await;
-        let Monitor { status, capture_count, .. } = history::monitor(store, id).await?;
-        let monitor = Monitor { status, capture_count, ..outcome.monitor };
-        return Ok(check::commit(app, Outcome { monitor, ..outcome }).await?.0);
+        let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;
+        let monitor = Monitor { status, stopped_at, capture_count, ..outcome.monitor };
+        let (monitor, _) = check::commit(app, Outcome { monitor, ..outcome }).await?;
+        delivery::store_with(app, id, Some(&monitor), Vec::new()).await?;
+        return Ok(monitor);
     }
     let lines = history::usual(store, id).await?.baseline.reading.lines;
     change(app, id, |monitor| {
@@ -177,7 +165,8 @@ pub async fn update(caller: &Caller, id: &str, watching: Watching) -> Result<Mon
 }
 
 pub async fn set_status(app: &Rc<App>, id: &str, status: Status) -> Result<Monitor> {
-    change(app, id, |monitor| monitor.status = status).await
+    let stopped_at = if status == Status::Stopped { app.ports.now() } else { 0.0 };
+    change(app, id, |monitor| (monitor.status, monitor.stopped_at) = (status, stopped_at)).await
 }
 
 async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Result<Monitor> {
@@ -185,13 +174,13 @@ async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Res
     let mut monitor = history::monitor(&*app.ports.store, id).await?;
     edit(&mut monitor);
     monitor.updated_at = app.ports.now();
-    app.ports.store.write(vec![history::put(&monitor)]).await?;
+    delivery::store_with(app, id, Some(&monitor), vec![history::put(&monitor)]).await?;
     set_alarm(app, &monitor);
     keep_browser_open(app).await;
     Ok(monitor)
 }
 
-/// Deletes one monitor, or all. Their alerts stay.
+/// Deletes one monitor, or all. Their alerts stay, but are no longer sent.
 pub async fn clear(app: &Rc<App>, id: Option<&str>) -> Result<Vec<String>> {
     let _writing = app.monitors.writing.turn().await;
     let store = &*app.ports.store;
@@ -200,7 +189,7 @@ pub async fn clear(app: &Rc<App>, id: Option<&str>) -> Result<Vec<String>> {
         None => history::monitors(store).await?,
     };
     for monitor in &monitors {
-        store.write(history::deletion(store, &monitor.id).await?).await?;
+        delivery::store_with(app, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
         set_alarm(app, &Monitor { status: Status::Stopped, ..monitor.clone() });
         app.monitors.checking.borrow_mut().remove(&monitor.id);
     }

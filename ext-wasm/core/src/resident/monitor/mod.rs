@@ -6,6 +6,7 @@ pub mod clocks;
 pub mod compare;
 pub mod condition;
 pub mod content;
+mod delivery;
 pub mod health;
 pub mod history;
 mod manage;
@@ -43,7 +44,7 @@ pub enum Status {
     #[default]
     Active,
     Paused,
-    /// As paused, but it may be evicted to make room.
+    /// As paused, and its waiting webhooks are given up.
     Stopped,
 }
 
@@ -62,6 +63,7 @@ pub struct Monitor {
     pub last_error: Option<String>,
     pub created_at: f64,
     pub updated_at: f64,
+    pub stopped_at: f64,
     pub last_run_at: f64,
     pub last_change_at: f64,
     pub capture_count: u64,
@@ -123,5 +125,6 @@ pub struct Monitors {
     visits_changed: Signal,
     /// The alerts whose webhooks are being sent.
     delivering: RefCell<HashSet<String>>,
+    deliveries_changed: Signal,
     residence: Cell<Option<Residence>>,
 }

@@ -35,6 +35,13 @@ impl Default for Settings {
 }
 
 fn http_url(field: &str, given: &str) -> Result<String> {
+    // With a scheme put before it, `ada@example.com` would be the user ada at the mail provider's web site.
+    if given.split(['/', '?', '#']).next().is_some_and(|start| start.contains('@')) {
+        return Err(Problem::invalid(
+            field,
+            "is an e-mail address, and no e-mail is sent. Give an http or https address.",
+        ));
+    }
     match web_url(field, given) {
         Ok(url) if url.scheme().starts_with("http") => Ok(url.into()),
         Err(problem) if problem.detail("field").is_some() => Err(problem),

@@ -207,6 +207,7 @@ async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
     }
 
     let lines = content::lines(&items, &settings.patterns()?);
+    content::check_size(&lines)?;
     let signs = Signs {
         status: cx.tab.document_status(),
         url: crate::trust::redact::text(page.url()).into_owned(),

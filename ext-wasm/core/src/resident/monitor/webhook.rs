@@ -6,6 +6,7 @@ use tabroost_protocol::lend::Lend;
 use url::Url;
 
 use super::alerts::{Alert, Delivery};
+use super::{Monitor, Status};
 use crate::cdp::Fields;
 use crate::text::{in_markup, iso, shorten};
 
@@ -50,6 +51,7 @@ pub fn request(url: &str, alert: &Alert) -> Lend {
 
 /// The delivery after one more attempt. `answer` is `None` if the host did not answer.
 pub fn after_attempt(delivery: &Delivery, answer: Option<Result<Value>>, raised_at: f64, now: f64) -> Delivery {
+    let is_gone = matches!(&answer, Some(Ok(reply)) if reply["status"] == 404 || reply["status"] == 410);
     let (error, asked_pause) = match answer {
         Some(Ok(reply)) if (200.0..300.0).contains(&reply.number("status")) => (None, 0.0),
         Some(Ok(reply)) => (
@@ -60,6 +62,27 @@ pub fn after_attempt(delivery: &Delivery, answer: Option<Result<Value>>, raised_
         None => (Some("The native host is not running. Run `tabroost init`.".to_owned()), 0.0),
     };
     let pause = (1000.0 * 2f64.powi(delivery.attempts.min(20) as i32)).max(asked_pause).min(LONGEST_PAUSE_MS);
-    let due_at = (error.is_some() && now - raised_at < GIVE_UP_MS).then_some(now + pause);
+    let due_at = (error.is_some() && !is_gone && now - raised_at < GIVE_UP_MS).then_some(now + pause);
     Delivery { url: delivery.url.clone(), attempts: delivery.attempts + 1, due_at, error }
+}
+
+/// What becomes of an undelivered alert, now that its monitor is as given or deleted. `None` if nothing changes.
+pub fn following(alert: &Alert, monitor: Option<&Monitor>, now: f64) -> Option<Delivery> {
+    let delivery = alert.delivery.as_ref().filter(|it| it.due_at.is_some() || it.error.is_some())?;
+    let ended = |why: &str| {
+        let error = Some(format!("It was not delivered, and {why}."));
+        delivery.due_at.map(|_| Delivery { due_at: None, error, ..delivery.clone() })
+    };
+    // A later monitor may have taken the id of one that was deleted.
+    let Some(monitor) = monitor.filter(|monitor| monitor.created_at <= alert.at) else {
+        return ended("its monitor was deleted");
+    };
+    match &monitor.settings.webhook {
+        // A stopped monitor can still be checked by hand.
+        _ if monitor.status == Status::Stopped && alert.at < monitor.stopped_at => ended("its monitor was stopped"),
+        None => ended("the webhook was removed"),
+        Some(url) if *url == delivery.url => None,
+        Some(_) if now - alert.at >= GIVE_UP_MS => ended("it is over a week old"),
+        Some(url) => Some(Delivery { url: url.clone(), due_at: Some(now), ..Delivery::default() }),
+    }
 }
