@@ -5,7 +5,7 @@ const CORE = 'ext-wasm/core/src';
 
 /** From the bottom up. A module that is not named is an engine. Paths are those of modules, and cover what is in them. */
 const LAYERS = {
-  base: 'ports store sync text cdp::Fields output trust::vault trust::redact trust::known trust::fence',
+  base: 'ports store sync text cdp::Fields output trust::vault trust::redact trust::known trust::seen trust::fence',
   cdp: 'cdp client',
   tab: 'tab browser capture snapshot',
   engines: '',

@@ -182,7 +182,7 @@ function least({ type, enum: choices, minimum, items }, url) {
   );
 }
 
-test('no command lets a secret out, but the export that the person turned on', async (t) => {
+test('no command lets a secret out, but a site's own file and the export that the person turned on', async (t) => {
   const outside = [];
   const json = (body) => (_, response) => {
     const headers = { 'content-type': 'application/json', 'set-cookie': `session=${PLANTED.session}; HttpOnly` };
@@ -245,7 +245,7 @@ test('no command lets a secret out, but the export that the person turned on', a
   search('a webhook or a model', outside.join('\n'));
   const files = [...filesIn(rig.workspace.dir)].filter((path) => !/secrets\.json$|\/extension\//.test(path));
   const isExport = (path) => path.endsWith('-session.json');
-  for (const path of files.filter((path) => !isExport(path))) search(path, readFileSync(path, 'latin1'));
+  for (const path of files.filter((path) => !isExport(path) && !path.includes('/downloads/'))) search(path, readFileSync(path, 'latin1'));
   t.diagnostic(`${called.size} commands, of which ${succeeded.size} succeeded; ${files.length} files`);
   assert.deepEqual(leaks, []);
   assert.equal(called.size, tools.length);

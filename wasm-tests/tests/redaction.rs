@@ -26,6 +26,12 @@ fn secrets_in_text_are_removed_and_nothing_else() {
         r#"{"user":"ada","password":"«two \"words\"»","n":1}"#,
         r#"{"body":"{\"apiKey\": \"«abcdefgh»\",\"n\":1}"}"#,
         "const secret = '«abcdefgh»';",
+        "user%5Bpassword%5D=«marmot»&pwd=«marmot.quartz»&card_number=«1234+5678+9012+3456»",
+        "Content-Disposition: form-data; name=\"password\"\r\n\r\n«two words»\r\n--x",
+        r#"<input value="«4c1e9a7b»" name="_csrf"><meta name="csrf-token" content="«9b2d41c7»">"#,
+        "- textbox \"API key\" [readonly] [ref=e3]: «4c1e9a7b20d3f586»",
+        "<th>Access token</th><td>«550e8400-e29b-41d4-a716-446655440000»</td>",
+        "Order 12 was paid with «4242 4242 4242 4242» 12/31, «378282246310005» and «5555-5555-5555-4444».",
         concat!("«AKIA", "ABCDEFGH23456789» is the id"),
         concat!("«-----BEGIN RSA PRIVATE", " KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----» done"),
         &format!("https://a.test/in#«{JWT}»"),
@@ -55,6 +61,13 @@ fn ordinary_text_comes_through_whole() {
         "AbstractSingletonProxyFactoryBean2Configuration src/components/Header2/NavigationMenu/Item3",
         &format!("https://docs.test/document/d/{RANDOM}/edit?usp={RANDOM} /files/{RANDOM} {RANDOM}.png"),
         &format!("sha384-{RANDOM} id={RANDOM} data:image/png;base64,{RANDOM} pageToken={RANDOM}"),
+        &format!("- cell \"Budget\"\n- cell \"{RANDOM}\""),
+        &format!("Forgot your password? Document ID: {RANDOM}"),
+        "Order number 4242424242424242, 4242424242424241, 0.4242424242424242, DE89 4242 4242 4242 4242 00",
+        "Fix the token refresh 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
+        "if (password == confirm) connect(password=settings.db_password, token=token, secret=os.getenv(NAME))",
+        "csrf_token = request.headers.get(name); accessToken: response.data.access_token, apiKey: configuredValueOfIt,",
+        "PASSWORD=$DB_PASS PWD=/home/ada login(password=pw) token => token.trim() password=None",
         "Password: required. Session: Keynote. The bearer certificate. Cookie: chocolate chip. Token: 25",
         "- textbox \"Password:\" [ref=e3]\n- link \"Forgot password\" [ref=e4]\n- text: Secret: Garden",
         "?session=morning&auth=false&token=USDC&session=2024-05-01 mailto:ada@a.test http://a.test:8080/@ada",
@@ -82,6 +95,7 @@ fn json_is_judged_by_its_keys() {
     assert_eq!(redacted(json!({ JWT: 1, "cvv": 123 })), json!({ "[REDACTED]": 1, "cvv": "[REDACTED]" }));
     let ordinary = json!({
         "estimatedTokens": 12, "author": "Ada1815", "sessionId": RANDOM, "etag": RANDOM, "hasPassword": true,
+        "sheet": RANDOM, "orderNumber": "4242424242424242",
         "session": "Morning keynote", "image": { "mimeType": "image/png", "data": RANDOM },
     });
     assert_eq!(redacted(ordinary.clone()), ordinary);
@@ -98,6 +112,20 @@ fn a_token_is_found_in_any_text_and_json_stays_json() {
         assert!(!redact::text(&text).contains("c2lnbmF0dXJl"), "seed {seed}");
         let json = json!({ "password": random::text(&mut rng, 8), "other": random::json(&mut rng, 2) }).to_string();
         assert!(serde_json::from_str::<Value>(&redact::text(&json)).is_ok(), "seed {seed}: {json}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn no_mix_of_cues_and_letters_breaks_the_scan() {
+    const PARTS: &[&str] = &[
+        "4242", " ", "-", "é", "\u{a0}", "name=", "value=", "\"", "\\", "<input ", ">", "\r\n", "password", "%5D=",
+        "=", "card", ": ", "API key", RANDOM, "😀",
+    ];
+    for (seed, mut rng) in seeded(3000) {
+        let text: String = (0..14).map(|_| *random::pick(&mut rng, PARTS)).collect();
+        let spans = redact::spans(&text);
+        assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "seed {seed}");
+        assert!(spans.iter().all(|span| text.get(span.clone()).is_some()), "seed {seed}");
     }
 }
 

@@ -27,7 +27,7 @@ use crate::script::jobs::Jobs;
 use crate::script::sandbox::Sandbox;
 use crate::sessions::Sessions;
 use crate::tab::Tabs;
-use crate::trust::masked_store::MaskedStore;
+use crate::trust::sealed_store::SealedStore;
 use crate::trust::standing::Standing;
 use crate::trust::trail::Trail;
 
@@ -74,10 +74,13 @@ impl Drop for Residence {
 
 impl App {
     pub async fn start(mut ports: Ports) -> Rc<Self> {
-        ports.store = Rc::new(MaskedStore { store: ports.store, vault: ports.vault.clone() });
+        let runtime = ports.runtime.clone();
+        let store = SealedStore::open(ports.store, ports.vault.clone(), Box::new(move || runtime.random()));
+        ports.store = Rc::new(store.await);
         let remembered = ports.call("storage.session.get", json!([null]));
         let (remembered, profile, standing) = join3(remembered, profile::load(&ports), Standing::load(&ports)).await;
         let remembered = remembered.unwrap_or_default();
+        ports.vault.seen.recall(remembered[crate::tab::SEEN_SECRETS].clone());
         let app = Rc::new(Self {
             tabs: Tabs::new(ports.clone(), &remembered),
             monitors: Monitors::default(),

@@ -8,7 +8,6 @@ use crate::cdp::{Fields, Session};
 use crate::context::Caller;
 use crate::output::{Output, Shown};
 use crate::text::iso;
-use crate::trust::redact;
 
 const CHUNK_BYTES: usize = 2 << 20;
 
@@ -74,9 +73,19 @@ impl<'a> File<'a> {
     }
 
     /// The first write replaces the file, and later ones add to it.
-    pub async fn write(&mut self, contents: Contents) -> Result<()> {
+    pub async fn write(&mut self, mut contents: Contents) -> Result<()> {
+        if let (Contents::Text(text), true) = (&mut contents, self.caller.settings().redact_secrets) {
+            self.caller.ports().vault.seen.mask_in_file(text);
+        }
         let artifact = request(self.caller, self.name.clone(), contents, !self.saved.is_null())?;
         self.saved = self.caller.app.host().borrow(Lend::SaveArtifact(artifact)).await.map_err(as_filename)?;
+        Ok(())
+    }
+
+    /// As `write`, for a site's own file, which masking would damage.
+    pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
+        let artifact = Lend::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
+        self.saved = self.caller.app.host().borrow_unmasked(artifact).await.map_err(as_filename)?;
         Ok(())
     }
 
@@ -89,7 +98,7 @@ impl<'a> File<'a> {
     /// As `write`, without secrets unless the caller has turned redaction off.
     pub async fn write_redacted(&mut self, mut text: String) -> Result<()> {
         if self.caller.settings().redact_secrets {
-            redact::in_place(&mut text);
+            self.caller.ports().vault.redact(&mut text);
         }
         self.write(Contents::Text(text)).await
     }

@@ -75,7 +75,7 @@ fn part(app: &Rc<App>, conn: u32, connection: &Connection) {
 
 fn start(app: &Rc<App>, connection: Rc<Connection>, Call { id, command, mut args, format, operation }: Call) {
     let caller = Caller::new(app.clone(), connection.clone(), id, operation);
-    let exit = Exit::new(&caller.settings(), &args, format, app.ports.runtime.random() as u32);
+    let exit = Exit::new(&caller, &args, format);
     connection.client.called_at.set(caller.now());
     let stopper = app.clone();
     let (work, handle) = abortable(async move {

@@ -7,6 +7,7 @@ use crate::actionability::Obstacle;
 use crate::cdp::Fields;
 use crate::context::TabCx;
 use crate::target::Element;
+use crate::trust::veil::{Medium, Veil};
 
 /// How large a picture may be.
 #[derive(Clone, Copy)]
@@ -99,7 +100,8 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     )
     .await?;
     let [left, above, width, height, density] = ["x", "y", "width", "height", "density"].map(|key| view.number(key));
-    let mut notes = Vec::new();
+    let veil = Veil::draw(cx, Medium::Picture).await?;
+    let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],
         (Area::Page, _) => {

@@ -53,7 +53,7 @@ impl Connection {
         self.borrow_unmasked(request)
     }
 
-    /// Only for the export of a login that the person has turned on.
+    /// Only for a download, and for the export of a login that the person has turned on.
     pub async fn borrow_unmasked(&self, request: Lend) -> Result<Value> {
         let gone = || Problem::new(Code::Disconnected, "The client that had to supply this has left. Call again.");
         if !self.open.get() {

@@ -59,7 +59,7 @@ async fn save(cx: &TabCx, url: &Url, headers: &HeaderList, filename: Option<Stri
     let mut file = File::new(cx, filename, "downloads", &format!("/{}", suggested_name(url, &headers)));
     let mut stream = Stream::new(session, loaded["stream"].take());
     while let Some(chunk) = stream.next().await? {
-        file.write(chunk).await?;
+        file.write_unmasked(chunk).await?;
     }
     let kind =
         find(&headers, "content-type").and_then(|kind| kind.split(';').next()).unwrap_or("application/octet-stream");

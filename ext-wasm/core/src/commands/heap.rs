@@ -6,7 +6,6 @@ use crate::artifact;
 use crate::pipe;
 use crate::tab::Reading;
 use crate::trust::known::Known;
-use crate::trust::redact;
 
 /// In a heap a value stands without its name, so the page's passwords and cookies have to be known.
 async fn page_secrets(cx: &TabCx) -> Result<Known> {
@@ -51,7 +50,8 @@ impl Handle for TakeHeapSnapshot {
         for text in &mut texts {
             cx.ports().vault.mask(text);
             if cx.settings().redact_secrets {
-                *text = redact::text(&known.redact(text)).into_owned();
+                *text = known.redact(text).into_owned();
+                cx.ports().vault.redact(text);
             }
         }
         let rest = artifact::request(cx, name, Contents::Text(format!("{}}}", json!(texts))), true)?;

@@ -11,8 +11,10 @@ use crate::screenshot::{self, Area, Fit};
 use crate::sync::Finally;
 use crate::tab::Reading;
 use crate::target;
+use crate::text::in_markup;
 use crate::trust::redact;
 use crate::trust::vault::star_out;
+use crate::trust::veil::{Medium, Veil};
 
 /// The most base64 of a PDF that a script gets beside its path.
 const MAX_INLINE_PDF: usize = 16 << 20;
@@ -106,17 +108,33 @@ impl Handle for PrintToPdf {
             return Err(Problem::invalid(field, "and the opposite margin leave no room on the paper."));
         }
         let has_ranges = self.page_ranges.is_some();
-        let params = json!({
+        let mut params = json!({
             "landscape": self.landscape, "scale": self.scale, "paperWidth": width, "paperHeight": height,
             "marginTop": self.margin_top, "marginBottom": self.margin_bottom, "marginLeft": self.margin_left,
             "marginRight": self.margin_right, "pageRanges": self.page_ranges.unwrap_or_default(),
             "printBackground": self.print_background, "displayHeaderFooter": self.display_header_footer,
         });
+        let url = cx.page_url().map(String::from).unwrap_or_default();
+        let mut shown = cx.ports().vault.masked(&url).into_owned();
+        if cx.settings().redact_secrets {
+            cx.ports().vault.redact(&mut shown);
+        }
+        // Chrome's own footer has the whole address.
+        if shown != url {
+            let pages = r#"<span class="pageNumber"></span>/<span class="totalPages"></span>"#;
+            params["footerTemplate"] =
+                format!(r#"<p style="font-size:8px;margin:0 1cm">{} {pages}</p>"#, in_markup(&shown)).into();
+        }
+        let veil = Veil::draw(cx, Medium::Print).await?;
         let printed = cx.send("Page.printToPDF", params).await;
+        let note = veil.hides_something().then_some("The page's secrets are shown as dots.");
+        drop(veil);
         let printed = if has_ranges { printed.map_err(blame("pageRanges")) } else { printed }?;
         let mut pdf = BASE64_STANDARD.decode(printed.text("data")).map_err(Problem::internal)?;
         if cx.settings().redact_secrets {
-            star_out(&mut pdf, &|line| if line.starts_with("/URI (") { redact::text(line) } else { line.into() });
+            let is_link = |line: &str| line.starts_with("/URI (");
+            star_out(&mut pdf, &|line| if is_link(line) { cx.ports().vault.seen.masked(line) } else { line.into() });
+            star_out(&mut pdf, &|line| if is_link(line) { redact::text(line) } else { line.into() });
         }
         let data = &*BASE64_STANDARD.encode(&pdf);
         let pages = String::from_utf8_lossy(&pdf).matches("/Type /Page\n").count();
@@ -126,6 +144,7 @@ impl Handle for PrintToPdf {
             file.write(Contents::Base64(String::from_utf8_lossy(piece).into_owned())).await?;
         }
         let mut output = file.output("application/pdf", json!({ "pages": Some(pages).filter(|pages| *pages > 0) }));
+        note.inspect(|note| output.raw["note"] = (*note).into());
         output.summary = Some(output.raw.clone());
         output.raw["data"] = Some(data).filter(|data| data.len() <= MAX_INLINE_PDF).into();
         Ok(output)

@@ -5,6 +5,7 @@ use super::prelude::*;
 use crate::cdp::TabId;
 use crate::devtools::{blame, confine, picked};
 use crate::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
+use crate::trust::veil::{Medium, Veil};
 use crate::{dispatch, pipe};
 
 /// Starts the session id of a whole tab, which `chrome.debugger` gives none.
@@ -109,6 +110,12 @@ impl Handle for SendCdp {
             cx.tab.set(&self.method, Some(params)).await.map_err(blame("params"))?;
             return Ok(Output::json(json!({})));
         }
+        cx.tab.open_documents().iter().for_each(|document| document.post("tellSecrets"));
+        let _veil = match self.method.as_str() {
+            "Page.captureScreenshot" => Some(Veil::draw(cx, Medium::Picture).await?),
+            "Page.printToPDF" => Some(Veil::draw(cx, Medium::Print).await?),
+            _ => None,
+        };
         cx.set_input_sent(true);
         let sent = cx.tab.session.sibling(self.session_id).send(&self.method, params);
         let (mut reply, fence) = (cx.tab.answer(sent).await.map_err(blame("params"))?, cx.fence());

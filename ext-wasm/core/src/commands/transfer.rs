@@ -11,7 +11,6 @@ use crate::devtools::har;
 use crate::request::{address, unreachable};
 use crate::tab::World;
 use crate::tab::intercept::{merged, request_headers};
-use crate::trust::redact;
 
 const REPLAY_CHARS: usize = 10_000;
 const MAX_HAR_BODY: f64 = 5e6;
@@ -124,11 +123,15 @@ impl Handle for ExportHar {
                     _ => {}
                 }
                 if cx.settings().redact_secrets {
-                    redact::json(&mut entry);
+                    cx.ports().vault.redact_json(&mut entry);
                 }
                 (bodies, missing) =
                     (bodies + usize::from(body.is_some()), missing + usize::from(body.is_none() && source.is_some()));
                 if let Some(mut body) = body.filter(|_| is_binary) {
+                    cx.ports().vault.mask_json(&mut body);
+                    if cx.settings().redact_secrets {
+                        cx.ports().vault.seen.mask_json(&mut body);
+                    }
                     let content = &mut entry["response"]["content"];
                     (content["text"], content["encoding"]) = (body["body"].take(), "base64".into());
                 }

@@ -5,7 +5,6 @@ use serde_json::Value;
 use crate::cdp::Fields;
 use crate::trust::redact::{self, REDACTED};
 
-const SECRET_WORDS: [&str; 6] = ["session", "csrf", "token", "auth", "jwt", "sid"];
 const YEAR_SECONDS: f64 = 366.0 * 86_400.0;
 
 pub fn domain_of(cookie: &Value) -> &str {
@@ -34,8 +33,7 @@ pub fn of_site(all: &[Value], host: &str) -> Vec<Value> {
 }
 
 pub fn mask(cookie: &mut Value) {
-    let (name, value) = (cookie.text("name").to_lowercase(), cookie.text("value"));
-    if SECRET_WORDS.iter().any(|word| name.contains(word)) || redact::text(value) != value {
+    if redact::is_login_cookie(cookie.text("name"), cookie.text("value"), cookie["httpOnly"] == true) {
         cookie["value"] = REDACTED.into();
     }
 }

@@ -1,6 +1,7 @@
 //! The one way into a command, whoever calls it: check the policy, read the arguments, find the tab, take a turn, run.
 
 mod admission;
+mod masks;
 mod opt_out;
 mod own_code;
 pub mod private;
@@ -48,10 +49,11 @@ pub fn call_for_person<'a>(caller: &'a Caller, name: &'a str, args: Value) -> Lo
     run(caller, name, args).map(mask).boxed_local()
 }
 
-async fn run(caller: &Caller, name: &str, args: Value) -> Result<Output> {
+async fn run(caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
     let spec = catalog::find(name)?;
     admit(caller, spec)?;
     let logged = caller.app.recorder.live().map(|_| args.clone());
+    masks::resolve(caller, spec, &mut args).boxed_local().await?;
     let mut args = Args::new(args, "")?;
     let Deadline { timeout_ms } = Deadline::take(&mut args)?;
     let tab_id = if spec.scope == Scope::Browser { None } else { InTab::take(&mut args)?.tab_id };

@@ -11,7 +11,7 @@ use tabroost_protocol::{Command, Result, Spec};
 use super::admit;
 use crate::context::Caller;
 use crate::resident::backup;
-use crate::trust::trail;
+use crate::trust::{portable, trail};
 
 /// `None` if `name` is none of them. The answer is the person's own data, which redaction would spoil.
 pub fn answer<'a>(caller: &'a Caller, name: &str, args: &mut Value) -> Option<LocalBoxFuture<'a, Result<Value>>> {
@@ -32,8 +32,11 @@ pub fn answer<'a>(caller: &'a Caller, name: &str, args: &mut Value) -> Option<Lo
 async fn move_settings(caller: &Caller, spec: &Spec, args: Value) -> Result<Value> {
     admit(caller, spec)?;
     if spec.name == Backup::SPEC.name {
-        return backup::take_all(&caller.app).await;
+        let mut taken = backup::take_all(&caller.app).await?;
+        portable::take_out(&caller.ports().vault, &mut taken);
+        return Ok(taken);
     }
-    let Restore { backup, replace } = Args::new(args, "")?.finish()?;
+    let Restore { mut backup, replace } = Args::new(args, "")?.finish()?;
+    portable::put_back(&caller.ports().vault, &mut backup)?;
     backup::restore(&caller.app, &backup, replace).await
 }

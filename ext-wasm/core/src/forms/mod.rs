@@ -17,7 +17,8 @@ use crate::settle::Action;
 use crate::tab::Page;
 use crate::target::{self, Element, Purpose};
 use crate::text::{counted, quoted};
-use crate::trust::typing;
+use crate::trust::redact::REDACTED;
+use crate::trust::{typing, write_back};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -83,6 +84,8 @@ pub struct Typed {
     replaced: bool,
     /// It went in at once, as nothing in the document listens to keys.
     was_inserted: bool,
+    /// It was given with masks, which were restored.
+    was_masked: bool,
 }
 
 pub async fn type_into(approach: &mut Approach<'_>, text: &str, typing: Typing) -> Result<Typed> {
@@ -96,11 +99,12 @@ pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typ
     let Aimed { element, field, .. } = approach.ready(Needs::Text).await?;
     let (document, session) = (&element.document, element.document.session());
     let before: Field = serde_json::from_value(field).map_err(Problem::internal)?;
-    let text = text.replace("\r\n", "\n");
+    let was_masked = write_back::has_mask(text);
+    let text = write_back::into_field(&action.cx.ports().vault, &text.replace("\r\n", "\n"), &before.value)?;
     let text = if before.kind == Kind::Lines { text } else { text.trim_end_matches('\n').replace('\n', " ") };
     if first_placeholder(&text).is_some() {
         let text = type_secret(action, &element, &text, typing.replace).boxed_local().await?;
-        return Ok(Typed { element, before, text, replaced: typing.replace, was_inserted: false });
+        return Ok(Typed { element, before, text, replaced: typing.replace, was_inserted: false, was_masked });
     }
     if before.kind == Kind::Picker {
         action.sending();
@@ -110,7 +114,7 @@ pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typ
                 format!("does not suit {}. Write it like {}.", element.label, example_of(&before.input_type)),
             ));
         }
-        return Ok(Typed { element, before, text, replaced: true, was_inserted: false });
+        return Ok(Typed { element, before, text, replaced: true, was_inserted: false, was_masked });
     }
 
     // In this order, as a page may add its key listeners on focus.
@@ -123,7 +127,7 @@ pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typ
     } else if typing.replace && before.length > 0 {
         keyboard::press_named(action, session, "Backspace").await?;
     }
-    Ok(Typed { element, before, text, replaced: typing.replace, was_inserted: !listens })
+    Ok(Typed { element, before, text, replaced: typing.replace, was_inserted: !listens, was_masked })
 }
 
 /// Gives the text as it was filled in.
@@ -158,7 +162,10 @@ impl Typed {
     /// so that all that was found out about it still holds. `None` if nothing was done.
     pub async fn go_on(&self, action: &Action<'_>, page: &Page, target: &Target, text: &str) -> Result<Option<Self>> {
         let document = &self.element.document;
-        let is_plain = !text.is_empty() && !text.contains(char::is_control) && first_placeholder(text).is_none();
+        let is_plain = !text.is_empty()
+            && !text.contains(char::is_control)
+            && first_placeholder(text).is_none()
+            && !text.contains("REDACTED");
         if !self.was_inserted || !is_plain || page.documents.len() > 1 {
             return Ok(None);
         }
@@ -167,7 +174,7 @@ impl Typed {
         let focused = document.call::<Option<Field>>("focusIfPlain", json!([element.id]));
         let Some(before) = action.cx.tab.answer_if_staying(focused).await?.flatten() else { return Ok(None) };
         keyboard::type_text(action, document.session(), text, None).await?;
-        Ok(Some(Self { element, before, text: text.to_owned(), replaced: true, was_inserted: true }))
+        Ok(Some(Self { element, before, text: text.to_owned(), replaced: true, was_inserted: true, was_masked: false }))
     }
 
     /// What the page made of the text, if that is not what was typed: a mask, a limit, or a refusal.
@@ -188,6 +195,7 @@ impl Typed {
         let verb = if now.value == self.before.value { "it is unchanged and holds" } else { "it now holds" };
         (!is_as_typed && (self.replaced || !self.text.is_empty()))
             .then(|| format!("{verb} {}", quoted(&now.value, 200)))
+            .or(self.was_masked.then(|| format!("each {REDACTED} was typed as what this field held there")))
     }
 }
 

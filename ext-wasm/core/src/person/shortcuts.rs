@@ -11,7 +11,6 @@ use crate::context::Caller;
 use crate::dispatch;
 use crate::resident::run::StopReason;
 use crate::text::iso;
-use crate::trust::redact;
 
 const SHOWN_MS: f64 = 4000.0;
 
@@ -65,7 +64,7 @@ async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
     let (extension, contents) = match is_picture {
         true => (result.text("format").to_owned(), Contents::Base64(result.text("data").to_owned())),
         false => {
-            redact::json(&mut result);
+            caller.ports().vault.redact_json(&mut result);
             ("json".to_owned(), Contents::Text(format!("{result:#}")))
         }
     };

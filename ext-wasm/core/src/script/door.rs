@@ -161,7 +161,7 @@ impl<'a> Door<'a> {
             (Some(bytes), _) => Contents::Base64(bytes),
             (None, Some(mut value)) => {
                 if settings.redact_secrets {
-                    redact::json(&mut value);
+                    self.caller.ports().vault.redact_json(&mut value);
                 }
                 Contents::Text(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
             }

@@ -108,6 +108,7 @@ impl Tab {
         sent.extend(scripts.iter().map(|script| session.send("Page.addScriptToEvaluateOnNewDocument", script.clone())));
         sent.extend([
             self.enable(session, "Runtime", json!({})),
+            self.watch_for_secrets(session),
             self.enable(session, "Log", json!({})),
             self.enable(session, "Network", json!({ "maxPostDataSize": 65_536 })),
             // It counts work only from here on.
@@ -155,7 +156,14 @@ impl Tab {
             self.load_frames(&session);
             session.post("Runtime.disable", json!({}));
             let enabled = session.send("Runtime.enable", json!({}));
-            [Some(enabled), self.bind_hooks(&session), self.resume_fetch(&session)].into_iter().flatten()
+            [
+                Some(enabled),
+                Some(self.watch_for_secrets(&session)),
+                self.bind_hooks(&session),
+                self.resume_fetch(&session),
+            ]
+            .into_iter()
+            .flatten()
         };
         [None].into_iter().chain(sessions.into_iter().map(Some)).flat_map(announce).collect()
     }

@@ -78,6 +78,7 @@ impl Tab {
             "Fetch.requestPaused" => self.on_request_paused(session, params),
             _ => {}
         }
+        self.learn_secrets(&event);
         if must_remember {
             self.remember();
         }

@@ -1,19 +1,27 @@
 //! Finds known values in text, however they were escaped on the way there.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::trust::redact::REDACTED;
+use crate::trust::redact::{REDACTED, replaced};
 
 const SHORTEST: usize = 3;
 /// A shorter value, or a number, counts only as a whole word.
 const SHORTEST_INSIDE_A_WORD: usize = 6;
 const MOST: usize = 1000;
 
-/// Sorted by first letter, and then the longest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Known(Vec<(char, String)>);
+#[serde(transparent)]
+pub struct Known {
+    /// Sorted by first letter, and then the longest first.
+    values: Vec<(char, String)>,
+    /// For each first byte, the second bytes with which a value may go on, as bits.
+    #[serde(skip)]
+    starts: OnceCell<Box<[u128; 128]>>,
+}
 
 /// The letter that an escape of a URL, JSON or HTML at the start of `text` stands for, and the escape's length.
 fn unescape(text: &str) -> Option<(char, usize)> {
@@ -72,19 +80,20 @@ fn spelling_without(text: &str, value: &str, plain: &str) -> Option<usize> {
 impl Known {
     /// Whether the value is news.
     pub fn add(&mut self, value: &str) -> bool {
-        self.0.len() < MOST && self.add_beyond_limit(value)
+        self.values.len() < MOST && self.add_beyond_limit(value)
     }
 
     pub fn add_beyond_limit(&mut self, value: &str) -> bool {
         let is_wanted = value.len() >= SHORTEST && !REDACTED.contains(value) && !self.has(value);
         let Some(first) = value.chars().next().filter(|_| is_wanted) else { return false };
-        let at = self.0.partition_point(|(letter, other)| (*letter, value.len()) < (first, other.len()));
-        self.0.insert(at, (first, value.to_owned()));
+        let at = self.values.partition_point(|(letter, other)| (*letter, value.len()) < (first, other.len()));
+        self.starts.take();
+        self.values.insert(at, (first, value.to_owned()));
         true
     }
 
     pub fn remove(&mut self, value: &str) {
-        self.0.retain(|(_, other)| other != value);
+        self.values.retain(|(_, other)| other != value);
     }
 
     pub fn has(&self, value: &str) -> bool {
@@ -92,22 +101,30 @@ impl Known {
     }
 
     fn starting_with(&self, first: char) -> impl Iterator<Item = &str> {
-        let from = self.0.partition_point(|(letter, _)| *letter < first);
-        self.0[from..].iter().take_while(move |(letter, _)| *letter == first).map(|(_, value)| value.as_str())
+        let from = self.values.partition_point(|(letter, _)| *letter < first);
+        self.values[from..].iter().take_while(move |(letter, _)| *letter == first).map(|(_, value)| value.as_str())
     }
 
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let (mut clean, mut kept) = (String::new(), 0);
+        replaced(text, self.spans(text))
+    }
+
+    /// Where the values stand, in order.
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let (mut spans, mut kept, bytes) = (Vec::new(), 0, text.as_bytes());
         // Most places are passed over by their first two bytes.
-        let bit = |byte: &u8| 1_u128 << (byte % 128);
-        let bits = |index| {
-            self.0.iter().filter_map(|(_, value)| value.as_bytes().get(index)).fold(0, |all, byte| all | bit(byte))
-        };
-        let (escapes, bytes) = (bit(&b'%') | bit(&b'+') | bit(&b'\\') | bit(&b'&'), text.as_bytes());
-        let (firsts, seconds) = (bits(0), bits(1) | escapes);
-        for at in (0..text.len().saturating_sub(1)).take_while(|_| !self.0.is_empty()) {
-            let own = bit(&bytes[at]);
-            if at < kept || own & escapes == 0 && (own & firsts == 0 || bit(&bytes[at + 1]) & seconds == 0) {
+        let (row, bit) = (|byte: u8| usize::from(byte % 128), |byte: u8| 1_u128 << (byte % 128));
+        let starts = self.starts.get_or_init(|| {
+            let (mut starts, escapes) = (Box::new([0; 128]), b"%+\\&");
+            let any_escape = escapes.iter().fold(0, |all, byte| all | bit(*byte));
+            for value in self.values.iter().map(|(_, value)| value.as_bytes()) {
+                starts[row(value[0])] |= bit(value[1]) | any_escape;
+            }
+            escapes.iter().for_each(|byte| starts[row(*byte)] = u128::MAX);
+            starts
+        });
+        for at in (0..text.len().saturating_sub(1)).take_while(|_| !self.values.is_empty()) {
+            if at < kept || starts[row(bytes[at])] & bit(bytes[at + 1]) == 0 {
                 continue;
             }
             let Some(letter) = text.get(at..).and_then(|rest| rest.chars().next()) else { continue };
@@ -122,10 +139,10 @@ impl Known {
                 (!is_inside || (value.len() >= SHORTEST_INSIDE_A_WORD && !is_number)).then_some(length)
             };
             if let Some(length) = self.starting_with(letter).chain(escaped).find_map(length_of) {
-                clean.extend([&text[kept..at], REDACTED]);
                 kept = at + length;
+                spans.push(at..kept);
             }
         }
-        if kept == 0 { Cow::Borrowed(text) } else { Cow::Owned(clean + &text[kept..]) }
+        spans
     }
 }

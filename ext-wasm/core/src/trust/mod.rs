@@ -4,24 +4,32 @@ mod access;
 pub mod envelope;
 pub mod fence;
 pub mod known;
-pub mod masked_store;
 pub mod popup_rules;
+pub mod portable;
 pub mod redact;
+pub mod sealed_store;
+pub mod seen;
 pub mod standing;
 pub mod trail;
 pub mod typing;
 pub mod vault;
+pub mod veil;
+pub mod write_back;
+
+use std::rc::Rc;
 
 use serde_json::Value;
 use tabroost_protocol::args::Arg;
-use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Problem, Result};
 
+use crate::context::Caller;
 use crate::output::{Output, Shown};
+use vault::Vault;
 
 /// How one call's reply may leave.
 pub struct Exit {
+    vault: Rc<Vault>,
     redacts: bool,
     max_chars: usize,
     /// Set if page content is to be marked.
@@ -30,11 +38,13 @@ pub struct Exit {
 }
 
 impl Exit {
-    pub fn new(settings: &Settings, args: &Value, format: Format, nonce: u32) -> Self {
+    pub fn new(caller: &Caller, args: &Value, format: Format) -> Self {
+        let (settings, nonce) = (caller.settings(), caller.ports().runtime.random() as u32);
         // A caller who sets a snapshot's size beyond the cap means it.
         let asked = usize::read(args["maxChars"].clone(), "").ok();
         let lifted = asked.is_some_and(|asked| asked == 0 || asked >= settings.max_output);
         Self {
+            vault: caller.ports().vault.clone(),
             redacts: settings.redact_secrets,
             max_chars: if lifted { 0 } else { settings.max_output },
             nonce: settings.content_boundaries.then_some(nonce),
@@ -50,7 +60,7 @@ impl Exit {
         match &mut output.shown {
             Shown::Text(text) if self.format == Format::Content => self.redact(text),
             shown if self.redacts => {
-                redact::json(output.summary.as_mut().unwrap_or(&mut output.raw));
+                self.vault.redact_json(output.summary.as_mut().unwrap_or(&mut output.raw));
                 if let Shown::Returned(Some(note)) | Shown::Image(Some(note)) = shown {
                     self.redact(note);
                 }
@@ -74,7 +84,11 @@ impl Exit {
     fn problem(&self, mut problem: Problem) -> Problem {
         self.redact(&mut problem.message);
         if self.redacts {
-            problem.details.iter_mut().flat_map(|details| details.values_mut()).for_each(redact::json);
+            problem
+                .details
+                .iter_mut()
+                .flat_map(|details| details.values_mut())
+                .for_each(|it| self.vault.redact_json(it));
         }
         if self.format == Format::Content {
             envelope::cap(&mut problem.message, self.max_chars);
@@ -87,7 +101,7 @@ impl Exit {
 
     fn redact(&self, text: &mut String) {
         if self.redacts {
-            redact::in_place(text);
+            self.vault.redact(text);
         }
     }
 }

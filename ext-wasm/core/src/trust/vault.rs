@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use serde_json::Value;
@@ -10,7 +11,8 @@ use tabroost_protocol::lend::{Contents, Lend};
 use tabroost_protocol::secrets::Secret;
 
 use super::known::Known;
-use super::redact::REDACTED;
+use super::redact::{self, REDACTED, replaced};
+use super::seen::Seen;
 use crate::cdp::Fields;
 use crate::output::{Output, Shown};
 
@@ -23,10 +25,14 @@ pub struct Vault {
     /// Those that were removed or replaced too, as a page may still show them.
     values: RefCell<Vec<String>>,
     spellings: RefCell<Known>,
+    /// The secrets that pages have held. They are part of redaction, which a client can turn off.
+    pub seen: Seen,
 }
 
+/// Backups number these, so a new one goes last.
+///
 /// [`Known`] reads one layer of escapes itself. These are the other forms that a value takes on its way to a server.
-fn spellings(value: &str) -> Vec<String> {
+pub(super) fn spellings(value: &str) -> Vec<String> {
     let hex: String = value.bytes().map(|byte| format!("{byte:02x}")).collect();
     let in_json = json!(value).to_string();
     let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
@@ -69,6 +75,20 @@ pub fn star_out(bytes: &mut [u8], clean: &dyn Fn(&str) -> Cow<'_, str>) {
     }
 }
 
+/// The spans, with those added in which a long text was shortened in the middle of one of the values.
+pub(super) fn with_cut_values<'a>(
+    text: &str,
+    mut spans: Vec<Range<usize>>,
+    values: impl Iterator<Item = &'a String> + Clone,
+) -> Vec<Range<usize>> {
+    for (end, _) in text.match_indices('…') {
+        let starts =
+            values.clone().flat_map(|value| value.char_indices().skip(SHORTEST_START).map(|(at, _)| &value[..at]));
+        spans.extend(starts.filter(|start| text[..end].ends_with(start)).map(|start| end - start.len()..end));
+    }
+    redact::merged(spans)
+}
+
 impl Vault {
     pub fn set(&self, secrets: Vec<Secret>) {
         let (mut values, mut known) = (self.values.borrow_mut(), self.spellings.borrow_mut());
@@ -96,21 +116,28 @@ impl Vault {
         self.secrets.borrow().iter().map(|secret| json!({ "name": secret.name, "origins": secret.origins })).collect()
     }
 
+    pub fn current(&self) -> Vec<Secret> {
+        self.secrets.borrow().clone()
+    }
+
+    /// Where the stored secrets stand, in order.
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        with_cut_values(text, self.spellings.borrow().spans(text), self.values.borrow().iter())
+    }
+
     pub fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let clean = self.spellings.borrow().redact(text);
-        let values = self.values.borrow();
-        // A long text may have been shortened in the middle of one.
-        let start_in = |piece: &str| {
-            let piece = piece.strip_suffix('…')?;
-            let starts =
-                values.iter().flat_map(|value| value.char_indices().skip(SHORTEST_START).map(|(at, _)| &value[..at]));
-            starts.filter(|start| piece.ends_with(start)).map(|start| piece.len() - start.len()).min()
-        };
-        if values.is_empty() || !clean.split_inclusive('…').any(|piece| start_in(piece).is_some()) {
-            return clean;
-        }
-        let mend = |piece: &str| start_in(piece).map_or(piece.to_owned(), |at| format!("{}{REDACTED}…", &piece[..at]));
-        Cow::Owned(clean.split_inclusive('…').map(mend).collect())
+        replaced(text, self.spans(text))
+    }
+
+    /// Redaction, by what has been seen and by names and shapes.
+    pub fn redact(&self, text: &mut String) {
+        self.seen.mask(text);
+        redact::in_place(text);
+    }
+
+    pub fn redact_json(&self, value: &mut Value) {
+        self.seen.mask_json(value);
+        redact::json(value);
     }
 
     pub fn mask(&self, text: &mut String) {
@@ -170,6 +197,11 @@ impl Vault {
 
     /// What is on its way to a file or a server.
     pub fn mask_loan(&self, request: &mut Lend) {
+        match request {
+            Lend::WriteText { text, .. } => self.seen.mask_in_file(text),
+            Lend::PostJson { body, .. } | Lend::AskModel { body, .. } => self.seen.mask_in_message(body),
+            _ => {}
+        }
         match request {
             _ if self.is_empty() => {}
             Lend::SaveArtifact(artifact) => match &mut artifact.contents {

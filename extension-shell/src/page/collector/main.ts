@@ -41,7 +41,8 @@ import { optsOut, type ReadOptions, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
 import { atOrdinal, atPoint, describeElement, focused, inView, narrowTo, query } from './search';
-import { isSecret, passwords } from './secrets';
+import { isSecret, listenForSecrets, passwords, tellSecrets } from './secrets';
+import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
 import { ask, connect, end, oweFrame, touch, waitForWork } from './work';
@@ -65,6 +66,7 @@ const methods = {
   ...{ examine, locatorsFor, shownValueOf, survey },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
+  ...{ shownText, tellSecrets, unveil, veil },
   aim,
   aimThrough,
   atOrdinal,
@@ -183,6 +185,7 @@ export function install(channel: string, limits: Limits): void {
   const subscribe = () => {
     listenForInput();
     listenForFocus();
+    listenForSecrets();
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);
     addEventListener('scroll', onScroll, { capture: true, passive: true });

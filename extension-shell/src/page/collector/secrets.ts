@@ -1,7 +1,13 @@
-import { descendants } from './dom';
+// Finds the fields that hold secrets, and tells the core their values so that it can mask them wherever they show.
+
+import { toJson } from '../common/json';
+import { byIds, descendants, focusedElement } from './dom';
 
 /** A "show password" button makes the field a text field, but not its value less secret. */
 const oncePasswords = new WeakSet<Element>();
+
+/** The elements that show dots only while a picture is taken. */
+export const veiled = new Set<Element>();
 
 export function isSecret(field: Element): boolean {
   if (oncePasswords.has(field)) return true;
@@ -9,7 +15,7 @@ export function isSecret(field: Element): boolean {
     (field instanceof HTMLInputElement && field.type === 'password') ||
     /-password\b/.test(field.getAttribute('autocomplete') ?? '') ||
     (field instanceof HTMLInputElement && field.type === 'text' && /^(pass(word|wd)|pwd)$/i.test(field.name)) ||
-    /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security'));
+    (!veiled.size && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')));
   if (secret) oncePasswords.add(field);
   return secret;
 }
@@ -19,3 +25,82 @@ export const passwords = () =>
   [...descendants(document.documentElement)].flatMap((at) =>
     at instanceof HTMLInputElement && isSecret(at) ? at.value : [],
   );
+
+/** Only a first sieve: the core judges the names. */
+const SUGGESTIVE =
+  /token|secret|key|pass|pwd|kennwort|senha|auth|sess|sid|jwt|bearer|credential|[cx]srf|card|cc|cv[cv]|code/i;
+const LONGEST = 8192;
+
+/** The debugger puts the binding into our world. */
+const tell = (report: object) =>
+  (globalThis as { tabroostSecret?: (json: string) => void }).tabroostSecret?.(toJson(report));
+
+type Field = HTMLInputElement | HTMLTextAreaElement;
+const isField = (target: unknown): target is Field =>
+  target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+
+let told = new WeakMap<Field, string>();
+
+function namesOf(field: Field): string[] {
+  const labels = [...(field.labels ?? []), ...byIds(field, 'aria-labelledby')].map((label) => label.textContent);
+  const attributes = ['name', 'id', 'aria-label', 'placeholder', 'autocomplete'].map((name) =>
+    field.getAttribute(name),
+  );
+  return [...labels, ...attributes].flatMap((name) => (name && SUGGESTIVE.test(name) ? name.trim() : []));
+}
+
+export function noteField(field: Element, source: 'filled' | 'typing' | 'typed' = 'filled'): void {
+  if (!isField(field) || /^(checkbox|radio|submit|reset|button|image|file)$/.test(field.type)) return;
+  const [value, before] = [field.value, told.get(field) ?? ''];
+  if (source === 'filled' && value === before) return;
+  told.set(field, value);
+  if (!value || value.length > LONGEST) return;
+  const isPassword = field.type !== 'hidden' && isSecret(field);
+  const names = isPassword ? [] : namesOf(field);
+  const isEdit = source === 'typing' && Math.abs(value.length - before.length) === 1;
+  if (isPassword || names.length) tell({ source, isPassword, names, value, earlier: isEdit ? before : '' });
+}
+
+/** For a new run of the worker, which may have missed some. */
+export function forgetTold(): void {
+  told = new WeakMap();
+}
+
+/** All that a script could return without its name. */
+export function tellSecrets(): void {
+  for (const field of document.querySelectorAll('input,textarea')) noteField(field);
+  try {
+    for (const cookie of document.cookie.split('; ').filter(Boolean)) {
+      const [name, ...value] = cookie.split('=');
+      tell({ source: 'cookie', names: [name], value: value.join('=') });
+    }
+    for (const storage of [localStorage, sessionStorage]) {
+      for (const name of Object.keys(storage).filter((key) => SUGGESTIVE.test(key))) {
+        const value = storage.getItem(name)?.replace(/^"(.*)"$/, '$1') ?? '';
+        if (value.length <= LONGEST) tell({ source: 'storage', names: [name], value });
+      }
+    }
+  } catch {
+    // A sandboxed document has neither.
+  }
+}
+
+function onEdit(event: Event): void {
+  // A closed shadow root hides the field from the event's path.
+  const field = [event.composedPath()[0], focusedElement()].find(isField);
+  if (field) noteField(field, event.type === 'input' ? 'typing' : 'typed');
+}
+
+function onSubmit(): void {
+  for (const field of document.querySelectorAll('input')) noteField(field);
+}
+
+const unmasking = new MutationObserver((records) => {
+  for (const { target, oldValue } of records) if (oldValue === 'password') oncePasswords.add(target as Element);
+});
+
+export function listenForSecrets(): void {
+  for (const type of ['input', 'change']) addEventListener(type, onEdit, true);
+  addEventListener('formdata', onSubmit, true);
+  unmasking.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+}

@@ -3,7 +3,7 @@
 import { closest, matches } from './dom';
 import { Flag } from './flags';
 import { isEditingHost } from './roles';
-import { isSecret } from './secrets';
+import { isSecret, noteField } from './secrets';
 
 const ARIA_FLAGS: [string, number][] = [
   ['aria-checked', Flag.checked],
@@ -39,6 +39,7 @@ export function statesOf(element: Element): number {
     if (field.indeterminate && field.type === 'checkbox') flags |= Flag.mixed;
     else if (field.checked) flags |= Flag.checked;
   }
+  noteField(field);
   if (field.required) flags |= Flag.required;
   if (field.readOnly) flags |= Flag.readonly;
   if (field.matches(':user-invalid')) flags |= Flag.invalid;

@@ -125,7 +125,7 @@ impl Goal {
             job.journal.borrow_mut().end_action(number, result.as_ref().err());
             result
         };
-        let exit = Exit::new(&caller.settings(), &Value::Null, Format::Content, caller.ports().runtime.random() as u32);
+        let exit = Exit::new(caller, &Value::Null, Format::Content);
         match exit.pass(work.await) {
             Ok(Reply::Content(blocks)) => {
                 let text =

@@ -156,17 +156,17 @@ pub async fn record(
     vital.extend(alert.map(Alert::write));
     let all = vital.iter().cloned().chain([Write::put(snapshot.key(), snapshot)]).collect();
     let own = format!("{SNAPSHOTS}{}/", monitor.id);
-    let (room, vital) = match store.write(all).await {
+    let (going, vital) = match store.write(all).await {
         // Where the disk is full, its history makes way for the alert.
-        Err(Fault::Full) => (0, vital),
-        written => written.map(|()| (BYTES_EACH, Vec::new()))?,
-    };
-    let going = evictions(&store.sizes(&own).await?, room);
-    let count = going.len();
-    for writes in [going.into_iter().map(Write::Delete).collect(), vital] {
-        if !writes.is_empty() {
-            store.write(writes).await?;
+        Err(Fault::Full) => (store.deletions(&own).await?, vital),
+        Err(fault) => return Err(fault.into()),
+        Ok(()) => {
+            (evictions(&store.sizes(&own).await?, BYTES_EACH).into_iter().map(Write::Delete).collect(), Vec::new())
         }
+    };
+    let count = going.len();
+    for writes in [going, vital].into_iter().filter(|writes| !writes.is_empty()) {
+        store.write(writes).await?;
     }
     Ok(count)
 }

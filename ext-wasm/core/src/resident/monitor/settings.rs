@@ -73,6 +73,11 @@ impl Settings {
     pub fn changed_by(&self, change: Watching) -> Result<Self> {
         let optional =
             |given: Option<String>, old: &Option<String>| given.or(old.clone()).filter(|text| !text.is_empty());
+        // What `view` shows of the webhook stands for all of it.
+        let webhook = change.webhook.filter(|given| self.view().get("webhook").is_none_or(|shown| shown != given));
+        if webhook.as_ref().is_some_and(|given| given.ends_with('…')) {
+            return Err(Problem::invalid("webhook", "is cut short, as results show it. Give the whole address."));
+        }
         let settings = Self {
             url: http_url("url", change.url.as_ref().unwrap_or(&self.url))?,
             label: change.label.unwrap_or_else(|| self.label.clone()),
@@ -82,7 +87,7 @@ impl Settings {
             keep: change.keep.unwrap_or_else(|| self.keep.clone()),
             routine: optional(change.routine, &self.routine),
             when: change.when.map_or_else(|| Ok(self.when.clone()), Condition::read)?,
-            webhook: optional(change.webhook, &self.webhook).map(|url| http_url("webhook", &url)).transpose()?,
+            webhook: optional(webhook, &self.webhook).map(|url| http_url("webhook", &url)).transpose()?,
             notify: change.notify.unwrap_or(self.notify),
             on_alert: optional(change.on_alert, &self.on_alert),
         };

@@ -10,6 +10,8 @@ pub enum Secrecy {
     Token,
     /// A name with everyday meanings too, such as `session`: secret if the value looks made by a machine.
     Possible,
+    /// Secret if it is 13 to 19 digits.
+    Card,
     Unknown,
     /// An id or a digest, which may look random without being secret.
     Public,
@@ -18,17 +20,25 @@ pub enum Secrecy {
 /// By their last word or words, run together. The first that fits decides.
 const ENDINGS: &[(Secrecy, &[&str])] = &[
     (Secrecy::Public, &["pagetoken", "nexttoken", "continuationtoken", "synctoken", "publickey"]),
-    (Secrecy::Password, &["password", "passwd", "passphrase", "passcode", "cvv", "cvc", "passwordconfirmation"]),
+    (Secrecy::Password, &["password", "passwd", "passphrase", "passcode", "cvv", "cvc", "securitycode"]),
+    (Secrecy::Card, &["card", "cardnumber", "cardno", "cardnum", "ccnumber", "ccnum", "creditcard", "pan"]),
     (Secrecy::Header, &["authorization", "cookie"]),
     (Secrecy::Token, &["token", "secret", "apikey", "accesskey", "privatekey", "secretkey", "authkey", "sessionkey"]),
     (Secrecy::Token, &["csrf", "xsrf", "jwt", "bearer", "otp", "phpsessid", "jsessionid", "csrfmiddlewaretoken"]),
     (Secrecy::Token, &["csrftoken", "accesstoken", "authtoken", "refreshtoken", "clientsecret", "signingkey"]),
-    (Secrecy::Possible, &["auth", "session", "credential", "credentials", "cookies", "tokens", "secrets", "pwd"]),
+    (Secrecy::Token, &["apitoken", "apisecret", "sessiontoken", "encryptionkey", "masterkey", "licensekey", "appkey"]),
+    (Secrecy::Token, &["pwd", "passwort", "kennwort", "motdepasse", "senha", "wachtwoord"]),
+    (Secrecy::Possible, &["auth", "session", "credential", "credentials", "cookies", "tokens", "secrets"]),
     (Secrecy::Public, &["id", "ids", "hash", "digest", "checksum", "etag", "integrity", "cursor", "slug", "address"]),
+    (Secrecy::Public, &["uuid", "guid", "sha", "commit", "revision", "reference", "sku", "imei", "serial", "wallet"]),
+    (Secrecy::Public, &["order", "invoice", "tracking", "transaction", "document", "sheet", "spreadsheet", "folder"]),
 ];
 
 /// Secret as a cookie or in a query, though as JSON keys they name recordings, debugger sessions and the like.
 const PARAMETERS: &[&str] = &["sessionid", "sid", "sessid", "signature", "sig", "pass"];
+
+/// Last words that add nothing: `tokenValue` is a token, and `orderNumber` an order's.
+const TAILS: &[&str] = &["value", "confirm", "confirmation", "again", "repeat", "number", "no", "nr", "v"];
 
 const SHORTEST_VALUE: usize = 6;
 
@@ -38,8 +48,13 @@ impl Secrecy {
         if name.len() > 128 {
             return Self::Unknown;
         }
-        let fits = |(_, endings): &&(Self, &[&str])| endings.iter().any(|ending| ends_in(name, ending));
-        ENDINGS.iter().find(fits).map_or(Self::Unknown, |(secrecy, _)| *secrecy)
+        let by_ending = |name: &str| {
+            let fits = |(_, endings): &&(Self, &[&str])| endings.iter().any(|ending| ends_in(name, ending));
+            ENDINGS.iter().find(fits).map(|(secrecy, _)| *secrecy)
+        };
+        let name = name.split(" (").next().unwrap_or_default();
+        let without_tail = || by_ending(&name[..TAILS.iter().find_map(|tail| start_of(name, tail))?]);
+        by_ending(name).or_else(without_tail).unwrap_or(Self::Unknown)
     }
 
     /// For the name of a cookie, a header or a query parameter.
@@ -58,6 +73,10 @@ impl Secrecy {
             Self::Header => has_scheme(value) || value.contains('=') || Self::Possible.covers(value),
             Self::Token => has_scheme(value) || is_word() && !is_placeholder(value),
             Self::Possible => has_scheme(value) || is_word() && !is_placeholder(value) && looks_generated(value),
+            Self::Card => {
+                value.bytes().all(|byte| byte.is_ascii_digit() || b" -+".contains(&byte))
+                    && (13..=19).contains(&value.bytes().filter(u8::is_ascii_digit).count())
+            }
             Self::Unknown | Self::Public => false,
         }
     }
@@ -65,6 +84,11 @@ impl Secrecy {
 
 /// Whether the name's last words spell `ending`, whatever their case and separators.
 fn ends_in(name: &str, ending: &str) -> bool {
+    start_of(name, ending).is_some()
+}
+
+/// Where those words start.
+fn start_of(name: &str, ending: &str) -> Option<usize> {
     let name = name.as_bytes();
     let mut at = name.len();
     for wanted in ending.bytes().rev() {
@@ -72,7 +96,7 @@ fn ends_in(name: &str, ending: &str) -> bool {
             at -= 1;
         }
         if at == 0 || name[at - 1] | 0x20 != wanted {
-            return false;
+            return None;
         }
         at -= 1;
     }
@@ -80,7 +104,7 @@ fn ends_in(name: &str, ending: &str) -> bool {
         let before_lower = name.get(at + 1).is_some_and(u8::is_ascii_lowercase);
         name[at].is_ascii_uppercase() && (name[at - 1].is_ascii_lowercase() || before_lower)
     };
-    at == 0 || !name[at - 1].is_ascii_alphabetic() || starts_hump()
+    (at == 0 || !name[at - 1].is_ascii_alphabetic() || starts_hump()).then_some(at)
 }
 
 /// Such as `Bearer abc` or `Basic abc`.
@@ -93,7 +117,9 @@ pub fn is_scheme(word: &str) -> bool {
 }
 
 fn is_placeholder(value: &str) -> bool {
+    let is_path = value.starts_with('/') && !value.contains(|letter: char| letter.is_ascii_uppercase());
     value == "undefined"
+        || is_path
         || ["{{", "${", "http://", "https://", super::REDACTED].iter().any(|start| value.starts_with(start))
 }
 

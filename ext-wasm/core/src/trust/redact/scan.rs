@@ -1,15 +1,30 @@
 //! Finds the secrets in a text, word by word, in time linear in its length.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::cues;
 use super::names::{Secrecy, is_scheme};
 use super::shapes::{self, is_word_byte};
 
 /// No named value is looked for beyond this, which keeps a text of nothing but names linear.
 const LONGEST_VALUE: usize = 8192;
 
+/// When a run that only looks random, as the id of a document does too, counts as a secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guess {
+    Never,
+    /// If the text speaks of keys, tokens or the like.
+    IfSaid,
+    /// Then, or if it is all of the text, so that nothing says what it is.
+    ByContext,
+    Always,
+}
+
 pub struct Secrets<'a> {
     text: &'a str,
+    guess: Guess,
+    speaks_of_secrets: OnceCell<bool>,
     at: usize,
     /// Up to here, looking random is not enough: it is an address, an id, or a run already judged.
     plain_until: usize,
@@ -38,8 +53,8 @@ impl Iterator for Secrets<'_> {
 }
 
 impl<'a> Secrets<'a> {
-    pub fn new(text: &'a str, guess_by_randomness: bool) -> Self {
-        Self { text, at: 0, plain_until: if guess_by_randomness { 0 } else { usize::MAX }, no_jwt_until: 0 }
+    pub fn new(text: &'a str, guess: Guess) -> Self {
+        Self { text, guess, speaks_of_secrets: OnceCell::new(), at: 0, plain_until: 0, no_jwt_until: 0 }
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -72,6 +87,7 @@ impl<'a> Secrets<'a> {
                 shapes::jwt_length(rest)
             }
             b'-' => shapes::private_key_length(rest),
+            b'2'..=b'6' => shapes::card_length(rest).filter(|_| self.may_be_card(start)),
             b'y' if rest.starts_with("ya29.") => {
                 Some(self.end_of_run(start + 5, is_word_byte) - start).filter(|n| *n > 24)
             }
@@ -83,15 +99,66 @@ impl<'a> Secrets<'a> {
         if word.len() >= shapes::SHORTEST_KEY && shapes::is_vendor_key(&self.text[word.clone()]) {
             return Some(word);
         }
-        if start < self.plain_until || word.len() < 32 && !matches!(self.byte(word.end), b'+' | b'/') {
+        if start < self.plain_until || word.len() < 16 && !matches!(self.byte(word.end), b'+' | b'/') {
             return None;
         }
         let end = self.end_of_run(start, |byte| is_word_byte(byte) || matches!(byte, b'+' | b'/'));
         self.plain_until = end;
         let is_path = start > 0 && matches!(self.byte(start - 1), b'/' | b'.');
         let is_file = self.byte(end) == b'.' && self.byte(end + 1).is_ascii_lowercase();
-        (!is_path && !is_file && shapes::is_random(&self.text[start..end]))
-            .then(|| start..self.end_of_run(end, |b| b == b'='))
+        let (run, secret) = (&self.text[start..end], start..self.end_of_run(end, |b| b == b'='));
+        if is_path || is_file || run.len() < 16 || !shapes::is_token(run) {
+            return None;
+        }
+        let is_guessed = || match self.guess {
+            Guess::Never => false,
+            Guess::Always => true,
+            Guess::ByContext if secret.len() == self.text.trim().len() => true,
+            _ => *self.speaks_of_secrets.get_or_init(|| cues::speaks_of_secrets(self.text)),
+        };
+        let is_secret = match cues::label_before(&self.text[..start]) {
+            Secrecy::Public => false,
+            Secrecy::Token | Secrecy::Password if !run.contains('/') => true,
+            _ => shapes::is_random(run) && is_guessed(),
+        };
+        is_secret.then_some(secret)
+    }
+
+    /// Not a part of an address, a decimal or a longer row of groups, nor a number of JSON, nor labelled as something else.
+    fn may_be_card(&self, start: usize) -> bool {
+        let before = &self.text[..start];
+        // As in an IBAN.
+        let last_word = before.strip_suffix(' ').and_then(|before| before.get(before.len().checked_sub(4)?..));
+        let is_group =
+            |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && word[2..].parse::<u8>().is_ok();
+        let follows_group =
+            self.byte(start + 4) == b' ' && last_word.is_some_and(|word| is_group(word) && !word.starts_with("20"));
+        self.guess != Guess::Never
+            && !follows_group
+            && !before.ends_with(['/', '.', '#'])
+            && !before.ends_with("\":")
+            && cues::label_before(before) != Secrecy::Public
+    }
+
+    /// The value of a part of a multipart body, or of a field in HTML. `at` is just past the `=` of an attribute.
+    fn by_markup(&self, attribute: &str, at: usize) -> Option<Range<usize>> {
+        let opening = at..self.end_of_run(at, |byte| byte == b'\\') + 1;
+        if !matches!(self.byte(opening.end - 1), b'"' | b'\'') {
+            return None;
+        }
+        if attribute != "name" {
+            return match cues::tag_around(self.text, at) {
+                Secrecy::Unknown | Secrecy::Public => None,
+                Secrecy::Password | Secrecy::Token => self.quoted_value(opening, Secrecy::Token),
+                secrecy => self.quoted_value(opening, secrecy),
+            };
+        }
+        let name = self.value(opening.end, |at| matches!(self.byte(at), b'"' | b'\'' | b'\\' | b'\n'));
+        let rest = self.text[name.end..].trim_start_matches('\\').strip_prefix('"')?;
+        let line_end = ["\r\n", "\n", "\\r\\n"].into_iter().find(|end| rest.starts_with(&end.repeat(2)))?;
+        let start = self.text.len() - rest.len() + 2 * line_end.len();
+        let value = self.value(start, |at| self.text.as_bytes()[at..].starts_with(line_end.as_bytes()));
+        Secrecy::of_parameter(&self.text[name]).covers(&self.text[value.clone()]).then_some(value)
     }
 
     /// The secret that this word introduces, as in `token=…`, `"password": "…"` and `Bearer …`.
@@ -103,6 +170,8 @@ impl<'a> Secrets<'a> {
             b' ' if matches!(self.byte(at + 1), b'=' | b':') => at += 1,
             b'\\' | b'"' | b'\'' => at = self.end_of_run(at, |byte| byte == b'\\') + 1,
             b']' => at += 1,
+            b'%' if self.text[at..].starts_with("%5D=") => at += 3,
+            b'=' if matches!(name, "name" | "value" | "content") => return self.by_markup(name, at + 1),
             b'%' if self.text[at..].starts_with("%3D") => return self.bare_value(at + 3, Secrecy::of_parameter(name)),
             _ => {}
         }
@@ -120,6 +189,7 @@ impl<'a> Secrets<'a> {
         if name == "ref" || name == "secret" && self.text[..word.start].ends_with("{{") {
             return None;
         }
+        let is_query = self.text[..word.start].ends_with(['?', '&']);
         let is_prose = sign == b':' && at == word.end;
         let secrecy = if sign == b'=' { Secrecy::of_parameter(name) } else { Secrecy::of(name) };
         let value = self.end_of_run(at + 1, |byte| byte == b' ');
@@ -135,8 +205,12 @@ impl<'a> Secrets<'a> {
                 self.quoted_value(value..quote + 1, secrecy)
             }
             Secrecy::Header if sign == b':' => self.header_value(value),
-            _ if is_prose || value > at + 1 => self.bare_value(value, Secrecy::Possible),
-            _ if sign == b'=' => self.bare_value(value, secrecy),
+            Secrecy::Card => self.bare_value(value, secrecy),
+            _ if is_prose || sign == b'=' || value > at + 1 => {
+                let secrecy = if is_prose || value > at + 1 { Secrecy::Possible } else { secrecy };
+                let is_code = |found: &Range<usize>| cues::is_code(&self.text[found.clone()], &self.text[found.end..]);
+                self.bare_value(value, secrecy).filter(|found| is_query || !is_code(found))
+            }
             // Unquoted in JSON: a number, a constant or a nested value.
             _ => None,
         }
@@ -145,7 +219,7 @@ impl<'a> Secrets<'a> {
     /// Whether what follows this quote shows it to be a closing one.
     fn ends_a_string(&self, quote: usize) -> bool {
         let after = self.end_of_run(quote + 1, |byte| matches!(byte, b'}' | b']'));
-        matches!(self.byte(after), 0 | b' ' | b'\n' | b',' | b':')
+        matches!(self.byte(after), 0 | b' ' | b'\n' | b',' | b':' | b')')
     }
 
     fn spare(&mut self, from: usize) {

@@ -87,3 +87,54 @@ pub fn is_random(run: &str) -> bool {
         && separators * 8 <= bytes.len()
         && (in_words + separators) * 2 < bytes.len()
 }
+
+/// Whether it has a long run of letters and digits mixed, and is no address.
+pub fn is_token(value: &str) -> bool {
+    let is_mixed = |run: &str| {
+        let changes = run.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+        run.len() >= 12 && changes.count() >= 2
+    };
+    let is_address = value.starts_with(['/', '{', '[']) || value.contains("://") || value.contains(['@', ' ']);
+    !is_address && (is_random(value) || is_mixed(&value.replace(['-', '_'], "")) && !has_words(value))
+}
+
+/// As a slug has, such as `summer-sale-2031-v2`.
+fn has_words(value: &str) -> bool {
+    let is_word = |part: &&str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    value.split(['-', '_']).filter(is_word).map(str::len).sum::<usize>() * 2 >= value.len()
+}
+
+/// The length of the payment card's number that the text starts with: one that an issuer could have given, with a right
+/// check digit, in one piece or in the groups that cards show.
+pub fn card_length(text: &str) -> Option<usize> {
+    let run = |from: usize| text[from..].bytes().take_while(u8::is_ascii_digit).count();
+    let first = run(0);
+    let gap = [" ", "-", "+", "%20", "\u{a0}"].into_iter().find(|gap| text[first..].starts_with(gap));
+    let grouped = |groups: &[usize]| {
+        groups.iter().try_fold(first, |end, size| {
+            let start = end + gap.filter(|gap| text[end..].starts_with(gap))?.len();
+            (run(start) == *size).then_some(start + size)
+        })
+    };
+    let length = match first {
+        14..=16 => first,
+        4 => [&[4, 4, 4][..], &[6, 5], &[6, 4]].into_iter().find_map(grouped).filter(|_| grouped(&[4; 4]).is_none())?,
+        _ => return None,
+    };
+    let digits = text[..length].replace(gap.unwrap_or(" "), "");
+    let size = match digits[..4].parse::<u32>().ok()? {
+        3400..=3499 | 3700..=3799 => 15,
+        3000..=3059 | 3600..=3699 | 3800..=3899 => 14,
+        2221..=2720 | 3528..=3589 | 4000..=5599 | 6011 | 6200..=6299 | 6440..=6599 => 16,
+        _ => return None,
+    };
+    let weigh =
+        |(place, digit): (usize, u8)| u32::from(if place % 2 == 0 { digit } else { digit * 2 % 10 + digit / 5 });
+    let sum: u32 = digits.bytes().rev().map(|digit| digit - b'0').enumerate().map(weigh).sum();
+    let goes_on = match text.as_bytes()[length..] {
+        [b'.', next, ..] => next.is_ascii_digit(),
+        [next, ..] => is_word_byte(next),
+        [] => false,
+    };
+    (digits.len() == size && sum.is_multiple_of(10) && !goes_on).then_some(length)
+}

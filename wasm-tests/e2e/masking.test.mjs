@@ -1,0 +1,158 @@
+// Masking hides a secret wherever it shows, and changes nothing that is stored or sent.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { inflateSync } from 'node:zlib';
+import { fails } from './rig/expect.mjs';
+import { Rig } from './rig/index.mjs';
+import { storeContents } from './rig/training.mjs';
+
+const rig = await Rig.start();
+const secret = (name, site, input) => rig.workspace.run(['secret', 'set', name, '--origin', site.url('')], { input });
+const har = async (tab) => readFileSync((await tab.json('export_har', { includeBodies: true })).path, 'utf8');
+
+test('what a person types into a password field is masked under any name, after the worker stops too', async () => {
+  const password = 'marmot & quartz/7';
+  const tab = await rig.page(
+    `<input id="pw" type="password"><button id="go" onclick="send()">Go</button><p id="said"></p><script>
+    async function send() {
+      const [x, form] = [pw.value, new FormData()];
+      form.set('x', x);
+      for (const body of [form, new URLSearchParams({ x }), JSON.stringify({ x }), btoa('ada:' + x)])
+        await fetch('/in?x=' + encodeURIComponent(x), { method: 'POST', body });
+      console.log((said.textContent = 'It was ' + x));
+      pw.remove();
+      report('sent', x);
+    }</script>`,
+    { '/in': 'Fine' },
+  );
+  const person = await tab.outside();
+  await person.eval("pw.type = 'text', pw.focus()");
+  for (const text of password) await person.send('Input.insertText', { text });
+  await person.eval('go.click()');
+  assert.equal(await tab.site.event('sent'), password);
+  const { requests } = await tab.json('get_network_requests', { since: 'all', pattern: '/in' });
+  const details = await Promise.all(requests.map(({ id }) => tab.call('inspect_request', { id })));
+  assert.equal(details.filter((one) => /"request_body":"[^,]*REDACTED/.test(one)).length, 4);
+  for (const shown of [...details, await har(tab), await tab.call('get_console_logs', { since: 'all' })])
+    assert.doesNotMatch(shown, /marmot|quartz/);
+  await rig.stopWorker();
+  assert.match(await tab.call('browser_snapshot'), /It was \[REDACTED\]$/m);
+});
+
+test('login cookies and labelled tokens are masked, and settings and identifiers are not', async () => {
+  const [login, open, field, kept] = ['4c1e9a7b20d3f586', '9b2d41c7e05a4f68', 'ab12cd34ef', '77aa01bc99de23f0'];
+  const id = '550e8400-e29b-41d4-a716-446655440000';
+  const cookies = [`i_like_it=${login}; HttpOnly`, `me=${open}`, 'theme=dark'];
+  const html = `<p>Hello ${login}, see ${id}</p><label>Deploy token <input id="deploy" value="${field}"></label>
+    <script>localStorage.authToken = '${kept}'</script>`;
+  const page = (_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': cookies }).end(html);
+  const tab = await rig.page(page);
+  const listed = await tab.json('execute', { code: 'return (await browser.get_cookies()).cookies' });
+  assert.deepEqual(listed.map(({ name, value }) => `${name}=${value}`).sort(), [
+    'i_like_it=[REDACTED]',
+    'me=[REDACTED]',
+    'theme=dark',
+  ]);
+  assert.deepEqual(await tab.eval('[document.cookie, deploy.value, localStorage.authToken]'), [
+    'me=[REDACTED]; theme=dark',
+    '[REDACTED]',
+    '[REDACTED]',
+  ]);
+  for (const shown of [tab.opened, await har(tab)]) {
+    assert.doesNotMatch(shown, new RegExp([login, open, field].join('|')));
+    assert.ok(shown.includes(id));
+  }
+});
+
+test('pictures and PDFs hide secrets, in frames and shadow roots too, and leave the page as it was', async () => {
+  const body = (
+    word,
+  ) => `<body style="font: 28px sans-serif"><p>Before <b>${word.slice(0, 3)}</b>${word.slice(3)} after</p>
+    <input value="${word}" style="font: inherit"><div><template shadowrootmode="closed">Inside ${word}</template></div>`;
+  const frame = '<p>Card 4242 4242 4242 4242</p><iframe src="{{crossUrl}}/inner" width="600" height="250"></iframe>';
+  const tab = await rig.page(body('pelican') + frame, { '/inner': body('pelican') });
+  const read = async () => (await tab.json('ocr_screenshot')).text;
+  assert.equal((await read()).match(/pelican/g).length, 6);
+  /** The letters that a PDF's fonts can draw. */
+  const letters = async () => {
+    const streams = readFileSync((await tab.json('print_to_pdf')).path, 'latin1').matchAll(
+      /stream\n(x.*?)\nendstream/gs,
+    );
+    return [...streams]
+      .map(([, bytes]) => inflateSync(Buffer.from(bytes, 'latin1')))
+      .filter((it) => it.includes('begincmap'))
+      .join();
+  };
+  assert.match(await letters(), /<0070>/);
+  await secret('bird', tab.site, 'pelican');
+  const person = await tab.outside();
+  const before = await person.eval('document.body.outerHTML');
+  const text = await read();
+  assert.match(text, /Before.*after/s);
+  assert.doesNotMatch(text, /REDACTED|lican|4242/);
+  assert.doesNotMatch(await letters(), /<0070>/);
+  await tab.eval('0');
+  assert.deepEqual(await person.eval('[document.body.outerHTML, CSS.highlights.size]'), [before, 0]);
+});
+
+test("a secret's word in an address survives the store, an edit, a backup and a download", async () => {
+  const asked = [];
+  const orders = (request, response) => {
+    asked.push(request.url);
+    response.writeHead(200, { 'content-type': 'text/html' }).end('<p>Orders of the steward</p>');
+  };
+  const tab = await rig.page('<p>Home</p>', { '/steward/orders': orders });
+  const path = '/steward/orders?token=a81f3c9d27';
+  const url = tab.site.url(path);
+  await secret('user', tab.site, 'steward');
+  await tab.call('save_routine', { name: 'orders', routine: { steps: [{ action: 'navigate', url }] } });
+  await tab.call('monitor_page', { action: 'start', monitorId: 'orders', url });
+  const shown = await tab.json('get_routine', { name: 'orders' });
+  await tab.call('save_routine', { name: 'orders', routine: { ...shown, description: 'Edited' } });
+  await fails(tab.call('save_routine', { name: 'copy', routine: shown }), 'invalid_param', /nothing was written/);
+  await fails(tab.call('browser_navigate', { url: shown.steps[0].url }), 'invalid_param', /masked/);
+
+  const file = join(rig.workspace.dir, 'backup.json');
+  await rig.cli(['backup', file]);
+  assert.doesNotMatch(readFileSync(file, 'utf8') + (await storeContents(rig)), /steward/);
+  assert.equal((await rig.cli(['restore', file, '--replace'])).status, 0);
+  assert.match(readFileSync((await tab.json('download_file', { url })).path, 'utf8'), /of the steward/);
+  await rig.workspace.run(['secret', 'remove', 'user']);
+  await rig.stopWorker();
+  asked.length = 0;
+  assert.equal((await tab.json('run_routine', { name: 'orders' })).status, 'passed');
+  assert.equal((await tab.json('monitor_page', { action: 'check', monitorId: 'orders' })).snapshot.changed, false);
+  assert.deepEqual(asked, [path, path]);
+});
+
+test('a masked text that is written back is restored or refused', async () => {
+  const config = 'host=a\nDB_PASSWORD=vX9qLm27TzRk';
+  const tab = await rig.page(`<textarea id="env">${config}</textarea><textarea id="other"></textarea>`);
+  const person = await tab.outside();
+  const text = (await tab.eval('env.value')).replace('host=a', 'host=b');
+  assert.match(
+    await tab.call('browser_type', { selector: '#env', text, clearFirst: true }),
+    /typed as what this field held/,
+  );
+  assert.equal(await person.eval('env.value'), config.replace('host=a', 'host=b'));
+  for (const [name, args] of [
+    ['browser_type', { selector: '#other', text }],
+    ['set_storage', { key: 'env', value: text }],
+    ['set_cookie', { name: 'me', value: '[REDACTED]' }],
+    ['browser_evaluate', { expression: `other.value = ${JSON.stringify(text)}` }],
+    ['set_outer_html', { selector: '#other', html: text }],
+    ['save_script', { name: 'new', script: `return ${JSON.stringify(text)}` }],
+  ])
+    await fails(tab.call(name, args), 'invalid_param', /nothing was written/);
+  await tab.call('browser_type', { selector: '#other', text: 'A [REDACTED!] name' });
+  assert.equal(await person.eval('other.value'), 'A [REDACTED] name');
+
+  await tab.call('save_script', { name: 'key', script: "const token = 'abcdef123';\nreturn 0" });
+  const { script } = await tab.json('read_script', { name: 'key' });
+  await tab.call('save_script', { name: 'key', script: script.replace('return 0', 'return token.length') });
+  const code = "return [...(await browser.read_script({ name: 'key' })).script]";
+  assert.equal((await tab.json('execute', { code })).join(''), "const token = 'abcdef123';\nreturn token.length");
+});
