@@ -182,7 +182,7 @@ function least({ type, enum: choices, minimum, items }, url) {
   );
 }
 
-test('no command lets a secret out, but a site's own file and the export that the person turned on', async (t) => {
+test('no command lets a secret out, but a download and the export that the person turned on', async (t) => {
   const outside = [];
   const json = (body) => (_, response) => {
     const headers = { 'content-type': 'application/json', 'set-cookie': `session=${PLANTED.session}; HttpOnly` };

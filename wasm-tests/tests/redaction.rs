@@ -68,6 +68,7 @@ fn ordinary_text_comes_through_whole() {
         "if (password == confirm) connect(password=settings.db_password, token=token, secret=os.getenv(NAME))",
         "csrf_token = request.headers.get(name); accessToken: response.data.access_token, apiKey: configuredValueOfIt,",
         "PASSWORD=$DB_PASS PWD=/home/ada login(password=pw) token => token.trim() password=None",
+        "No element matches text \"Password:\". Take a snapshot (of \"Token:\") first.",
         "Password: required. Session: Keynote. The bearer certificate. Cookie: chocolate chip. Token: 25",
         "- textbox \"Password:\" [ref=e3]\n- link \"Forgot password\" [ref=e4]\n- text: Secret: Garden",
         "?session=morning&auth=false&token=USDC&session=2024-05-01 mailto:ada@a.test http://a.test:8080/@ada",

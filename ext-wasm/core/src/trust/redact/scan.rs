@@ -201,7 +201,7 @@ impl<'a> Secrets<'a> {
                 None
             }
             // A snapshot's `- text: Password: …` has no quote here, and `"Password:" [ref=e3]` has a closing one.
-            _ if matches!(self.byte(quote), b'"' | b'\'') && !self.ends_a_string(quote) => {
+            _ if matches!(self.byte(quote), b'"' | b'\'') && !(is_prose && self.ends_a_string(quote)) => {
                 self.quoted_value(value..quote + 1, secrecy)
             }
             Secrecy::Header if sign == b':' => self.header_value(value),
@@ -219,7 +219,12 @@ impl<'a> Secrets<'a> {
     /// Whether what follows this quote shows it to be a closing one.
     fn ends_a_string(&self, quote: usize) -> bool {
         let after = self.end_of_run(quote + 1, |byte| matches!(byte, b'}' | b']'));
-        matches!(self.byte(after), 0 | b' ' | b'\n' | b',' | b':' | b')')
+        matches!(self.byte(after), 0 | b' ' | b'\n' | b',' | b':')
+            || self.byte(quote - 1) == b':'
+                && matches!(
+                    self.text.as_bytes()[after..],
+                    [b'.' | b';' | b')'] | [b'.' | b';' | b')', b' ' | b'\n', ..]
+                )
     }
 
     fn spare(&mut self, from: usize) {
