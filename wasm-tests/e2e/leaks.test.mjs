@@ -245,7 +245,8 @@ test('no command lets a secret out, but a download and the export that the perso
   search('a webhook or a model', outside.join('\n'));
   const files = [...filesIn(rig.workspace.dir)].filter((path) => !/secrets\.json$|\/extension\//.test(path));
   const isExport = (path) => path.endsWith('-session.json');
-  for (const path of files.filter((path) => !isExport(path) && !path.includes('/downloads/'))) search(path, readFileSync(path, 'latin1'));
+  for (const path of files.filter((path) => !isExport(path) && !path.includes('/downloads/')))
+    search(path, readFileSync(path, 'latin1'));
   t.diagnostic(`${called.size} commands, of which ${succeeded.size} succeeded; ${files.length} files`);
   assert.deepEqual(leaks, []);
   assert.equal(called.size, tools.length);

@@ -131,6 +131,13 @@ test('a long page is watched to its end', async () => {
   assert.match((await check()).diff, /^\+ .*Fee 95$/m);
 });
 
+test('a change to a masked value is a change', async () => {
+  let key = '4c1e9a7b20d3f586';
+  const { check } = await watch({ '/': html(() => `<p>API key: ${key}</p>`) });
+  key = '9b2d41c7e05a4f68';
+  assert.match((await check()).diff, /^- text: API key: \[REDACTED\] ‹\w{4}›\n\+ text: API key: \[REDACTED\] ‹\w{4}›$/);
+});
+
 test('a deletion with an argument that it does not use deletes nothing', async () => {
   const { site, client, order } = await watch({ '/': '<p>Lamp</p>' });
   for (const args of [{ url: site.url('/') }, { label: 'Desk' }, { limit: 1 }, { runId: 'a' }, { confirm: false }])

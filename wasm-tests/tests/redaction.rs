@@ -30,6 +30,7 @@ fn secrets_in_text_are_removed_and_nothing_else() {
         "Content-Disposition: form-data; name=\"password\"\r\n\r\n«two words»\r\n--x",
         r#"<input value="«4c1e9a7b»" name="_csrf"><meta name="csrf-token" content="«9b2d41c7»">"#,
         "- textbox \"API key\" [readonly] [ref=e3]: «4c1e9a7b20d3f586»",
+        "- text: Your new token has been generated. Copy it now.\n- text: «1164fa7f9bd125a2c06cf8bf4c99b91a3ab16ab3»",
         "<th>Access token</th><td>«550e8400-e29b-41d4-a716-446655440000»</td>",
         "Order 12 was paid with «4242 4242 4242 4242» 12/31, «378282246310005» and «5555-5555-5555-4444».",
         concat!("«AKIA", "ABCDEFGH23456789» is the id"),

@@ -69,6 +69,7 @@ pub async fn backup(BackupArgs { file, browser }: BackupArgs) -> Result<()> {
         }
     }
     write_file(&file, format!("{backup:#}\n").as_bytes(), 0o600)?;
+    items(&reply["warnings"]).iter().for_each(|warning| eprintln!("{}", text(warning)));
     for document in items(&reply["leftOut"]) {
         eprintln!("Left out {}: {}", text(&document["key"]), text(&document["reason"]));
     }

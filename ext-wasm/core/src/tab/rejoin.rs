@@ -169,6 +169,7 @@ impl Tab {
         self.forget_session();
         self.state().documents.iter().for_each(|document| document.post("keepFocus"));
         let sent = self.prepare(&self.session, &scripts);
+        self.state().documents.iter().for_each(|document| document.post("retellSecrets"));
         self.pass_on_overrides(&self.session);
         attachment.release();
         let is_cut_again = || (attachment.phase() != Phase::Open).then_some(());

@@ -78,12 +78,17 @@ impl Tab {
         };
         // A field that is called a token may as well hold the name of one.
         let says_so = |name: &String| match Secrecy::of_parameter(name) {
+            // Such as the e-mail address in a field called `forgot-password`.
+            Secrecy::Password if value.contains(['@', ' ']) => false,
             secrecy @ (Secrecy::Password | Secrecy::Card) if kind != Kind::Token => secrecy.covers(&value),
             Secrecy::Token | Secrecy::Password => Secrecy::Possible.covers(&value),
             secrecy => secrecy.covers(&value) && redact::is_token(&value),
         };
         seen.supersede(&earlier);
         if (is_password || names.iter().any(says_so)) && seen.learn(kind, &value) && kind != Kind::Token {
+            if Secrecy::Card.covers(&value) && kind != Kind::Typing {
+                seen.learn(kind, &value.replace([' ', '-'], ""));
+            }
             self.ports.remember(SEEN_SECRETS, seen.to_remember());
         }
     }

@@ -69,7 +69,10 @@ fn stands_alone(text: &str, span: &Range<usize>) -> bool {
         || ["name=", "type=", "id=", "for="]
             .iter()
             .any(|name| before.trim_end_matches(['"', '\\']).ends_with(name) && before.ends_with('"'));
-    !is_joined && !is_name
+    // The password `password` is in labels too.
+    let is_label =
+        Secrecy::of(&text[span.clone()]) != Secrecy::Unknown && (before.ends_with(' ') || after.starts_with(' '));
+    !is_joined && !is_name && !is_label
 }
 
 impl Seen {
@@ -105,7 +108,9 @@ impl Seen {
         if !redact::is_login_cookie(name, value, is_http_only) {
             return;
         }
-        self.learn(Kind::Pair, &format!("{name}={value}"));
+        if value.len() >= 8 {
+            self.learn(Kind::Pair, &format!("{name}={value}"));
+        }
         // Others may hold the id of a cart or a workspace, which addresses and pages hold too.
         let is_private = match Secrecy::of_parameter(name) {
             Secrecy::Public => false,
@@ -156,8 +161,9 @@ impl Seen {
         let finder = self.finder();
         let mut spans = finder.anywhere.spans(text);
         spans.extend(finder.words.spans(text).into_iter().filter(|span| stands_alone(text, span)));
+        let is_no_query = |pair: &Range<usize>| !text[..pair.start].ends_with(['?', '&']);
         let value_of = |pair: Range<usize>| pair.start + text[pair.clone()].find('=').map_or(0, |at| at + 1)..pair.end;
-        spans.extend(finder.pairs.spans(text).into_iter().map(value_of));
+        spans.extend(finder.pairs.spans(text).into_iter().filter(is_no_query).map(value_of));
         with_cut_values(text, spans, finder.long.iter())
     }
 

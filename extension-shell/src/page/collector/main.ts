@@ -41,7 +41,7 @@ import { optsOut, type ReadOptions, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
 import { atOrdinal, atPoint, describeElement, focused, inView, narrowTo, query } from './search';
-import { isSecret, listenForSecrets, passwords, tellSecrets } from './secrets';
+import { isSecret, listenForSecrets, passwords, retellSecrets, tellSecrets } from './secrets';
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
@@ -66,7 +66,7 @@ const methods = {
   ...{ examine, locatorsFor, shownValueOf, survey },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
-  ...{ shownText, tellSecrets, unveil, veil },
+  ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   aim,
   aimThrough,
   atOrdinal,

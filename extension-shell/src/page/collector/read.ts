@@ -7,7 +7,7 @@ import { markDirty } from './changes';
 import { takesInput } from './guard';
 import { wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
-import { forgetTold } from './secrets';
+import { retellSecrets } from './secrets';
 import { type Patch, recall, walk } from './walk';
 import { begin, type WaitOptions, waitForWork } from './work';
 
@@ -33,7 +33,7 @@ export const optsOut = () =>
 
 /** Returns JSON that it joins itself, as the records already are JSON. */
 export function read(options: ReadOptions): string {
-  if (options.have !== version) forgetTold();
+  if (options.have !== version) retellSecrets();
   const recalled = options.have === version ? 'null' : encode(recall());
   for (const element of options.retire.flatMap((ordinal) => retire(ordinal) ?? [])) markDirty(element, false);
   const patch = encode(walk(options.whole, options.rendering));

@@ -13,8 +13,10 @@ export function isSecret(field: Element): boolean {
   if (oncePasswords.has(field)) return true;
   const secret =
     (field instanceof HTMLInputElement && field.type === 'password') ||
-    /-password\b/.test(field.getAttribute('autocomplete') ?? '') ||
-    (field instanceof HTMLInputElement && field.type === 'text' && /^(pass(word|wd)|pwd)$/i.test(field.name)) ||
+    /-password\b|cc-csc/.test(field.getAttribute('autocomplete') ?? '') ||
+    (field instanceof HTMLInputElement &&
+      field.type === 'text' &&
+      /^(pass(word|wd)|pwd|cv[cv]2?)$/i.test(field.name)) ||
     (!veiled.size && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')));
   if (secret) oncePasswords.add(field);
   return secret;
@@ -39,7 +41,9 @@ type Field = HTMLInputElement | HTMLTextAreaElement;
 const isField = (target: unknown): target is Field =>
   target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
 
-let told = new WeakMap<Field, string>();
+const told = new WeakMap<Field, string>();
+const latest = new Map<Field, object>();
+const MOST_KEPT = 20;
 
 function namesOf(field: Field): string[] {
   const labels = [...(field.labels ?? []), ...byIds(field, 'aria-labelledby')].map((label) => label.textContent);
@@ -58,12 +62,15 @@ export function noteField(field: Element, source: 'filled' | 'typing' | 'typed' 
   const isPassword = field.type !== 'hidden' && isSecret(field);
   const names = isPassword ? [] : namesOf(field);
   const isEdit = source === 'typing' && Math.abs(value.length - before.length) === 1;
-  if (isPassword || names.length) tell({ source, isPassword, names, value, earlier: isEdit ? before : '' });
+  if (!isPassword && !names.length) return;
+  const report = { source, isPassword, names, value, earlier: isEdit ? before : '' };
+  if (latest.size < MOST_KEPT || latest.has(field)) latest.set(field, report);
+  tell(report);
 }
 
-/** For a new run of the worker, which may have missed some. */
-export function forgetTold(): void {
-  told = new WeakMap();
+/** For a worker that was stopped, or cut off by another extension's frame, when they were first told. */
+export function retellSecrets(): void {
+  for (const report of latest.values()) tell(report);
 }
 
 /** All that a script could return without its name. */

@@ -26,9 +26,21 @@ pub fn lines(items: &[Rc<Item>], ignored: &[Regex]) -> Vec<String> {
     };
     let line = |(role, parts): (&str, Vec<String>)| {
         let parts: Vec<_> = parts.into_iter().map(without_ignored).filter(|part| !part.is_empty()).collect();
-        (!parts.is_empty()).then(|| format!("{role}: {}", redact::text(&parts.join(" | "))))
+        (!parts.is_empty()).then(|| format!("{role}: {}", masked(&parts.join(" | "))))
     };
     pieces.into_iter().filter_map(line).collect()
+}
+
+/// A line with a secret ends in four letters that change when the secret does, and are too few to find it by.
+fn masked(words: &str) -> String {
+    let spans = redact::spans(words);
+    if spans.is_empty() {
+        return words.to_owned();
+    }
+    let secrets = spans.iter().flat_map(|span| words[span.clone()].bytes());
+    let sum = secrets.fold(0_u32, |sum, byte| (sum * 257 + u32::from(byte)) % 65_521);
+    let letters: String = (0..4).map(|at| char::from(b'k' + (sum >> (4 * at) & 15) as u8)).collect();
+    format!("{} ‹{letters}›", redact::replaced(words, spans))
 }
 
 pub fn check_size(lines: &[String]) -> Result<()> {
@@ -39,10 +51,17 @@ pub fn check_size(lines: &[String]) -> Result<()> {
     Err(Problem::new(Code::LimitExceeded, message))
 }
 
-/// Gives a baseline that was cut short the rest of the page, which is no change. Returns whether it was one.
+/// Gives a baseline what it lacks through no change of the page: the letters after its secrets, and the rest of a page
+/// that was cut short. Returns whether it lacked any.
 pub fn complete(baseline: &mut Vec<String>, page: &[String]) -> bool {
+    let mut has_changed = false;
+    for line in baseline.iter_mut().filter(|line| line.contains(redact::REDACTED) && !line.ends_with('›')) {
+        if let Some(now) = page.iter().find(|now| now.rsplit_once(" ‹").is_some_and(|(words, _)| words == line)) {
+            (*line, has_changed) = (now.clone(), true);
+        }
+    }
     if baseline.pop_if(|last| last.starts_with(CUT_NOTE)).is_none() {
-        return false;
+        return has_changed;
     }
     let mut bytes = 0;
     let is_known = |line: &&String| {

@@ -31,6 +31,16 @@ pub fn label_before(before: &str) -> Secrecy {
     Secrecy::of(&format!("{other} {last}"))
 }
 
+/// Whether `before` ends in words such as "Your new token has been generated. Copy it now".
+pub fn announces_secret(before: &str) -> bool {
+    let near = before[before.ceil_char_boundary(before.len().saturating_sub(3 * NEAR))..].to_lowercase();
+    let words: Vec<_> = near.split(|letter: char| !letter.is_alphanumeric()).collect();
+    let is_secret = |word: &&str| matches!(*word, "token" | "key" | "secret" | "password");
+    let names_one = |at: usize| matches!(words[at], "your" | "copy") && words[at..].iter().take(5).any(is_secret);
+    let is_new = |word: &&str| matches!(*word, "new" | "generated" | "created" | "copy" | "again");
+    (0..words.len()).any(names_one) && words.iter().any(is_new)
+}
+
 /// What the name says of the HTML tag that `at` is in, as for `<input name="csrf_token" value="…">`.
 pub fn tag_around(text: &str, at: usize) -> Secrecy {
     let from = text.floor_char_boundary(at.saturating_sub(LONGEST_TAG));
@@ -73,6 +83,7 @@ pub fn is_code(value: &str, after: &str) -> bool {
         || value.starts_with("$(")
         || is_name
             && (rest.starts_with(['(', '['])
+                || rest.starts_with("||")
                 || rest.starts_with("::")
                 || matches!(rest, "" | "!") && has_no_digit && is_variable())
 }

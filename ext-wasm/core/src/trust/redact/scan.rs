@@ -119,7 +119,12 @@ impl<'a> Secrets<'a> {
         let is_secret = match cues::label_before(&self.text[..start]) {
             Secrecy::Public => false,
             Secrecy::Token | Secrecy::Password if !run.contains('/') => true,
-            _ => shapes::is_random(run) && is_guessed(),
+            _ if shapes::is_random(run) && is_guessed() => true,
+            _ => {
+                let stands_alone = self.text[..start].trim_end_matches(' ').ends_with([':', '>', '\n', '`'])
+                    || self.text[..start].ends_with("\\n");
+                run.len() >= 20 && stands_alone && cues::announces_secret(&self.text[..start])
+            }
         };
         is_secret.then_some(secret)
     }
