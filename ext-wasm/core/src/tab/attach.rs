@@ -151,6 +151,7 @@ impl Tab {
         state.domains.extend(REQUIRED.iter().chain(&OPTIONAL));
         state.sessions.extend(sessions.iter().cloned());
         state.targets.extend(serde_json::from_value::<Vec<_>>(memory["targets"].take()).unwrap_or_default());
+        drop(state);
         let announce = |id| {
             let session = self.session.sibling(id);
             self.load_frames(&session);
