@@ -54,7 +54,7 @@ impl Handle for Observe {
         let is_taken = |name: &String| params.iter().any(|param| param.name == *name);
         // Without the argument that it does not take, it might delete every monitor.
         let is_unused = |(name, value): &(&String, &Value)| {
-            !is_taken(name) && !value.is_null() && !(*name == "confirm" && **value == true)
+            !(is_taken(name) || value.is_null() || *name == "confirm" && **value == true)
         };
         if let Some((name, _)) =
             args.as_object().into_iter().flatten().find(is_unused).filter(|_| self.action == MonitorClear)

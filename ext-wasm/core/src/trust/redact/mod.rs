@@ -81,10 +81,10 @@ fn under(value: &mut Value, secrecy: Secrecy, guess: Guess) {
     match value {
         Value::String(text) if secrecy.covers(text) => *text = REDACTED.to_owned(),
         Value::String(text) => replace_in(text, guess),
-        Value::Number(number) if matches!(secrecy, Secrecy::Password | Secrecy::Card) => {
-            if secrecy.covers(&number.to_string()) {
-                *value = REDACTED.into();
-            }
+        Value::Number(number)
+            if matches!(secrecy, Secrecy::Password | Secrecy::Card) && secrecy.covers(&number.to_string()) =>
+        {
+            *value = REDACTED.into()
         }
         Value::Array(items) => match items.as_mut_slice() {
             // An entry of a map, as `Object.entries` and `Headers` give them.

@@ -206,7 +206,9 @@ impl<'a> Secrets<'a> {
                 None
             }
             // A snapshot's `- text: Password: …` has no quote here, and `"Password:" [ref=e3]` has a closing one.
-            _ if matches!(self.byte(quote), b'"' | b'\'') && !(is_prose && self.ends_a_string(quote)) => {
+            _ if matches!(self.byte(quote), b'"' | b'\'')
+                && !((is_prose || sign == b'=') && self.ends_a_string(quote)) =>
+            {
                 self.quoted_value(value..quote + 1, secrecy)
             }
             Secrecy::Header if sign == b':' => self.header_value(value),
