@@ -25,6 +25,7 @@ fn secrets_in_text_are_removed_and_nothing_else() {
         "- text: Password: «Tr0ub4dor»",
         r#"{"user":"ada","password":"«two \"words\"»","n":1}"#,
         r#"{"body":"{\"apiKey\": \"«abcdefgh»\",\"n\":1}"}"#,
+        r#"{"password":"«, first»"}"#,
         "const secret = '«abcdefgh»';",
         "user%5Bpassword%5D=«marmot»&pwd=«marmot.quartz»&card_number=«1234+5678+9012+3456»",
         "Content-Disposition: form-data; name=\"password\"\r\n\r\n«two words»\r\n--x",

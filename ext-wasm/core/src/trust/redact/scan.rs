@@ -64,7 +64,8 @@ impl<'a> Secrets<'a> {
     /// The letters of `\n` and `%3D` do not belong to the word that follows.
     fn escape_length(&self, at: usize) -> usize {
         match self.byte(at) {
-            b'\\' if matches!(self.byte(at + 1), b'n' | b'r' | b't') => 2,
+            b'\\' if matches!(self.byte(at + 1), b'n' | b'r' | b't' | b'b' | b'f') => 2,
+            b'\\' if self.byte(at + 1) == b'u' && (2..6).all(|next| self.byte(at + next).is_ascii_hexdigit()) => 6,
             b'%' if self.byte(at + 1).is_ascii_digit() && self.byte(at + 2).is_ascii_hexdigit() => 3,
             _ => 1,
         }
@@ -199,6 +200,8 @@ impl<'a> Secrets<'a> {
         let secrecy = if sign == b'=' { Secrecy::of_parameter(name) } else { Secrecy::of(name) };
         let value = self.end_of_run(at + 1, |byte| byte == b' ');
         let quote = self.end_of_run(value, |byte| byte == b'\\');
+        // As in JSON, where the quote after a key always opens its value.
+        let is_quoted_alike = self.text.get(word.end..at) == self.text.get(value..quote + 1);
         match secrecy {
             Secrecy::Unknown => None,
             Secrecy::Public => {
@@ -206,9 +209,7 @@ impl<'a> Secrets<'a> {
                 None
             }
             // A snapshot's `- text: Password: …` has no quote here, and `"Password:" [ref=e3]` has a closing one.
-            _ if matches!(self.byte(quote), b'"' | b'\'')
-                && !((is_prose || sign == b'=') && self.ends_a_string(quote)) =>
-            {
+            _ if matches!(self.byte(quote), b'"' | b'\'') && (is_quoted_alike || !self.ends_a_string(quote)) => {
                 self.quoted_value(value..quote + 1, secrecy)
             }
             Secrecy::Header if sign == b':' => self.header_value(value),
