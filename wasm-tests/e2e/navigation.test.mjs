@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { body, fails, slowly } from './rig/expect.mjs';
-import { Rig } from './rig/index.mjs';
+import { Rig, until } from './rig/index.mjs';
 
 const rig = await Rig.start();
 
@@ -118,4 +118,23 @@ test('wait_for_idle returns once the page has stopped changing', async () => {
   assert.deepEqual(await tab.json('wait_for_idle', { timeout: 300 }), { status: 'timeout' });
   await tab.eval('clearInterval(timer)');
   assert.deepEqual(await tab.json('wait_for_idle', { timeout: 15_000 }), { status: 'idle' });
+});
+
+test('an e-mail address is no web address', async () => {
+  const client = await rig.client();
+  await fails(client.call('browser_navigate', { url: 'ada@localhost' }), 'invalid_param', /is an e-mail address/);
+});
+
+test("a download's hidden tab is closed, though the worker stops during the call", async () => {
+  const tab = await rig.page('Files');
+  const asked = new Promise((resolve) => {
+    tab.site.routes['/hangs'] = resolve;
+  });
+  const cutOff = assert.rejects(tab.call('download_file', { url: tab.site.crossUrl('/hangs') }));
+  await asked;
+  const isOpen = async () => (await rig.browser.urls()).some((url) => url.startsWith(tab.site.crossUrl('/')));
+  assert.ok(await isOpen());
+  await rig.stopWorker();
+  await cutOff;
+  await until('the tab to close', async () => !(await isOpen()));
 });

@@ -327,9 +327,57 @@ test("the dashboard's rules and the home folder's hold too, for a monitor that w
   t.after(() => rmSync(file));
   await dashboard.sees(`deny: ${site.url('')}`);
   const before = site.hits;
-  assert.match(await plain.call('monitor_page', { action: 'check', monitorId: monitor.monitorId }), /is denied/);
+  await denied(plain.call('monitor_page', { action: 'check', monitorId: monitor.monitorId }));
+  await dashboard.press('Check now');
+  await dashboard.sees('is denied');
   assert.equal(site.hits, before);
-  await plain.call('monitor_page', { action: 'clear' });
+});
+
+test('what was stored from a site is hidden from a client that may not see it, and is not lost', async () => {
+  const site = await rig.site({ '/': PAY });
+  const url = site.url('/').replace('127.0.0.1', 'www.vault.localhost');
+  const [free, bound] = [await rig.client(), await rig.client(under({ sites: { deny: ['vault.localhost'] } }))];
+  const { monitorId } = (await free.json('monitor_page', { action: 'start', url, intervalMinutes: 600 })).monitor;
+  site.routes['/'] = PAY.replaceAll('overdrawn', 'overdrawn again');
+  await free.call('monitor_page', { action: 'check', monitorId });
+  const { crawlId } = await free.json('start_crawl', { url });
+  await until('the crawl', async () => (await free.json('get_crawl_status')).state === 'completed');
+  await free.call('enrich_url', { url });
+  const { runId } = await free.json('robot_training_start', { url });
+  await free.call('browser_click', { text: 'Pay', idempotencyKey: 'paying' });
+  await free.call('robot_training_stop', { runId, closeTab: true });
+  await free.call('save_routine', { name: 'ledger', runId });
+  const { scheduleId } = await free.json('schedule_routine', { name: 'ledger', everyMinutes: 600 });
+
+  const lists = [
+    ['monitor_page', { action: 'status' }, monitorId],
+    ['list_alerts', {}, 'overdrawn'],
+    ['list_crawls', {}, crawlId],
+    ['get_enrichment', {}, 'Ledger'],
+    ['robot_training_status', {}, runId],
+    ['list_routines', {}, 'ledger'],
+    ['list_schedules', {}, scheduleId],
+  ];
+  await bound.call('monitor_page', { action: 'clear' });
+  for (const [name, args, mark] of lists) {
+    assert.ok((await free.call(name, args)).includes(mark), `${name} has lost it`);
+    assert.ok(!(await bound.call(name, args)).includes(mark), `${name} shows it`);
+  }
+  for (const [name, args] of [
+    ['monitor_page', { action: 'results', monitorId }],
+    ['get_enrichment', { url }],
+    ['robot_training_stop', { runId }],
+    ['save_routine', { name: 'copy', runId }],
+    ['get_routine', { name: 'ledger' }],
+    ['export_routine', { name: 'ledger', format: 'json' }],
+    ['get_operation', { idempotencyKey: 'paying' }],
+  ]) {
+    await denied(bound.call(name, args));
+  }
+  await fails(bound.call('export_site', { crawlId }), 'not_found');
+  await fails(free.call('cancel_schedule', { scheduleId, name: 'another' }), 'not_found');
+  await fails(free.call('cancel_schedule', { scheduleId: 'ledger' }), 'not_found');
+  await free.call('cancel_schedule', { scheduleId, name: 'ledger' });
 });
 
 test('uploads and file: pages keep to their folders, and no output replaces the policy', async () => {

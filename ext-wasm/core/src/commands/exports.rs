@@ -11,6 +11,7 @@ impl Handle for ExportRoutine {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let routine = storage::load(&*cx.ports().store, &self.name).await?;
+        cx.check_may_see_routine(&routine)?;
         Ok(Output::json(json!(match self.format {
             ExportFormat::Json => Export { content: format!("{:#}\n", json!(routine)), warnings: Vec::new() },
             ExportFormat::Skill => skill::of_routine(&routine),

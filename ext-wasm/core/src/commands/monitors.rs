@@ -38,7 +38,11 @@ async fn described(cx: &Cx, monitor: &Monitor, with_text: bool) -> Result<Value>
     let mut view = monitor.view();
     if with_text {
         let snapshots = history::snapshots(&*cx.ports().store, &monitor.id, 1).await?;
-        view["lastSnapshot"] = snapshots.first().map(|snapshot| snapshot.text.as_str()).into();
+        view["lastSnapshot"] = snapshots
+            .first()
+            .filter(|snapshot| cx.may_see(&snapshot.url))
+            .map(|snapshot| snapshot.text.as_str())
+            .into();
     }
     if monitor.settings.notify
         && cx.ports().call("permissions.contains", json!([{ "permissions": ["notifications"] }])).await? != true
@@ -62,6 +66,12 @@ impl Handle for MonitorPage {
         if !matches!(self.action, MonitorAction::Status | MonitorAction::Results) {
             cx.settings().policy.check_write(cx.spec.name)?;
         }
+        if let Ok(id) = id.as_ref()
+            && self.action != MonitorAction::Status
+            && history::exists(store, id).await?
+        {
+            cx.check_may_see(&history::monitor(store, id).await?.settings.url)?;
+        }
         let mut result = match self.action {
             MonitorAction::Start => {
                 let (monitor, baseline) = monitor::start(cx, self.monitor_id.clone(), self.watching).await?;
@@ -71,11 +81,9 @@ impl Handle for MonitorPage {
             }
             MonitorAction::Status => {
                 let mut views = Vec::new();
-                for monitor in history::monitors(store)
-                    .await?
-                    .iter()
-                    .filter(|monitor| id.as_ref().ok().is_none_or(|id| monitor.id == *id))
-                {
+                for monitor in history::monitors(store).await?.iter().filter(|monitor| {
+                    id.as_ref().ok().is_none_or(|id| monitor.id == *id) && cx.may_see(&monitor.settings.url)
+                }) {
                     views.push(described(cx, monitor, with_text).await?);
                 }
                 let (used, limit) = (history::used(store).await?, monitor::MAX_MONITORS * history::BYTES_EACH);
@@ -83,13 +91,15 @@ impl Handle for MonitorPage {
             }
             MonitorAction::Results => {
                 let mut result = one(history::monitor(store, id.clone()?).await?).await?;
-                let snapshots = history::snapshots(store, id?, self.limit.unwrap_or(RESULTS)).await?;
+                let mut snapshots = history::snapshots(store, id?, self.limit.unwrap_or(RESULTS)).await?;
+                snapshots.retain(|snapshot| cx.may_see(&snapshot.url));
                 result["snapshots"] = snapshots.iter().map(|snapshot| snapshot.view(with_text)).collect();
                 result["count"] = snapshots.len().into();
                 result
             }
             MonitorAction::Check => {
                 let (monitor, snapshot) = monitor::check(app, id?).await?;
+                cx.check_may_see(&snapshot.url)?;
                 let mut result = one(monitor).await?;
                 result["snapshot"] = snapshot.view(with_text);
                 result
@@ -98,7 +108,7 @@ impl Handle for MonitorPage {
             MonitorAction::Resume => one(monitor::set_status(app, id?, Status::Active).await?).await?,
             MonitorAction::Stop => one(monitor::set_status(app, id?, Status::Stopped).await?).await?,
             MonitorAction::Update => one(monitor::update(cx, id?, self.watching).await?).await?,
-            MonitorAction::Clear => json!({ "cleared": monitor::clear(app, id.ok()).await? }),
+            MonitorAction::Clear => json!({ "cleared": monitor::clear(cx, id.ok()).await? }),
         };
         (result["resident"], result["bridgeRequiredForCollection"]) = (true.into(), false.into());
         Ok(Output::json(result))
@@ -114,6 +124,7 @@ impl Handle for ListAlerts {
         all.retain(|alert| {
             is_after.as_ref().is_none_or(|is_after| is_after(alert))
                 && self.monitor_id.as_ref().is_none_or(|id| alert.monitor_id == *id)
+                && cx.may_see(&alert.url)
         });
         let listed = &all[all.len().saturating_sub(self.limit)..];
         if self.mark_read {

@@ -64,6 +64,7 @@ impl Handle for StopRecording {
         let waiting = storage::heads(&**store).await?.into_iter().find(|head| head.is_session && !head.collected);
         let head = waiting.ok_or_else(|| live.map_or_else(idle, |live| live.in_the_way()))?;
         let mut run = storage::load(&**store, &head.id).await?;
+        cx.check_may_see_run(&run)?;
         run.head.collected = true;
         store.write(run.writes([])).await?;
         Ok(Output::json(run.session()))

@@ -12,6 +12,7 @@ use crate::resident::replay::{self, LastRun, Options, Outcome, Status, rows};
 use crate::resident::routine::template::{self, Values};
 use crate::resident::routine::{Demonstration, Routine, VERSION, compile, storage};
 use crate::resident::step::Action;
+use crate::resident::visibility::sites_of;
 
 /// A routine made of half a task would pass without doing it.
 fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
@@ -26,7 +27,9 @@ fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(
 }
 
 async fn from_run(cx: &Cx, id: &str, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
-    whole(Demonstration::of_run(&recorder::load(&cx.app, id).await?)?, name, takes_part)
+    let run = recorder::load(&cx.app, id).await?;
+    cx.check_may_see_run(&run)?;
+    whole(Demonstration::of_run(&run)?, name, takes_part)
 }
 
 impl Handle for SaveRoutine {
@@ -122,6 +125,10 @@ impl Handle for RunRoutine {
         check_files(cx, &routine, from_step, &sets).await?;
 
         let (mut outcome, rows) = if let Some(given) = &given {
+            // The reply may have the results of rows that were sent earlier.
+            for site in sets.iter().flat_map(|values| sites_of(&routine, values)).filter(|site| site.contains("://")) {
+                cx.admit_site(&site).await?;
+            }
             let list = List { name: self.list.as_deref(), shared: &params, rows: given };
             let rows::Batch { mut rows, held } = rows::run(cx, &routine, &list, &sets, options, repeats).await?;
             if let Some(held) = held {
@@ -169,7 +176,8 @@ impl Handle for ListRoutines {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (store, mut routines) = (&cx.ports().store, Vec::new());
-        for Routine { name, description, params, steps, .. } in storage::list(&**store).await? {
+        let visible = storage::list(&**store).await?.into_iter().filter(|it| cx.check_may_see_routine(it).is_ok());
+        for Routine { name, description, params, steps, .. } in visible {
             let last: Option<LastRun> = store.load(&storage::last_run_key(&name), VERSION).await.unwrap_or_default();
             let last =
                 last.map(|LastRun { at, status, reason, .. }| json!({ "at": at, "status": status, "reason": reason }));
@@ -183,7 +191,9 @@ impl Handle for GetRoutine {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        Ok(Output::json(json!(storage::load(&*cx.ports().store, &self.name).await?)))
+        let routine = storage::load(&*cx.ports().store, &self.name).await?;
+        cx.check_may_see_routine(&routine)?;
+        Ok(Output::json(json!(routine)))
     }
 }
 

@@ -32,8 +32,10 @@ impl Handle for CancelSchedule {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let which =
-            self.schedule_id.or(self.name).ok_or_else(|| Problem::invalid("scheduleId", "or `name` is required."))?;
-        Ok(Output::json(json!({ "cancelled": schedule::cancel(cx, &which).await? })).shown(Shown::Own))
+        if self.schedule_id.is_none() && self.name.is_none() {
+            return Err(Problem::invalid("scheduleId", "or `name` is required."));
+        }
+        let cancelled = schedule::cancel(cx, self.schedule_id.as_deref(), self.name.as_deref()).await?;
+        Ok(Output::json(json!({ "cancelled": cancelled })).shown(Shown::Own))
     }
 }

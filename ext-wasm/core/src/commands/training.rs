@@ -90,7 +90,8 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
 async fn status(cx: &Cx, id: Option<String>) -> Result<Output> {
     let _turn = cx.app.recorder.turn.turn().await;
     let live: Option<Rc<Live>> = cx.app.recorder.live();
-    let heads = storage::heads(&*cx.ports().store).await?;
+    let mut heads = storage::heads(&*cx.ports().store).await?;
+    heads.retain(|head| cx.may_see_head(head));
     let view = |head: &Head| {
         live.as_ref()
             .filter(|live| live.id == head.id)
@@ -110,6 +111,7 @@ async fn stop(cx: &Cx, id: &str, stopping: Stopping) -> Result<Output> {
     app.recorder.store_ended().await?;
     let mut run = storage::load(&**store, id).await?;
     drop(turn);
+    cx.check_may_see_run(&run)?;
     let Head { tabs, earlier_tab, client, .. } = &run.head;
     let tabs = if recorder::knows_tabs_of(app, id).await? { &tabs[..] } else { &[] };
     let is_current = cx.client().current_tab().is_some_and(|tab| tabs.contains(&tab));
@@ -193,6 +195,9 @@ impl Handle for TrainingStatus {
         let mut output = status(cx, self.run_id).await?;
         for view in output.raw["runs"].as_array_mut().into_iter().flatten().filter(|_| self.include_steps) {
             let run = recorder::load(&cx.app, view.text("runId")).await?;
+            if cx.check_may_see_run(&run).is_err() {
+                continue;
+            }
             view["steps"] = run.steps.iter().map(|step| json!(step.action)).collect();
             view["lastError"] = run.head.last_error.into();
         }

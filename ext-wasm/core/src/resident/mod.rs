@@ -15,6 +15,7 @@ pub mod schedule;
 pub mod scratch;
 pub mod secrets;
 pub mod step;
+pub mod visibility;
 pub mod wording;
 
 use std::rc::Rc;

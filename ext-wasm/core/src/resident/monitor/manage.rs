@@ -180,13 +180,14 @@ async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Res
     Ok(monitor)
 }
 
-/// Deletes one monitor, or all. Their alerts stay, but are no longer sent.
-pub async fn clear(app: &Rc<App>, id: Option<&str>) -> Result<Vec<String>> {
+/// Deletes one monitor, or all that the caller can see. Their alerts stay, but are no longer sent.
+pub async fn clear(caller: &Caller, id: Option<&str>) -> Result<Vec<String>> {
+    let app = &caller.app;
     let _writing = app.monitors.writing.turn().await;
     let store = &*app.ports.store;
     let monitors = match id {
         Some(id) => vec![history::monitor(store, id).await?],
-        None => history::monitors(store).await?,
+        None => history::monitors(store).await?.into_iter().filter(|it| caller.may_see(&it.settings.url)).collect(),
     };
     for monitor in &monitors {
         delivery::store_with(app, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;

@@ -3,7 +3,7 @@
 pub mod cron;
 mod runner;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -20,6 +20,7 @@ use super::replay::Status;
 use super::routine::template::Values;
 use super::routine::{Routine, storage};
 use super::secrets::is_card_number;
+use super::visibility::sites_of;
 use crate::context::Caller;
 use crate::ports::Ports;
 use crate::store::Write;
@@ -76,6 +77,9 @@ pub struct Schedule {
     run_count: usize,
     /// The newest first.
     runs: Vec<Past>,
+    /// Those that its routine has gone to, whose outputs it may hold.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    sites: BTreeSet<String>,
 }
 
 /// One run of a schedule.
@@ -136,8 +140,15 @@ impl Schedule {
         Ok(Self { due_at, run_count: 0, runs: Vec::new(), ..self })
     }
 
+    async fn learn_sites(&mut self, ports: &Ports) {
+        if let Ok(routine) = storage::load(&*ports.store, &self.name).await {
+            self.sites.extend(sites_of(&routine, &self.params));
+        }
+    }
+
     /// Moves new outputs to keys of their own, and drops the runs that are too old, with theirs.
     async fn save(&mut self, ports: &Ports) -> Result<()> {
+        self.learn_sites(ports).await;
         let mut writes = Vec::new();
         for past in self.runs.iter_mut().filter(|past| !past.outputs.is_empty()) {
             let outputs = Outputs { version: VERSION, outputs: std::mem::take(&mut past.outputs) };
@@ -198,11 +209,12 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
     routine.know(&params, "params")?;
     refuse_secrets(&routine, &params)?;
     routine.values(&params, 0, "params")?;
+    sites_of(&routine, &params).iter().try_for_each(|site| caller.check_not_denied(site))?;
 
     let _turn = caller.app.schedules.turn.turn().await;
     let all = load_all(ports).await?;
     if let Some(same) = all.iter().find(|one| one.name == name && one.timing == timing && one.params == params) {
-        return same.view(caller, 0, 1).await;
+        return same.view(caller, 0, usize::from(caller.check_may_see_sites(&same.sites).is_ok())).await;
     }
     if all.len() >= MOST_SCHEDULES {
         let message = format!("There are {MOST_SCHEDULES} schedules, which is the limit. Cancel one.");
@@ -220,6 +232,7 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
         due_at,
         run_count: 0,
         runs: Vec::new(),
+        sites: BTreeSet::new(),
     };
     schedule.save(ports).await?;
     runner::arm(&caller.app, &schedule);
@@ -228,20 +241,26 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
 
 pub async fn list(caller: &Caller, name: Option<&str>, offset: usize, limit: usize) -> Result<Value> {
     let mut views = Vec::new();
-    for one in load_all(caller.ports()).await?.iter().filter(|one| name.is_none_or(|name| name == one.name)) {
-        views.push(one.view(caller, offset, limit).await?);
+    for mut one in load_all(caller.ports()).await?.into_iter().filter(|one| name.is_none_or(|name| name == one.name)) {
+        one.learn_sites(caller.ports()).await;
+        if caller.check_may_see_sites(&one.sites).is_ok() {
+            views.push(one.view(caller, offset, limit).await?);
+        }
     }
     Ok(views.into())
 }
 
-/// Cancels the schedule with this id, or all those of the routine with this name. Returns their ids.
-pub async fn cancel(caller: &Caller, id_or_name: &str) -> Result<Vec<String>> {
+/// Cancels the schedules that have this id and this routine, as far as they are given. Returns their ids.
+pub async fn cancel(caller: &Caller, id: Option<&str>, name: Option<&str>) -> Result<Vec<String>> {
     let (ports, _turn) = (caller.ports(), caller.app.schedules.turn.turn().await);
-    let all = load_all(ports).await?.into_iter();
-    let ids: Vec<_> = all.filter(|one| one.id == id_or_name || one.name == id_or_name).map(|one| one.id).collect();
+    let is_named = |one: &Schedule| id.is_none_or(|id| id == one.id) && name.is_none_or(|name| name == one.name);
+    let ids: Vec<_> = load_all(ports).await?.into_iter().filter(is_named).map(|one| one.id).collect();
     if ids.is_empty() {
-        let message = format!("There is no schedule for {}. list_schedules shows them.", quoted(id_or_name, 100));
-        return Err(Problem::new(Code::NotFound, message));
+        let asked = [id, name].into_iter().flatten().map(|it| quoted(it, 100)).collect::<Vec<_>>().join(" and ");
+        return Err(Problem::new(
+            Code::NotFound,
+            format!("There is no schedule for {asked}. list_schedules shows them."),
+        ));
     }
     let mut writes: Vec<_> = ids.iter().map(|id| Write::Delete(key(id))).collect();
     for id in &ids {

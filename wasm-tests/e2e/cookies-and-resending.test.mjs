@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
+import { EXTENSION_ID } from './rig/own-pages.mjs';
 import { Person } from './rig/person.mjs';
 
 const rig = await Rig.start();
@@ -33,6 +34,24 @@ test('every navigation carries SameSite=Strict cookies', async () => {
   await tab.call('start_crawl', { url: url('crawl') });
   await until('the crawl', () => members.has('crawl') || guests.length);
   assert.deepEqual([guests, [...members]], [[], ['agent', 'redirect', 'tab', 'monitor', 'routine', 'crawl']]);
+});
+
+test('a site that would show logged out, as the person has limited our site access, is refused', async () => {
+  const tab = await rig.page('<script>document.cookie = "member=ada; SameSite=Strict"</script>');
+  const { targetId } = await rig.cdp.send('Target.createTarget', { url: 'chrome://extensions' });
+  const settings = await rig.cdp.attach((target) => target.targetId === targetId);
+  await until('the settings', () => settings.eval('!!globalThis.chrome?.developerPrivate'));
+  const setAccess = (hostAccess) =>
+    settings.eval(
+      `chrome.developerPrivate.updateExtensionConfiguration(${JSON.stringify({ extensionId: EXTENSION_ID, hostAccess })})`,
+    );
+  await setAccess('ON_CLICK');
+  try {
+    await fails(tab.call('browser_reload'), 'permission_denied', /would show logged out.*On all sites/);
+    await tab.call('browser_navigate', { url: tab.site.crossUrl('/') });
+  } finally {
+    await setAccess('ON_ALL_SITES');
+  }
 });
 
 async function shop(answer = '<h1>Thank you</h1>', extra = '') {

@@ -1,0 +1,45 @@
+//! Which sites a stored thing tells of. A client whose site rules close one of them is not shown it.
+
+use std::collections::BTreeSet;
+
+use tabroost_protocol::Result;
+
+use super::routine::Routine;
+use super::routine::template::{self, Values};
+use super::run::{Head, Run};
+use super::step::Action;
+use crate::context::Caller;
+use crate::trust::fence::{Access, origin_of};
+
+/// The origins that it opens with these values, and the bare hosts that its steps expect.
+pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
+    let opened = routine.steps.iter().filter_map(|step| match &step.action {
+        Action::Navigate { url } => origin_of(&template::fill(url, values)),
+        _ => None,
+    });
+    opened.chain(routine.steps.iter().filter_map(|step| step.expect.host.clone())).collect()
+}
+
+impl Caller {
+    pub fn check_may_see_sites(&self, sites: &BTreeSet<String>) -> Result<()> {
+        sites.iter().try_for_each(|site| {
+            // An `allow` entry may have a port, which a bare host cannot be held to.
+            let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
+            let is_exempt = origin != *site && self.fence().access(&origin) == Access::Unlisted;
+            if is_exempt { Ok(()) } else { self.check_may_see(&origin) }
+        })
+    }
+
+    pub fn check_may_see_routine(&self, routine: &Routine) -> Result<()> {
+        self.check_may_see_sites(&sites_of(routine, &Values::default()))
+    }
+
+    pub fn may_see_head(&self, head: &Head) -> bool {
+        self.may_see(&head.target_url) && head.final_state.as_ref().is_none_or(|state| self.may_see(&state.url))
+    }
+
+    pub fn check_may_see_run(&self, run: &Run) -> Result<()> {
+        let visited = run.visits.iter().map(|visit| &visit.url);
+        visited.chain([&run.head.target_url]).try_for_each(|url| self.check_may_see(url))
+    }
+}
