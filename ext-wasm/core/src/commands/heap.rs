@@ -7,6 +7,9 @@ use crate::pipe;
 use crate::tab::Reading;
 use crate::trust::known::Known;
 
+/// Chrome cuts a longer text short.
+const CUT_AT: usize = 1024;
+
 /// In a heap a value stands without its name, so the page's passwords and cookies have to be known.
 async fn page_secrets(cx: &TabCx) -> Result<Known> {
     const SHORTEST_COOKIE: usize = 12;
@@ -48,6 +51,11 @@ impl Handle for TakeHeapSnapshot {
             serde_json::from_str(saved.text("held").trim_end().trim_end_matches('}')).map_err(Problem::internal)?;
         let known = if cx.settings().redact_secrets { page_secrets(cx).await? } else { Known::default() };
         for text in &mut texts {
+            if text.len() >= CUT_AT {
+                // Its last word may be the first half of a secret, in any encoding.
+                text.truncate(text.trim_end_matches(|letter: char| !" \n\"'".contains(letter)).trim_end().len());
+                text.push('…');
+            }
             cx.ports().vault.mask(text);
             if cx.settings().redact_secrets {
                 *text = known.redact(text).into_owned();
