@@ -56,7 +56,8 @@ export function seo(): string {
     linkCount: links.length,
     links: links.slice(0, MOST).map((link) => ({
       href: address(link),
-      written: attribute(link, 'href')?.trim().slice(0, 40),
+      // Without its query, as a secret that is cut in two is not recognised.
+      written: attribute(link, 'href')?.trim().replace(/\?.*/, '?').slice(0, 40),
       text: labelOf(link),
       rel: attribute(link, 'rel') ?? '',
     })),
