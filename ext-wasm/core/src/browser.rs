@@ -103,6 +103,16 @@ impl Ports {
         Ok(tab.number("id") as TabId)
     }
 
+    /// For one of our own pages that asks the person something.
+    pub async fn open_small_window(&self, page: &str, focused: bool) {
+        let (width, height) = (460, 300);
+        let window = json!({ "url": page, "type": "popup", "focused": focused, "width": width, "height": height });
+        // A browser that was started with --window-size gives every new window that size.
+        if let Ok(window) = self.call("windows.create", json!([window])).await {
+            drop(self.call("windows.update", json!([window["id"], { "width": width, "height": height }])).await);
+        }
+    }
+
     /// Chrome keeps a group whose tabs were closed in it among the person's saved ones, so `grouped` tabs leave it first.
     pub fn close_tabs(&self, ids: &[TabId], grouped: bool) {
         for id in ids {

@@ -31,6 +31,7 @@ pub async fn repeated(cx: &Cx, assurance: &Assurance) -> Result<Option<Output>> 
         operations.ended.until(|| (!first.borrow().is_running).then_some(())).await;
         let first = first.borrow();
         if first.key.is_some() {
+            cx.check_may_see(&first.url)?;
             let mut view = first.view();
             view["repeated"] = true.into();
             let text = format!(
@@ -90,6 +91,7 @@ async fn begin(cx: &TabCx, assurance: Assurance) -> Result<Record> {
     let (command, tab, business) = (cx.spec.name.to_owned(), Some(cx.tab.id), business.unwrap_or_default());
     let mut record =
         Record { version: VERSION, id, key, command, tab, expect, business, is_running: true, ..Record::default() };
+    record.url = crate::trust::fence::origin_of(&cx.tab.url()).unwrap_or_default();
     if matches!(record.expect, Some(Expectation::Expression(_))) {
         cx.settings().policy.check(Evaluate::SPEC.name)?;
     }

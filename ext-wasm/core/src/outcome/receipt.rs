@@ -43,7 +43,7 @@ pub struct Record {
     pub before: [Vec<Before>; 3],
     /// Whether the success held before the write, and has been seen to ever since.
     pub had_succeeded: bool,
-    /// The collector's token of the document that was written to, and its address.
+    /// The collector's token of the document that was written to, and its address. A write without conditions has only the origin.
     pub document: String,
     pub url: String,
     pub requests: Vec<Sent>,

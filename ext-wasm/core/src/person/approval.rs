@@ -116,8 +116,7 @@ impl Approvals {
     async fn show(&self) {
         let tabs = self.ports.tabs().await.unwrap_or_default();
         if !tabs.iter().any(|tab| tab.url.starts_with("chrome-extension:") && tab.url.ends_with(PAGE)) {
-            let window = json!({ "url": PAGE, "type": "popup", "focused": false, "width": 440, "height": 300 });
-            drop(self.ports.call("windows.create", json!([window])).await);
+            self.ports.open_small_window(PAGE, false).await;
         }
     }
 }

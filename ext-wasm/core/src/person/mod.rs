@@ -57,9 +57,7 @@ pub fn on_bar_closed(app: &Rc<App>) {
     let app = app.clone();
     app.clone().ports.spawn(async move {
         if has_unattended_work(&app).await.unwrap_or(true) {
-            let window =
-                json!({ "url": "ui/stopped.html", "type": "popup", "focused": true, "width": 480, "height": 300 });
-            drop(app.ports.call("windows.create", json!([window])).await);
+            app.ports.open_small_window("ui/stopped.html", true).await;
         }
     });
 }
