@@ -5,6 +5,7 @@ use tabroost_core::resident::routine::{self, Routine};
 use tabroost_core::resident::run::{Head, Log, Run, Status, Step, storage};
 use tabroost_core::resident::step::Action;
 use tabroost_core::store::{Memory, Store, Write};
+use tabroost_core::trust::trail;
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -65,4 +66,19 @@ fn what_a_newer_release_stored_is_left_untouched() {
     assert_eq!(done(routine::storage::load(&store, "task")).unwrap_err().code, Code::Unsupported);
     assert_eq!(done(routine::storage::save(&store, &task())).unwrap_err().code, Code::Unsupported);
     assert_eq!(done(store.get("routine/task")).unwrap().as_deref(), Some(newer));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_flood_of_reads_pushes_no_write_out_of_the_audit_trail() {
+    let store = Memory::default();
+    let entry = |command| json!({ "at": "", "client": "x".repeat(100_000), "command": command, "outcome": "ok", "durationMs": 0 });
+    for page in 0..30 {
+        let first = if page == 0 { "browser_click" } else { "browser_navigate" };
+        let entries = json!({ "version": 1, "entries": [entry(first), entry("get_page_content")] });
+        done(store.write(vec![Write::put(format!("audit/{page:02}"), &entries)])).unwrap();
+        done(trail::make_room(&store)).unwrap();
+    }
+    let kept = done(store.list("audit/")).unwrap();
+    assert_eq!(kept.len(), 11);
+    assert!(kept[0].1.contains("browser_click") && !kept[0].1.contains("get_page_content"));
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::person::ReadAudit;
 use tabroost_protocol::compact::Order;
-use tabroost_protocol::{Code, Effect, Problem, Result, Scope, Spec};
+use tabroost_protocol::{Code, Effect, Problem, Result, Scope, Spec, catalog};
 
 use super::fence::origin_of;
 use crate::app::App;
@@ -25,6 +25,8 @@ const VERSION: u32 = 1;
 const PAGE_ENTRIES: usize = 100;
 /// About 12,000 entries.
 const MOST_BYTES: usize = 2 << 20;
+/// Ends the key of a page that has only its writes left.
+const THINNED: &str = "-writes";
 const DELAY_MS: f64 = 500.0;
 const RETRY_MS: f64 = 10_000.0;
 
@@ -167,18 +169,25 @@ fn save_soon(app: &Rc<App>, page: &Shared) {
 pub async fn save(app: &App) -> Result<()> {
     let store = &app.ports.store;
     app.trail.write(&**store).await?;
-    if app.trail.has_grown.take() {
-        let mut total = 0;
-        let too_old = store.sizes(KEYS).await?.into_iter().rev().filter_map(|(key, bytes)| {
-            total += bytes;
-            (total > MOST_BYTES).then_some(Write::Delete(key))
-        });
-        let deletions: Vec<_> = too_old.collect();
-        if !deletions.is_empty() {
-            store.write(deletions).await?;
+    if app.trail.has_grown.take() { make_room(&**store).await } else { Ok(()) }
+}
+
+/// Older pages keep only their writes, within a budget of their own, so that a crawl's reads cannot push those out.
+pub async fn make_room(store: &(dyn Store + 'static)) -> Result<()> {
+    let (mut totals, mut writes) = ([0, 0], Vec::new());
+    for (key, bytes) in store.sizes(KEYS).await?.into_iter().rev() {
+        let is_thinned = key.ends_with(THINNED);
+        totals[usize::from(is_thinned)] += bytes;
+        if totals[usize::from(is_thinned)] <= MOST_BYTES {
+            continue;
         }
+        if !is_thinned && let Ok(Some(mut page)) = store.load::<Page>(&key, VERSION).await {
+            page.entries.retain(|entry| catalog::find(&entry.command).is_ok_and(Spec::writes));
+            writes.extend((!page.entries.is_empty()).then(|| Write::put(format!("{key}{THINNED}"), &page)));
+        }
+        writes.push(Write::Delete(key));
     }
-    Ok(())
+    if writes.is_empty() { Ok(()) } else { Ok(store.write(writes).await?) }
 }
 
 pub async fn read(app: &App, args: Value) -> Result<Value> {
