@@ -1,5 +1,4 @@
 // The faults. Each resolves once it has taken effect. Only processes that the run started are killed, by their ids.
-import { statfsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXTENSION_ID } from '../rig/own-pages.mjs';
 import { descendantsOf, hostOf } from '../rig/processes.mjs';
@@ -28,19 +27,14 @@ async function closeTarget({ browser: { cdp } }, path) {
   return targetId;
 }
 
-/** Runs in the worker. Chrome looks at the quota again only for a write that is larger than the room it last saw. */
-async function overflow(diskBytes) {
-  const opening = indexedDB.open('ballast');
-  opening.onupgradeneeded = () => opening.result.createObjectStore('ballast');
-  await new Promise((resolve) => opening.addEventListener('success', resolve));
-  // Its parts are references, so it takes no memory.
-  const part = new Blob([new Uint8Array(1 << 26)]);
-  const ballast = new Blob(Array(Math.ceil(diskBytes / part.size)).fill(part));
-  const transaction = opening.result.transaction('ballast', 'readwrite');
-  transaction.objectStore('ballast').put(ballast, 0);
-  await new Promise((resolve) => transaction.addEventListener('abort', resolve));
-  opening.result.close();
-  return transaction.error.name;
+/** Runs in the worker, and fails its writes as a full disk would. No quota can, as the store is exempt from them. */
+function refuseWrites() {
+  const { put } = IDBObjectStore.prototype;
+  IDBObjectStore.prototype.put = function () {
+    this.transaction.abort();
+    throw new DOMException('The disk is full.', 'QuotaExceededError');
+  };
+  globalThis.allowWrites = () => void Object.assign(IDBObjectStore.prototype, { put });
 }
 
 export const KINDS = {
@@ -88,19 +82,14 @@ export const KINDS = {
     await browser.start();
   },
 
-  /** Every write fails for a while, in which the worker may be stopped too. */
+  /** Every write fails for a while, or until the worker is stopped. */
   async store(world, random) {
-    const { browser, workspace } = world;
     const [holdMs, stopsWorker] = [200 + random() * 800, random() < 0.3];
-    const page = await browser.cdp.attach(({ url }) => url === `${ORIGIN}/${OFFSCREEN}`);
-    await page.send('Storage.overrideQuotaForOrigin', { origin: ORIGIN, quotaSize: 1 });
-    const [worker, disk] = [await browser.worker(), statfsSync(workspace.dir)];
-    const refusal = await worker.eval(`(${overflow})(${disk.blocks * disk.bsize})`);
-    await worker.detach();
-    world.check(refusal === 'QuotaExceededError', `the store did not fill: ${refusal}`);
+    const worker = await world.browser.worker();
+    await worker.eval(`(${refuseWrites})()`);
     await sleep(holdMs);
+    if (!stopsWorker) await worker.eval('allowWrites()');
+    await worker.detach();
     if (stopsWorker) await KINDS.worker(world);
-    await page.send('Storage.overrideQuotaForOrigin', { origin: ORIGIN });
-    await page.detach();
   },
 };

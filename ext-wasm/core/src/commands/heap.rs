@@ -33,6 +33,9 @@ impl Handle for TakeHeapSnapshot {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let name = artifact::name(cx, self.filename, "heap", ".heapsnapshot");
         let file = artifact::request(cx, name.clone(), Contents::Text(String::new()), false)?;
+        for document in cx.tab.open_documents() {
+            drop(cx.tab.ask::<()>(&document, "forgetAnswers", json!([])).await);
+        }
         let spooled = pipe::spool(
             cx,
             "HeapProfiler.takeHeapSnapshot",

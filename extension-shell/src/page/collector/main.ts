@@ -33,7 +33,7 @@ import { keepFocus, listenForFocus } from './focus';
 import { type Point, pointInFrame, viewport } from './geometry';
 import { guardKeys, landing, listenForInput, takesInput } from './guard';
 import { allLinks } from './links';
-import { once } from './once';
+import { forgetAnswers, once } from './once';
 import { drawLabels, eraseLabels } from './overlay';
 import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
@@ -73,6 +73,7 @@ const methods = {
   atPoint,
   describeElement,
   focused,
+  forgetAnswers,
   inView,
   inspectField,
   insertSecret,

@@ -18,3 +18,8 @@ export function once(ticket: string, run: () => unknown): Promise<unknown> {
   if (answers.size > MOST_KEPT) answers.delete(answers.keys().next().value as string);
   return answer;
 }
+
+/** Before a heap snapshot. An answer may hold part of a secret, which would not be recognised there. */
+export function forgetAnswers(): void {
+  answers.clear();
+}
