@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const MOST_MODULE_BYTES: u64 = 4_000_000;
 const NEEDS_NODE: &str = "Building tabroost needs Node.js 20 or later, with npm. Install it, or run scripts/setup.";
 const INPUTS: &[&str] = &[
     "Cargo.lock",
@@ -151,10 +150,6 @@ fn shrink(module: &Path, packages: &Path) -> Result<()> {
     node.arg(packages.join("node_modules/binaryen/bin/wasm-opt")).arg("-Oz").arg(module).arg("--output").arg(module);
     node.args(features.map(|feature| format!("--enable-{feature}")));
     ensure!(node.status().context(NEEDS_NODE)?.success(), "wasm-opt failed on the Wasm core.");
-    let size = fs::metadata(module)?.len();
-    if size >= MOST_MODULE_BYTES {
-        println!("cargo::warning=The Wasm module has {size} bytes, and should stay under {MOST_MODULE_BYTES}.");
-    }
     Ok(())
 }
 

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use tabroost_core::resident::crawl::frontier::{Frontier, Status};
-use tabroost_core::resident::crawl::judge::{Judge, Link, Place, posts_write};
+use tabroost_core::resident::crawl::judge::{Judge, Link, posts_write};
 use tabroost_core::resident::crawl::{export, retry_after};
 use tabroost_core::site::robots::{Group, Robots};
 use tabroost_core::site::sitemap;
@@ -59,9 +59,8 @@ fn a_damaged_sitemap_gives_the_entries_that_are_whole() {
 }
 
 /// The addresses that are passed over, of links on the page at `/list`.
-fn doubted(links: &[(&str, &str)], place: Place) -> Vec<String> {
-    let made: Vec<_> =
-        links.iter().map(|(_, label)| Link { label: (*label).into(), place, ..Link::default() }).collect();
+fn doubted(links: &[(&str, &str)]) -> Vec<String> {
+    let made: Vec<_> = links.iter().map(|(_, label)| Link { label: (*label).into(), ..Link::default() }).collect();
     let (page, all): (_, Vec<_>) = (url("/list"), made.iter().zip(links.iter().map(|(path, _)| url(path))).collect());
     let judge = Judge::new(&page, &all);
     let judged = all.iter().zip(links).filter(|((link, url), _)| judge.doubt(link, url).is_some());
@@ -96,7 +95,7 @@ fn links_that_may_act_are_passed_over() {
         ("/doku.php?id=start&do=edit", "x"),
         ("/post-new.php", "x"),
     ] {
-        assert_eq!(doubted(&[link], Place::Text), [link.0]);
+        assert_eq!(doubted(&[link]), [link.0]);
     }
     let rows = [
         ("/list/1", "Ida"),
@@ -104,9 +103,13 @@ fn links_that_may_act_are_passed_over() {
         ("/list/2", "Bo"),
         ("/x/2", "Zap"),
         ("/y/1", "Details"),
+        ("/z/1", "Tea"),
+        ("/z/1", "Qoph"),
+        ("/z/2", "Jam"),
+        ("/z/2", "Qoph"),
         ("/y/2", "Details"),
     ];
-    assert_eq!(doubted(&rows, Place::Row), ["/x/1", "/x/2"]);
+    assert_eq!(doubted(&rows), ["/x/1", "/x/2"]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -129,7 +132,7 @@ fn links_that_only_speak_of_an_action_are_followed() {
         ("/products/2/desk", "Desk"),
         ("/products/3/chair", "Chair"),
     ];
-    assert_eq!(doubted(&links, Place::Row), [""; 0]);
+    assert_eq!(doubted(&links), [""; 0]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

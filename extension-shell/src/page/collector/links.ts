@@ -7,7 +7,6 @@ const MOST_LINKS = 20_000;
 const ACTING = '[hx-post],[hx-delete],[hx-put],[hx-patch],[onclick*=confirm],[onclick*="submit("]';
 const MENU =
   'nav,[role=navigation],[role=tablist],[role=tab],[role=menubar],[class*=pagina],[class*=pager],[class*=breadcrumb]';
-const ROW = 'tr,li,[role=row],[role=listitem],article';
 const SHORT_LABEL = 30;
 
 function actsByMarkup(link: Element): boolean {
@@ -61,7 +60,7 @@ function placeOf(link: Element): string {
   if (near.some(isToolbar)) return 'actions';
   const cell = closest(link, 'td,[role=cell],[role=gridcell]');
   if (cell?.previousElementSibling && !cell.nextElementSibling && holdsOnlyControls(cell)) return 'actions';
-  return closest(link, ROW) ? 'row' : 'text';
+  return 'text';
 }
 
 /** Hidden ones too, as a closed menu's are. */

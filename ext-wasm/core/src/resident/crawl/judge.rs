@@ -54,8 +54,6 @@ pub enum Place {
     Heading,
     /// A navigation, tabs or a pager.
     Menu,
-    /// A row of a table or an item of a list.
-    Row,
     /// With other short links or buttons, at the end of a row or in a toolbar.
     Actions,
 }
@@ -201,13 +199,21 @@ pub struct Judge<'a> {
     by_label: HashMap<(&'a str, String), HashSet<&'a str>>,
     /// For each kind of record, its addresses that have a word after the id, and those words.
     worded: HashMap<String, (HashSet<&'a str>, HashSet<String>)>,
-    /// The addresses that a title, or a record's own name, leads to.
+    /// The addresses that a title leads to.
     titled: HashSet<&'a str>,
+    /// Those that a label of their own leads to, however short, as it does beside "Read more".
+    named: HashSet<&'a str>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(page: &'a Url, links: &'a [(&'a Link, Url)]) -> Self {
-        let mut judge = Self { page, by_label: HashMap::new(), worded: HashMap::new(), titled: HashSet::new() };
+        let mut judge = Self {
+            page,
+            by_label: HashMap::new(),
+            worded: HashMap::new(),
+            titled: HashSet::new(),
+            named: HashSet::new(),
+        };
         for (link, url) in links {
             if link.place != Place::Menu {
                 judge.by_label.entry((&link.label, shape(url))).or_default().insert(url.as_str());
@@ -223,7 +229,9 @@ impl<'a> Judge<'a> {
             !link.is_button && (link.place == Place::Heading || is_own && !is_short(&words(&link.label)))
         };
         let titled = links.iter().filter(|(link, url)| is_title(link, url)).map(|(_, url)| url.as_str()).collect();
-        Self { titled, ..judge }
+        let is_named = |(link, url): &&(&Link, Url)| !link.label.is_empty() && !judge.is_repeated(link, url);
+        let named = links.iter().filter(is_named).map(|(_, url)| url.as_str()).collect();
+        Self { titled, named, ..judge }
     }
 
     /// Whether the page has the same link for other records.
@@ -286,18 +294,11 @@ impl<'a> Judge<'a> {
             })
         };
         let has_id = steps.iter().any(|step| is_id(step)) || url.query().is_some();
+        let is_row_action = is_repeated && has_id && is_short(label) && !is_number && !link.label.is_empty();
         match () {
             () if link.is_button && is_short(label) && !is_number => Some(BY_LOOKS),
             () if link.place == Place::Actions && !is_number => Some(BY_ROW),
-            () if link.place == Place::Row
-                && is_repeated
-                && has_id
-                && is_short(label)
-                && !is_number
-                && !link.label.is_empty() =>
-            {
-                Some(BY_ROW)
-            }
+            () if is_row_action && !self.named.contains(url.as_str()) => Some(BY_ROW),
             () if is_short(label) && word_after_record(url).is_some_and(|(kind, _)| !is_name(&kind)) => Some(BY_RECORD),
             () => None,
         }
