@@ -64,7 +64,7 @@ impl Handle for Observe {
                 "means nothing to monitor_clear, so nothing was deleted. Give `monitorId`.",
             ));
         }
-        args.as_object_mut().into_iter().for_each(|args| args.retain(|name, _| is_taken(name)));
+        args.as_object_mut().into_iter().for_each(|args| args.retain(|name, value| is_taken(name) && !value.is_null()));
         dispatch::call(cx, command, args).await
     }
 }

@@ -1,6 +1,7 @@
 //! The one way into a command, whoever calls it: check the policy, read the arguments, find the tab, take a turn, run.
 
 mod admission;
+pub mod deletions;
 mod masks;
 mod opt_out;
 mod own_code;
@@ -52,6 +53,7 @@ pub fn call_for_person<'a>(caller: &'a Caller, name: &'a str, args: Value) -> Lo
 async fn run(caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
     let spec = catalog::find(name)?;
     admit(caller, spec)?;
+    deletions::refuse_empty_name(spec.name, &args)?;
     let logged = caller.app.recorder.live().map(|_| args.clone());
     masks::resolve(caller, spec, &mut args).boxed_local().await?;
     let mut args = Args::new(args, "")?;

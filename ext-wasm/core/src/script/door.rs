@@ -31,6 +31,9 @@ enum Ask {
         command: String,
         #[serde(default)]
         args: Value,
+        /// The arguments that are `undefined`, which JSON leaves out.
+        #[serde(default)]
+        unset: Vec<String>,
     },
     Smart {
         method: String,
@@ -79,7 +82,11 @@ impl<'a> Door<'a> {
         let ask = serde_json::from_str(json)
             .map_err(|error| Problem::invalid("arguments", format!("are unreadable: {error}.")))?;
         let (name, result) = match ask {
-            Ask::Send { command, args } => {
+            Ask::Send { command, mut args, unset } => {
+                let narrowing = dispatch::deletions::narrowed_by(&command, &args);
+                if let Some(name) = unset.into_iter().find(|name| narrowing == Some(name)) {
+                    args.as_object_mut().map(|args| args.insert(name, Value::Null));
+                }
                 let result = self.send(&command, args, Form::Raw, true).await;
                 (shorten(&command, 64), result)
             }

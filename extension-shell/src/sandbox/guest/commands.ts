@@ -4,7 +4,9 @@ import type { Api } from '../messages';
 import { ask, askAndWait } from './link';
 import { binary, btoa } from './text';
 
-const send = (command: unknown, args: unknown) => ask({ send: { command, args } });
+const unsetIn = (args: unknown) =>
+  args && typeof args === 'object' ? Object.keys(args).filter((name) => Reflect.get(args, name) === undefined) : [];
+const send = (command: unknown, args: unknown) => ask({ send: { command, args, unset: unsetIn(args) } });
 
 export function commandGlobals(api: Api) {
   return {
