@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -378,6 +378,21 @@ test('what was stored from a site is hidden from a client that may not see it, a
   await fails(free.call('cancel_schedule', { scheduleId, name: 'another' }), 'not_found');
   await fails(free.call('cancel_schedule', { scheduleId: 'ledger' }), 'not_found');
   await free.call('cancel_schedule', { scheduleId, name: 'ledger' });
+});
+
+test('a page that was read before its site was closed is in no later difference or observation', async () => {
+  const links = Array.from({ length: 400 }, (_, n) => `<a href="/${n}">Overdrawn account ${n}</a>`).join('');
+  const site = await rig.site({ '/': links, '/open': '<p>Open</p>' });
+  const { env } = under({ sites: {} });
+  const client = await rig.client({ env });
+  await client.call('create_tab', { url: site.url('/').replace('127.0.0.1', 'safe.localhost'), connect: true });
+  const [uri] = (await client.call('observe_page')).match(/tabroost:\/\/observation[^"]+/);
+  await client.call('browser_snapshot');
+  await client.call('browser_navigate', { url: site.url('/open') });
+  writeFileSync(env.TABROOST_ACTION_POLICY, JSON.stringify({ sites: { deny: ['safe.localhost'] } }));
+  const refusal = () => client.call('read_observation', { uri }).then(() => null, String);
+  assert.match(await until('the rule holds', refusal), /is denied/);
+  await fails(client.call('diff_snapshot'), 'invalid_param', /no earlier snapshot/);
 });
 
 test('uploads and file: pages keep to their folders, and no output replaces the policy', async () => {

@@ -107,7 +107,8 @@ impl Handle for ObservePage {
         let changes = earlier.as_ref().map(|(root, _)| Diff::between(root, &page.root));
         let (lists, all_controls) = (collections::find(&cx.tab, &page).await?, controls::within(&page.root.children));
         let gaps: Vec<_> = lists.iter().filter_map(|list| list.gap()).collect();
-        let mut frontier = Frontier { frozen: &cx.app.frozen, ports: cx.ports(), items: gaps.clone() };
+        let mut frontier =
+            Frontier { frozen: &cx.app.frozen, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
         let mut warnings: Vec<_> = obstacle::on_page(&cx.tab, &page, &page.root.children)
             .map(|obstacle| obstacle.note())
             .into_iter()
@@ -172,6 +173,8 @@ impl Handle for ReadObservation {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        Ok(Output::json(cx.app.frozen.read(&self.uri)?))
+        let (url, part) = cx.app.frozen.read(&self.uri)?;
+        cx.check_may_see(&url)?;
+        Ok(Output::json(part))
     }
 }

@@ -58,6 +58,8 @@ impl Handle for DiffSnapshot {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let earlier = cx.view.baseline.borrow().clone().or(cx.view.shown.borrow().clone());
+        // The rules may have closed the site that the tab showed then. A page's value is its address.
+        let earlier = earlier.filter(|root| cx.may_see(&root.value));
         let (page, items, scope) = look(cx, &self.target).await?;
         let filter = Filter { compact: self.compact, ..Filter::default() };
         let text = |root: &Item, items: &[Rc<Item>]| {

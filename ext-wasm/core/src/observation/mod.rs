@@ -25,6 +25,8 @@ pub fn reference(number: Option<u32>) -> Value {
 
 struct Part {
     uri: String,
+    /// Of the page that it is from.
+    url: String,
     at: f64,
     text: String,
 }
@@ -34,7 +36,7 @@ pub struct Frozen(RefCell<VecDeque<Part>>);
 
 impl Frozen {
     /// Keeps `items` as parts that each name the next, and gives the address of the first.
-    fn keep(&self, ports: &Ports, items: Vec<Value>) -> String {
+    fn keep(&self, ports: &Ports, url: &str, items: Vec<Value>) -> String {
         let (token, at, mut groups, mut size) = (ports.runtime.random(), ports.now(), vec![Vec::new()], 0);
         for item in items {
             let chars = item.to_string().len();
@@ -49,7 +51,7 @@ impl Frozen {
         let mut parts = self.0.borrow_mut();
         for (index, items) in groups.into_iter().enumerate() {
             let text = json!({ "items": items, "next": (index + 1 < count).then(|| uri(index + 1)) }).to_string();
-            parts.push_back(Part { uri: uri(index), at, text });
+            parts.push_back(Part { uri: uri(index), url: url.to_owned(), at, text });
         }
         let mut bytes: usize = parts.iter().map(|part| part.text.len()).sum();
         while parts.front().is_some_and(|oldest| bytes > MOST_BYTES || at > oldest.at + KEPT_MS) {
@@ -58,9 +60,10 @@ impl Frozen {
         uri(0)
     }
 
-    pub fn read(&self, uri: &str) -> Result<Value> {
-        let part =
-            self.0.borrow().iter().find(|part| part.uri == uri).and_then(|part| serde_json::from_str(&part.text).ok());
+    /// The address of its page, and the part.
+    pub fn read(&self, uri: &str) -> Result<(String, Value)> {
+        let opened = |part: &Part| Some((part.url.clone(), serde_json::from_str(&part.text).ok()?));
+        let part = self.0.borrow().iter().find(|part| part.uri == uri).and_then(opened);
         part.ok_or_else(|| {
             Problem::new(
                 Code::NotFound,
@@ -74,6 +77,7 @@ impl Frozen {
 pub struct Frontier<'a> {
     pub frozen: &'a Frozen,
     pub ports: &'a Ports,
+    pub url: String,
     pub items: Vec<Value>,
 }
 
@@ -86,7 +90,7 @@ impl Frontier<'_> {
             used > chars
         };
         if let Some(kept) = items.iter().position(is_over).map(|kept| kept.max(1)).filter(|kept| *kept < total) {
-            let uri = self.frozen.keep(self.ports, items.split_off(kept));
+            let uri = self.frozen.keep(self.ports, &self.url, items.split_off(kept));
             self.items
                 .push(json!({ "kind": kind, "state": "folded", "observed": kept, "total": total, "resourceUri": uri }));
         }
