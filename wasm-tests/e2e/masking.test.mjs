@@ -130,7 +130,9 @@ test("a secret's word in an address survives the store, an edit, a backup and a 
 
 test('a masked text that is written back is restored or refused', async () => {
   const config = 'host=a\nDB_PASSWORD=vX9qLm27TzRk';
-  const tab = await rig.page(`<textarea id="env">${config}</textarea><textarea id="other"></textarea>`);
+  const tab = await rig.page(
+    `<label>Settings <textarea id="env">${config}</textarea></label><textarea id="other"></textarea>`,
+  );
   const person = await tab.outside();
   const text = (await tab.eval('env.value')).replace('host=a', 'host=b');
   assert.match(
@@ -155,4 +157,36 @@ test('a masked text that is written back is restored or refused', async () => {
   await tab.call('save_script', { name: 'key', script: script.replace('return 0', 'return token.length') });
   const code = "return [...(await browser.read_script({ name: 'key' })).script]";
   assert.equal((await tab.json('execute', { code })).join(''), "const token = 'abcdef123';\nreturn token.length");
+});
+
+test('a field that says it holds a secret is masked however it says so, and a plain password in base64 too', async () => {
+  const fields = {
+    'Token for CI': '5d41402abc4b2a76b9719d911017c592',
+    Zugangstoken: '7d793037a0760186',
+    'Webhook secret': 'plum-otter-velvet',
+    'Application password': 'abcd EFGH 1234 ijkl',
+    'Recovery code': '7GQ4-M2XP-9KD3',
+    'Token name': 'nightly-build-runner',
+  };
+  const labelled = Object.entries(fields).map(([name, value]) => `<label>${name} <input value="${value}"></label>`);
+  const tab = await rig.page(`${labelled.join('')}<h3>Secret key</h3><div><input value="e1671797c52e15f7"></div>
+    <input id="pw" type="password">`);
+  await tab.call('browser_type', { selector: '#pw', text: 'sunflower' });
+  const shown = await tab.eval("[...document.querySelectorAll('input')].map((field) => field.value)");
+  assert.deepEqual(shown, [...Array(5).fill('[REDACTED]'), fields['Token name'], '[REDACTED]', '[REDACTED]']);
+  assert.match(await tab.eval("btoa('ada:' + pw.value)"), /^YWRh.{0,3}\[REDACTED\].{0,4}$/);
+});
+
+test('a deletion whose name came out empty deletes nothing', async () => {
+  const tab = await rig.page('<p>Lamp</p>');
+  await tab.call('monitor_page', { action: 'start', monitorId: 'lamp', url: tab.site.url('/') });
+  for (const [name, args] of [
+    ['monitor_page', { action: 'clear', monitorId: null }],
+    ['observe', { action: 'monitor_clear', monitorId: null }],
+    ['clear_database', { database: 'shop', store: null }],
+    ['cancel_schedule', { name: 'orders', scheduleId: null }],
+    ['execute', { code: "await browser.monitor_page({ action: 'clear', monitorId: {}.id })" }],
+  ])
+    await fails(tab.call(name, args), 'invalid_param', /nothing was deleted/);
+  assert.ok((await tab.json('observe', { action: 'monitor_clear' })).cleared.includes('lamp'));
 });

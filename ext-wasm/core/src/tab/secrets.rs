@@ -78,6 +78,7 @@ impl Tab {
         };
         // A field that is called a token may as well hold the name of one.
         let says_so = |name: &String| match Secrecy::of_parameter(name) {
+            _ if kind != Kind::Token && redact::field_holds_secret(name, &value) => true,
             // Such as the e-mail address in a field called `forgot-password`.
             Secrecy::Password if value.contains(['@', ' ']) => false,
             secrecy @ (Secrecy::Password | Secrecy::Card) if kind != Kind::Token => secrecy.covers(&value),

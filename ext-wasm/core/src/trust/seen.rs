@@ -138,6 +138,12 @@ impl Seen {
         if self.finder.borrow().is_none() {
             let mut finder = Finder::default();
             for (kind, value) in self.values.borrow().iter() {
+                // An everyday word is none in base64, as in a Basic header.
+                if *kind >= Kind::Filled && is_everyday(value) && value.len() >= 6 {
+                    for form in spellings(value).iter().filter(|form| form.len() > value.len()) {
+                        finder.anywhere.add_beyond_limit(form);
+                    }
+                }
                 let (known, forms) = match kind {
                     Kind::Pair => (&mut finder.pairs, Vec::new()),
                     _ if *kind == Kind::Earlier || is_everyday(value) => (&mut finder.words, Vec::new()),

@@ -30,7 +30,7 @@ export const passwords = () =>
 
 /** Only a first sieve: the core judges the names. */
 const SUGGESTIVE =
-  /token|secret|key|pass|pwd|kennwort|senha|auth|sess|sid|jwt|bearer|credential|[cx]srf|card|cc|cv[cv]|code/i;
+  /token|secret|key|pass|pwd|kennwort|senha|auth|sess|sid|jwt|bearer|credential|[cx]srf|card|cc|cv[cv]|code|recovery|schlüssel|sleutel|jeton|geheim/i;
 const LONGEST = 8192;
 
 /** The debugger puts the binding into our world. */
@@ -45,8 +45,28 @@ const told = new WeakMap<Field, string>();
 const latest = new Map<Field, object>();
 const MOST_KEPT = 20;
 
+const LONGEST_CAPTION = 60;
+
+/** The short text just before a field that has no label, such as a heading or a row's first cell. */
+function captionOf(field: Field): string | null {
+  let at: Node | null = field;
+  for (let steps = 0; at && steps < 6; steps++) {
+    const before: Node | null = at.previousSibling;
+    at = before ?? at.parentNode;
+    if (!before || before instanceof Comment) continue;
+    if (before instanceof Element && (before.childElementCount > 3 || before.matches('input,textarea,select,a'))) break;
+    const text = before.textContent?.trim();
+    if (text) return text.length <= LONGEST_CAPTION ? text : null;
+  }
+  return null;
+}
+
 function namesOf(field: Field): string[] {
-  const labels = [...(field.labels ?? []), ...byIds(field, 'aria-labelledby')].map((label) => label.textContent);
+  const labels = [...(field.labels ?? []), ...byIds(field, 'aria-labelledby')].map((label): string | null =>
+    // A label around a text area holds its first text too.
+    (label.textContent ?? '').replace(field.textContent ?? '', ''),
+  );
+  if (!labels.length && !field.ariaLabel && field.type !== 'hidden') labels.push(captionOf(field));
   const attributes = ['name', 'id', 'aria-label', 'placeholder', 'autocomplete'].map((name) =>
     field.getAttribute(name),
   );

@@ -1,6 +1,9 @@
 //! What the text around a value says about it.
 
+use std::ops::Range;
+
 use super::names::Secrecy;
+use super::shapes::is_token;
 
 const SECRET_WORDS: &str = "key token secret passw credential auth bearer session cookie api access refresh \
                             signature schlüssel clé clave chave sleutel";
@@ -9,11 +12,54 @@ const FILLERS: &str = "is number no nr text code cell generic definition textbox
                        td th dd dt span div pre b p n";
 /// A label is looked for no further from its value.
 const NEAR: usize = 80;
+/// Words further from a value say nothing of it: most pages speak of cookies or passwords somewhere.
+pub const AROUND: usize = 300;
 const LONGEST_TAG: usize = 600;
 
 pub fn speaks_of_secrets(text: &str) -> bool {
     let text = text.to_lowercase();
     SECRET_WORDS.split(' ').any(|word| text.contains(word))
+}
+
+/// Links are left out, as a menu's "API keys" is about another page. So are cookie banners and the like, by their distance.
+pub fn is_near_talk_of_secrets(text: &str, value: Range<usize>) -> bool {
+    let before = |length: usize| &text[text.ceil_char_boundary(value.start.saturating_sub(length))..value.start];
+    let after = &text[value.end..text.floor_char_boundary(value.end + NEAR)];
+    let lines =
+        before(AROUND).lines().chain(after.lines().next()).filter(|line| !line.trim_start().starts_with("- link"));
+    let is_plain = |word: &str| {
+        let word = word.to_lowercase();
+        matches!(word.as_str(), "key" | "keys" | "clé" | "clave" | "chave") || names_a_secret(&word)
+    };
+    speaks_of_secrets(before(NEAR / 2).rsplit(['\n', '.']).next().unwrap_or_default())
+        || lines.flat_map(|line| line.split(|letter: char| !letter.is_alphabetic())).any(is_plain)
+}
+
+/// Anywhere in a name in lower case, as in "Token for CI" and "Zugangstoken".
+fn names_a_secret(name: &str) -> bool {
+    "token secret passw credential apikey schlüssel sleutel jeton geheim".split(' ').any(|word| name.contains(word))
+}
+
+/// Whether a field of this name holds a secret, though the name does not end in the word for one, or the value is made
+/// of words or groups.
+pub fn field_holds_secret(name: &str, value: &str) -> bool {
+    let (secrecy, name) = (Secrecy::of_parameter(name), name.to_lowercase());
+    let groups: Vec<_> = value.split([' ', '-']).collect();
+    let is_grouped = groups.len() >= 3
+        && groups.iter().all(|it| it.len() == groups[0].len() && it.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        && value.len() >= 12;
+    let has = |words: &str| words.split(',').any(|word| name.contains(word));
+    match secrecy {
+        _ if value.contains('\n') => false,
+        Secrecy::Token => is_grouped || value.len() >= 12 && !value.contains('@') && secrecy.covers(value),
+        Secrecy::Password => is_grouped,
+        Secrecy::Unknown if has("name,label,description,search,filter") || value.starts_with("0x") => false,
+        Secrecy::Unknown => {
+            (names_a_secret(&name) || has("api key,access key,private key,recovery,backup code"))
+                && (is_grouped || is_token(value))
+        }
+        _ => false,
+    }
 }
 
 /// What the label says that `before` ends in, as in `API key: ` or `<th>Order</th><td>`.

@@ -2,6 +2,7 @@
 //!
 //! A secret is known by the name that it goes under, or by its shape.
 
+mod columns;
 mod cues;
 mod names;
 mod scan;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 use tabroost_protocol::compact::Order;
 
+pub use cues::field_holds_secret;
 pub use names::Secrecy;
 use scan::Guess;
 pub use shapes::{is_base64, is_token};

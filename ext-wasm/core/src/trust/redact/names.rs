@@ -32,6 +32,7 @@ const ENDINGS: &[(Secrecy, &[&str])] = &[
     (Secrecy::Public, &["id", "ids", "hash", "digest", "checksum", "etag", "integrity", "cursor", "slug", "address"]),
     (Secrecy::Public, &["uuid", "guid", "sha", "commit", "revision", "reference", "sku", "imei", "serial", "wallet"]),
     (Secrecy::Public, &["order", "invoice", "tracking", "transaction", "document", "sheet", "spreadsheet", "folder"]),
+    (Secrecy::Public, &["file", "checkout", "parcel", "shipment", "ticket", "booking", "receipt", "identifier", "cid"]),
 ];
 
 /// Secret as a cookie or in a query, though as JSON keys they name recordings, debugger sessions and the like.
@@ -126,7 +127,10 @@ fn is_placeholder(value: &str) -> bool {
 /// Not a word, a date or a small number.
 fn looks_generated(value: &str) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let is_slug = || value.split(['-', '_']).all(|part| part.len() <= 14 && is_one_class(part));
+    let parts = || value.split(['-', '_']);
+    // One short part may be mixed, as in `2031-Spring-A1`.
+    let mixed = || parts().filter(|part| !is_one_class(part)).map(str::len).sum::<usize>();
+    let is_slug = || parts().all(|part| part.len() <= 14) && mixed() <= 2;
     value.contains('=') || !is_slug() && (value.len() >= 15 || has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic))
 }
 

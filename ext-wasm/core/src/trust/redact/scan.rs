@@ -1,8 +1,8 @@
 //! Finds the secrets in a text, word by word, in time linear in its length.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::columns::Columns;
 use super::cues;
 use super::names::{Secrecy, is_scheme};
 use super::shapes::{self, is_word_byte};
@@ -14,7 +14,7 @@ const LONGEST_VALUE: usize = 8192;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Guess {
     Never,
-    /// If the text speaks of keys, tokens or the like.
+    /// If the text near it speaks of keys, tokens or the like.
     IfSaid,
     /// Then, or if it is all of the text, so that nothing says what it is.
     ByContext,
@@ -24,7 +24,9 @@ pub enum Guess {
 pub struct Secrets<'a> {
     text: &'a str,
     guess: Guess,
-    speaks_of_secrets: OnceCell<bool>,
+    columns: Columns,
+    /// Where the latest guessed secret ends. The rest of a list of keys is far from its heading.
+    last_guess: Option<usize>,
     at: usize,
     /// Up to here, looking random is not enough: it is an address, an id, or a run already judged.
     plain_until: usize,
@@ -54,7 +56,7 @@ impl Iterator for Secrets<'_> {
 
 impl<'a> Secrets<'a> {
     pub fn new(text: &'a str, guess: Guess) -> Self {
-        Self { text, guess, speaks_of_secrets: OnceCell::new(), at: 0, plain_until: 0, no_jwt_until: 0 }
+        Self { text, guess, columns: Columns::default(), last_guess: None, at: 0, plain_until: 0, no_jwt_until: 0 }
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -111,13 +113,17 @@ impl<'a> Secrets<'a> {
         if is_path || is_file || run.len() < 16 || !shapes::is_token(run) {
             return None;
         }
+        let label = self.label_of(start);
         let is_guessed = || match self.guess {
             Guess::Never => false,
             Guess::Always => true,
             Guess::ByContext if secret.len() == self.text.trim().len() => true,
-            _ => *self.speaks_of_secrets.get_or_init(|| cues::speaks_of_secrets(self.text)),
+            _ => {
+                self.last_guess.is_some_and(|end| start - end < cues::AROUND)
+                    || cues::is_near_talk_of_secrets(self.text, secret.clone())
+            }
         };
-        let is_secret = match cues::label_before(&self.text[..start]) {
+        let is_secret = match label {
             Secrecy::Public => false,
             Secrecy::Token | Secrecy::Password if !run.contains('/') => true,
             _ if shapes::is_random(run) && is_guessed() => true,
@@ -127,11 +133,26 @@ impl<'a> Secrets<'a> {
                 run.len() >= 20 && stands_alone && cues::announces_secret(&self.text[..start])
             }
         };
+        if is_secret && label == Secrecy::Unknown {
+            self.last_guess = Some(secret.end);
+        }
         is_secret.then_some(secret)
     }
 
+    /// What its column's header says of a value, or else the words before it.
+    fn label_of(&mut self, start: usize) -> Secrecy {
+        let near = cues::label_before(&self.text[..start]);
+        let is_whole_cell = self.text[..start].trim_end_matches([' ', '`']).ends_with(['|', '\t', '\n', '"', '>', ':']);
+        match self.columns.header(self.text, start).filter(|_| is_whole_cell).map(Secrecy::of) {
+            // A table of settings may list a token under `ID`, beside its name.
+            Some(Secrecy::Public) if matches!(near, Secrecy::Token | Secrecy::Password | Secrecy::Card) => near,
+            None | Some(Secrecy::Unknown) => near,
+            Some(header) => header,
+        }
+    }
+
     /// Not a part of an address, a decimal or a longer row of groups, nor a number of JSON, nor labelled as something else.
-    fn may_be_card(&self, start: usize) -> bool {
+    fn may_be_card(&mut self, start: usize) -> bool {
         let before = &self.text[..start];
         // As in an IBAN.
         let last_word = before.strip_suffix(' ').and_then(|before| before.get(before.len().checked_sub(4)?..));
@@ -143,7 +164,7 @@ impl<'a> Secrets<'a> {
             && !follows_group
             && !before.ends_with(['/', '.', '#'])
             && !before.ends_with("\":")
-            && cues::label_before(before) != Secrecy::Public
+            && self.label_of(start) != Secrecy::Public
     }
 
     /// The value of a part of a multipart body, or of a field in HTML. `at` is just past the `=` of an attribute.
