@@ -190,3 +190,12 @@ test('a deletion whose name came out empty deletes nothing', async () => {
     await fails(tab.call(name, args), 'invalid_param', /nothing was deleted/);
   assert.ok((await tab.json('observe', { action: 'monitor_clear' })).cleared.includes('lamp'));
 });
+
+test('a token that a term, a column or an id names is masked where it is read without that name', async () => {
+  const [term, cell, own, commit] = ['0cc175b9c0f1b6a8', '92eb5ffee6ae2fec', '4a8a08f09d37b737', '8277e0910d750195'];
+  const tab = await rig.page(`<dl><dt>API token<dd><code>${term}</code></dl><p><code id="new-token">${own}</code></p>
+    <table><tr><th>Token<th>Commit<tr><td><code>${cell}</code><td><code>${commit}</code></table>`);
+  assert.doesNotMatch(await tab.call('get_accessibility_tree'), new RegExp([term, cell, own].join('|')));
+  const shown = await tab.eval("[...document.querySelectorAll('code')].map((at) => at.textContent)");
+  assert.deepEqual(shown, ['[REDACTED]', '[REDACTED]', '[REDACTED]', commit]);
+});

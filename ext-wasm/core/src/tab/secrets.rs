@@ -17,7 +17,7 @@ const BINDING: &str = "tabroostSecret";
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Report {
-    /// `filled`, `typing` or `typed` for a field, else `cookie` or `storage`.
+    /// `filled`, `typing` or `typed` for a field, else `cookie`, `storage`, or `shown` for an element's text.
     source: String,
     is_password: bool,
     names: Vec<String>,
@@ -71,7 +71,9 @@ impl Tab {
         let seen = &self.ports.vault.seen;
         let kind = match source.as_str() {
             "cookie" => return names.iter().for_each(|name| seen.learn_cookie(name, &value, false)),
-            "storage" => Kind::Token,
+            // A column called Token may as well list currencies, or their contracts.
+            "shown" if !redact::is_token(&value) || value.starts_with("0x") => return,
+            "storage" | "shown" => Kind::Token,
             "filled" => Kind::Filled,
             "typing" => Kind::Typing,
             _ => Kind::Typed,

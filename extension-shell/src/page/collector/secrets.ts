@@ -93,9 +93,35 @@ export function retellSecrets(): void {
   for (const report of latest.values()) tell(report);
 }
 
+const MOST_SHOWN = 50;
+const CALLED_SECRET = /token|secret|api.?key/i;
+
+/** The elements that a term, a header or their own id calls a secret, each with that name. */
+function* namedElements(): Generator<[string, Element | null | undefined]> {
+  for (const at of document.querySelectorAll('[id*=token i],[id*=secret i],[id*=key i]')) yield [at.id, at];
+  for (const label of document.querySelectorAll('dt,th')) {
+    const name = label.textContent?.trim() ?? '';
+    if (!CALLED_SECRET.test(name)) continue;
+    if (label.nextElementSibling?.matches('dd,td')) yield [name, label.nextElementSibling];
+    else if (label instanceof HTMLTableCellElement)
+      for (const row of label.closest('table')?.rows ?? []) yield [name, row.cells[label.cellIndex]];
+  }
+}
+
+function tellShown(): void {
+  let count = 0;
+  for (const [name, element] of namedElements()) {
+    const value = element && element.childElementCount <= 2 ? element.textContent?.trim() : '';
+    if (!value || !/^\S{12,512}$/.test(value)) continue;
+    tell({ source: 'shown', names: [name], value });
+    if (++count === MOST_SHOWN) return;
+  }
+}
+
 /** All that a script could return without its name. */
 export function tellSecrets(): void {
   for (const field of document.querySelectorAll('input,textarea')) noteField(field);
+  tellShown();
   try {
     for (const cookie of document.cookie.split('; ').filter(Boolean)) {
       const [name, ...value] = cookie.split('=');
