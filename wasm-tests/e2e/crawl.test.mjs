@@ -105,7 +105,8 @@ test('a crawl judges a link by its evidence, whatever its words', async () => {
     <p><a href="/aa?z=9f86d081884c">Aa</a> <a href="/bb/k3j4h5g6f7">Bb</a> <a href="/cc" data-x-confirm="?">Cc</a>
     <a href="/dd" style="padding: 6px; background: teal">Dd</a> <a href="/ee?ff=/">Ee</a> <a href="/ithi/2/vrak">Vrak</a>
     <a href="/gg"><i class="fa fa-sign-out"></i></a> <a href="/hh" rel="nofollow">Hh</a> <a href="/sent">Sent</a>
-    <script>fetch('/ithi/1', { method: 'DELETE' })</script>`;
+    <script>fetch('/ithi/1', { method: 'DELETE' });
+      fetch('/ithi/2', { method: 'POST', headers: { 'X-HTTP-Method-Override': 'PUT' } })</script>`;
   const asked = [];
   const page = (request, response) => {
     asked.push(`${request.method} ${request.url}`);
@@ -121,6 +122,29 @@ test('a crawl judges a link by its evidence, whatever its words', async () => {
   await reaches(client, 'completed');
   assert.deepEqual(asked.sort(), ['GET /ithi/1', 'GET /ithi/1/plom', 'GET /ithi/2', 'GET /sent']);
   assert.equal((await client.json('get_crawled_urls', { status: 'skipped' })).total, 12);
+});
+
+test('a crawl tells actions on named records and lone rows from tabs, cards and pagers', async () => {
+  const member = (name, id) => `<li><a href="/see/${name}">${name}</a> <a href="/do/${name}/qoph">Qoph</a>
+    <a href="/do/zorn/${id}"><svg></svg></a> <a href="/do/${id}/vrak">Ut enim ad minim veniam quis</a>`;
+  const home = `<style>.tabs a, .card, [rel] { border: 1px solid; padding: 6px }</style>
+    <ul class="tabs"><li><a href="/see/tab">Ithi</a></ul><a class="card" href="/see/card">Plom</a>
+    <a rel="next" href="/see/next">Mbele</a> <a class="btn" href="/?page=2">Zaidi</a>
+    <ul>${member('ida', 1)}${member('bo', 2)}</ul>
+    <p>Request <span><a href="/do/aa?n=7">Aa</a> <a href="/do/bb?n=7">Bb</a></span>
+    <p>Or <a class="btn" href="/do/cc">Duis aute irure dolor in velit</a>, <a href="/do/dd" data-remote="true">Dd</a>,
+    <a href="/do/ee" onclick="return ask()">Ee</a>, <a href="/do/ff?h=kJhGfDsAqWeRtYuI">Ff</a>,
+    <a href="/do/toka/9f86d081884c7d659a2f">Toka</a>`;
+  const asked = new Set();
+  const page = (request, response) => {
+    asked.add(request.url);
+    response.writeHead(200, HTML).end(request.url === '/' ? home : 'Page');
+  };
+  const paths = ['/', ...[...home.matchAll(/href="([^"?]+)/g)].map(([, path]) => path)];
+  const [site, client] = [await rig.site(Object.fromEntries(paths.map((path) => [path, page]))), await rig.client()];
+  await client.call('start_crawl', { url: site.url('/'), delayMs: 0 });
+  await reaches(client, 'completed');
+  assert.deepEqual([...asked].sort(), '/ /?page=2 /see/bo /see/card /see/ida /see/next /see/tab'.split(' '));
 });
 
 test('a link that gave no sign and acted is told of, none like it is followed, and the login is kept', async () => {

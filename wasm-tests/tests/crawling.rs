@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
 use serde_json::json;
+use tabroost_core::resident::crawl::address::posts_write;
 use tabroost_core::resident::crawl::frontier::{Frontier, Status};
-use tabroost_core::resident::crawl::judge::{Judge, Link, posts_write};
+use tabroost_core::resident::crawl::judge::{Judge, Link};
 use tabroost_core::resident::crawl::{export, retry_after};
 use tabroost_core::site::robots::{Group, Robots};
 use tabroost_core::site::sitemap;
@@ -141,6 +142,7 @@ fn a_scripts_post_is_held_back_if_it_writes_and_not_if_it_reads_or_keeps_the_log
         ("/api.php", "action=options&change=a", true),
         ("/mail/7/read", "", true),
         ("/api/markSeen", "", true),
+        ("/users/me", "_method=PUT", true),
         ("/graphql", r#"{"query": "mutation Like { like(id: 7) }"}"#, true),
         ("/graphql", r#"{"query": "query Drafts { delete }"}"#, false),
         ("/graphql", r#"{"query": "mutation RefreshToken { refresh }"}"#, false),

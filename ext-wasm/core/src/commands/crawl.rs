@@ -10,7 +10,7 @@ use super::prelude::*;
 use crate::browser::web_url;
 use crate::dispatch;
 use crate::resident::crawl::frontier::{Entry, Frontier, Head, State, Status};
-use crate::resident::crawl::{self, Crawl, enrichment, export, judge, scope};
+use crate::resident::crawl::{self, Crawl, address, enrichment, export, scope};
 use crate::text::{iso, quoted};
 
 /// A crawl must not become a way to run what its caller may not.
@@ -21,7 +21,7 @@ fn check_policy(cx: &Cx) -> Result<()> {
 fn crawlable(field: &str, url: Url) -> Result<Url> {
     let shown = quoted(url.as_str(), 200);
     match scope::canonical(url) {
-        Some(url) if judge::may_act(&url) => Err(Problem::invalid(
+        Some(url) if address::may_act(&url) => Err(Problem::invalid(
             field,
             format!("has {shown}, which may log out or change something. Use browser_navigate."),
         )),

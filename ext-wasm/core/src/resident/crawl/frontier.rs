@@ -10,7 +10,8 @@ use tabroost_protocol::policy::Policy;
 use url::{Origin, Url};
 
 use super::VERSION;
-use super::judge::{self, Judge, Link};
+use super::address;
+use super::judge::{Judge, Link};
 use super::scope;
 use crate::content::read::gap;
 use crate::site::robots::Group;
@@ -217,8 +218,10 @@ impl Frontier {
         };
         // So does a record that is gone, from a list whose others are pages.
         let is_record = |url: &Url| {
-            let is_read = |other: &Entry| Url::parse(&other.url).is_ok_and(|it| judge::shape(&it) == judge::shape(url));
-            judge::is_member(url, landed) || self.entries.iter().any(|it| it.status == Status::Completed && is_read(it))
+            let is_read =
+                |other: &Entry| Url::parse(&other.url).is_ok_and(|it| address::shape(&it) == address::shape(url));
+            address::is_member(url, landed)
+                || self.entries.iter().any(|it| it.status == Status::Completed && is_read(it))
         };
         page.is_some_and(|page| path(&page) == path(landed))
             && !Url::parse(&entry.url).is_ok_and(|url| is_record(&url) || is_alias(url))
@@ -226,7 +229,7 @@ impl Frontier {
 
     /// The entry's link did something when it was loaded, so none like it is followed.
     pub fn note_action(&mut self, number: usize, evidence: &str) {
-        let shape = |entry: &Entry| Url::parse(&entry.url).ok().map(|url| judge::shape(&url));
+        let shape = |entry: &Entry| Url::parse(&entry.url).ok().map(|url| address::shape(&url));
         let own = shape(&self.entries[number]);
         self.close(number, Status::Skipped, format!("It was loaded, and may have acted: {evidence}."));
         let url = crate::trust::redact::text(&self.entries[number].url).into_owned();
@@ -251,7 +254,7 @@ impl Frontier {
         let links: Vec<_> = read.filter(|(_, url)| url.origin() == origin).collect();
         let judge = Judge::new(&page, &links);
         let doubt = |link, url| {
-            judge.doubt(link, url).or_else(|| self.head.acting.contains(&judge::shape(url)).then_some(LIKE_ACTION))
+            judge.doubt(link, url).or_else(|| self.head.acting.contains(&address::shape(url)).then_some(LIKE_ACTION))
         };
         let mut links: Vec<_> = links.iter().map(|(link, url)| (*link, url.clone(), doubt(link, url))).collect();
         // Of two links to one address, the one that gives a reason to stay away decides.

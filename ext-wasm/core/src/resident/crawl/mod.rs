@@ -1,5 +1,6 @@
 //! Crawls a site in a hidden tab, with the person's logins. Each page is stored before the next is loaded.
 
+pub mod address;
 pub mod enrichment;
 pub mod export;
 pub mod frontier;

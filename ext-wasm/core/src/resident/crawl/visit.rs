@@ -10,7 +10,7 @@ use tabroost_protocol::{Code, Command, Result};
 use url::Url;
 
 use super::judge::{self, Link};
-use super::{login, scope};
+use super::{address, login, scope};
 use crate::cdp::Fields;
 use crate::context::{Caller, Cx, TabCx};
 use crate::dispatch;
@@ -22,6 +22,7 @@ use crate::tab::intercept::Rules;
 
 pub const PAGE_MS: u32 = 45_000;
 const MOST_CHARS: usize = 200_000;
+const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
 /// What the gate saw of the top document.
 #[derive(Clone, Default)]
@@ -58,8 +59,11 @@ impl Answer {
     fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
         let (request, is_document) = (&paused["request"], paused["resourceType"] == "Document");
         let posts_write =
-            || Url::parse(request.text("url")).is_ok_and(|it| judge::posts_write(&it, request.text("postData")));
-        let writes = match request.text("method") {
+            || Url::parse(request.text("url")).is_ok_and(|it| address::posts_write(&it, request.text("postData")));
+        // Many clients send a PUT or a DELETE as a POST that names it.
+        let mut headers = request["headers"].as_object().into_iter().flatten();
+        let named = headers.find(|(name, _)| METHOD_HEADERS.iter().any(|it| name.eq_ignore_ascii_case(it)));
+        let writes = match named.and_then(|(_, method)| method.as_str()).unwrap_or(request.text("method")) {
             "GET" | "HEAD" | "OPTIONS" => false,
             "POST" => is_document || posts_write(),
             _ => true,
@@ -70,7 +74,7 @@ impl Answer {
         }
         let Some(status) = paused["responseStatusCode"].as_u64().map(|status| status as u32) else {
             let Ok(url) = Url::parse(paused["request"].text("url")) else { return false };
-            let acts = (judge::may_act(&url) || (self.is_redirected || !is_top) && judge::names_action(&url))
+            let acts = (address::may_act(&url) || (self.is_redirected || !is_top) && address::names_action(&url))
                 .then_some(judge::BY_WORDS);
             let reason = acts.or_else(|| refusal(&url).filter(|_| is_top));
             if is_top {

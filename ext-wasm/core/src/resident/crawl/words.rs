@@ -1,4 +1,4 @@
-//! What the words of a link say that it does, in many languages. This is one kind of evidence: `judge.rs` has the rest.
+//! What the words of a link say that it does, in many languages. This is one kind of evidence: `address.rs` and `judge.rs` have the rest.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
