@@ -18,7 +18,9 @@ function addMenus() {
     frame.onload = () => document.dispatchEvent(new Event(frame.hasAttribute('srcdoc') ? 'menu-gone' : 'menu-shown'));
     if (when !== 'script') frame.src = chrome.runtime.getURL('menu.html');
     const host = document.documentElement.appendChild(document.createElement('div'));
-    host.attachShadow({ mode: 'closed' }).append(frame);
+    const root = host.attachShadow({ mode: 'closed' });
+    root.append(frame);
+    if (when === 'removal') new MutationObserver(add).observe(root, { childList: true });
     if (when === 'script') frame.contentWindow.location = chrome.runtime.getURL('menu.html');
   };
   if (when === 'focus') addEventListener('focusin', add);
@@ -89,6 +91,15 @@ for (const when of ['load', 'script']) {
     await until('the frame to be back', () => site.events.slice(before).some(({ name }) => name === 'shown'));
   });
 }
+
+test('a form is sent though each removal of the frame brings another', async () => {
+  const { bodies, routes } = joining();
+  const tab = await rig.page(form('removal'), routes);
+  await tab.site.event('shown');
+  await tab.call('browser_type', { label: 'Email', text: 'ada' });
+  assert.match(await tab.call('browser_click', { text: 'Join' }), /Joined/);
+  assert.deepEqual(bodies, ['email=ada&team=']);
+});
 
 test('site rules, mocks, the console and the history outlast the cut', async () => {
   const policy = rig.file('policy.json', JSON.stringify({ sites: { deny: ['localhost'] } }));

@@ -1,11 +1,11 @@
 // Other extensions' frames in a page, which keep the debugger out. So this runs through `chrome.scripting`.
 
-export type FrameTask = 'isInUse' | 'setAside' | 'setAsideUnnamed' | 'putBack';
+export type FrameTask = 'isInUse' | 'setAside' | 'setAsideQuietly' | 'setAsideUnnamed' | 'putBack';
 
 /** Chrome sends only this function's text to the page, so it may use nothing outside itself. */
 export function withForeignFrames(task: FrameTask): boolean {
   type Attributes = Record<string, string | null>;
-  const world = globalThis as { setAside?: Map<HTMLIFrameElement, Attributes> };
+  const world = globalThis as { setAside?: Map<HTMLIFrameElement, { style: string; isQuiet: boolean }> };
   world.setAside ??= new Map();
   const { setAside } = world;
 
@@ -30,7 +30,12 @@ export function withForeignFrames(task: FrameTask): boolean {
   }
 
   if (task === 'putBack') {
-    for (const [frame, attributes] of setAside) reload(frame, attributes);
+    for (const [frame, { style, isQuiet }] of setAside) {
+      if (isQuiet) {
+        frame.style.cssText = style;
+        frame.contentWindow?.location.replace(frame.src);
+      } else reload(frame, { srcdoc: null, style });
+    }
     setAside.clear();
     return true;
   }
@@ -46,11 +51,24 @@ export function withForeignFrames(task: FrameTask): boolean {
       isWriting && frames.some((frame) => frame.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
     );
   }
+  // Some extensions answer each removal with a new frame, which may come only after we have attached.
+  const keepsAdding = setAside.size > 1;
   for (const frame of frames) {
-    const style = frame.style.cssText;
-    setAside.set(frame, { srcdoc: null, style });
-    // The element stays, or its extension would add another. `srcdoc` outranks any later `src`.
-    reload(frame, { srcdoc: '', style: `${style}; display: none !important` });
+    const known = setAside.get(frame);
+    const style = known?.style ?? frame.style.cssText;
+    const hidden = `${style}; display: none !important`;
+    const isQuiet = task === 'setAsideQuietly' || (keepsAdding && !known && task === 'setAside');
+    // Blank and hidden already.
+    if (known?.isQuiet && frame.contentDocument?.URL === 'about:blank' && !isQuiet) continue;
+    setAside.set(frame, { style, isQuiet });
+    if (isQuiet) {
+      frame.style.cssText = hidden;
+      // No observer sees this navigation.
+      frame.contentWindow?.location.replace('about:blank');
+    } else {
+      // The element stays, or its extension would add another. `srcdoc` outranks any later `src`.
+      reload(frame, { srcdoc: '', style: hidden });
+    }
   }
   return frames.length > 0;
 }

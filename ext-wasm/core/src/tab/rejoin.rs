@@ -15,7 +15,7 @@ use crate::trust::fence::Holds;
 /// How often a frame that the person is using is looked at again.
 const LOOK_MS: f64 = 500.0;
 const TRIES: u32 = 12;
-/// With no call running, an extension that keeps putting its frame back wins after this many cuts in that time.
+/// With no call running, an extension that keeps putting its frame back wins after this many cuts of one page in that time.
 const MOST_IDLE_CUTS: usize = 20;
 const IDLE_CUTS_MS: f64 = 10_000.0;
 
@@ -75,8 +75,13 @@ impl Tab {
             if tries == TRIES || !self.ports.call("tabs.get", json!([self.id])).await.is_ok_and(is_web) {
                 return attached;
             }
-            // A frame that was sent there by a script has no address to know it by.
-            self.for_frames(if tries < TRIES / 2 { "setAside" } else { "setAsideUnnamed" }).await;
+            let task = match tries {
+                0 => "setAside",
+                // A frame that was sent there by a script has no address to know it by.
+                _ if tries >= TRIES / 2 && tries % 2 == 0 => "setAsideUnnamed",
+                _ => "setAsideQuietly",
+            };
+            self.for_frames(task).await;
             self.state.borrow_mut().has_set_frames_aside = true;
             self.ports.runtime.sleep(f64::from(tries * tries) * 4.0).await;
             tries += 1;
@@ -109,12 +114,14 @@ impl Tab {
     /// Runs until the tab ends.
     pub(super) async fn stay_attached(self: Rc<Self>) {
         let attachment = self.session.attachment();
-        let mut idle_cuts: Vec<f64> = Vec::new();
+        let mut idle_cuts: Vec<(f64, Option<String>)> = Vec::new();
         while attachment.changed.until(|| Some(attachment.phase()).filter(|it| *it != Phase::Open)).await == Phase::Cut
         {
             let now = self.ports.now();
-            idle_cuts.retain(|at| now - at < IDLE_CUTS_MS);
-            idle_cuts.extend((self.calls.get() == 0).then_some(now));
+            // Each page that a monitor loads brings cuts of its own.
+            let page = self.state().frames.top().map(|top| top.loader.clone());
+            idle_cuts.retain(|(at, of)| now - at < IDLE_CUTS_MS && *of == page);
+            idle_cuts.extend((self.calls.get() == 0).then_some((now, page)));
             let rejoined = if idle_cuts.len() > MOST_IDLE_CUTS { Err(gone()) } else { self.rejoin().await };
             if let Err(reason) = rejoined
                 && self.state().ended.is_none()
