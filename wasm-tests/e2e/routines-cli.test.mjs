@@ -63,7 +63,9 @@ test('a mended file repeats no row, and another file with the same row asks', as
     return [status, site.orders.splice(0).map(({ name }) => name), stdout.trim().split('\n').at(-1)];
   };
   assert.deepEqual(await run('march.csv', ['Ash', 'Nobody']), [1, ['Ash'], '1 of 2 rows passed']);
-  assert.deepEqual(await run('march.csv', ['Beech', 'Ash']), [
+  // With nothing in common with the failed row, this may be the next list.
+  assert.deepEqual((await run('march.csv', ['Beech', 'Ash'])).slice(0, 2), [1, []]);
+  assert.deepEqual(await run('march.csv', ['Beech', 'Ash'], '--resume'), [
     0,
     ['Beech'],
     '2 of 2 rows passed, 1 of them in an earlier run',

@@ -21,16 +21,20 @@ struct Bank {
     store: Memory,
     now: f64,
     shared: Values,
+    has_amounts: bool,
 }
 
 impl Bank {
-    /// Each word is a row, `payee` or `payee:pin`. The payee `x` fails, and the run is cut off during `cut`.
+    /// Each word is a row, `payee` or `payee:pin`, with the amount 1 unless the payee is `z`.
+    /// The payee `x` fails, and the run is cut off during `cut`.
     /// Gives the rows that were sent, or "held".
     fn run(&self, name: &str, words: &str, repeats: Repeats) -> String {
-        let params = json!([{ "name": "payee" }, { "name": "pin", "secret": true }]);
+        let params = json!([{ "name": "payee" }, { "name": "amount" }, { "name": "pin", "secret": true }]);
         let routine = Routine::parse(json!({ "params": params, "steps": [{ "action": "reload" }] }), "pay").unwrap();
         let values = |word: &str| {
-            ["payee", "pin"].map(String::from).into_iter().zip(word.split(':').map(String::from)).collect()
+            let amount = self.has_amounts.then(|| ("amount", if word == "z" { "9" } else { "1" }));
+            let cells = ["payee", "pin"].into_iter().zip(word.split(':')).chain(amount);
+            cells.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
         };
         let rows: Vec<Values> = words.split(' ').map(values).collect();
         let list = List { name: Some(name).filter(|name| !name.is_empty()), shared: &self.shared, rows: &rows };
@@ -60,7 +64,7 @@ impl Bank {
 fn a_list_goes_on_only_where_that_is_plain() {
     for (first, name, second, sent) in [
         ("a x b", "march", "a c b", "c"),
-        ("a x b", "march", "b d c a", "d c"),
+        ("a x b", "march", "b c a", "c"),
         ("a x b", "march", "c b", "c"),
         ("a x b", "march", "c", "c"),
         ("a cut b", "march", "a cut b", "b"),
@@ -73,11 +77,14 @@ fn a_list_goes_on_only_where_that_is_plain() {
         ("a cut b", "april", "a cut b", "held"),
         ("a cut b", "march", "c a d", "held"),
         ("a cut a", "march", "cut a", "held"),
+        // These are more than a mend, and may be the next list.
+        ("a x b", "march", "b d c a", "held"),
+        ("a x b", "march", "a z b", "held"),
         // A row that was sent may have been corrected.
         ("a b x", "march", "a B x", "held"),
         ("a b x", "march", "A B X", "held"),
     ] {
-        let bank = Bank::default();
+        let bank = Bank { has_amounts: true, ..Bank::default() };
         bank.run("march", first, Repeats::Unsaid);
         assert_eq!(bank.run(name, second, Repeats::Unsaid), sent, "{first}, then {second} as {name}");
     }

@@ -63,6 +63,9 @@ struct Attempt {
     rows: Vec<u64>,
     /// A digest of the values that all rows share, with the secrets among them.
     shared: u64,
+    /// For each row, digests of its cells that are too short to tell a value by.
+    #[serde(default)]
+    cells: Vec<Vec<u16>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -146,7 +149,9 @@ impl<'a> Record<'a> {
         rows.iter().for_each(|row| _ = next_equals.remove(row));
         let unordered = || list.rows.iter().fold(0_u64, |sum, row| sum.wrapping_add(digest(salt, json!(row))));
         let id = list.name.map_or_else(unordered, |name| digest(salt, name.into()));
-        let attempt = Attempt { version: VERSION, at: now, rows, shared: digest(salt, json!(list.shared)) };
+        let cells_of = |row| public(routine, row).iter().map(|cell| digest(salt, json!(cell)) as u16).collect();
+        let cells = list.rows.iter().map(cells_of).collect();
+        let attempt = Attempt { version: VERSION, at: now, rows, shared: digest(salt, json!(list.shared)), cells };
         // No name holds a line break, so none starts another's keys.
         let attempt_key = format!("{KEYS}{}\nlist/{id:016x}", routine.name);
         let record = Self { store, routine, list, attempt, attempt_key, next_equals };
@@ -190,7 +195,9 @@ impl<'a> Record<'a> {
         let statuses: Vec<_> = self.load(&last.rows).await?.into_iter().map(status).collect();
         let is_finished = statuses.iter().all(|status| *status == Some(Status::Passed));
         let gone: Vec<_> = last.rows.iter().zip(statuses).filter(|(row, _)| !new.contains(row)).collect();
-        let mendable = gone.iter().filter(|(_, status)| matches!(status, None | Some(Status::Failed))).count();
+        let is_mendable = |(_, status): &&(&u64, Option<Status>)| matches!(status, None | Some(Status::Failed));
+        let to_mend: HashSet<_> = gone.iter().filter(is_mendable).map(|(row, _)| *row).collect();
+        let mendable = to_mend.len();
         let kept = old.intersection(&new).count();
         // Otherwise a new row may be the correction of one that has had its effect.
         let replaces_none = mendable == gone.len() || new.len() - kept <= mendable;
@@ -200,10 +207,19 @@ impl<'a> Record<'a> {
         let is_foreign = |(row, sending): (&u64, &Option<Sending>)| sending.is_some() && !old.contains(row);
         // Of two equal rows, either the sent one or the other may have been taken out.
         let lost_a_twin = gone.iter().any(|(row, _)| self.next_equals.contains(row));
+        // A row that is no correction of an unsent one may belong to the next list, whose other rows must not be skipped.
+        let unsent = last.rows.iter().zip(&last.cells).filter(|(row, _)| to_mend.contains(row)).map(|(_, cells)| cells);
+        let unsent: Vec<_> = unsent.collect();
+        let is_mend = |cells: &Vec<u16>| {
+            let same = |other: &Vec<u16>| cells.iter().filter(|cell| other.contains(cell)).count();
+            unsent.iter().any(|other| same(other) * 2 >= cells.len().max(1))
+        };
+        let mut added = self.attempt.rows.iter().zip(&self.attempt.cells).filter(|(row, _)| !old.contains(row));
         Ok(!is_finished
+            && new.len() - kept <= mendable
+            && added.all(|(_, cells)| is_mend(cells))
             && last.shared == self.attempt.shared
             && kept * 2 >= new.len()
-            && replaces_none
             && !lost_a_twin
             && !self.attempt.rows.iter().zip(earlier).any(is_foreign))
     }
