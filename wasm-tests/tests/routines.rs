@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use tabroost_core::resident::routine::template::{Values, fill, literal};
 use tabroost_core::resident::routine::{Demonstration, Routine, compile, snake_case};
-use tabroost_core::resident::wording::{fits, is_analytics};
+use tabroost_core::resident::wording::{fits, is_analytics, resembles, states};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{self, below, pick, seeded};
@@ -152,4 +152,22 @@ fn a_recording_that_a_limit_ended_says_so_in_its_skill() {
         (skill.warnings.len(), skill.skill_markdown.contains("Incomplete"))
     };
     assert_eq!(["max_duration", "max_interactions", "manual"].map(compiled), [(1, true), (1, true), (0, false)]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_message_may_differ_in_its_data_and_not_in_its_verdict() {
+    for (pattern, text, is_same) in [
+        ("Order placed", "Your order was placed", true),
+        ("The customer “Alder” was changed", "The customer “old birch” was changed", true),
+        ("Saved for Ida on * March", "Saved for Ida on 2 April", true),
+        ("Sent to the team of ida", "Sent to the team of bo", true),
+        ("Bestellung * gespeichert", "Bestellung 1001 gespeichert", true),
+        ("Bestellung * gespeichert", "Bestellung 1001 nicht gespeichert", false),
+        ("Gespeichert", "Nicht gespeichert", false),
+        ("Ihre Bestellung wurde gespeichert", "Ihre Bestellung wurde abgelehnt", false),
+        ("Your order was placed", "Your order was blocked", false),
+        ("State of the order: Paid", "State of the order: Held", false),
+    ] {
+        assert_eq!(states(pattern, text, "bo") || resembles(pattern, text, "bo"), is_same, "{text}");
+    }
 }

@@ -16,7 +16,7 @@ use crate::context::Caller;
 use crate::resident::routine::{Expect, Step, template};
 use crate::resident::run::is_write;
 use crate::resident::step::Action;
-use crate::resident::wording::{self, Said, complains, fits, is_analytics, route, words};
+use crate::resident::wording::{self, Said, complains, fits, is_analytics, resembles, route, states, words};
 use crate::snapshot::Item;
 use crate::tab::Tab;
 use crate::text::{listed, quoted};
@@ -123,13 +123,6 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
     }
 }
 
-/// Whether two texts have most of their words in common.
-fn resembles(pattern: &str, text: &str) -> bool {
-    let (pattern, text) = (words(pattern), words(text));
-    let shared = pattern.split(' ').filter(|word| text.split(' ').any(|other| other == *word)).count();
-    shared * 2 > pattern.split(' ').count().max(text.split(' ').count() * 2 / 3)
-}
-
 impl Player<'_> {
     pub(super) async fn verify(
         &self,
@@ -199,17 +192,17 @@ impl Player<'_> {
         let is_same_page =
             self.marks.before.borrow().as_ref().is_some_and(|before| route(&before.value) == route(&page.value));
         let commits = is_last || !expect.requests.is_empty() || !expect.shows.is_empty() || expect.path.is_some();
+        // A value may be any words.
+        let values = || self.values.values().filter(|value| value.len() > 2);
+        let given = words(&values().map(String::as_str).collect::<Vec<_>>().join(" "));
         let is_complaint = |said: &&Said| {
-            // A value may be any words.
-            let own = self
-                .values
-                .values()
-                .filter(|value| value.len() > 2)
-                .fold(said.text.clone(), |text, value| text.replace(value.as_str(), " "));
+            let own = values().fold(said.text.clone(), |text, value| text.replace(value.as_str(), " "));
+            let is_wanted =
+                |pattern: &String| fits(pattern, &said.text) && complains(pattern) && !pattern.contains('*');
             let is_known = expect.tolerates.iter().any(|pattern| fits(pattern, &said.text));
             let is_answer = (said.announced && !expect.requests.is_empty())
                 || (is_same_page && (said.announced || (commits && fresh.len() <= FEW_TEXTS)));
-            is_answer && complains(&own) && !is_known
+            is_answer && complains(&own) && !is_known && !expect.shows.iter().any(is_wanted)
         };
         if fresh.iter().any(|said| is_complaint(&said)) {
             return Ok(Finding::Refused("the page refused it".to_owned()));
@@ -219,8 +212,8 @@ impl Player<'_> {
             return Ok(Finding::Unmet(format!("the tab is at {path}, not at {wanted}")));
         }
         let is_shown = |pattern: &String| {
-            fresh.iter().any(|said| resembles(pattern, &said.text))
-                || wording::texts(&page).iter().any(|said| fits(pattern, &said.text))
+            fresh.iter().any(|said| resembles(pattern, &said.text, &given))
+                || wording::texts(&page).iter().any(|said| states(pattern, &said.text, &given))
                 || result
                     .list("shownBriefly")
                     .iter()
