@@ -4,7 +4,7 @@
 import { toJson } from '../common/json';
 import { eventNames, type Limits } from '../common/work';
 import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
-import { recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
+import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { changes, observe, onMutation } from './changes';
 import {
@@ -52,6 +52,7 @@ const asAction =
   <Args extends unknown[], Result>(act: (...args: Args) => Result) =>
   (...args: Args): Result => {
     touch();
+    agentGoesOn();
     return act(...args);
   };
 
@@ -115,6 +116,7 @@ const methods = {
   /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
   async focusIfPlain(id: number) {
     const isUnchanged = () => !changes.dirty.size && !changes.everything;
+    agentGoesOn();
     if (!isUnchanged()) return null;
     const facts = await aim({ id, align: null, rescroll: false, keyboard: true, guard: false });
     if (!facts?.point || !facts.enabled || !facts.editable || facts.inert || !isUnchanged()) return null;

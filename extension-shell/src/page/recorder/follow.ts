@@ -25,6 +25,11 @@ export function setLimits(given: Limits): void {
 export const agentActs = () => performance.now() < agentUntil;
 export const isFollowing = () => !!followed;
 
+/** An action that has not ended is still the agent's, however long its earlier fields took. */
+export function agentGoesOn(): void {
+  if (agentUntil) agentUntil = performance.now() + AGENT_MS;
+}
+
 /** The core follows an agent's action itself. */
 export function setAgentActs(acts: boolean): void {
   if (acts) conclude();

@@ -9,7 +9,7 @@ import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpar
 import { pointerListeners } from './pointer';
 import { logState, pageState, stateOptions } from './state';
 
-export { setAgentActs, setLimits } from './follow';
+export { agentGoesOn, setAgentActs, setLimits } from './follow';
 
 const CONFIRM_MS = 10_000;
 
