@@ -104,6 +104,8 @@ test('an idle tab is released, and the next command goes on where the last stopp
   assert.equal((await tab.call('get_console_logs', { since: 'all' })).match(/early/g).length, 1);
   assert.match(await tab.call('get_network_requests', { since: 'all' }), /"type":"document"/);
   await tab.call('agent_session_close', { sessionId: id });
+  // The worker is stopped through a page, which must not be one that is closing.
+  await until('its tab to close', async () => !(await browser.urls()).includes(tab.site.url('/?held')));
   await rig.stopWorker();
   assert.equal((await until('the next worker', () => tab.json('get_idle_release').catch(() => {}))).idleMs, 60_000);
   assert.equal((await tab.json('set_idle_release', { idleMs: 0 })).enabled, false);
