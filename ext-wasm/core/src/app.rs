@@ -74,10 +74,10 @@ impl Drop for Residence {
 
 impl App {
     pub async fn start(mut ports: Ports) -> Rc<Self> {
+        let remembered = ports.call("storage.session.get", json!([null]));
         let runtime = ports.runtime.clone();
         let store = SealedStore::open(ports.store, ports.vault.clone(), Box::new(move || runtime.random()));
         ports.store = Rc::new(store.await);
-        let remembered = ports.call("storage.session.get", json!([null]));
         let (remembered, profile, standing) = join3(remembered, profile::load(&ports), Standing::load(&ports)).await;
         let remembered = remembered.unwrap_or_default();
         ports.vault.seen.recall(remembered[crate::tab::SEEN_SECRETS].clone());
