@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::address::is_listed;
 use crate::content::tree::words;
 use crate::site::robots::path_of;
 use crate::text::{matches_glob, without_numbers};
@@ -10,10 +11,6 @@ const FILES: &str = "pdf zip gz tgz tar rar 7z dmg exe msi apk iso png jpg jpeg 
     doc docx xls xlsx ppt pptx csv woff woff2 ttf";
 const MOST_URL: usize = 2000;
 pub const IS_FILE: &str = "It is a file, not a page.";
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
 
 pub fn is_file(url: &Url) -> bool {
     url.path().rsplit_once('.').is_some_and(|(_, ending)| is_listed(FILES, &ending.to_lowercase()))
