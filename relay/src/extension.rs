@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::{EXTENSION_ID, HOST_NAME};
 
 use crate::home::{Home, Profile, own_path, write_file};
-use crate::setup::service;
+use crate::process;
 
 /// A hash of the extension's files. The worker states its own in its welcome.
 pub const BUILD_ID: &str = env!("BUILD_ID");
@@ -127,5 +127,5 @@ fn quoted(path: &Path) -> String {
 /// Runs `reg` on the host's key in Windows' registry. Chromium, Edge and Brave fall back on Chrome's key.
 pub fn registry(operation: &str, options: &[&str]) -> Result<()> {
     let key = format!(r"HKCU\Software\Google\Chrome\NativeMessagingHosts\{HOST_NAME}");
-    service::run("reg", &[&[operation, &key], options].concat())
+    process::run("reg", &[&[operation, &key], options].concat())
 }

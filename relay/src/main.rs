@@ -2,17 +2,21 @@
 //!
 //! It translates and carries messages. It never branches on a page command.
 
+mod artifacts;
 mod bridge;
 mod browser;
 mod cli;
 mod diagnosis;
 mod extension;
+mod file_access;
 mod home;
-mod lend;
 mod log;
+mod machine;
 mod portal;
+mod process;
 mod profiles;
 mod secrets;
+mod services;
 mod settings;
 mod setup;
 mod signal;

@@ -15,7 +15,7 @@ use super::frame::{self, Frame, Outbox};
 use super::limits::check_room;
 use super::socket::Stream;
 use crate::profiles::Choice;
-use crate::{lend, log};
+use crate::{log, services};
 
 const WELCOME_WAIT: Duration = Duration::from_secs(10);
 
@@ -152,7 +152,7 @@ impl Connection {
                     let result = match (request, choice) {
                         (Lend::ListProfiles, Some(choice)) => Ok(choice.list().await),
                         (Lend::SwitchProfile { profile }, Some(choice)) => choice.switch(profile.as_deref()),
-                        (request, _) => lend::serve(request).await,
+                        (request, _) => services::serve(request).await,
                     };
                     outbox.send(&Request::Lent { id, result });
                 });

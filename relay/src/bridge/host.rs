@@ -18,7 +18,7 @@ use super::stdio;
 use super::surroundings::Watcher;
 use crate::browser::notice::Notice;
 use crate::home::{Home, Profile};
-use crate::{extension, lend, log, profiles};
+use crate::{extension, file_access, log, profiles, services};
 
 /// Chrome closes the port on a message over 1 MiB.
 const MAX_MESSAGE_BYTES: usize = 1_000_000;
@@ -37,7 +37,7 @@ struct Switchboard {
 pub async fn run(home: &Home, profile: Option<&Profile>) -> Result<()> {
     let (input, output) = stdio::open();
     let mut input = BufReader::new(input);
-    lend::bounds::set_home(home);
+    file_access::set_home(home);
     let mut keeper = match profile {
         Some(profile) => profile.keeper().connect().await,
         None => None,
@@ -143,13 +143,13 @@ impl Switchboard {
             );
             let served = async move {
                 let result = match request {
-                    Lend::Pipe(request) => lend::pipe::ask(keeper, request).await,
+                    Lend::Pipe(request) => services::pipe::ask(keeper, request).await,
                     Lend::RereadSecrets => {
                         board.surroundings.lock().await.forget_secrets();
                         board.tell_news().await;
                         Ok(serde_json::Value::Null)
                     }
-                    request => lend::serve(request).await,
+                    request => services::serve(request).await,
                 };
                 board.to_extension(HOST, Request::Lent { id, result });
             };

@@ -12,10 +12,6 @@ use crate::bridge::socket::Stream;
 use crate::extension;
 use crate::home::{Profile, own_path};
 
-/// `DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP`
-#[cfg(windows)]
-pub const DETACHED: u32 = 0x0000_0008 | 0x0000_0200;
-
 pub struct Launcher {
     headless: bool,
     keeper: Option<JoinHandle<std::io::Result<Output>>>,
@@ -59,7 +55,7 @@ impl Launcher {
         command.args(["browser", "--on-demand", "--profile-dir"]).arg(&profile.dir);
         command.args(self.headless.then_some("--headless"));
         #[cfg(windows)]
-        command.creation_flags(DETACHED);
+        command.creation_flags(crate::process::DETACHED);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
     }
 }

@@ -9,7 +9,7 @@ use tabroost_protocol::lend::{Artifact, Contents, Pipe, PipeCall};
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::oneshot;
 
-use crate::lend::artifacts;
+use crate::artifacts;
 
 const EVENTS_KEPT: usize = 200;
 const HEAD_CHARS: usize = 8192;

@@ -9,7 +9,7 @@ use super::session::Session;
 use super::words::{items, text};
 use super::{BrowserArgs, print};
 use crate::home::Home;
-use crate::lend::{http, models};
+use crate::services::{http, models};
 use crate::settings;
 
 #[derive(Args)]

@@ -11,10 +11,10 @@ use super::report::Report;
 use crate::browser::installed;
 use crate::extension;
 use crate::home::Home;
+use crate::machine::Machine;
 use crate::portal;
 use crate::setup::config::Config;
 use crate::setup::entry::Entry;
-use crate::setup::machine::Machine;
 use crate::setup::record::{Added, Record};
 use crate::setup::{clients, program, skills};
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::config::Config;
 use super::entry::{Dialect, NAME};
-use super::machine::Machine;
+use crate::machine::Machine;
 
 /// It has no file of its own to edit, so `init` prints the steps.
 pub const CHATGPT: &str = "ChatGPT Desktop";

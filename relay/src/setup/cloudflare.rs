@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Map;
 
 use super::entry::Entry;
-use crate::lend::http;
+use crate::services::http;
 
 pub const NAME: &str = "cloudflare";
 pub const TOKEN_VARIABLE: &str = "CLOUDFLARE_API_TOKEN";

@@ -4,7 +4,6 @@ pub mod clients;
 pub mod cloudflare;
 pub mod config;
 pub mod entry;
-pub mod machine;
 pub mod program;
 pub mod record;
 pub mod service;

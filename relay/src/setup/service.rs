@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use super::machine::Machine;
 use crate::home::{Home, write_file};
+use crate::machine::Machine;
 use crate::portal::{self, control};
+use crate::process::run;
 
 const UNIT: &str = "tabroost-portal.service";
 const LABEL: &str = "com.tabroost.portal";
@@ -104,7 +105,7 @@ impl Service {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, crate::browser::launch::DETACHED);
+        std::os::windows::process::CommandExt::creation_flags(&mut command, crate::process::DETACHED);
         command.args(&self.args).envs(&self.env).current_dir(&machine.home);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
     }
@@ -171,12 +172,6 @@ fn launchd_domain() -> String {
     #[cfg(not(unix))]
     let user = 0;
     format!("gui/{user}")
-}
-
-pub fn run(program: &str, args: &[&str]) -> Result<()> {
-    let output = Command::new(program).args(args).output().with_context(|| format!("cannot run {program}"))?;
-    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(())
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::clients::claude_folder;
-use super::machine::Machine;
 use super::record::Record;
 use crate::home::{hash, write_file};
+use crate::machine::Machine;
 
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/skills.rs"));
 

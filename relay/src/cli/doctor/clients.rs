@@ -11,12 +11,12 @@ use ureq::http::Uri;
 use super::{Check, Status};
 use crate::diagnosis::RUN_INIT;
 use crate::home::Home;
+use crate::machine::Machine;
 use crate::portal::control::Running;
 use crate::portal::{self, token};
 use crate::setup::clients::{self, Client};
 use crate::setup::config::Config;
 use crate::setup::entry::{Entry, NAME};
-use crate::setup::machine::Machine;
 use crate::setup::program;
 use crate::setup::record::Record;
 
@@ -59,7 +59,7 @@ fn list_tools(url: &str, token: &str) -> Result<()> {
 pub fn crawlio_app() -> Check {
     let id = "crawlio.app";
     let listens = |port: &u16| std::net::TcpStream::connect(("127.0.0.1", *port)).is_ok();
-    match crate::lend::crawlio::port().ok().filter(listens) {
+    match crate::services::crawlio::port().ok().filter(listens) {
         Some(port) => Check::new(id, Status::Ok, format!("The Crawlio app listens on port {port}."))
             .evidence(json!({ "port": port })),
         None => Check::new(id, Status::Off, "The Crawlio app is not running. Only `crawlio.*` in scripts needs it."),

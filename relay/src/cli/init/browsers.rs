@@ -13,7 +13,7 @@ use crate::diagnosis;
 use crate::extension::{self, BUILD_ID};
 use crate::home::write_file;
 use crate::setup::clients::choose;
-use crate::setup::{program, service};
+use crate::setup::program;
 
 const EXTENSIONS_PAGE: &str = "chrome://extensions";
 const POLL: Duration = Duration::from_millis(100);
@@ -127,7 +127,7 @@ impl Init {
         let program = preferred.and_then(Browser::program).map_or_else(installed::executable, Ok)?;
         let bundle = program.ancestors().find(|folder| folder.extension().is_some_and(|end| end == "app"));
         if let Some(bundle) = bundle.filter(|_| self.args.profile_dir.is_none()) {
-            return service::run("open", &["-a", &bundle.to_string_lossy(), EXTENSIONS_PAGE]);
+            return crate::process::run("open", &["-a", &bundle.to_string_lossy(), EXTENSIONS_PAGE]);
         }
         // Chrome ignores a chrome:// address on its command line, so it gets a page that has the address to copy.
         let guide = self.home.path().join("run").join("guide.html");

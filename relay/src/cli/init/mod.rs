@@ -11,9 +11,9 @@ use clap::Args;
 
 use super::report::Report;
 use crate::home::{Home, Profile};
+use crate::machine::Machine;
 use crate::portal::{self, DEFAULT_PORT};
 use crate::settings;
-use crate::setup::machine::Machine;
 use crate::setup::record::Record;
 use crate::setup::service::Service;
 use crate::setup::{program, skills};

@@ -22,7 +22,7 @@ pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }:
             "leads through a link, which may leave the artifact folder. Use another.",
         ));
     }
-    super::bounds::check_writable(&path, &policy_file)?;
+    crate::file_access::check_writable(&path, &policy_file)?;
     if path.exists() && !path.is_file() {
         return Err(Problem::invalid("name", "is taken by a folder or a special file. Use another."));
     }

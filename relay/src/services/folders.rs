@@ -8,9 +8,9 @@ use std::time::UNIX_EPOCH;
 use tabroost_protocol::lend::{Entry, Folder};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::artifacts::checked;
-use super::bounds;
 use super::files::{self, MAX_BYTES, unreadable};
+use crate::artifacts::checked;
+use crate::file_access;
 use crate::home::write_file;
 use crate::text;
 
@@ -52,7 +52,7 @@ pub fn read(folder: &str, name: &str) -> Result<String> {
 
 pub fn write(folder: &str, name: &str, text: &str, policy_file: &str) -> Result<()> {
     let path = Path::new(folder).join(checked(name)?);
-    bounds::check_writable(&path, policy_file)?;
+    file_access::check_writable(&path, policy_file)?;
     write_file(&path, text.as_bytes(), 0o600).map_err(|error| {
         Problem::new(
             Code::PermissionDenied,

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use tabroost_protocol::lend::LocalFile;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::bounds;
+use crate::file_access;
 use crate::home::{resolve, write_file};
 
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -17,7 +17,7 @@ pub const MAX_BYTES: u64 = 64 << 20;
 pub fn read(path: &str, contents: bool) -> Result<LocalFile> {
     let path = std::path::absolute(path).map_err(|error| unreadable(path.as_ref(), &error))?;
     let refused = |error| unreadable(&path, &error);
-    bounds::check_readable(&path)?;
+    file_access::check_readable(&path)?;
     // Before opening it: that would block on a named pipe.
     let metadata = path.metadata().map_err(refused)?;
     if !metadata.is_file() {
@@ -55,7 +55,7 @@ pub fn write_in_home(path: &str, text: &str, policy_file: &str) -> Result<PathBu
     let path =
         resolve(&path).ok().filter(|path| is_inside(path) && path.extension().is_some_and(|kind| kind == "json"));
     let path = path.ok_or_else(|| refuse("must be a .json file inside the home folder."))?;
-    bounds::check_writable(&path, policy_file)?;
+    file_access::check_writable(&path, policy_file)?;
     let is_list =
         || std::fs::read(&path).is_ok_and(|old| serde_json::from_slice::<Vec<serde_json::Value>>(&old).is_ok());
     if path.exists() && !(path.is_file() && is_list()) {

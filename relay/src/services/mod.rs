@@ -1,7 +1,5 @@
 //! What the relay does for the extension, from the closed list in [`Lend`].
 
-pub mod artifacts;
-pub mod bounds;
 pub mod crawlio;
 mod files;
 mod folders;
@@ -14,11 +12,13 @@ use serde_json::{Value, json};
 use tabroost_protocol::lend::Lend;
 use tabroost_protocol::{Problem, Result};
 
+use crate::{artifacts, file_access};
+
 /// On another thread, so that a slow disk holds up no other call.
 pub async fn serve(request: Lend) -> Result<Value> {
     let work = move || match request {
         Lend::ReadFile { path, contents, folders } => {
-            bounds::check_upload(path.as_ref(), &folders)?;
+            file_access::check_upload(path.as_ref(), &folders)?;
             files::read(&path, contents).map(|file| json!(file))
         }
         Lend::PostJson { url, headers, body } => http::post_json(&url, &headers, &body),
