@@ -50,7 +50,7 @@ jobs:
         with:
           node-version: 20
       - run: rustup toolchain install 1.96.0 --profile minimal --target wasm32-unknown-unknown && rustup default 1.96.0
-      - run: cargo test --locked --package tabroost
+      - run: cargo test --locked --package tabroost --package tabroost-bridge
       - run: cargo build --locked --release --package tabroost
       - name: Read a page in the runner's Chrome
         if: matrix.browser

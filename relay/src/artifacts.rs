@@ -6,10 +6,11 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use tabroost_bridge::paths::create_private_dir;
 use tabroost_protocol::lend::{Artifact, Contents};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::home::{create_private_dir, write_file};
+use crate::home::write_file;
 
 /// Answers `{path, bytes}`, where `bytes` is the size of the whole file.
 pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }: Artifact) -> Result<Value> {

@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tabroost_bridge::connection::Connection;
+use tabroost_bridge::socket::Endpoint;
 use tabroost_protocol::wire::Hello;
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::process::Command;
 
-use crate::bridge::connection::Connection;
-use crate::bridge::socket::Endpoint;
 use crate::browser::installed::{self, Browser};
 use crate::extension::{self, BUILD_ID};
 use crate::home::Home;
+use crate::log::FileLog;
+use crate::services::BasicServices;
 
 /// Makes the host describe itself and leave.
 pub const PROBE_VARIABLE: &str = "TABROOST_HOST_PROBE";
@@ -163,7 +165,7 @@ pub async fn connect_all(hosts: impl IntoIterator<Item = Endpoint>) -> Vec<Resul
     let mut connections = Vec::new();
     for host in hosts {
         let Some(stream) = host.connect().await else { continue };
-        connections.extend(Connection::open(stream, &hello, None).await.transpose());
+        connections.extend(Connection::open(stream, &hello, Arc::new(BasicServices), &FileLog).await.transpose());
     }
     connections
 }

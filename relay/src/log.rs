@@ -1,13 +1,16 @@
 //! The log, `$TABROOST_HOME/logs/tabroost.log`, which all processes append to. It holds no arguments and no page data.
 
-use std::fmt::Display;
+use std::fmt::{Arguments, Display};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use crate::home::{Home, create_private_dir};
+use tabroost_bridge::paths::create_private_dir;
+use tabroost_bridge::services::Log;
+
+use crate::home::Home;
 
 /// A longer log takes the place of `tabroost.old.log`.
 const MAX_BYTES: u64 = 1 << 20;
@@ -25,6 +28,15 @@ pub fn note(event: impl Display) {
     let now = humantime::format_rfc3339_millis(SystemTime::now());
     let event = event.to_string().replace(char::is_control, " ");
     let _ = append(path, &format!("{now} {role}[{}] {event}\n", std::process::id()));
+}
+
+/// The log, for the bridge to write to.
+pub struct FileLog;
+
+impl Log for FileLog {
+    fn note(&self, event: Arguments) {
+        note(event);
+    }
 }
 
 fn append(path: &Path, line: &str) -> io::Result<()> {

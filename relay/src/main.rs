@@ -3,9 +3,9 @@
 //! It translates and carries messages. It never branches on a page command.
 
 mod artifacts;
-mod bridge;
 mod browser;
 mod cli;
+mod connect;
 mod diagnosis;
 mod extension;
 mod file_access;
@@ -20,7 +20,6 @@ mod services;
 mod settings;
 mod setup;
 mod signal;
-mod surface;
 mod text;
 
 use std::io::Write;

@@ -9,11 +9,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabroost_bridge::paths::fingerprint;
+use tabroost_bridge::socket::Endpoint;
 use tabroost_protocol::wire::ProfileTag;
 use tabroost_protocol::{Code, EXTENSION_ID, Problem, Result};
 
-use crate::bridge::socket::Endpoint;
-use crate::home::{Home, fingerprint, write_file};
+use crate::home::{Home, write_file};
 
 const VERSION: u32 = 1;
 

@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use tabroost_bridge::link::PolicyReader;
 use tabroost_protocol::policy::{Policy, Source};
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::{Code, Problem, Result};
@@ -46,9 +47,11 @@ impl PolicyFile {
         let Policy { source, .. } = &settings.policy;
         Self { is_required: settings.policy_file.is_some(), was_there: Path::new(&source.file).exists() }
     }
+}
 
+impl PolicyReader for PolicyFile {
     /// A file counts as deleted only at the second look, as an editor may take it away for a moment to save it.
-    pub fn read(&mut self, source: &Source) -> Result<Policy> {
+    fn read(&mut self, source: &Source) -> Result<Policy> {
         let path = Path::new(&source.file);
         let text = std::fs::File::open(path).and_then(|file| text::read(file.take(MAX_POLICY_BYTES)));
         let is_missing = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) && !path.is_symlink();

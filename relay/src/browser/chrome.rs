@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
+use tabroost_bridge::paths::create_private_dir;
 use tabroost_protocol::EXTENSION_ID;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
@@ -16,7 +17,7 @@ use tokio::time::timeout;
 use super::keeper::Options;
 use super::pipe::DevtoolsPipe;
 use super::{PROFILE_VARIABLE, START_WAIT, installed};
-use crate::home::{Profile, create_private_dir};
+use crate::home::Profile;
 
 const CLOSE_WAIT: Duration = Duration::from_secs(10);
 const FLAGS: &[&str] = &[

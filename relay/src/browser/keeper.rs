@@ -4,6 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use tabroost_bridge::frame::{self, Outbox};
+use tabroost_bridge::socket::{Claim, Listener, Stream};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
@@ -11,8 +13,6 @@ use super::START_WAIT;
 use super::chrome::Chrome;
 use super::demand::Demand;
 use super::notice::Notice;
-use crate::bridge::frame::{self, Outbox};
-use crate::bridge::socket::{Claim, Listener, Stream};
 use crate::extension::{self, BUILD_ID};
 use crate::home::Profile;
 use crate::log;

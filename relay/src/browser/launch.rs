@@ -2,13 +2,13 @@
 
 use std::process::{Output, Stdio};
 
+use tabroost_bridge::frame::{self, Outbox};
+use tabroost_bridge::socket::Stream;
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::process::Command;
 use tokio::task::JoinHandle;
 
 use super::notice::Notice;
-use crate::bridge::frame::{self, Outbox};
-use crate::bridge::socket::Stream;
 use crate::extension;
 use crate::home::{Profile, own_path};
 

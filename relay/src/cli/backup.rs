@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
+use tabroost_bridge::limits::MOST_BYTES;
 use tabroost_protocol::Command;
 use tabroost_protocol::backup::{Backup, Restore};
 
 use super::session::Session;
 use super::words::{items, printable, text};
 use super::{BrowserArgs, print};
-use crate::bridge::limits::MOST_BYTES;
 use crate::home::write_file;
 
 const SITE_RULES: &str = "settings/siteRules";

@@ -25,19 +25,19 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::Value;
+use tabroost_bridge::link::Link;
+use tabroost_bridge::mcp;
+use tabroost_bridge::surface::Surface;
 use tabroost_protocol::commands::monitors::OpenDashboard;
 use tabroost_protocol::wire::Hello;
 use tabroost_protocol::{Command as _, VERSION};
 
 use self::session::Session;
-use crate::bridge::dial::Target;
-use crate::bridge::link::Link;
-use crate::bridge::{host, mcp};
 use crate::browser::launch::Launcher;
 use crate::browser::{PROFILE_VARIABLE, keeper};
+use crate::connect::{self, Target};
 use crate::diagnosis::{HostFacts, PROBE_VARIABLE};
 use crate::home::Home;
-use crate::surface::Surface;
 use crate::{extension, log, portal, settings};
 
 /// Gives an AI agent your real, logged-in Chrome. Without a command, it serves MCP on stdio.
@@ -196,7 +196,7 @@ impl BrowserArgs {
             client: name.unwrap_or_else(|| format!("mcp-{}-{started:x}", std::process::id())),
             settings: settings::load(&target.profile.home, self.read_only)?,
         };
-        Ok(Link::new(target, hello))
+        Ok(connect::link(target, hello))
     }
 }
 
@@ -247,7 +247,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
             log::open(&home, "host");
             let profile_dir = profile_dir.or_else(|| std::env::var_os(PROFILE_VARIABLE).map(PathBuf::from));
             let profile = profile_dir.map(|dir| home.profile(Some(&dir))).transpose()?;
-            host::run(&home, profile.as_ref()).await?;
+            connect::host::run(&home, profile.as_ref()).await?;
         }
     }
     Ok(ExitCode::SUCCESS)

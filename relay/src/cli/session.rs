@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use serde_json::Value;
+use tabroost_bridge::link::Link;
 use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Problem, Spec, catalog};
 
 use super::BrowserArgs;
 use super::words::printable;
-use crate::bridge::link::Link;
 
 pub struct Session(Link);
 

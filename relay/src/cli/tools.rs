@@ -3,12 +3,12 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
+use tabroost_bridge::surface::Surface;
 use tabroost_protocol::script::namespaces::NAMESPACES;
 use tabroost_protocol::script::{smart, typings};
 use tabroost_protocol::{VERSION, catalog};
 
 use super::{SurfaceArgs, print};
-use crate::surface::Surface;
 
 #[derive(Args)]
 pub struct ToolsArgs {

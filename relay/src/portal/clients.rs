@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use hyper::http::request::Parts;
 use hyper::{StatusCode, Uri};
+use tabroost_bridge::link::Link;
+use tabroost_bridge::mcp::{Attended, Server};
+use tabroost_bridge::surface::Surface;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::http::{self, Refusal};
-use crate::bridge::link::Link;
-use crate::bridge::mcp::{Attended, Server};
-use crate::surface::Surface;
 
 pub const SESSION_HEADER: &str = "mcp-session-id";
 /// How long an idle client is remembered.

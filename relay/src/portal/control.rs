@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use tabroost_bridge::frame;
+use tabroost_bridge::socket::Stream;
 use tabroost_protocol::VERSION;
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
-use crate::bridge::frame;
-use crate::bridge::socket::Stream;
 use crate::extension::BUILD_ID;
 use crate::home::Home;
 

@@ -13,12 +13,12 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tabroost_bridge::mcp::Server;
+use tabroost_bridge::surface::Surface;
+use tabroost_bridge::{limits, surrogates};
 
 use super::clients::{Clients, SESSION_HEADER, STAY};
-use crate::bridge::mcp::Server;
-use crate::bridge::{limits, surrogates};
 use crate::log;
-use crate::surface::Surface;
 
 const MAX_BODY_BYTES: usize = limits::MOST_BYTES;
 pub const KEEP_ALIVE: Duration = Duration::from_secs(25);

@@ -20,6 +20,7 @@ use hyper::service::service_fn;
 use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use serde_json::json;
+use tabroost_bridge::surface::Surface;
 use tabroost_protocol::VERSION;
 use tokio::net::TcpListener;
 
@@ -29,7 +30,6 @@ use self::http::{Refusal, Response, Streamable};
 use crate::home::Home;
 use crate::log;
 use crate::signal::stop_signal;
-use crate::surface::Surface;
 
 pub const DEFAULT_PORT: u16 = 3001;
 

@@ -10,13 +10,13 @@ use hyper::{Request, StatusCode};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
+use tabroost_bridge::mcp::Server;
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use super::http::{self, KEEP_ALIVE, Refusal, Response};
 use super::token;
-use crate::bridge::mcp::Server;
 
 #[derive(Default)]
 pub struct Sessions(Arc<Mutex<HashMap<String, mpsc::UnboundedSender<ClientJsonRpcMessage>>>>);

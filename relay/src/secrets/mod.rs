@@ -8,9 +8,10 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use tabroost_bridge::paths::{create_private_dir, fingerprint};
 use tabroost_protocol::secrets::Secret;
 
-use crate::home::{Home, create_private_dir, fingerprint, write_file};
+use crate::home::{Home, write_file};
 use crate::text;
 
 const VERSION: u32 = 1;

@@ -8,11 +8,23 @@ pub mod models;
 mod ocr;
 pub mod pipe;
 
+use async_trait::async_trait;
 use serde_json::{Value, json};
+use tabroost_bridge::services::Services;
 use tabroost_protocol::lend::Lend;
 use tabroost_protocol::{Problem, Result};
 
 use crate::{artifacts, file_access};
+
+/// The services that any process can give, as they need neither a client nor a launched browser.
+pub struct BasicServices;
+
+#[async_trait]
+impl Services for BasicServices {
+    async fn serve(&self, request: Lend) -> Result<Value> {
+        serve(request).await
+    }
+}
 
 /// On another thread, so that a slow disk holds up no other call.
 pub async fn serve(request: Lend) -> Result<Value> {

@@ -1,11 +1,11 @@
 //! The host's way to a launched browser's DevTools pipe, which its keeper holds.
 
 use serde_json::Value;
+use tabroost_bridge::frame;
+use tabroost_bridge::socket::Endpoint;
 use tabroost_protocol::lend::Pipe;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::bridge::frame;
-use crate::bridge::socket::Endpoint;
 use crate::browser::notice::Notice;
 
 pub fn not_launched() -> Problem {

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use tabroost_bridge::paths::hash;
 
 use super::clients::claude_folder;
 use super::record::Record;
-use crate::home::{hash, write_file};
+use crate::home::write_file;
 use crate::machine::Machine;
 
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/skills.rs"));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tabroost_bridge::connection::{Connection, News};
 use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Code, Result, VERSION};
 
 use super::{Check, Status};
-use crate::bridge::connection::{Connection, News};
 use crate::browser::installed::{self, Browser};
 use crate::cli::words::{items, text};
 use crate::diagnosis::{self, Broken, RUN_INIT};

@@ -4,10 +4,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use tabroost_bridge::socket::Endpoint;
 use tokio::time::{sleep, timeout};
 
 use super::Init;
-use crate::bridge::socket::Endpoint;
 use crate::browser::installed::{self, Browser};
 use crate::diagnosis;
 use crate::extension::{self, BUILD_ID};

@@ -5,20 +5,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use async_trait::async_trait;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tabroost_protocol::lend::Lend;
-use tabroost_protocol::wire::{Chunk, Envelope, HOST, Request, Response, Welcome};
+use tabroost_protocol::wire::{Chunk, Envelope, HOST, Request, Response, Surroundings, Welcome};
 use tokio::io::BufReader;
 use tokio::sync::mpsc;
 
-use super::frame::{self, Frame, Outbox};
-use super::socket::{Claim, Endpoint, Listener, Stream};
-use super::stdio;
-use super::surroundings::Watcher;
-use crate::browser::notice::Notice;
-use crate::home::{Home, Profile};
-use crate::{extension, file_access, log, profiles, services};
+use crate::frame::{self, Frame, Outbox};
+use crate::services::Services;
+use crate::socket::{Claim, Endpoint, Listener, Stream};
+use crate::stdio;
 
 /// Chrome closes the port on a message over 1 MiB.
 const MAX_MESSAGE_BYTES: usize = 1_000_000;
@@ -27,37 +25,56 @@ const CHUNK_BYTES: usize = MAX_MESSAGE_BYTES / 2 - 100;
 
 const HOME_POLL: Duration = Duration::from_secs(1);
 
+/// The browser that started this host.
+#[async_trait]
+pub trait Browser {
+    /// Updates the extension's files, and says whether the worker should check them and reload.
+    fn update_extension(&self) -> bool;
+    /// Whether clients may use a worker of this build.
+    async fn accepts_worker(&mut self, build: &str) -> bool;
+    /// Where the host may listen, in order of preference. There is at least one.
+    fn endpoints(&self) -> Vec<Endpoint>;
+    /// Records where clients can find the profile that `welcome` names.
+    fn announce(&self, welcome: &Welcome, endpoint: &Endpoint);
+    /// Called once clients can connect.
+    fn on_listening(&self);
+    /// Whether the extension has work that needs the browser without any client.
+    fn set_busy(&self, busy: bool);
+}
+
+/// The policy, secrets and folders that the host reports to the extension.
+#[async_trait]
+pub trait HostInfoSource: Send {
+    /// `None` if nothing has changed since the last call.
+    async fn news(&mut self) -> Option<Surroundings>;
+    /// Makes the next call read the secrets again.
+    fn forget_secrets(&mut self);
+}
+
 struct Switchboard {
-    surroundings: tokio::sync::Mutex<Watcher>,
+    info: tokio::sync::Mutex<Box<dyn HostInfoSource>>,
+    services: Box<dyn Services>,
     extension: Outbox,
     clients: Mutex<HashMap<u32, Outbox>>,
 }
 
-/// Runs until Chrome closes the port. `profile` is `None` in the person's own browser.
-pub async fn run(home: &Home, profile: Option<&Profile>) -> Result<()> {
+/// Runs until Chrome closes the port.
+pub async fn run(mut browser: impl Browser, info: Box<dyn HostInfoSource>, services: Box<dyn Services>) -> Result<()> {
     let (input, output) = stdio::open();
     let mut input = BufReader::new(input);
-    file_access::set_home(home);
-    let mut keeper = match profile {
-        Some(profile) => profile.keeper().connect().await,
-        None => None,
-    };
-    let surroundings = Watcher::new(home, keeper.is_some()).into();
-    let board = Arc::new(Switchboard { surroundings, extension: Outbox::new(output), clients: Mutex::default() });
-    if keeper.is_none() {
-        board.upgrade_extension(home);
+    let board = Arc::new(Switchboard {
+        info: info.into(),
+        services,
+        extension: Outbox::new(output),
+        clients: Mutex::default(),
+    });
+    // The worker has only just started, so a reload now interrupts nothing.
+    if browser.update_extension() {
+        board.to_extension(HOST, Request::Refresh);
     }
     let mut claim = None;
-    let announce = |welcome: &Welcome, claim: &Claim| {
-        let dir = profile.map(|profile| profile.dir.as_path());
-        if let Some(Err(error)) =
-            welcome.profile.as_ref().map(|tag| profiles::announce(home, tag, claim.endpoint(), dir))
-        {
-            log::note(format_args!("the profile cannot be listed: {error:#}"));
-        }
-    };
     let (lends, asked) = mpsc::unbounded_channel();
-    tokio::spawn(board.clone().lend(asked, profile.map(Profile::keeper)));
+    tokio::spawn(board.clone().lend(asked));
 
     while let Ok(json) = frame::read(&mut input).await {
         let Ok(Envelope::<&RawValue> { conn, message }) = serde_json::from_slice(&json) else { continue };
@@ -66,35 +83,25 @@ pub async fn run(home: &Home, profile: Option<&Profile>) -> Result<()> {
             continue;
         }
         match serde_json::from_str(message.get()) {
-            Ok(Response::Welcome(welcome))
-                if claim.is_none() && is_wanted(&mut keeper, welcome.build.clone()).await =>
-            {
-                let endpoints = profile.map_or_else(|| home.own_hosts().collect(), |profile| vec![profile.host()]);
-                let claim = claim.insert(claim_first(&endpoints).await?);
-                announce(&welcome, claim);
+            Ok(Response::Welcome(welcome)) if claim.is_none() && browser.accepts_worker(&welcome.build).await => {
+                let claim = claim.insert(claim_first(&browser.endpoints()).await?);
+                browser.announce(&welcome, claim.endpoint());
                 board.tell_news().await;
                 tokio::spawn(board.clone().watch_home());
                 let listener = claim.listen()?;
                 tokio::spawn(board.clone().accept(listener));
-                keeper.iter().for_each(|keeper| keeper.outbox.send(&Notice::Listening));
+                browser.on_listening();
             }
             // The person has renamed the profile.
-            Ok(Response::Welcome(welcome)) => claim.iter().for_each(|claim| announce(&welcome, claim)),
-            Ok(Response::Resident { busy }) => {
-                keeper.iter().for_each(|keeper| keeper.outbox.send(&Notice::Resident { busy }));
+            Ok(Response::Welcome(welcome)) => {
+                claim.iter().for_each(|claim| browser.announce(&welcome, claim.endpoint()))
             }
+            Ok(Response::Resident { busy }) => browser.set_busy(busy),
             Ok(Response::Lend { id, request }) => drop(lends.send((id, request))),
             _ => {}
         }
     }
     Ok(())
-}
-
-/// A keeper turns down a worker that Chrome started from its cache of older files, and replaces it.
-async fn is_wanted(keeper: &mut Option<Stream>, build: String) -> bool {
-    let Some(keeper) = keeper else { return true };
-    keeper.outbox.send(&Notice::Worker { build });
-    frame::read_as(&mut keeper.reader).await.unwrap_or(false)
 }
 
 /// The host of a worker that has just stopped may still hold the first endpoint, so that one gets a moment.
@@ -111,7 +118,7 @@ async fn claim_first(endpoints: &[Endpoint]) -> Result<Claim> {
 
 impl Switchboard {
     async fn tell_news(&self) {
-        let mut watcher = self.surroundings.lock().await;
+        let mut watcher = self.info.lock().await;
         watcher.news().await.into_iter().for_each(|news| self.to_extension(HOST, Request::Host(news)));
     }
 
@@ -122,34 +129,22 @@ impl Switchboard {
         }
     }
 
-    /// The worker has only just started, so a reload now interrupts nothing.
-    fn upgrade_extension(&self, home: &Home) {
-        if extension::unpacked_build(&home.extension()).is_none() {
-            return;
-        }
-        match extension::unpack(&home.extension()) {
-            Ok(()) => self.to_extension(HOST, Request::Refresh),
-            Err(error) => log::note(format_args!("cannot update the extension: {error:#}")),
-        }
-    }
-
     /// One at a time, so that appends to a file keep their order. A slow server must hold up nothing, though.
-    async fn lend(self: Arc<Self>, mut asked: mpsc::UnboundedReceiver<(u64, Lend)>, keeper: Option<Endpoint>) {
+    async fn lend(self: Arc<Self>, mut asked: mpsc::UnboundedReceiver<(u64, Lend)>) {
         while let Some((id, request)) = asked.recv().await {
-            let (board, keeper) = (self.clone(), keeper.clone());
+            let board = self.clone();
             let is_slow = matches!(
                 request,
                 Lend::PostJson { .. } | Lend::Crux { .. } | Lend::Crawlio(_) | Lend::Ocr { .. } | Lend::Pipe(_)
             );
             let served = async move {
                 let result = match request {
-                    Lend::Pipe(request) => services::pipe::ask(keeper, request).await,
                     Lend::RereadSecrets => {
-                        board.surroundings.lock().await.forget_secrets();
+                        board.info.lock().await.forget_secrets();
                         board.tell_news().await;
                         Ok(serde_json::Value::Null)
                     }
-                    request => services::serve(request).await,
+                    request => board.services.serve(request).await,
                 };
                 board.to_extension(HOST, Request::Lent { id, result });
             };

@@ -4,24 +4,22 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde_json::{Value, json};
 use tabroost_protocol::args::{Args, Fields};
 use tabroost_protocol::commands::code_mode::Search;
 use tabroost_protocol::commands::connection::{ListProfiles, SwitchProfile};
 use tabroost_protocol::commands::shared::Deadline;
-use tabroost_protocol::policy::Policy;
+use tabroost_protocol::policy::{Policy, Source};
 use tabroost_protocol::search::search;
-use tabroost_protocol::wire::{Format, Hello, Reply};
+use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Code, Command, Effect, Problem, Result, Spec};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::connection::{Connection, News};
-use super::dial::{Dialer, Target};
-use super::limits::{Rate, check_nesting};
-use crate::extension::BUILD_ID;
-use crate::log;
-use crate::settings::PolicyFile;
+use crate::connection::{Connection, News};
+use crate::limits::{Rate, check_nesting};
+use crate::services::Log;
 
 /// How often a waiting call looks for the host.
 const RETRY: Duration = Duration::from_millis(5);
@@ -35,21 +33,61 @@ const LONGEST_VERIFICATION: Duration = Duration::from_secs(45);
 
 const POLICY_POLL: Duration = Duration::from_millis(500);
 
+/// Finds the browser that a client asked for, and holds the connection to it.
+#[async_trait]
+pub trait Connector: Send + Sync {
+    /// The open connection, or `None` after one step towards it. It may launch a browser.
+    async fn attempt(&mut self) -> Result<Option<Arc<Connection>>>;
+    /// As [`Self::attempt`], but launches nothing.
+    async fn rejoin(&mut self) -> Option<Arc<Connection>>;
+    /// How long a call should keep trying.
+    fn patience(&self) -> Duration;
+    /// Says why no connection came in that time.
+    async fn give_up(&mut self) -> Problem;
+    /// The next attempt goes back to the same host.
+    fn hang_up(&mut self);
+    /// Whether a host listens where this client would look.
+    async fn has_host(&self) -> bool;
+    /// What the MCP client calls itself, for this connection and later ones.
+    fn introduce(&mut self, title: Option<&String>);
+    /// For this connection and later ones.
+    fn set_policy(&mut self, policy: Policy);
+    /// The result of `list_profiles`.
+    async fn list_profiles(&self) -> Value;
+    /// The result of `switch_profile`.
+    fn switch_profile(&self, profile: Option<&str>) -> Result<Value>;
+}
+
+/// Reads a client's policy as it is now.
+pub trait PolicyReader: Send {
+    fn read(&mut self, source: &Source) -> Result<Policy>;
+}
+
 pub struct Link {
-    dialer: Mutex<Dialer>,
-    policy_file: std::sync::Mutex<PolicyFile>,
+    dialer: Mutex<Box<dyn Connector>>,
+    policy_reader: std::sync::Mutex<Box<dyn PolicyReader>>,
     policy: std::sync::Mutex<Policy>,
+    build: &'static str,
+    log: &'static dyn Log,
     title: OnceLock<String>,
     rate: std::sync::Mutex<Rate>,
 }
 
 impl Link {
-    pub fn new(target: Target, hello: Hello) -> Self {
-        let (policy_file, policy) = (PolicyFile::new(&hello.settings).into(), hello.settings.policy.clone());
+    /// `build` is the id of the extension that this program was built with.
+    pub fn new(
+        dialer: Box<dyn Connector>,
+        policy: Policy,
+        policy_reader: Box<dyn PolicyReader>,
+        build: &'static str,
+        log: &'static dyn Log,
+    ) -> Self {
         Self {
-            dialer: Mutex::new(Dialer::new(target, hello)),
-            policy_file,
+            dialer: dialer.into(),
+            policy_reader: policy_reader.into(),
             policy: policy.into(),
+            build,
+            log,
             title: OnceLock::new(),
             rate: Rate::new(std::time::Instant::now()).into(),
         }
@@ -69,7 +107,7 @@ impl Link {
             return self.answer_offline(spec, args).await.map(Reply::Json);
         }
         let outcome = self.send(spec, args, format, on_progress).await;
-        outcome.inspect_err(|problem| log::note(format_args!("{} failed: {}", spec.name, problem.code)))
+        outcome.inspect_err(|problem| self.log.note(format_args!("{} failed: {}", spec.name, problem.code)))
     }
 
     async fn send<F: Future<Output = ()>>(
@@ -80,7 +118,7 @@ impl Link {
         mut on_progress: impl FnMut(String, Option<f64>) -> F,
     ) -> Result<Reply> {
         let connection = self.connect().await?;
-        let is_other_build = connection.welcome.build != BUILD_ID;
+        let is_other_build = connection.welcome.build != self.build;
         let deadline = Instant::now() + time_allowed(spec, &args) + LATE_ANSWER;
         let operation =
             spec.gives_receipt().then(|| format!("op_{:012x}", RandomState::new().hash_one(deadline) >> 16));
@@ -101,7 +139,7 @@ impl Link {
     }
 
     /// Leaves the browser until the next call.
-    pub fn hang_up(&self) {
+    pub(crate) fn hang_up(&self) {
         self.dialer.try_lock().iter_mut().for_each(|dialer| dialer.hang_up());
     }
 
@@ -116,15 +154,15 @@ impl Link {
         }
         let mut dialer = self.dialer.lock().await;
         if spec.name == SwitchProfile::SPEC.name {
-            return dialer.choice.switch(args.finish::<SwitchProfile>()?.profile_id.as_deref());
+            return dialer.switch_profile(args.finish::<SwitchProfile>()?.profile_id.as_deref());
         }
         args.finish::<ListProfiles>()?;
         dialer.rejoin().await;
-        Ok(dialer.choice.list().await)
+        Ok(dialer.list_profiles().await)
     }
 
     /// Tells the extension what the MCP client calls itself, for the popup.
-    pub fn introduce(self: &Arc<Self>, title: &str) {
+    pub(crate) fn introduce(self: &Arc<Self>, title: &str) {
         if self.title.set(title.to_owned()).is_ok() {
             let link = self.clone();
             tokio::spawn(async move { link.dialer.lock().await.introduce(link.title.get()) });
@@ -132,11 +170,11 @@ impl Link {
     }
 
     /// Passes on each change of the policy file. An edit that cannot be read leaves the policy as it was.
-    pub async fn watch_policy(self: Arc<Self>) {
+    pub(crate) async fn watch_policy(self: Arc<Self>) {
         let mut complaint = None;
         loop {
             sleep(POLICY_POLL).await;
-            let read = self.policy_file.lock().unwrap().read(&self.policy.lock().unwrap().source);
+            let read = self.policy_reader.lock().unwrap().read(&self.policy.lock().unwrap().source);
             match read {
                 Ok(policy) => {
                     complaint = None;
@@ -152,7 +190,7 @@ impl Link {
     }
 
     /// The MCP client's folders, from which uploads may come.
-    pub async fn set_roots(&self, roots: Vec<String>) {
+    pub(crate) async fn set_roots(&self, roots: Vec<String>) {
         let mut policy = self.policy.lock().unwrap().clone();
         policy.source.roots = roots;
         self.set_policy(policy).await;
@@ -166,7 +204,7 @@ impl Link {
 
     /// Connects ahead of the first call, and again after each loss, so that the extension sees the client is still
     /// there. A browser that was closed is launched again only by a call.
-    pub async fn maintain(self: Arc<Self>) {
+    pub(crate) async fn maintain(self: Arc<Self>) {
         let mut connection = self.connect().await.ok();
         let mut pause = RETRY;
         loop {

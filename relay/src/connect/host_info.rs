@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use async_trait::async_trait;
+use tabroost_bridge::host::HostInfoSource;
+use tabroost_bridge::link::PolicyReader;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::wire::Surroundings;
 
@@ -40,16 +43,6 @@ impl Watcher {
         }
     }
 
-    /// `None` if nothing has changed.
-    pub async fn news(&mut self) -> Option<Surroundings> {
-        let is_first = !std::mem::replace(&mut self.has_told, true);
-        (self.read_policy() | self.read_secrets().await | is_first).then(|| self.told.clone())
-    }
-
-    pub fn forget_secrets(&mut self) {
-        self.secrets_stamp = None;
-    }
-
     async fn read_secrets(&mut self) -> bool {
         let (home, stamp) = (self.home.clone(), stamp(&self.home.secrets()));
         if std::mem::replace(&mut self.secrets_stamp, stamp) == stamp {
@@ -73,5 +66,17 @@ impl Watcher {
         let Ok(Policy { sites, files, source, .. }) = self.policy_file.read(&source) else { return false };
         (self.policy_stamp, self.told.policy) = (stamp, Some(Policy { sites, files, source, ..Policy::default() }));
         true
+    }
+}
+
+#[async_trait]
+impl HostInfoSource for Watcher {
+    async fn news(&mut self) -> Option<Surroundings> {
+        let is_first = !std::mem::replace(&mut self.has_told, true);
+        (self.read_policy() | self.read_secrets().await | is_first).then(|| self.told.clone())
+    }
+
+    fn forget_secrets(&mut self) {
+        self.secrets_stamp = None;
     }
 }

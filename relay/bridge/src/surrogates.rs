@@ -3,13 +3,13 @@
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader};
 
-use super::limits::blank_the_depths;
-use super::stdio::Input;
+use crate::limits::blank_the_depths;
+use crate::stdio::Input;
 
 const ESCAPE_BYTES: usize = r"\uXXXX".len();
 
 /// The same lines of JSON, with U+FFFD for each lone surrogate, and no deeper than can be read.
-pub fn repaired(input: Input) -> impl AsyncRead + Send + Unpin {
+pub(crate) fn repaired(input: Input) -> impl AsyncRead + Send + Unpin {
     let (reader, mut writer) = tokio::io::duplex(64 << 10);
     tokio::spawn(async move {
         let mut lines = BufReader::new(input).split(b'\n');

@@ -19,7 +19,7 @@ fn exceeded(message: String) -> Problem {
 }
 
 /// For a call of this size, while so many others are open.
-pub fn check_room(bytes: usize, open_calls: usize) -> Result<()> {
+pub(crate) fn check_room(bytes: usize, open_calls: usize) -> Result<()> {
     if bytes > MOST_BYTES {
         return Err(exceeded(format!("The arguments are over {} MiB. Send less in one call.", MOST_BYTES >> 20)));
     }
@@ -29,7 +29,7 @@ pub fn check_room(bytes: usize, open_calls: usize) -> Result<()> {
     Ok(())
 }
 
-pub fn check_nesting(args: &Value) -> Result<()> {
+pub(crate) fn check_nesting(args: &Value) -> Result<()> {
     fn depth(value: &Value) -> usize {
         match value {
             Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
@@ -63,7 +63,7 @@ pub fn blank_the_depths(json: &mut [u8]) {
 }
 
 /// A bucket of calls that refills with time.
-pub struct Rate {
+pub(crate) struct Rate {
     left: f64,
     at: Instant,
 }

@@ -6,24 +6,21 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use tabroost_protocol::lend::Lend;
 use tabroost_protocol::wire::{About, Call, Format, Hello, Reply, Request, Response, Welcome};
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::{mpsc, watch};
 
-use super::frame::{self, Frame, Outbox};
-use super::limits::check_room;
-use super::socket::Stream;
-use crate::profiles::Choice;
-use crate::{log, services};
+use crate::frame::{self, Frame, Outbox};
+use crate::limits::check_room;
+use crate::services::{Log, Services};
+use crate::socket::Stream;
 
 const WELCOME_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Connection {
     pub welcome: Welcome,
     outbox: Outbox,
-    /// A mere probe has none.
-    choice: Option<Arc<Choice>>,
+    services: Arc<dyn Services>,
     calls: Mutex<Calls>,
     closed: watch::Sender<bool>,
 }
@@ -50,7 +47,12 @@ pub struct OpenCall {
 
 impl Connection {
     /// `None` if the host goes away first.
-    pub async fn open(mut stream: Stream, hello: &Hello, choice: Option<Arc<Choice>>) -> Result<Option<Arc<Self>>> {
+    pub async fn open(
+        mut stream: Stream,
+        hello: &Hello,
+        services: Arc<dyn Services>,
+        log: &'static dyn Log,
+    ) -> Result<Option<Arc<Self>>> {
         stream.outbox.send(&Request::Hello(hello.clone()));
         let answer = tokio::time::timeout(WELCOME_WAIT, frame::read_as(&mut stream.reader)).await.map_err(|_| {
             let message = "The native host runs, but the extension does not answer. Reload it at chrome://extensions.";
@@ -58,17 +60,17 @@ impl Connection {
         })?;
         let Ok(Response::Welcome(welcome)) = answer else { return Ok(None) };
 
-        log::note(format_args!("connected to extension {}, build {}", welcome.version, welcome.build));
+        log.note(format_args!("connected to extension {}, build {}", welcome.version, welcome.build));
         let Stream { mut reader, outbox } = stream;
         let connection =
-            Arc::new(Self { welcome, outbox, choice, calls: Mutex::default(), closed: watch::Sender::new(false) });
+            Arc::new(Self { welcome, outbox, services, calls: Mutex::default(), closed: watch::Sender::new(false) });
         let receiver = connection.clone();
         tokio::spawn(async move {
             let receiving = async {
                 while let Ok(json) = frame::read(&mut reader).await {
                     receiver.receive(&json);
                 }
-                log::note("the browser's host has gone");
+                log.note(format_args!("the browser's host has gone"));
             };
             tokio::select! {
                 () = receiving => receiver.close(),
@@ -147,13 +149,9 @@ impl Connection {
                 }
             }
             Ok(Response::Lend { id, request }) => {
-                let (outbox, choice) = (self.outbox.clone(), self.choice.clone());
+                let (outbox, services) = (self.outbox.clone(), self.services.clone());
                 tokio::spawn(async move {
-                    let result = match (request, choice) {
-                        (Lend::ListProfiles, Some(choice)) => Ok(choice.list().await),
-                        (Lend::SwitchProfile { profile }, Some(choice)) => choice.switch(profile.as_deref()),
-                        (request, _) => services::serve(request).await,
-                    };
+                    let result = services.serve(request).await;
                     outbox.send(&Request::Lent { id, result });
                 });
             }

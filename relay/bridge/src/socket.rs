@@ -10,8 +10,8 @@ use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use tokio::io::{BufReader, ReadHalf};
 
-use super::frame::Outbox;
-use crate::home::{create_private_dir, fingerprint};
+use crate::frame::Outbox;
+use crate::paths::{create_private_dir, fingerprint};
 
 /// A place where one process may listen. It is named by a path without an extension.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -91,7 +91,7 @@ impl Endpoint {
 }
 
 impl Claim {
-    pub fn endpoint(&self) -> &Endpoint {
+    pub(crate) fn endpoint(&self) -> &Endpoint {
         &self.endpoint
     }
 

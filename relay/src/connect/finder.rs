@@ -3,18 +3,24 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
+use serde_json::Value;
+use tabroost_bridge::connection::Connection;
+use tabroost_bridge::link::Connector;
+use tabroost_bridge::services::Services;
+use tabroost_bridge::socket::Endpoint;
+use tabroost_protocol::lend::Lend;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::wire::{About, Hello};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::connection::Connection;
-use super::socket::Endpoint;
 use crate::browser::START_WAIT;
 use crate::browser::launch::{Launcher, Lease};
-use crate::diagnosis;
 use crate::extension::BUILD_ID;
 use crate::home::Profile;
+use crate::log::FileLog;
 use crate::profiles::{self, Choice};
+use crate::{diagnosis, services};
 
 /// How long a call waits for a browser that somebody else starts.
 const BRIEF_WAIT: Duration = Duration::from_secs(4);
@@ -32,7 +38,7 @@ pub struct Dialer {
     target: Target,
     hello: Hello,
     connection: Option<Arc<Connection>>,
-    pub choice: Arc<Choice>,
+    choice: Arc<Choice>,
     about: About,
     /// The host last used. A client that loses it must not slip unnoticed into another profile.
     host: Option<Endpoint>,
@@ -50,53 +56,6 @@ impl Dialer {
         let choice = Arc::new(Choice::new(&target.profile.home, lasting, target.preferred.clone()));
         let (about, connection, host, lease) = Default::default();
         Self { target, hello, choice, about, connection, host, settles_for_any: false, lease, may_upgrade: true }
-    }
-
-    pub fn introduce(&mut self, title: Option<&String>) {
-        if self.about.title.as_ref() != title {
-            self.about.title = title.cloned();
-            self.connection.iter().for_each(|connection| connection.tell(&self.about));
-        }
-    }
-
-    pub fn set_policy(&mut self, policy: Policy) {
-        self.hello.settings.policy = policy;
-        self.connection.iter().for_each(|connection| connection.greet_again(&self.hello));
-    }
-
-    /// The next attempt goes back to the same host.
-    pub fn hang_up(&mut self) {
-        self.connection.take().inspect(|connection| connection.close());
-        self.lease = None;
-    }
-
-    /// Whether a host listens where this client would look.
-    pub async fn has_host(&self) -> bool {
-        for host in self.hosts() {
-            if host.connect().await.is_some() {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// The open connection, or one step towards it.
-    pub async fn attempt(&mut self) -> Result<Option<Arc<Connection>>> {
-        if let Some(connection) = self.connection.clone().filter(|connection| !connection.is_closed()) {
-            if self.may_stay(&connection).await {
-                return Ok(Some(connection));
-            }
-            self.connection.take().inspect(|connection| connection.retire());
-        }
-        // Without a lease, the host that answers may be that of a browser on its way out.
-        if self.target.launcher.is_some()
-            && !self.hold_lease().await
-            && let Some(launcher) = &mut self.target.launcher
-            && !launcher.finds_browser_running(&self.target.profile).await?
-        {
-            return Ok(None);
-        }
-        self.dial().await
     }
 
     /// Follows a change of the client's choice.
@@ -145,14 +104,6 @@ impl Dialer {
         names
     }
 
-    /// As [`Self::attempt`], but launches nothing.
-    pub async fn rejoin(&mut self) -> Option<Arc<Connection>> {
-        if self.target.launcher.is_some() && !self.hold_lease().await {
-            return None;
-        }
-        self.attempt().await.ok()?
-    }
-
     async fn hold_lease(&mut self) -> bool {
         if !self.lease.as_ref().is_some_and(Lease::is_held) {
             self.lease = Lease::take(&self.target.profile, self.hello.named).await;
@@ -164,7 +115,8 @@ impl Dialer {
         for host in self.hosts() {
             let dedicated = host == self.target.profile.host() && self.hold_lease().await;
             let Some(stream) = host.connect().await else { continue };
-            let Some(connection) = Connection::open(stream, &self.hello, Some(self.choice.clone())).await? else {
+            let services = Arc::new(ClientServices(self.choice.clone()));
+            let Some(connection) = Connection::open(stream, &self.hello, services, &FileLog).await? else {
                 continue;
             };
             if std::mem::take(&mut self.may_upgrade)
@@ -213,15 +165,69 @@ impl Dialer {
             (None, None) => self.usual_hosts(),
         }
     }
+}
 
-    pub fn patience(&self) -> Duration {
+#[async_trait]
+impl Connector for Dialer {
+    fn introduce(&mut self, title: Option<&String>) {
+        if self.about.title.as_ref() != title {
+            self.about.title = title.cloned();
+            self.connection.iter().for_each(|connection| connection.tell(&self.about));
+        }
+    }
+
+    fn set_policy(&mut self, policy: Policy) {
+        self.hello.settings.policy = policy;
+        self.connection.iter().for_each(|connection| connection.greet_again(&self.hello));
+    }
+
+    fn hang_up(&mut self) {
+        self.connection.take().inspect(|connection| connection.close());
+        self.lease = None;
+    }
+
+    async fn has_host(&self) -> bool {
+        for host in self.hosts() {
+            if host.connect().await.is_some() {
+                return true;
+            }
+        }
+        false
+    }
+
+    async fn attempt(&mut self) -> Result<Option<Arc<Connection>>> {
+        if let Some(connection) = self.connection.clone().filter(|connection| !connection.is_closed()) {
+            if self.may_stay(&connection).await {
+                return Ok(Some(connection));
+            }
+            self.connection.take().inspect(|connection| connection.retire());
+        }
+        // Without a lease, the host that answers may be that of a browser on its way out.
+        if self.target.launcher.is_some()
+            && !self.hold_lease().await
+            && let Some(launcher) = &mut self.target.launcher
+            && !launcher.finds_browser_running(&self.target.profile).await?
+        {
+            return Ok(None);
+        }
+        self.dial().await
+    }
+
+    async fn rejoin(&mut self) -> Option<Arc<Connection>> {
+        if self.target.launcher.is_some() && !self.hold_lease().await {
+            return None;
+        }
+        self.attempt().await.ok()?
+    }
+
+    fn patience(&self) -> Duration {
         let starting = self.target.launcher.is_some() || self.lease.is_some();
         // Longer than the keeper waits, so that its own account of a failure arrives first.
         if starting { START_WAIT + BRIEF_WAIT } else { BRIEF_WAIT }
     }
 
     /// Names the first broken link. After that, other profiles may be reached.
-    pub async fn give_up(&mut self) -> Problem {
+    async fn give_up(&mut self) -> Problem {
         self.settles_for_any = true;
         let Target { profile, own_browser, launcher, .. } = &self.target;
         let (dir, home) = (profile.dir.display(), &profile.home);
@@ -241,6 +247,28 @@ impl Dialer {
             return diagnosis::first_broken(home).await.into();
         };
         Problem::new(Code::NotConnected, message).with("link", link)
+    }
+
+    async fn list_profiles(&self) -> Value {
+        self.choice.list().await
+    }
+
+    fn switch_profile(&self, profile: Option<&str>) -> Result<Value> {
+        self.choice.switch(profile)
+    }
+}
+
+/// Adds the requests about profiles, which only the client that has the choice can answer.
+struct ClientServices(Arc<Choice>);
+
+#[async_trait]
+impl Services for ClientServices {
+    async fn serve(&self, request: Lend) -> Result<Value> {
+        match request {
+            Lend::ListProfiles => Ok(self.0.list().await),
+            Lend::SwitchProfile { profile } => self.0.switch(profile.as_deref()),
+            request => services::serve(request).await,
+        }
     }
 }
 

@@ -18,10 +18,10 @@ use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::task::JoinSet;
 
-use super::limits::MOST_BYTES;
-use super::link::Link;
-use super::{roots, stdio, surrogates};
+use crate::limits::MOST_BYTES;
+use crate::link::Link;
 use crate::surface::Surface;
+use crate::{roots, stdio, surrogates};
 
 /// Gives the link by which a request goes.
 type FindLink = dyn Fn(&RequestContext<RoleServer>) -> Result<Arc<Attended>> + Send + Sync;

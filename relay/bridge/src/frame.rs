@@ -8,12 +8,12 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 
 /// Room for the largest file that may be lent, in base64.
-pub const MAX_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 const HEADER: usize = size_of::<u32>();
 
 /// A message with its header.
-pub struct Frame(Vec<u8>);
+pub(crate) struct Frame(Vec<u8>);
 
 impl Frame {
     pub fn new(message: &impl Serialize) -> Self {
@@ -28,7 +28,7 @@ impl Frame {
         &self.0[HEADER..]
     }
 
-    pub async fn write(&self, writer: &mut (impl AsyncWrite + Unpin)) -> io::Result<()> {
+    async fn write(&self, writer: &mut (impl AsyncWrite + Unpin)) -> io::Result<()> {
         writer.write_all(&self.0).await?;
         writer.flush().await
     }
@@ -54,7 +54,7 @@ pub async fn read_as<T: DeserializeOwned>(reader: &mut (impl AsyncRead + Unpin))
 pub struct Outbox(mpsc::UnboundedSender<Frame>);
 
 impl Outbox {
-    pub fn new(mut writer: impl AsyncWrite + Unpin + Send + 'static) -> Self {
+    pub(crate) fn new(mut writer: impl AsyncWrite + Unpin + Send + 'static) -> Self {
         let (sender, mut frames) = mpsc::unbounded_channel::<Frame>();
         tokio::spawn(async move {
             while let Some(frame) = frames.recv().await
@@ -65,7 +65,7 @@ impl Outbox {
     }
 
     /// A broken link is left for its reading side to notice.
-    pub fn push(&self, frame: Frame) {
+    pub(crate) fn push(&self, frame: Frame) {
         let _ = self.0.send(frame);
     }
 
@@ -77,7 +77,7 @@ impl Outbox {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bridge::{limits, surrogates};
+    use crate::{limits, surrogates};
 
     /// As in `wasm-tests/tests/fuzzing.rs`, `FUZZ_CASES` makes it longer.
     #[tokio::test]
