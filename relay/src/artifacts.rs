@@ -1,4 +1,4 @@
-//! Files that scripts save.
+//! Saves files in the artifact folder, such as screenshots and the output of scripts.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -15,7 +15,7 @@ use crate::home::write_file;
 /// Answers `{path, bytes}`, where `bytes` is the size of the whole file.
 pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }: Artifact) -> Result<Value> {
     let folder = Path::new(&folder);
-    let path = folder.join(checked(&name)?);
+    let path = folder.join(checked_name(&name)?);
     let is_link = |step: &Path| step != folder && step.starts_with(folder) && step.is_symlink();
     if path.ancestors().any(is_link) {
         return Err(Problem::invalid(
@@ -44,7 +44,7 @@ pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }:
     Ok(json!({ "path": path, "bytes": bytes }))
 }
 
-pub fn checked(name: &str) -> Result<&str> {
+pub fn checked_name(name: &str) -> Result<&str> {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     let is_step = |step: &str| !step.is_empty() && !step.ends_with('.') && step.bytes().all(is_plain);
     if name.len() <= 255 && !name.contains("..") && name.split('/').all(is_step) {

@@ -24,7 +24,7 @@ pub const PROBE_VARIABLE: &str = "TABROOST_HOST_PROBE";
 pub const RUN_INIT: &str = "Run `tabroost init`.";
 
 #[derive(Clone)]
-pub struct Broken {
+pub struct BrokenLink {
     pub link: &'static str,
     pub cause: String,
     pub fix: String,
@@ -32,25 +32,25 @@ pub struct Broken {
 
 /// What a host says of itself.
 #[derive(Default, Serialize, Deserialize)]
-pub struct HostFacts {
+pub struct ProbeReply {
     pub version: String,
     pub build: String,
     pub home: PathBuf,
 }
 
-impl Broken {
+impl BrokenLink {
     pub fn new(link: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { link, cause: cause.into(), fix: fix.into() }
     }
 }
 
-impl From<Broken> for Problem {
-    fn from(Broken { link, cause, fix }: Broken) -> Self {
+impl From<BrokenLink> for Problem {
+    fn from(BrokenLink { link, cause, fix }: BrokenLink) -> Self {
         Problem::new(Code::NotConnected, format!("{cause} {fix}")).with("link", link)
     }
 }
 
-impl HostFacts {
+impl ProbeReply {
     /// Fails as the host would, if it cannot listen.
     pub fn own(home: &Home) -> anyhow::Result<Self> {
         home.probe().claim()?.map(|claim| claim.listen()).transpose()?;
@@ -59,32 +59,32 @@ impl HostFacts {
 }
 
 /// The scripts by which these browsers would start the host. A browser that is not running need not have one.
-pub fn check_manifests(browsers: &[Browser]) -> Result<Vec<PathBuf>, Broken> {
+pub fn check_manifests(browsers: &[Browser]) -> Result<Vec<PathBuf>, BrokenLink> {
     let is_registered = |browser: &&Browser| extension::manifest_path(&browser.user_data_dir).exists();
     let registered: Vec<_> = browsers.iter().filter(is_registered).collect();
     if registered.is_empty() {
         let fix = "Run `tabroost init` to use your own Chrome, or add --launch for a dedicated one.";
-        let none = Broken::new("manifest", "No browser has tabroost's native host registered.", fix);
+        let none = BrokenLink::new("manifest", "No browser has tabroost's native host registered.", fix);
         return Err(sandboxed().filter(|_| browsers.is_empty()).unwrap_or(none));
     }
     if let Some(browser) = browsers.iter().find(|browser| browser.is_running())
         && !registered.iter().any(|browser| browser.is_running())
     {
-        return Err(Broken::new(
+        return Err(BrokenLink::new(
             "manifest",
             format!("{} is running, and has no native host registered.", browser.name),
             RUN_INIT,
         ));
     }
-    let mut starters = registered.into_iter().map(read_manifest).collect::<Result<Vec<_>, _>>()?;
-    starters.dedup();
-    Ok(starters)
+    let mut start_scripts = registered.into_iter().map(read_manifest).collect::<Result<Vec<_>, _>>()?;
+    start_scripts.dedup();
+    Ok(start_scripts)
 }
 
-fn read_manifest(browser: &Browser) -> Result<PathBuf, Broken> {
+fn read_manifest(browser: &Browser) -> Result<PathBuf, BrokenLink> {
     let path = extension::manifest_path(&browser.user_data_dir);
     let broken = |fault| {
-        Broken::new("manifest", format!("{}'s host manifest, {}, {fault}.", browser.name, path.display()), RUN_INIT)
+        BrokenLink::new("manifest", format!("{}'s host manifest, {}, {fault}.", browser.name, path.display()), RUN_INIT)
     };
     let manifest = std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Value>(&json).ok());
     let manifest = manifest.ok_or_else(|| broken("cannot be read"))?;
@@ -101,26 +101,27 @@ fn read_manifest(browser: &Browser) -> Result<PathBuf, Broken> {
         .ok_or_else(|| broken("names a host that is not there"))
 }
 
-pub fn sandboxed() -> Option<Broken> {
+pub fn sandboxed() -> Option<BrokenLink> {
     let cause = format!("The browser from {} cannot start a native host from its sandbox.", installed::sandbox()?);
-    Some(Broken::new("browser", cause, "Install one from its .deb or .rpm package, and run `tabroost init`."))
+    Some(BrokenLink::new("browser", cause, "Install one from its .deb or .rpm package, and run `tabroost init`."))
 }
 
 /// Starts the host as a browser would. `None` if it has said nothing in time.
-pub async fn start_host(home: &Home, starter: &Path, patience: Duration) -> Option<Result<HostFacts, Broken>> {
-    let broken =
-        |fault: &str| Broken::new("host", format!("The native host, {}, {fault}.", starter.display()), RUN_INIT);
-    let mut command = Command::new(starter);
+pub async fn start_host(home: &Home, start_script: &Path, timeout: Duration) -> Option<Result<ProbeReply, BrokenLink>> {
+    let broken = |fault: &str| {
+        BrokenLink::new("host", format!("The native host, {}, {fault}.", start_script.display()), RUN_INIT)
+    };
+    let mut command = Command::new(start_script);
     command.arg(extension::origin()).env(PROBE_VARIABLE, "1").stdin(Stdio::null()).kill_on_drop(true);
-    Some(match tokio::time::timeout(patience, command.output()).await.ok()? {
+    Some(match tokio::time::timeout(timeout, command.output()).await.ok()? {
         Err(error) => Err(broken(&format!("does not start: {error}"))),
         Ok(output) if !output.status.success() => {
             let complaint = String::from_utf8_lossy(&output.stderr);
             Err(broken(&format!("does not start ({}): {}", output.status, complaint.trim().trim_end_matches('.'))))
         }
-        Ok(output) => match serde_json::from_slice::<HostFacts>(&output.stdout) {
+        Ok(output) => match serde_json::from_slice::<ProbeReply>(&output.stdout) {
             Ok(facts) if facts.home == home.path() => Ok(facts),
-            Ok(facts) => Err(Broken {
+            Ok(facts) => Err(BrokenLink {
                 fix: "Set TABROOST_HOME to that, or run `tabroost init` with this one.".to_owned(),
                 ..broken(&format!("listens in another home, {}", facts.home.display()))
             }),
@@ -130,7 +131,7 @@ pub async fn start_host(home: &Home, starter: &Path, patience: Duration) -> Opti
 }
 
 /// What is left to blame once the host is known to start.
-pub fn blame_browser(home: &Home, browsers: &[Browser]) -> Broken {
+pub fn browser_fault(home: &Home, browsers: &[Browser]) -> BrokenLink {
     let load = format!(
         "check at chrome://extensions that tabroost is on. If it is missing, load {} unpacked.",
         home.extension().display()
@@ -138,24 +139,30 @@ pub fn blame_browser(home: &Home, browsers: &[Browser]) -> Broken {
     match browsers.iter().find(|browser| browser.is_running()) {
         Some(browser) => {
             let fix = format!("In that browser, {load} If it is on, click its reload button.");
-            Broken::new("extension", format!("{} is running, but its extension has not connected.", browser.name), fix)
+            BrokenLink::new(
+                "extension",
+                format!("{} is running, but its extension has not connected.", browser.name),
+                fix,
+            )
         }
-        None => {
-            sandboxed().unwrap_or(Broken::new("browser", "No browser is running.", format!("Open yours, and {load}")))
-        }
+        None => sandboxed().unwrap_or(BrokenLink::new(
+            "browser",
+            "No browser is running.",
+            format!("Open yours, and {load}"),
+        )),
     }
 }
 
 /// Why none of the person's own browsers has connected. It takes under a second.
-pub async fn first_broken(home: &Home) -> Broken {
+pub async fn first_broken(home: &Home) -> BrokenLink {
     let browsers = installed::browsers();
-    let starters = match check_manifests(&browsers) {
-        Ok(starters) => starters,
+    let start_scripts = match check_manifests(&browsers) {
+        Ok(start_scripts) => start_scripts,
         Err(broken) => return broken,
     };
-    match start_host(home, &starters[0], Duration::from_millis(700)).await {
+    match start_host(home, &start_scripts[0], Duration::from_millis(700)).await {
         Some(Err(broken)) => broken,
-        _ => blame_browser(home, &browsers),
+        _ => browser_fault(home, &browsers),
     }
 }
 

@@ -36,7 +36,7 @@ pub fn unpack(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A dedicated browser's keeper lives on for hours, and would keep all that it has unpacked in memory.
+/// A dedicated browser's supervisor lives on for hours, and would keep all that it has unpacked in memory.
 #[cfg(target_os = "linux")]
 fn release(embedded: &'static [u8]) {
     use rustix::mm::{Advice, madvise};
@@ -62,13 +62,13 @@ pub fn register_for_profile(profile: &Profile, program: &Path) -> Result<PathBuf
     if cfg!(windows) {
         return register(&profile.home, profile.home.path(), program);
     }
-    let starter = write_starter(&profile.dir.join("Tabroost"), &profile.home, Some(&profile.dir), program)?;
-    write_manifest(&profile.dir, &starter)
+    let start_script = write_start_script(&profile.dir.join("Tabroost"), &profile.home, Some(&profile.dir), program)?;
+    write_manifest(&profile.dir, &start_script)
 }
 
 /// Registers the host for one of the person's own browsers, and returns the manifest's path.
 pub fn register(home: &Home, user_data_dir: &Path, program: &Path) -> Result<PathBuf> {
-    let manifest = write_manifest(user_data_dir, &write_starter(home.path(), home, None, program)?)?;
+    let manifest = write_manifest(user_data_dir, &write_start_script(home.path(), home, None, program)?)?;
     if cfg!(windows) {
         registry("add", &["/ve", "/f", "/d", &manifest.to_string_lossy()])?;
     }
@@ -84,18 +84,19 @@ pub fn origin() -> String {
 }
 
 /// The script that a manifest names, if it starts a host for this home.
-pub fn starter_in(manifest: &Path, home: &Home) -> Option<PathBuf> {
+pub fn start_script_in(manifest: &Path, home: &Home) -> Option<PathBuf> {
     let manifest: Value = serde_json::from_slice(&fs::read(manifest).ok()?).ok()?;
-    let starter = PathBuf::from(manifest["path"].as_str()?);
+    let start_script = PathBuf::from(manifest["path"].as_str()?);
     let names_home = |script: String| script.contains(&format!("--home {}", quoted(home.path())));
-    (starter.parent() == Some(home.path()) || fs::read_to_string(&starter).is_ok_and(names_home)).then_some(starter)
+    (start_script.parent() == Some(home.path()) || fs::read_to_string(&start_script).is_ok_and(names_home))
+        .then_some(start_script)
 }
 
-fn write_manifest(user_data_dir: &Path, starter: &Path) -> Result<PathBuf> {
+fn write_manifest(user_data_dir: &Path, start_script: &Path) -> Result<PathBuf> {
     let manifest = json!({
         "name": HOST_NAME,
         "description": "Connects the tabroost extension to MCP clients.",
-        "path": starter.to_str().context("Chrome needs the host's path to be valid UTF-8")?,
+        "path": start_script.to_str().context("Chrome needs the host's path to be valid UTF-8")?,
         "type": "stdio",
         "allowed_origins": [origin()],
     });
@@ -105,7 +106,7 @@ fn write_manifest(user_data_dir: &Path, starter: &Path) -> Result<PathBuf> {
 }
 
 /// A host manifest cannot carry arguments, and Chrome's environment knows nothing of our home, so a script does.
-fn write_starter(folder: &Path, home: &Home, profile_dir: Option<&Path>, program: &Path) -> Result<PathBuf> {
+fn write_start_script(folder: &Path, home: &Home, profile_dir: Option<&Path>, program: &Path) -> Result<PathBuf> {
     let mut command = format!("{} host --home {}", quoted(program), quoted(home.path()));
     command.extend(profile_dir.map(|dir| format!(" --profile-dir {}", quoted(dir))));
     let (name, script) = match cfg!(windows) {

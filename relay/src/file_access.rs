@@ -33,7 +33,7 @@ pub fn set_home(home: &Home) {
 }
 
 /// Without regard to case, as most disks have none.
-fn folded(path: &Path) -> PathBuf {
+fn normalized(path: &Path) -> PathBuf {
     let real = resolve(path).unwrap_or_else(|_| path.to_owned());
     let mut plain = PathBuf::new();
     for step in real.components() {
@@ -46,8 +46,8 @@ fn folded(path: &Path) -> PathBuf {
 }
 
 fn is_own(path: &Path) -> bool {
-    let (path, home) = (folded(path), HOME.get_or_init(|| Home::find().ok()));
-    home.iter().any(|home| OWN_FILES.iter().any(|name| path.starts_with(folded(&home.path().join(name)))))
+    let (path, home) = (normalized(path), HOME.get_or_init(|| Home::find().ok()));
+    home.iter().any(|home| OWN_FILES.iter().any(|name| path.starts_with(normalized(&home.path().join(name)))))
 }
 
 fn refusal(path: &Path, complaint: &str) -> Problem {
@@ -59,7 +59,7 @@ pub fn check_readable(path: &Path) -> Result<()> {
 }
 
 pub fn check_writable(path: &Path, policy_file: &str) -> Result<()> {
-    if is_own(path) || !policy_file.is_empty() && folded(path) == folded(policy_file.as_ref()) {
+    if is_own(path) || !policy_file.is_empty() && normalized(path) == normalized(policy_file.as_ref()) {
         return Err(refusal(path, "is the policy, or another of tabroost's own files. Use another name."));
     }
     Ok(())

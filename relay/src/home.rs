@@ -99,8 +99,8 @@ impl Profile {
         self.home.endpoint(&fingerprint(&self.dir))
     }
 
-    /// Where the process that launched this profile's browser listens.
-    pub fn keeper(&self) -> Endpoint {
+    /// Where the process that launched this profile's browser listens. Installed releases know it by this name.
+    pub fn supervisor(&self) -> Endpoint {
         self.home.endpoint(&format!("{}-keeper", fingerprint(&self.dir)))
     }
 
@@ -134,7 +134,7 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     Ok(resolved.unwrap_or(path))
 }
 
-/// Replaces a file in one step, unless it has these contents and lets in nobody that `mode` does not. `mode` applies on Unix.
+/// Replaces a file atomically, unless it has these contents and is no more open than `mode`, which applies on Unix.
 pub fn write_file(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
     #[cfg(unix)]
     let is_too_open = fs::metadata(path).is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 & !mode != 0);

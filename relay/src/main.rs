@@ -1,6 +1,7 @@
-//! The native side of tabroost: MCP server, native host, browser launcher and command line in one binary.
+//! The tabroost binary: MCP server, native host, browser launcher and command line.
 //!
-//! It translates and carries messages. It never branches on a page command.
+//! `tabroost-bridge` carries the messages, and this crate holds everything about this machine. Neither has code for any
+//! one page command.
 
 mod artifacts;
 mod browser;
@@ -36,7 +37,7 @@ fn main() -> ExitCode {
     });
     outcome.unwrap_or_else(|error| {
         log::note(format_args!("failed: {error:#}"));
-        // A detached keeper's stderr may have no reader left.
+        // A detached supervisor's stderr may have no reader left.
         let _ = writeln!(std::io::stderr(), "tabroost: {error:#}");
         ExitCode::FAILURE
     })

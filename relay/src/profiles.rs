@@ -20,7 +20,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Known {
+pub struct KnownProfile {
     version: u32,
     pub profile_id: String,
     pub name: String,
@@ -34,13 +34,13 @@ fn folder(home: &Home) -> PathBuf {
     home.path().join("profiles")
 }
 
-impl Known {
+impl KnownProfile {
     fn save(&self, home: &Home) -> anyhow::Result<()> {
         let name = format!("{}.json", fingerprint(Path::new(&self.profile_id)));
         write_file(&folder(home).join(name), json!(self).to_string().as_bytes(), 0o600)
     }
 
-    fn goes_by(&self, wanted: &str) -> bool {
+    fn matches(&self, wanted: &str) -> bool {
         self.profile_id == wanted || self.name.to_lowercase() == wanted.to_lowercase()
     }
 
@@ -50,8 +50,8 @@ impl Known {
     }
 }
 
-pub fn all(home: &Home) -> Vec<Known> {
-    let read = |file: fs::DirEntry| serde_json::from_slice::<Known>(&fs::read(file.path()).ok()?).ok();
+pub fn all(home: &Home) -> Vec<KnownProfile> {
+    let read = |file: fs::DirEntry| serde_json::from_slice::<KnownProfile>(&fs::read(file.path()).ok()?).ok();
     let mut known: Vec<_> = fs::read_dir(folder(home)).into_iter().flatten().flatten().filter_map(read).collect();
     known.retain(|known| known.version <= VERSION);
     known.sort_by_key(|known| known.first_seen_at);
@@ -63,11 +63,11 @@ pub fn announce(home: &Home, tag: &ProfileTag, host: &Endpoint, dir: Option<&Pat
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
     let (same, others): (Vec<_>, Vec<_>) = all(home).into_iter().partition(|known| known.profile_id == tag.id);
     for former in others.into_iter().filter(|known| known.host.as_ref() == Some(host)) {
-        Known { host: None, ..former }.save(home)?;
+        KnownProfile { host: None, ..former }.save(home)?;
     }
     let by_folder = || Some(dir?.file_name()?.to_string_lossy().into_owned());
     let by_id = || format!("Profile {}", tag.id.chars().take(4).collect::<String>());
-    let known = Known {
+    let known = KnownProfile {
         version: VERSION,
         profile_id: tag.id.clone(),
         name: tag.name.clone().or_else(by_folder).unwrap_or_else(by_id),
@@ -79,7 +79,7 @@ pub fn announce(home: &Home, tag: &ProfileTag, host: &Endpoint, dir: Option<&Pat
 }
 
 /// Which profile one client works in.
-pub struct Choice {
+pub struct ProfileChoice {
     home: Home,
     /// Where a named client's choice outlives the process.
     file: Option<PathBuf>,
@@ -89,10 +89,10 @@ pub struct Choice {
     active: Mutex<Option<String>>,
 }
 
-impl Choice {
-    /// `lasting` names the choice if it is to be kept. `given` comes from the command line, and wins over what was kept.
-    pub fn new(home: &Home, lasting: Option<String>, given: Option<String>) -> Self {
-        let file = lasting.map(|key| folder(home).join("choices").join(fingerprint(Path::new(&key))));
+impl ProfileChoice {
+    /// The choice is saved under `storage_key`, if there is one. `given` is from the command line, and wins over it.
+    pub fn new(home: &Home, storage_key: Option<String>, given: Option<String>) -> Self {
+        let file = storage_key.map(|key| folder(home).join("choices").join(fingerprint(Path::new(&key))));
         let kept = || {
             let kept: Value = serde_json::from_slice(&fs::read(file.as_ref()?).ok()?).ok()?;
             kept["profileId"].as_str().map(str::to_owned)
@@ -109,13 +109,13 @@ impl Choice {
         self.preferred.lock().unwrap().is_some()
     }
 
-    pub fn settle_in(&self, id: &str) {
+    pub fn set_active(&self, id: &str) {
         *self.active.lock().unwrap() = Some(id.to_owned());
     }
 
-    pub fn find(&self, wanted: &str) -> Result<Known> {
+    pub fn find(&self, wanted: &str) -> Result<KnownProfile> {
         let known = all(&self.home);
-        let mut fitting: Vec<_> = known.iter().filter(|known| known.goes_by(wanted)).collect();
+        let mut fitting: Vec<_> = known.iter().filter(|known| known.matches(wanted)).collect();
         // A browser that was set up again has left its name behind.
         if fitting.len() > 1 {
             fitting.retain(|known| known.host.is_some());

@@ -13,7 +13,7 @@ use crate::text;
 
 const MAX_POLICY_BYTES: u64 = 1 << 20;
 
-fn spelt(path: &Path) -> String {
+fn path_string(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
@@ -21,7 +21,7 @@ fn spelt(path: &Path) -> String {
 pub fn load(home: &Home, read_only: bool) -> anyhow::Result<Settings> {
     let mut settings = Settings::from_env(|name| std::env::var(name).ok())?;
     let artifacts = settings.artifact_dir.map_or_else(|| Ok(home.artifacts()), std::path::absolute)?;
-    settings.artifact_dir = Some(spelt(&artifacts));
+    settings.artifact_dir = Some(path_string(&artifacts));
     let file = settings.policy_file.as_ref().map_or_else(|| Ok(home.policy()), std::path::absolute)?;
     // Some clients start their servers in the root folder, which nobody chose to share.
     let working_dir = std::env::current_dir().ok().filter(|folder| folder.parent().is_some());
@@ -31,8 +31,8 @@ pub fn load(home: &Home, read_only: bool) -> anyhow::Result<Settings> {
 }
 
 pub fn source_of(file: &Path, folders: impl IntoIterator<Item = PathBuf>) -> Source {
-    let folders = folders.into_iter().chain([std::env::temp_dir()]).map(|folder| spelt(&folder)).collect();
-    Source { file: spelt(file), folders, ..Source::default() }
+    let folders = folders.into_iter().chain([std::env::temp_dir()]).map(|folder| path_string(&folder)).collect();
+    Source { file: path_string(file), folders, ..Source::default() }
 }
 
 /// The one in the home folder need not exist, unlike one that the person named.
@@ -67,7 +67,7 @@ impl PolicyReader for PolicyFile {
         })?;
         for folder in &mut policy.files.folders {
             let in_home = folder.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            *folder = spelt(&in_home.unwrap_or_else(|| path.with_file_name(&*folder)));
+            *folder = path_string(&in_home.unwrap_or_else(|| path.with_file_name(&*folder)));
         }
         Ok(Policy { source: source.clone(), ..policy })
     }

@@ -1,4 +1,4 @@
-//! Being told to stop: Ctrl+C, or SIGTERM where there is one.
+//! Waits for a stop signal: Ctrl+C, or SIGTERM where there is one.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! Text that a person saved or piped.
+//! Reads text from a file or a pipe, in the encoding that its byte order mark names.
 
 use std::io::{self, Read};
 

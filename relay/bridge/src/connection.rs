@@ -10,8 +10,8 @@ use tabroost_protocol::wire::{About, Call, Format, Hello, Reply, Request, Respon
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::{mpsc, watch};
 
-use crate::frame::{self, Frame, Outbox};
-use crate::limits::check_room;
+use crate::frame::{self, Frame, FrameSender};
+use crate::limits::check_capacity;
 use crate::services::{Log, Services};
 use crate::socket::Stream;
 
@@ -19,7 +19,7 @@ const WELCOME_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Connection {
     pub welcome: Welcome,
-    outbox: Outbox,
+    sender: FrameSender,
     services: Arc<dyn Services>,
     calls: Mutex<Calls>,
     closed: watch::Sender<bool>,
@@ -29,11 +29,11 @@ pub struct Connection {
 struct Calls {
     last_id: u64,
     /// The connection closes after the last of them.
-    are_final: bool,
-    open: HashMap<u64, mpsc::UnboundedSender<News>>,
+    close_when_empty: bool,
+    open: HashMap<u64, mpsc::UnboundedSender<CallUpdate>>,
 }
 
-pub enum News {
+pub enum CallUpdate {
     Progress { message: String, percent: Option<f64> },
     Done(Result<Reply>),
 }
@@ -42,7 +42,7 @@ pub enum News {
 pub struct OpenCall {
     id: u64,
     connection: Arc<Connection>,
-    news: mpsc::UnboundedReceiver<News>,
+    updates: mpsc::UnboundedReceiver<CallUpdate>,
 }
 
 impl Connection {
@@ -53,7 +53,7 @@ impl Connection {
         services: Arc<dyn Services>,
         log: &'static dyn Log,
     ) -> Result<Option<Arc<Self>>> {
-        stream.outbox.send(&Request::Hello(hello.clone()));
+        stream.sender.send(&Request::Hello(hello.clone()));
         let answer = tokio::time::timeout(WELCOME_WAIT, frame::read_as(&mut stream.reader)).await.map_err(|_| {
             let message = "The native host runs, but the extension does not answer. Reload it at chrome://extensions.";
             Problem::new(Code::NotConnected, message).with("link", "extension")
@@ -61,9 +61,9 @@ impl Connection {
         let Ok(Response::Welcome(welcome)) = answer else { return Ok(None) };
 
         log.note(format_args!("connected to extension {}, build {}", welcome.version, welcome.build));
-        let Stream { mut reader, outbox } = stream;
+        let Stream { mut reader, sender } = stream;
         let connection =
-            Arc::new(Self { welcome, outbox, services, calls: Mutex::default(), closed: watch::Sender::new(false) });
+            Arc::new(Self { welcome, sender, services, calls: Mutex::default(), closed: watch::Sender::new(false) });
         let receiver = connection.clone();
         tokio::spawn(async move {
             let receiving = async {
@@ -81,12 +81,12 @@ impl Connection {
         Ok(Some(connection))
     }
 
-    pub fn greet_again(&self, hello: &Hello) {
-        self.outbox.send(&Request::Hello(hello.clone()));
+    pub fn resend_hello(&self, hello: &Hello) {
+        self.sender.send(&Request::Hello(hello.clone()));
     }
 
     pub fn refresh(&self) {
-        self.outbox.send(&Request::Refresh);
+        self.sender.send(&Request::Refresh);
     }
 
     /// The socket closes once nobody holds the connection.
@@ -94,19 +94,19 @@ impl Connection {
         self.closed.send_replace(true);
     }
 
-    pub fn tell(&self, about: &About) {
-        self.outbox.send(&Request::About(about.clone()));
+    pub fn send_about(&self, about: &About) {
+        self.sender.send(&Request::About(about.clone()));
     }
 
     /// Closes once the open calls have been answered.
-    pub fn retire(&self) {
+    pub fn close_when_idle(&self) {
         let mut calls = self.calls.lock().unwrap();
-        calls.are_final = true;
-        self.close_if_retired(&calls);
+        calls.close_when_empty = true;
+        self.close_if_due(&calls);
     }
 
-    fn close_if_retired(&self, calls: &Calls) {
-        if calls.are_final && calls.open.is_empty() {
+    fn close_if_due(&self, calls: &Calls) {
+        if calls.close_when_empty && calls.open.is_empty() {
             self.close();
         }
     }
@@ -126,18 +126,18 @@ impl Connection {
         format: Format,
         operation: Option<String>,
     ) -> Result<OpenCall> {
-        let (sender, news) = mpsc::unbounded_channel();
+        let (update_sender, updates) = mpsc::unbounded_channel();
         let mut calls = self.calls.lock().unwrap();
         calls.last_id += 1;
         let id = calls.last_id;
         let frame = Frame::new(&Request::Call(Call { id, command: command.to_owned(), args, format, operation }));
-        check_room(frame.json().len(), calls.open.len())?;
+        check_capacity(frame.json().len(), calls.open.len())?;
         if !self.is_closed() {
-            calls.open.insert(id, sender);
-            self.outbox.push(frame);
+            calls.open.insert(id, update_sender);
+            self.sender.push(frame);
         }
         drop(calls);
-        Ok(OpenCall { id, connection: self, news })
+        Ok(OpenCall { id, connection: self, updates })
     }
 
     fn receive(&self, json: &[u8]) {
@@ -145,14 +145,14 @@ impl Connection {
             Ok(Response::Reply { id, result }) => self.finish(id, result),
             Ok(Response::Progress { id, message, percent }) => {
                 if let Some(call) = self.calls.lock().unwrap().open.get(&id) {
-                    let _ = call.send(News::Progress { message, percent });
+                    let _ = call.send(CallUpdate::Progress { message, percent });
                 }
             }
             Ok(Response::Lend { id, request }) => {
-                let (outbox, services) = (self.outbox.clone(), self.services.clone());
+                let (sender, services) = (self.sender.clone(), self.services.clone());
                 tokio::spawn(async move {
                     let result = services.serve(request).await;
-                    outbox.send(&Request::Lent { id, result });
+                    sender.send(&Request::Lent { id, result });
                 });
             }
             Ok(Response::Welcome(_) | Response::Resident { .. }) => {}
@@ -164,7 +164,7 @@ impl Connection {
     fn refuse_unreadable(&self, json: &[u8], error: &serde_json::Error) {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        enum Awaited {
+        enum Expected {
             Reply { id: u64 },
             Lend { id: u64 },
         }
@@ -173,23 +173,23 @@ impl Connection {
             format!("tabroost cannot read the extension's message ({error}). Ask for less depth, or update tabroost."),
         );
         match serde_json::from_slice(json) {
-            Ok(Awaited::Reply { id }) => self.finish(id, Err(problem)),
-            Ok(Awaited::Lend { id }) => self.outbox.send(&Request::Lent { id, result: Err(problem) }),
+            Ok(Expected::Reply { id }) => self.finish(id, Err(problem)),
+            Ok(Expected::Lend { id }) => self.sender.send(&Request::Lent { id, result: Err(problem) }),
             Err(_) => {}
         }
     }
 
     fn finish(&self, id: u64, result: Result<Reply>) {
         if let Some(call) = self.calls.lock().unwrap().open.remove(&id) {
-            let _ = call.send(News::Done(result));
+            let _ = call.send(CallUpdate::Done(result));
         }
     }
 }
 
 impl OpenCall {
     /// `None` once the connection has dropped.
-    pub async fn next(&mut self) -> Option<News> {
-        self.news.recv().await
+    pub async fn next(&mut self) -> Option<CallUpdate> {
+        self.updates.recv().await
     }
 }
 
@@ -197,8 +197,8 @@ impl Drop for OpenCall {
     fn drop(&mut self) {
         let mut calls = self.connection.calls.lock().unwrap();
         if calls.open.remove(&self.id).is_some() {
-            self.connection.outbox.send(&Request::Cancel { id: self.id });
+            self.connection.sender.send(&Request::Cancel { id: self.id });
         }
-        self.connection.close_if_retired(&calls);
+        self.connection.close_if_due(&calls);
     }
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 
-/// Room for the largest file that may be lent, in base64.
+/// Room for the largest file that the extension may ask for, in base64.
 const MAX_BYTES: usize = 128 << 20;
 
 const HEADER: usize = size_of::<u32>();
@@ -51,9 +51,9 @@ pub async fn read_as<T: DeserializeOwned>(reader: &mut (impl AsyncRead + Unpin))
 
 /// Writes frames whole and in order, without making their senders wait for a slow reader.
 #[derive(Clone)]
-pub struct Outbox(mpsc::UnboundedSender<Frame>);
+pub struct FrameSender(mpsc::UnboundedSender<Frame>);
 
-impl Outbox {
+impl FrameSender {
     pub(crate) fn new(mut writer: impl AsyncWrite + Unpin + Send + 'static) -> Self {
         let (sender, mut frames) = mpsc::unbounded_channel::<Frame>();
         tokio::spawn(async move {
@@ -98,7 +98,7 @@ mod tests {
                 assert!(read_so_far > from || sound.next().unwrap().json() == json, "seed {seed}");
                 let was_json = serde_json::from_slice::<serde_json::Value>(&json).ok();
                 surrogates::repair(&mut json);
-                limits::blank_the_depths(&mut json);
+                limits::blank_deep_nesting(&mut json);
                 assert!(was_json.is_none() || was_json == serde_json::from_slice(&json).ok(), "seed {seed}");
             }
             assert!(sound.next().is_none_or(|next| read_so_far + next.0.len() > from), "seed {seed}");

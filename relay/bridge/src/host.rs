@@ -13,9 +13,9 @@ use tabroost_protocol::wire::{Chunk, Envelope, HOST, Request, Response, Surround
 use tokio::io::BufReader;
 use tokio::sync::mpsc;
 
-use crate::frame::{self, Frame, Outbox};
+use crate::frame::{self, Frame, FrameSender};
 use crate::services::Services;
-use crate::socket::{Claim, Endpoint, Listener, Stream};
+use crate::socket::{Endpoint, EndpointLock, Listener, Stream};
 use crate::stdio;
 
 /// Chrome closes the port on a message over 1 MiB.
@@ -46,50 +46,50 @@ pub trait Browser {
 #[async_trait]
 pub trait HostInfoSource: Send {
     /// `None` if nothing has changed since the last call.
-    async fn news(&mut self) -> Option<Surroundings>;
+    async fn changed(&mut self) -> Option<Surroundings>;
     /// Makes the next call read the secrets again.
     fn forget_secrets(&mut self);
 }
 
-struct Switchboard {
+struct Router {
     info: tokio::sync::Mutex<Box<dyn HostInfoSource>>,
     services: Box<dyn Services>,
-    extension: Outbox,
-    clients: Mutex<HashMap<u32, Outbox>>,
+    extension: FrameSender,
+    clients: Mutex<HashMap<u32, FrameSender>>,
 }
 
 /// Runs until Chrome closes the port.
 pub async fn run(mut browser: impl Browser, info: Box<dyn HostInfoSource>, services: Box<dyn Services>) -> Result<()> {
     let (input, output) = stdio::open();
     let mut input = BufReader::new(input);
-    let board = Arc::new(Switchboard {
+    let router = Arc::new(Router {
         info: info.into(),
         services,
-        extension: Outbox::new(output),
+        extension: FrameSender::new(output),
         clients: Mutex::default(),
     });
     // The worker has only just started, so a reload now interrupts nothing.
     if browser.update_extension() {
-        board.to_extension(HOST, Request::Refresh);
+        router.to_extension(HOST, Request::Refresh);
     }
     let mut claim = None;
-    let (lends, asked) = mpsc::unbounded_channel();
-    tokio::spawn(board.clone().lend(asked));
+    let (request_sender, requests) = mpsc::unbounded_channel();
+    tokio::spawn(router.clone().serve_requests(requests));
 
     while let Ok(json) = frame::read(&mut input).await {
         let Ok(Envelope::<&RawValue> { conn, message }) = serde_json::from_slice(&json) else { continue };
         if conn != HOST {
-            board.to_client(conn, message);
+            router.to_client(conn, message);
             continue;
         }
         match serde_json::from_str(message.get()) {
             Ok(Response::Welcome(welcome)) if claim.is_none() && browser.accepts_worker(&welcome.build).await => {
                 let claim = claim.insert(claim_first(&browser.endpoints()).await?);
                 browser.announce(&welcome, claim.endpoint());
-                board.tell_news().await;
-                tokio::spawn(board.clone().watch_home());
+                router.send_host_info().await;
+                tokio::spawn(router.clone().watch_home());
                 let listener = claim.listen()?;
-                tokio::spawn(board.clone().accept(listener));
+                tokio::spawn(router.clone().accept(listener));
                 browser.on_listening();
             }
             // The person has renamed the profile.
@@ -97,7 +97,7 @@ pub async fn run(mut browser: impl Browser, info: Box<dyn HostInfoSource>, servi
                 claim.iter().for_each(|claim| browser.announce(&welcome, claim.endpoint()))
             }
             Ok(Response::Resident { busy }) => browser.set_busy(busy),
-            Ok(Response::Lend { id, request }) => drop(lends.send((id, request))),
+            Ok(Response::Lend { id, request }) => drop(request_sender.send((id, request))),
             _ => {}
         }
     }
@@ -105,7 +105,7 @@ pub async fn run(mut browser: impl Browser, info: Box<dyn HostInfoSource>, servi
 }
 
 /// The host of a worker that has just stopped may still hold the first endpoint, so that one gets a moment.
-async fn claim_first(endpoints: &[Endpoint]) -> Result<Claim> {
+async fn claim_first(endpoints: &[Endpoint]) -> Result<EndpointLock> {
     for _ in 0..50 {
         if let Some(claim) = endpoints[0].claim()? {
             return Ok(claim);
@@ -116,23 +116,23 @@ async fn claim_first(endpoints: &[Endpoint]) -> Result<Claim> {
     Ok(claim.context("other hosts hold every socket")??)
 }
 
-impl Switchboard {
-    async fn tell_news(&self) {
-        let mut watcher = self.info.lock().await;
-        watcher.news().await.into_iter().for_each(|news| self.to_extension(HOST, Request::Host(news)));
+impl Router {
+    async fn send_host_info(&self) {
+        let mut source = self.info.lock().await;
+        source.changed().await.into_iter().for_each(|info| self.to_extension(HOST, Request::Host(info)));
     }
 
     async fn watch_home(self: Arc<Self>) {
         loop {
             tokio::time::sleep(HOME_POLL).await;
-            self.tell_news().await;
+            self.send_host_info().await;
         }
     }
 
     /// One at a time, so that appends to a file keep their order. A slow server must hold up nothing, though.
-    async fn lend(self: Arc<Self>, mut asked: mpsc::UnboundedReceiver<(u64, Lend)>) {
-        while let Some((id, request)) = asked.recv().await {
-            let board = self.clone();
+    async fn serve_requests(self: Arc<Self>, mut requests: mpsc::UnboundedReceiver<(u64, Lend)>) {
+        while let Some((id, request)) = requests.recv().await {
+            let router = self.clone();
             let is_slow = matches!(
                 request,
                 Lend::PostJson { .. } | Lend::Crux { .. } | Lend::Crawlio(_) | Lend::Ocr { .. } | Lend::Pipe(_)
@@ -140,13 +140,13 @@ impl Switchboard {
             let served = async move {
                 let result = match request {
                     Lend::RereadSecrets => {
-                        board.info.lock().await.forget_secrets();
-                        board.tell_news().await;
+                        router.info.lock().await.forget_secrets();
+                        router.send_host_info().await;
                         Ok(serde_json::Value::Null)
                     }
-                    request => board.services.serve(request).await,
+                    request => router.services.serve(request).await,
                 };
-                board.to_extension(HOST, Request::Lent { id, result });
+                router.to_extension(HOST, Request::Lent { id, result });
             };
             if is_slow { drop(tokio::spawn(served)) } else { served.await }
         }
@@ -158,13 +158,13 @@ impl Switchboard {
         }
     }
 
-    async fn serve(self: Arc<Self>, conn: u32, Stream { mut reader, outbox }: Stream) {
-        self.clients.lock().unwrap().insert(conn, outbox);
+    async fn serve(self: Arc<Self>, conn: u32, Stream { mut reader, sender }: Stream) {
+        self.clients.lock().unwrap().insert(conn, sender);
         while let Ok(json) = frame::read(&mut reader).await
             && let Ok(message) = serde_json::from_slice::<&RawValue>(&json)
         {
             // A secret that was stored a moment ago has to be masked in the answer to this.
-            self.tell_news().await;
+            self.send_host_info().await;
             self.to_extension(conn, message);
         }
         self.clients.lock().unwrap().remove(&conn);

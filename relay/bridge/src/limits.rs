@@ -1,4 +1,4 @@
-//! What one client may ask of a browser. Each limit is far above real use, and stops a client that has run wild.
+//! Limits on the size, depth, number and rate of one client's calls. Each is far above real use.
 
 use std::time::Instant;
 
@@ -6,11 +6,11 @@ use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
 /// Of one call, as JSON.
-pub const MOST_BYTES: usize = 64 << 20;
-const MOST_OPEN_CALLS: usize = 1000;
-const DEEPEST: usize = 100;
-/// Between `DEEPEST` with the levels that JSON-RPC adds, and the 128 at which serde_json gives up.
-const DEEPEST_READ: usize = 110;
+pub const MAX_CALL_BYTES: usize = 64 << 20;
+const MAX_OPEN_CALLS: usize = 1000;
+const MAX_DEPTH: usize = 100;
+/// Between `MAX_DEPTH` with the levels that JSON-RPC adds, and the 128 at which serde_json gives up.
+const MAX_PARSED_DEPTH: usize = 110;
 const CALLS_A_SECOND: f64 = 2000.0;
 const BURST: f64 = 10_000.0;
 
@@ -19,12 +19,12 @@ fn exceeded(message: String) -> Problem {
 }
 
 /// For a call of this size, while so many others are open.
-pub(crate) fn check_room(bytes: usize, open_calls: usize) -> Result<()> {
-    if bytes > MOST_BYTES {
-        return Err(exceeded(format!("The arguments are over {} MiB. Send less in one call.", MOST_BYTES >> 20)));
+pub(crate) fn check_capacity(bytes: usize, open_calls: usize) -> Result<()> {
+    if bytes > MAX_CALL_BYTES {
+        return Err(exceeded(format!("The arguments are over {} MiB. Send less in one call.", MAX_CALL_BYTES >> 20)));
     }
-    if open_calls >= MOST_OPEN_CALLS {
-        return Err(exceeded(format!("This client has {MOST_OPEN_CALLS} calls open. Wait for some, or cancel them.")));
+    if open_calls >= MAX_OPEN_CALLS {
+        return Err(exceeded(format!("This client has {MAX_OPEN_CALLS} calls open. Wait for some, or cancel them.")));
     }
     Ok(())
 }
@@ -37,14 +37,14 @@ pub(crate) fn check_nesting(args: &Value) -> Result<()> {
             _ => 0,
         }
     }
-    if depth(args) > DEEPEST {
-        return Err(exceeded(format!("The arguments nest more than {DEEPEST} levels deep. Send something flatter.")));
+    if depth(args) > MAX_DEPTH {
+        return Err(exceeded(format!("The arguments nest more than {MAX_DEPTH} levels deep. Send something flatter.")));
     }
     Ok(())
 }
 
 /// Empties what is nested too deeply to be parsed, so that the request gets its refusal and does not go unanswered.
-pub fn blank_the_depths(json: &mut [u8]) {
+pub fn blank_deep_nesting(json: &mut [u8]) {
     let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
     for byte in json {
         let before = depth;
@@ -56,19 +56,19 @@ pub fn blank_the_depths(json: &mut [u8]) {
             (false, b']' | b'}') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if before.min(depth) >= DEEPEST_READ {
+        if before.min(depth) >= MAX_PARSED_DEPTH {
             *byte = b' ';
         }
     }
 }
 
 /// A bucket of calls that refills with time.
-pub(crate) struct Rate {
+pub(crate) struct RateLimiter {
     left: f64,
     at: Instant,
 }
 
-impl Rate {
+impl RateLimiter {
     pub fn new(now: Instant) -> Self {
         Self { left: BURST, at: now }
     }
@@ -94,14 +94,14 @@ mod tests {
 
     #[test]
     fn a_call_may_have_64_mib() {
-        assert!(check_room(64 << 20, 0).is_ok());
-        assert!(check_room((64 << 20) + 1, 0).unwrap_err().to_string().contains("over 64 MiB"));
+        assert!(check_capacity(64 << 20, 0).is_ok());
+        assert!(check_capacity((64 << 20) + 1, 0).unwrap_err().to_string().contains("over 64 MiB"));
     }
 
     #[test]
     fn a_flood_is_refused_until_it_pauses() {
         let start = Instant::now();
-        let mut rate = Rate::new(start);
+        let mut rate = RateLimiter::new(start);
         let mut admitted =
             |seconds| (0..20_000).filter(|_| rate.admit(start + Duration::from_secs(seconds)).is_ok()).count();
         assert_eq!([admitted(0), admitted(1), admitted(100)], [10_000, 2000, 10_000]);
@@ -110,12 +110,12 @@ mod tests {
 
     #[test]
     fn json_of_any_depth_can_be_read_and_is_judged_by_its_depth() {
-        for depth in [1, DEEPEST, DEEPEST + 1, DEEPEST_READ, DEEPEST_READ + 1, 128, 10_000] {
+        for depth in [1, MAX_DEPTH, MAX_DEPTH + 1, MAX_PARSED_DEPTH, MAX_PARSED_DEPTH + 1, 128, 10_000] {
             let given = format!(r#"{}"]\"[\\"{}"#, r#"{"{":"#.repeat(depth), "}".repeat(depth));
             let mut json = given.clone().into_bytes();
-            blank_the_depths(&mut json);
-            assert_eq!(json == given.as_bytes(), depth < DEEPEST_READ, "{depth}");
-            assert_eq!(check_nesting(&serde_json::from_slice(&json).unwrap()).is_ok(), depth <= DEEPEST, "{depth}");
+            blank_deep_nesting(&mut json);
+            assert_eq!(json == given.as_bytes(), depth < MAX_PARSED_DEPTH, "{depth}");
+            assert_eq!(check_nesting(&serde_json::from_slice(&json).unwrap()).is_ok(), depth <= MAX_DEPTH, "{depth}");
         }
     }
 }

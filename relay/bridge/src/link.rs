@@ -1,4 +1,4 @@
-//! A client's lasting link to a browser. It outlives any one connection, and never sends a call twice.
+//! A client's link to a browser. It reconnects when a connection drops, and never sends a call twice.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, OnceLock};
@@ -17,8 +17,8 @@ use tabroost_protocol::{Code, Command, Effect, Problem, Result, Spec};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::connection::{Connection, News};
-use crate::limits::{Rate, check_nesting};
+use crate::connection::{CallUpdate, Connection};
+use crate::limits::{RateLimiter, check_nesting};
 use crate::services::Log;
 
 /// How often a waiting call looks for the host.
@@ -37,19 +37,19 @@ const POLICY_POLL: Duration = Duration::from_millis(500);
 #[async_trait]
 pub trait Connector: Send + Sync {
     /// The open connection, or `None` after one step towards it. It may launch a browser.
-    async fn attempt(&mut self) -> Result<Option<Arc<Connection>>>;
-    /// As [`Self::attempt`], but launches nothing.
-    async fn rejoin(&mut self) -> Option<Arc<Connection>>;
+    async fn try_connect(&mut self) -> Result<Option<Arc<Connection>>>;
+    /// As [`Self::try_connect`], but launches nothing.
+    async fn reconnect(&mut self) -> Option<Arc<Connection>>;
     /// How long a call should keep trying.
-    fn patience(&self) -> Duration;
+    fn connect_timeout(&self) -> Duration;
     /// Says why no connection came in that time.
     async fn give_up(&mut self) -> Problem;
     /// The next attempt goes back to the same host.
-    fn hang_up(&mut self);
+    fn disconnect(&mut self);
     /// Whether a host listens where this client would look.
     async fn has_host(&self) -> bool;
     /// What the MCP client calls itself, for this connection and later ones.
-    fn introduce(&mut self, title: Option<&String>);
+    fn set_title(&mut self, title: Option<&String>);
     /// For this connection and later ones.
     fn set_policy(&mut self, policy: Policy);
     /// The result of `list_profiles`.
@@ -64,32 +64,32 @@ pub trait PolicyReader: Send {
 }
 
 pub struct Link {
-    dialer: Mutex<Box<dyn Connector>>,
+    connector: Mutex<Box<dyn Connector>>,
     policy_reader: std::sync::Mutex<Box<dyn PolicyReader>>,
     policy: std::sync::Mutex<Policy>,
     build: &'static str,
     log: &'static dyn Log,
     title: OnceLock<String>,
-    rate: std::sync::Mutex<Rate>,
+    rate: std::sync::Mutex<RateLimiter>,
 }
 
 impl Link {
     /// `build` is the id of the extension that this program was built with.
     pub fn new(
-        dialer: Box<dyn Connector>,
+        connector: Box<dyn Connector>,
         policy: Policy,
         policy_reader: Box<dyn PolicyReader>,
         build: &'static str,
         log: &'static dyn Log,
     ) -> Self {
         Self {
-            dialer: dialer.into(),
+            connector: connector.into(),
             policy_reader: policy_reader.into(),
             policy: policy.into(),
             build,
             log,
             title: OnceLock::new(),
-            rate: Rate::new(std::time::Instant::now()).into(),
+            rate: RateLimiter::new(std::time::Instant::now()).into(),
         }
     }
 
@@ -125,22 +125,22 @@ impl Link {
         let in_doubt = |problem: Problem| operation.iter().fold(problem, |problem, id| problem.in_doubt_as(id));
         let mut call = connection.start(spec.name, args, format, operation.clone())?;
         loop {
-            match timeout_at(deadline, call.next()).await.map_err(|_| in_doubt(hung(spec)))? {
-                Some(News::Progress { message, percent }) => on_progress(message, percent).await,
-                Some(News::Done(Err(problem))) if is_other_build => return Err(blame_other_build(problem)),
-                Some(News::Done(result)) => return result,
+            match timeout_at(deadline, call.next()).await.map_err(|_| in_doubt(timed_out(spec)))? {
+                Some(CallUpdate::Progress { message, percent }) => on_progress(message, percent).await,
+                Some(CallUpdate::Done(Err(problem))) if is_other_build => return Err(note_other_build(problem)),
+                Some(CallUpdate::Done(result)) => return result,
                 None => return Err(in_doubt(dropped(spec))),
             }
         }
     }
 
     pub async fn has_host(&self) -> bool {
-        self.dialer.lock().await.has_host().await
+        self.connector.lock().await.has_host().await
     }
 
     /// Leaves the browser until the next call.
-    pub(crate) fn hang_up(&self) {
-        self.dialer.try_lock().iter_mut().for_each(|dialer| dialer.hang_up());
+    pub(crate) fn disconnect(&self) {
+        self.connector.try_lock().iter_mut().for_each(|connector| connector.disconnect());
     }
 
     /// The catalog and the list of profiles are here too, so these need no browser.
@@ -152,20 +152,20 @@ impl Link {
             let Search { query, limit } = args.finish()?;
             return Ok(search(&query, limit));
         }
-        let mut dialer = self.dialer.lock().await;
+        let mut connector = self.connector.lock().await;
         if spec.name == SwitchProfile::SPEC.name {
-            return dialer.switch_profile(args.finish::<SwitchProfile>()?.profile_id.as_deref());
+            return connector.switch_profile(args.finish::<SwitchProfile>()?.profile_id.as_deref());
         }
         args.finish::<ListProfiles>()?;
-        dialer.rejoin().await;
-        Ok(dialer.list_profiles().await)
+        connector.reconnect().await;
+        Ok(connector.list_profiles().await)
     }
 
     /// Tells the extension what the MCP client calls itself, for the popup.
-    pub(crate) fn introduce(self: &Arc<Self>, title: &str) {
+    pub(crate) fn set_title(self: &Arc<Self>, title: &str) {
         if self.title.set(title.to_owned()).is_ok() {
             let link = self.clone();
-            tokio::spawn(async move { link.dialer.lock().await.introduce(link.title.get()) });
+            tokio::spawn(async move { link.connector.lock().await.set_title(link.title.get()) });
         }
     }
 
@@ -198,7 +198,7 @@ impl Link {
 
     async fn set_policy(&self, policy: Policy) {
         if std::mem::replace(&mut *self.policy.lock().unwrap(), policy.clone()) != policy {
-            self.dialer.lock().await.set_policy(policy);
+            self.connector.lock().await.set_policy(policy);
         }
     }
 
@@ -214,23 +214,23 @@ impl Link {
             }
             sleep(pause).await;
             pause = IDLE_RETRY.min(pause * 2);
-            connection = self.dialer.lock().await.rejoin().await;
+            connection = self.connector.lock().await.reconnect().await;
         }
     }
 
     async fn connect(&self) -> Result<Arc<Connection>> {
         let start = Instant::now();
         loop {
-            let mut dialer = self.dialer.lock().await;
+            let mut connector = self.connector.lock().await;
             // The first call must not overtake it, or the audit trail would not name its client.
-            dialer.introduce(self.title.get());
-            if let Some(connection) = dialer.attempt().await? {
+            connector.set_title(self.title.get());
+            if let Some(connection) = connector.try_connect().await? {
                 return Ok(connection);
             }
-            if start.elapsed() > dialer.patience() {
-                return Err(dialer.give_up().await);
+            if start.elapsed() > connector.connect_timeout() {
+                return Err(connector.give_up().await);
             }
-            drop(dialer);
+            drop(connector);
             sleep(RETRY).await;
         }
     }
@@ -249,7 +249,7 @@ fn dropped(spec: &Spec) -> Problem {
     unanswered(spec, Code::Disconnected, &format!("The link to the browser dropped during `{}`.", spec.name))
 }
 
-fn hung(spec: &Spec) -> Problem {
+fn timed_out(spec: &Spec) -> Problem {
     let cause = format!("The extension did not answer `{}`, even after its deadline.", spec.name);
     let mut problem = unanswered(spec, Code::Timeout, &cause).with("link", "extension");
     problem.message += " If no call is answered, reload the extension at chrome://extensions, or restart the browser.";
@@ -266,7 +266,7 @@ fn unanswered(spec: &Spec, code: Code, cause: &str) -> Problem {
 }
 
 /// Another build may not know a command or a parameter that this one offers.
-fn blame_other_build(mut problem: Problem) -> Problem {
+fn note_other_build(mut problem: Problem) -> Problem {
     if matches!(problem.code, Code::InvalidParam | Code::Unsupported | Code::InternalError) {
         problem.message +=
             "\nThe extension is from another build of tabroost. Run `tabroost init`, and restart this client.";

@@ -1,4 +1,4 @@
-//! The MCP server: tools in, calls out.
+//! The MCP server. It lists the tools, and passes each tool call to a [`Link`].
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,13 +18,13 @@ use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::task::JoinSet;
 
-use crate::limits::MOST_BYTES;
+use crate::limits::MAX_CALL_BYTES;
 use crate::link::Link;
 use crate::surface::Surface;
 use crate::{roots, stdio, surrogates};
 
 /// Gives the link by which a request goes.
-type FindLink = dyn Fn(&RequestContext<RoleServer>) -> Result<Arc<Attended>> + Send + Sync;
+type FindLink = dyn Fn(&RequestContext<RoleServer>) -> Result<Arc<ManagedLink>> + Send + Sync;
 
 pub struct Server {
     surface: Surface,
@@ -33,40 +33,40 @@ pub struct Server {
 }
 
 /// A link and the tasks that look after it. Dropping it ends both.
-pub struct Attended {
+pub struct ManagedLink {
     link: Arc<Link>,
-    chores: JoinSet<()>,
+    tasks: JoinSet<()>,
     knows_roots: tokio::sync::Mutex<bool>,
 }
 
-impl Attended {
+impl ManagedLink {
     pub fn new(link: Link) -> Arc<Self> {
         Arc::new(Self::watching_policy(link))
     }
 
     /// For a client that has left once it is not connected.
     pub fn staying_connected(link: Link) -> Arc<Self> {
-        let mut attended = Self::watching_policy(link);
-        attended.chores.spawn(attended.link.clone().maintain());
-        Arc::new(attended)
+        let mut managed = Self::watching_policy(link);
+        managed.tasks.spawn(managed.link.clone().maintain());
+        Arc::new(managed)
     }
 
     fn watching_policy(link: Link) -> Self {
         let link = Arc::new(link);
-        Self { chores: JoinSet::from_iter([link.clone().watch_policy()]), link, knows_roots: false.into() }
+        Self { tasks: JoinSet::from_iter([link.clone().watch_policy()]), link, knows_roots: false.into() }
     }
 
-    pub fn hang_up(&self) {
-        self.link.hang_up();
+    pub fn disconnect(&self) {
+        self.link.disconnect();
     }
 }
 
 /// Runs until the client closes stdin.
 pub async fn serve_stdio(surface: Surface, link: Link) -> anyhow::Result<()> {
-    let link = Attended::staying_connected(link);
+    let link = ManagedLink::staying_connected(link);
     let (input, output) = stdio::open();
     // Above our own limit, whose refusal says what is wrong.
-    let transport = AsyncRwTransport::new(surrogates::repaired(input), output).with_max_line_length(2 * MOST_BYTES);
+    let transport = AsyncRwTransport::new(surrogates::repaired(input), output).with_max_line_length(2 * MAX_CALL_BYTES);
     match Server::new(surface, move |_| Ok(link.clone())).serve(transport).await {
         Ok(service) => drop(service.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
@@ -139,15 +139,15 @@ impl ServerHandler for Server {
 impl Server {
     pub fn new(
         surface: Surface,
-        find_link: impl Fn(&RequestContext<RoleServer>) -> Result<Arc<Attended>> + Send + Sync + 'static,
+        find_link: impl Fn(&RequestContext<RoleServer>) -> Result<Arc<ManagedLink>> + Send + Sync + 'static,
     ) -> Self {
         Self { surface, find_link: Box::new(find_link), roots_changed: false.into() }
     }
 
-    fn link_for(&self, context: &RequestContext<RoleServer>) -> Result<Arc<Attended>> {
-        let attended = (self.find_link)(context)?;
-        context.client_info().inspect(|client| attended.link.introduce(&client.name));
-        Ok(attended)
+    fn link_for(&self, context: &RequestContext<RoleServer>) -> Result<Arc<ManagedLink>> {
+        let managed = (self.find_link)(context)?;
+        context.client_info().inspect(|client| managed.link.set_title(&client.name));
+        Ok(managed)
     }
 
     async fn call(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> Result<Reply> {
@@ -168,14 +168,14 @@ impl Server {
                 }
             }
         };
-        let attended = self.link_for(context)?;
-        let mut knows_roots = attended.knows_roots.lock().await;
+        let managed = self.link_for(context)?;
+        let mut knows_roots = managed.knows_roots.lock().await;
         if self.roots_changed.swap(false, Ordering::Relaxed) || !*knows_roots {
-            attended.link.set_roots(roots::ask(context).await).await;
+            managed.link.set_roots(roots::ask(context).await).await;
             *knows_roots = true;
         }
         drop(knows_roots);
-        attended.link.call(spec, args, Format::Content, on_progress).await
+        managed.link.call(spec, args, Format::Content, on_progress).await
     }
 }
 

@@ -10,7 +10,7 @@ use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use tokio::io::{BufReader, ReadHalf};
 
-use crate::frame::Outbox;
+use crate::frame::FrameSender;
 use crate::paths::{create_private_dir, fingerprint};
 
 /// A place where one process may listen. It is named by a path without an extension.
@@ -18,7 +18,7 @@ use crate::paths::{create_private_dir, fingerprint};
 pub struct Endpoint(PathBuf);
 
 /// The right to listen at an endpoint. The system takes it back when its holder dies.
-pub struct Claim {
+pub struct EndpointLock {
     endpoint: Endpoint,
     _lock: File,
 }
@@ -27,13 +27,13 @@ pub struct Listener(local::Listener);
 
 pub struct Stream {
     pub reader: BufReader<ReadHalf<local::Stream>>,
-    pub outbox: Outbox,
+    pub sender: FrameSender,
 }
 
 impl From<local::Stream> for Stream {
     fn from(stream: local::Stream) -> Self {
         let (reader, writer) = tokio::io::split(stream);
-        Self { reader: BufReader::new(reader), outbox: Outbox::new(writer) }
+        Self { reader: BufReader::new(reader), sender: FrameSender::new(writer) }
     }
 }
 
@@ -49,13 +49,13 @@ impl Endpoint {
     }
 
     /// `None` if another process holds it.
-    pub fn claim(&self) -> io::Result<Option<Claim>> {
+    pub fn claim(&self) -> io::Result<Option<EndpointLock>> {
         create_private_dir(self.0.parent().unwrap_or(&self.0))?;
         let path = self.0.with_extension("lock");
         let lock = File::create(&path)
             .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Some(Claim { endpoint: self.clone(), _lock: lock })),
+            Ok(()) => Ok(Some(EndpointLock { endpoint: self.clone(), _lock: lock })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
@@ -90,7 +90,7 @@ impl Endpoint {
     }
 }
 
-impl Claim {
+impl EndpointLock {
     pub(crate) fn endpoint(&self) -> &Endpoint {
         &self.endpoint
     }

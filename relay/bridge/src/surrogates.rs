@@ -3,7 +3,7 @@
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader};
 
-use crate::limits::blank_the_depths;
+use crate::limits::blank_deep_nesting;
 use crate::stdio::Input;
 
 const ESCAPE_BYTES: usize = r"\uXXXX".len();
@@ -15,7 +15,7 @@ pub(crate) fn repaired(input: Input) -> impl AsyncRead + Send + Unpin {
         let mut lines = BufReader::new(input).split(b'\n');
         while let Ok(Some(mut line)) = lines.next_segment().await {
             repair(&mut line);
-            blank_the_depths(&mut line);
+            blank_deep_nesting(&mut line);
             line.push(b'\n');
             if writer.write_all(&line).await.is_err() {
                 break;

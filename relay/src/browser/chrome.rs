@@ -14,8 +14,8 @@ use tabroost_protocol::EXTENSION_ID;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
-use super::keeper::Options;
 use super::pipe::DevtoolsPipe;
+use super::supervisor::Options;
 use super::{PROFILE_VARIABLE, START_WAIT, installed};
 use crate::home::Profile;
 

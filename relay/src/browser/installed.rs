@@ -14,22 +14,22 @@ pub struct Browser {
 }
 
 /// Name, data folder under the system's place for those, and programs under [`program_folders`].
-type Row = (&'static str, &'static str, &'static [&'static str]);
+type BrowserPaths = (&'static str, &'static str, &'static [&'static str]);
 
-const LINUX: &[Row] = &[
+const LINUX: &[BrowserPaths] = &[
     ("Chrome", "google-chrome", &["google-chrome", "google-chrome-stable"]),
     ("Chromium", "chromium", &["chromium", "chromium-browser"]),
     ("Edge", "microsoft-edge", &["microsoft-edge", "microsoft-edge-stable"]),
     ("Brave", "BraveSoftware/Brave-Browser", &["brave-browser", "brave"]),
 ];
-const MACOS: &[Row] = &[
+const MACOS: &[BrowserPaths] = &[
     ("Chrome", "Google/Chrome", &["Google Chrome.app/Contents/MacOS/Google Chrome"]),
     ("Chromium", "Chromium", &["Chromium.app/Contents/MacOS/Chromium"]),
     ("Edge", "Microsoft Edge", &["Microsoft Edge.app/Contents/MacOS/Microsoft Edge"]),
     // Brave reads Chrome's host manifests here.
     ("Brave", "Google/Chrome", &["Brave Browser.app/Contents/MacOS/Brave Browser"]),
 ];
-const WINDOWS: &[Row] = &[
+const WINDOWS: &[BrowserPaths] = &[
     ("Chrome", r"Google\Chrome\User Data", &[r"Google\Chrome\Application\chrome.exe"]),
     ("Chromium", r"Chromium\User Data", &[r"Chromium\Application\chrome.exe"]),
     ("Edge", r"Microsoft\Edge\User Data", &[r"Microsoft\Edge\Application\msedge.exe"]),

@@ -1,39 +1,39 @@
-//! A client's side of a dedicated browser: starting its keeper, and holding it open.
+//! A client's side of a dedicated browser: starting its supervisor, and holding it open.
 
 use std::process::{Output, Stdio};
 
-use tabroost_bridge::frame::{self, Outbox};
+use tabroost_bridge::frame::{self, FrameSender};
 use tabroost_bridge::socket::Stream;
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::process::Command;
 use tokio::task::JoinHandle;
 
-use super::notice::Notice;
+use super::message::SupervisorMessage;
 use crate::extension;
 use crate::home::{Profile, own_path};
 
 pub struct Launcher {
     headless: bool,
-    keeper: Option<JoinHandle<std::io::Result<Output>>>,
-    /// Whether the keeper last started went on to run a browser, so that its end is no news of a launch.
+    supervisor: Option<JoinHandle<std::io::Result<Output>>>,
+    /// Whether the supervisor last started went on to run a browser, so that its end is no news of a launch.
     served: bool,
 }
 
 impl Launcher {
     pub fn new(headless: bool) -> Self {
-        Self { headless, keeper: None, served: false }
+        Self { headless, supervisor: None, served: false }
     }
 
     pub fn note_connected(&mut self) {
         self.served = true;
     }
 
-    /// Starts a keeper unless one is starting. It leaves at once if it finds a browser on the profile.
+    /// Starts a supervisor unless one is starting. It leaves at once if it finds a browser on the profile.
     pub async fn finds_browser_running(&mut self, profile: &Profile) -> Result<bool> {
-        if let Some(keeper) = self.keeper.take_if(|keeper| keeper.is_finished() || self.served)
+        if let Some(supervisor) = self.supervisor.take_if(|supervisor| supervisor.is_finished() || self.served)
             && !self.served
         {
-            let output = keeper.await.map_err(Problem::internal)?.map_err(Problem::internal)?;
+            let output = supervisor.await.map_err(Problem::internal)?.map_err(Problem::internal)?;
             let complaint = String::from_utf8_lossy(&output.stderr);
             return match complaint.trim().trim_start_matches("tabroost: ") {
                 _ if output.status.success() => Ok(true),
@@ -41,10 +41,11 @@ impl Launcher {
                 complaint => Err(not_launched(complaint)),
             };
         }
-        if self.keeper.is_none() {
-            let keeper = self.spawn(profile);
-            let keeper = keeper.map_err(|error| not_launched(format!("Cannot start tabroost itself: {error}.")))?;
-            self.keeper = Some(tokio::spawn(keeper.wait_with_output()));
+        if self.supervisor.is_none() {
+            let supervisor = self.spawn(profile);
+            let supervisor =
+                supervisor.map_err(|error| not_launched(format!("Cannot start tabroost itself: {error}.")))?;
+            self.supervisor = Some(tokio::spawn(supervisor.wait_with_output()));
             self.served = false;
         }
         Ok(false)
@@ -66,18 +67,18 @@ fn not_launched(message: impl Into<String>) -> Problem {
 
 /// Keeps a dedicated browser open for as long as this process lives, through restarts of the worker and its host.
 pub struct Lease {
-    keeper: Outbox,
+    supervisor: FrameSender,
     watch: JoinHandle<()>,
 }
 
 impl Lease {
-    /// `None` if no keeper runs on the profile.
+    /// `None` if no supervisor runs on the profile.
     pub async fn take(profile: &Profile, named: bool) -> Option<Self> {
-        let Stream { mut reader, outbox } = profile.keeper().connect().await?;
-        outbox.send(&Notice::Lease { named });
+        let Stream { mut reader, sender } = profile.supervisor().connect().await?;
+        sender.send(&SupervisorMessage::Lease { named });
         frame::read(&mut reader).await.ok()?;
         let watch = tokio::spawn(async move { while frame::read(&mut reader).await.is_ok() {} });
-        Some(Self { keeper: outbox, watch })
+        Some(Self { supervisor: sender, watch })
     }
 
     pub fn is_held(&self) -> bool {
@@ -88,7 +89,7 @@ impl Lease {
     pub fn upgrade(&self, profile: &Profile) -> Result<()> {
         extension::install(profile)
             .map_err(|error| not_launched(format!("Cannot update the extension: {error:#}.")))?;
-        self.keeper.send(&Notice::Reload);
+        self.supervisor.send(&SupervisorMessage::Reload);
         Ok(())
     }
 }

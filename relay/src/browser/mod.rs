@@ -1,14 +1,14 @@
 //! Browsers on this machine, and the dedicated one that tabroost launches.
 //!
-//! A dedicated browser belongs to a [`keeper`], a `tabroost browser` process of its own, so it outlives any client.
+//! A dedicated browser belongs to a [`supervisor`], a `tabroost browser` process of its own, so it outlives any client.
 
 mod chrome;
-mod demand;
+mod idle;
 pub mod installed;
-pub mod keeper;
 pub mod launch;
-pub mod notice;
+pub mod message;
 mod pipe;
+pub mod supervisor;
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! A launched browser's DevTools pipe, shared by the keeper and the extension.
+//! A launched browser's DevTools pipe, shared by the supervisor and the extension.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
@@ -13,7 +13,7 @@ use crate::artifacts;
 
 const EVENTS_KEPT: usize = 200;
 const HEAD_CHARS: usize = 8192;
-const MOST_HELD_BYTES: usize = 40 << 20;
+const MAX_HELD_BYTES: usize = 40 << 20;
 
 pub struct DevtoolsPipe {
     commands: Mutex<PipeWriter>,
@@ -24,13 +24,13 @@ pub struct DevtoolsPipe {
 #[derive(Default)]
 struct State {
     last_id: u64,
-    calls: HashMap<u64, (oneshot::Sender<Value>, Option<Spool>)>,
+    calls: HashMap<u64, (oneshot::Sender<Value>, Option<EventRecording>)>,
     /// The browser's own, not those of sessions.
     events: VecDeque<Value>,
 }
 
 /// A text that arrives in events, on its way to a file.
-struct Spool {
+struct EventRecording {
     session: Option<String>,
     event: String,
     field: String,
@@ -43,7 +43,7 @@ struct Spool {
     saved: Result<Value>,
 }
 
-impl Spool {
+impl EventRecording {
     fn wants(&self, event: &Value) -> bool {
         event["method"] == self.event && event["sessionId"].as_str() == self.session.as_deref()
     }
@@ -52,7 +52,7 @@ impl Spool {
         let text = event["params"][&self.field].as_str().unwrap_or_default();
         self.head.extend(text.chars().take(HEAD_CHARS.saturating_sub(self.head.len())));
         self.held.push_str(text);
-        if self.held.len() > MOST_HELD_BYTES {
+        if self.held.len() > MAX_HELD_BYTES {
             self.held.clear();
             let message = "The heap holds over 40 MB of text, which is too much to check for secrets. Use DevTools.";
             self.saved = Err(Problem::new(Code::LimitExceeded, message));
@@ -108,7 +108,7 @@ impl DevtoolsPipe {
                 let (session, head, saved) = (call.session.clone(), String::new(), Ok(Value::Null));
                 self.send(
                     call,
-                    Some(Spool {
+                    Some(EventRecording {
                         session,
                         event,
                         field,
@@ -131,11 +131,11 @@ impl DevtoolsPipe {
         serde_json::from_value(reply["problem"].clone()).map_or(Ok(reply), Err)
     }
 
-    fn send(&self, call: PipeCall, spool: Option<Spool>) -> Option<oneshot::Receiver<Value>> {
+    fn send(&self, call: PipeCall, recording: Option<EventRecording>) -> Option<oneshot::Receiver<Value>> {
         let (sender, reply) = oneshot::channel();
         let id = self.state.lock().unwrap().as_mut().map(|state| {
             state.last_id += 1;
-            state.calls.insert(state.last_id, (sender, spool));
+            state.calls.insert(state.last_id, (sender, recording));
             state.last_id
         })?;
         let mut message = json!({ "id": id, "method": call.method, "params": call.params });
@@ -149,13 +149,13 @@ impl DevtoolsPipe {
 
 impl State {
     fn receive(&mut self, mut message: Value) {
-        if let Some((sender, spool)) = message["id"].as_u64().and_then(|id| self.calls.remove(&id)) {
-            spool.into_iter().for_each(|spool| spool.add_to(&mut message));
+        if let Some((sender, recording)) = message["id"].as_u64().and_then(|id| self.calls.remove(&id)) {
+            recording.into_iter().for_each(|recording| recording.add_to(&mut message));
             let _ = sender.send(message);
-        } else if let Some(spool) =
-            self.calls.values_mut().flat_map(|(_, spool)| spool).find(|spool| spool.wants(&message))
+        } else if let Some(recording) =
+            self.calls.values_mut().flat_map(|(_, recording)| recording).find(|recording| recording.wants(&message))
         {
-            spool.write(&message);
+            recording.write(&message);
         } else if message.get("sessionId").is_none() {
             self.events.truncate(EVENTS_KEPT);
             self.events.push_front(message);

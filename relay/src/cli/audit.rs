@@ -7,7 +7,7 @@ use tabroost_protocol::Command;
 use tabroost_protocol::commands::person::ReadAudit;
 
 use super::session::Session;
-use super::words::{aligned, items, text};
+use super::terminal::{aligned, items, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]

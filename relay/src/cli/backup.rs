@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use tabroost_bridge::limits::MOST_BYTES;
+use tabroost_bridge::limits::MAX_CALL_BYTES;
 use tabroost_protocol::Command;
 use tabroost_protocol::backup::{Backup, Restore};
 
 use super::session::Session;
-use super::words::{items, printable, text};
+use super::terminal::{items, printable, text};
 use super::{BrowserArgs, print};
 use crate::home::write_file;
 
@@ -119,7 +119,7 @@ pub async fn restore(RestoreArgs { file, replace, browser }: RestoreArgs) -> Res
 }
 
 fn read(path: &Path) -> Result<Value> {
-    let open = || -> io::Result<_> { crate::text::read(File::open(path)?.take(2 * MOST_BYTES as u64)) };
+    let open = || -> io::Result<_> { crate::text::read(File::open(path)?.take(2 * MAX_CALL_BYTES as u64)) };
     let text = open().with_context(|| format!("Cannot read {}", path.display()))?;
     serde_json::from_str(&text).map_err(|error| {
         let cause = printable(error.to_string());

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::session::Session;
-use super::words::{items, text};
+use super::terminal::{items, text};
 use super::{BrowserArgs, print};
 use crate::home::Home;
 use crate::services::{http, models};
@@ -22,7 +22,7 @@ pub struct EgressArgs {
 }
 
 #[derive(Serialize)]
-struct Way {
+struct EgressRoute {
     name: &'static str,
     /// What leaves, and when.
     what: &'static str,
@@ -51,7 +51,7 @@ async fn webhooks(browser: BrowserArgs) -> Result<Vec<String>> {
     })
 }
 
-async fn ways(browser: BrowserArgs) -> Result<Vec<Way>> {
+async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
     let home = Home::find()?;
     let settings = settings::load(&home, browser.read_only)?;
     let policy = &settings.policy;
@@ -62,30 +62,30 @@ async fn ways(browser: BrowserArgs) -> Result<Vec<Way>> {
     let from = [&policy.source.folders[..], &policy.files.folders].concat().into_iter().map(|it| format!("from {it}"));
     let uploads = from.chain(["from the MCP client's roots".to_owned()]).collect();
     let one = |place: &str| vec![place.to_owned()];
-    let way = |name, what, to| Way { name, what, to };
+    let route = |name, what, to| EgressRoute { name, what, to };
     Ok(vec![
-        way("MCP client", "Every reply. The client passes it on to its model's provider.", one("stdout")),
-        way("Portal", "Every reply, with --portal, to whoever has the token.", one("a port on 127.0.0.1")),
-        way("Sites", "What an agent types, navigates to, replays or runs in a page, with your cookies.", sites),
-        way("Uploads", "Local files, to a site.", uploads),
-        way("Webhooks", "A monitor's alerts, with the text that changed.", webhooks(browser).await?),
-        way("Models", "The goal and the pages of run_goal.", models::addresses().map(|url| origin(&url)).collect()),
-        way("CrUX", "The address given to crux_metrics, and the API key.", one(&origin(&http::crux_url()))),
-        way("Crawlio app", "What a script gives to its crawlio object.", one("the app's port on 127.0.0.1")),
-        way(
+        route("MCP client", "Every reply. The client passes it on to its model's provider.", one("stdout")),
+        route("Portal", "Every reply, with --portal, to whoever has the token.", one("a port on 127.0.0.1")),
+        route("Sites", "What an agent types, navigates to, replays or runs in a page, with your cookies.", sites),
+        route("Uploads", "Local files, to a site.", uploads),
+        route("Webhooks", "A monitor's alerts, with the text that changed.", webhooks(browser).await?),
+        route("Models", "The goal and the pages of run_goal.", models::addresses().map(|url| origin(&url)).collect()),
+        route("CrUX", "The address given to crux_metrics, and the API key.", one(&origin(&http::crux_url()))),
+        route("Crawlio app", "What a script gives to its crawlio object.", one("the app's port on 127.0.0.1")),
+        route(
             "Cloudflare",
             "Your API token, once, with init --cloudflare.",
             one(&origin(&crate::setup::cloudflare::api())),
         ),
-        way(
+        route(
             "Doctor",
             "A test request with the token, to each running portal that a client is set up for.",
             one("the portal's port on 127.0.0.1"),
         ),
-        way("OCR", "A screenshot, for ocr_screenshot.", one("the tesseract program on this machine")),
-        way("Keychain", "A secret's value, when you store it.", one("the system's keychain, which may sync")),
-        way("Notifications", "The reason for an alert, if a monitor notifies.", one("the desktop")),
-        way(
+        route("OCR", "A screenshot, for ocr_screenshot.", one("the tesseract program on this machine")),
+        route("Keychain", "A secret's value, when you store it.", one("the system's keychain, which may sync")),
+        route("Notifications", "The reason for an alert, if a monitor notifies.", one("the desktop")),
+        route(
             "Files",
             "Screenshots, downloads, exports and logs; a bundle or a backup goes where you say.",
             vec![
@@ -94,7 +94,7 @@ async fn ways(browser: BrowserArgs) -> Result<Vec<Way>> {
                 "the browser's download folder".to_owned(),
             ],
         ),
-        way(
+        route(
             "Login export",
             "A site's cookies, unmasked, if the dashboard allows it.",
             one("a file in your home folder"),
@@ -103,11 +103,11 @@ async fn ways(browser: BrowserArgs) -> Result<Vec<Way>> {
 }
 
 pub async fn run(EgressArgs { json, browser }: EgressArgs) -> Result<()> {
-    let ways = ways(browser).await?;
+    let routes = routes(browser).await?;
     if json {
-        return Ok(print(json!({ "egress": ways, "telemetry": false }))?);
+        return Ok(print(json!({ "egress": routes, "telemetry": false }))?);
     }
-    for Way { name, what, to } in ways {
+    for EgressRoute { name, what, to } in routes {
         print(format_args!(
             "{name}: {what}\n  {}",
             if to.is_empty() { "none is set up".to_owned() } else { to.join("\n  ") }

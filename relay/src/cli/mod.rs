@@ -12,10 +12,10 @@ mod rows;
 mod run;
 mod secret;
 mod session;
+mod terminal;
 mod tools;
 mod train;
 mod uninstall;
-mod words;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -34,9 +34,9 @@ use tabroost_protocol::{Command as _, VERSION};
 
 use self::session::Session;
 use crate::browser::launch::Launcher;
-use crate::browser::{PROFILE_VARIABLE, keeper};
+use crate::browser::{PROFILE_VARIABLE, supervisor};
 use crate::connect::{self, Target};
-use crate::diagnosis::{HostFacts, PROBE_VARIABLE};
+use crate::diagnosis::{PROBE_VARIABLE, ProbeReply};
 use crate::home::Home;
 use crate::{extension, log, portal, settings};
 
@@ -237,10 +237,10 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Browser { headless, profile_dir, on_demand, chrome_args }) => {
             let profile = Home::find()?.profile(profile_dir.as_deref())?;
             log::open(&profile.home, "browser");
-            keeper::run(&profile, &keeper::Options { headless, on_demand, chrome_args }).await?;
+            supervisor::run(&profile, &supervisor::Options { headless, on_demand, chrome_args }).await?;
         }
         Some(Command::Host { home, .. }) if std::env::var_os(PROBE_VARIABLE).is_some() => {
-            print(serde_json::to_string(&HostFacts::own(&Home::at(&home)?)?)?)?;
+            print(serde_json::to_string(&ProbeReply::own(&Home::at(&home)?)?)?)?;
         }
         Some(Command::Host { home, profile_dir }) => {
             let home = Home::at(&home)?;

@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::session::Session;
-use super::words::{aligned, items, printable, text};
+use super::terminal::{aligned, items, printable, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! How `init` and `uninstall` talk to a person. A step that fails is told, and the others go on.
+//! The output and prompts of `init` and `uninstall`. A failed step is reported, and the others still run.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};

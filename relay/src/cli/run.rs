@@ -13,7 +13,7 @@ use tabroost_protocol::{Code, Problem};
 
 use super::rows::{self, Parameter, Row, Sheet, Values};
 use super::session::Session;
-use super::words::{items, text};
+use super::terminal::{items, text};
 use super::{BrowserArgs, print};
 
 #[derive(Args)]

@@ -14,7 +14,7 @@ use crate::{secrets, text};
 
 /// A shorter one would be found, and masked, all over ordinary text.
 const FEWEST_CHARS: usize = 4;
-const MOST_BYTES: usize = 8192;
+const MAX_CALL_BYTES: usize = 8192;
 
 #[derive(Subcommand)]
 pub enum SecretCommand {
@@ -58,14 +58,14 @@ fn origin(given: &str) -> Result<String> {
 fn read_value(name: &str) -> Result<String> {
     let typed = match stdin().is_terminal() {
         true => rpassword::prompt_password(format!("The value of {name}: "))?,
-        false => text::read(stdin().take(4 * MOST_BYTES as u64)).context("The value on stdin is not text")?,
+        false => text::read(stdin().take(4 * MAX_CALL_BYTES as u64)).context("The value on stdin is not text")?,
     };
     let value = typed.trim_end_matches(['\r', '\n']);
     ensure!(
         value.trim().chars().count() >= FEWEST_CHARS,
         "Give a value of at least {FEWEST_CHARS} characters on stdin."
     );
-    ensure!(value.len() <= MOST_BYTES, "The value has over {MOST_BYTES} bytes.");
+    ensure!(value.len() <= MAX_CALL_BYTES, "The value has over {MAX_CALL_BYTES} bytes.");
     ensure!(!value.contains(|c: char| c.is_control() || c == '\u{fffd}'), "The value must be one line of text.");
     Ok(value.to_owned())
 }
@@ -80,7 +80,7 @@ pub fn run(command: SecretCommand) -> Result<()> {
             print(format_args!("Stored in {kept}. An agent can type {{{{secret:{name}}}}} on {}.", origin.join(", ")))?;
         }
         SecretCommand::List { json: true } => {
-            let row = |(name, entry): (String, secrets::Entry)| json!({ "name": name, "origins": entry.origins, "inKeychain": entry.value.is_none() });
+            let row = |(name, entry): (String, secrets::SecretEntry)| json!({ "name": name, "origins": entry.origins, "inKeychain": entry.value.is_none() });
             print(json!({ "secrets": secrets::list(&home)?.into_iter().map(row).collect::<Value>() }))?;
         }
         SecretCommand::List { json: false } => {

@@ -1,4 +1,4 @@
-//! A subcommand's link to the browser, for calls whose results it words itself.
+//! A subcommand's link to the browser. It returns results as JSON, for the subcommand to print.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -7,7 +7,7 @@ use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Problem, Spec, catalog};
 
 use super::BrowserArgs;
-use super::words::printable;
+use super::terminal::printable;
 
 pub struct Session(Link);
 

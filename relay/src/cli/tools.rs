@@ -1,4 +1,4 @@
-//! `tabroost tools`: the surface, without a browser.
+//! `tabroost tools`: lists the MCP tools, without a browser.
 
 use anyhow::Result;
 use clap::Args;

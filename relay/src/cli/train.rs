@@ -1,4 +1,4 @@
-//! `tabroost train`: a demonstration, from its start to a saved routine.
+//! `tabroost train`: records a task as the person does it, and saves it as a routine.
 
 use std::future::pending;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 use tokio::time::sleep;
 
 use super::session::Session;
-use super::words::{items, shell_word, text};
+use super::terminal::{items, shell_word, text};
 use super::{BrowserArgs, print};
 
 const POLL: Duration = Duration::from_millis(300);

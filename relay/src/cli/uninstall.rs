@@ -14,8 +14,8 @@ use crate::home::Home;
 use crate::machine::Machine;
 use crate::portal;
 use crate::setup::config::Config;
-use crate::setup::entry::Entry;
-use crate::setup::record::{Added, Record};
+use crate::setup::entry::ServerEntry;
+use crate::setup::record::{AddedEntry, SetupRecord};
 use crate::setup::{clients, program, skills};
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct UninstallArgs {
 
 pub async fn run(UninstallArgs { dry_run, yes }: UninstallArgs) -> Result<ExitCode> {
     let (home, machine, mut report) = (Home::find()?, Machine::this()?, Report::new(dry_run, yes));
-    let mut record = Record::load(&home)?;
+    let mut record = SetupRecord::load(&home)?;
     if !report.confirm("Remove tabroost from your clients and browsers?") {
         return Ok(ExitCode::SUCCESS);
     }
@@ -60,7 +60,7 @@ pub async fn run(UninstallArgs { dry_run, yes }: UninstallArgs) -> Result<ExitCo
     let manifests = record
         .manifests
         .iter()
-        .filter_map(|manifest| Some([manifest.clone(), extension::starter_in(manifest, &home)?]));
+        .filter_map(|manifest| Some([manifest.clone(), extension::start_script_in(manifest, &home)?]));
     let mut files: Vec<_> = manifests.flatten().collect();
     if cfg!(windows) && !files.is_empty() && !dry_run {
         let _ = extension::registry("delete", &["/f"]);
@@ -72,8 +72,8 @@ pub async fn run(UninstallArgs { dry_run, yes }: UninstallArgs) -> Result<ExitCo
         let outcome = if dry_run { Ok(()) } else { delete(file) };
         is_clean &= report.step("Files", outcome.map(|()| news(&file.to_string_lossy(), true)));
     }
-    if is_clean && !dry_run && Record::path(&home).exists() {
-        delete(&Record::path(&home))?;
+    if is_clean && !dry_run && SetupRecord::path(&home).exists() {
+        delete(&SetupRecord::path(&home))?;
     }
     report.say(format_args!(
         "\nYour data in {} is kept. Routines and monitors are in the browser, until you remove tabroost at chrome://extensions.",
@@ -83,18 +83,20 @@ pub async fn run(UninstallArgs { dry_run, yes }: UninstallArgs) -> Result<ExitCo
 }
 
 /// Entries that `init` changed or whose record is lost. One that launches its own browser never needed `init`.
-fn entries_that_use(home: &Home, machine: &Machine, record: &Record) -> Result<Vec<Added>> {
-    let program = program::lasting_path(home)?;
+fn entries_that_use(home: &Home, machine: &Machine, record: &SetupRecord) -> Result<Vec<AddedEntry>> {
+    let program = program::stable_path(home)?;
     let is_ours = |entry| match entry {
-        Entry::Stdio { command, args, .. } => Path::new(&command) == program && !args.contains(&"--launch".to_owned()),
-        Entry::Http { url, .. } => {
+        ServerEntry::Stdio { command, args, .. } => {
+            Path::new(&command) == program && !args.contains(&"--launch".to_owned())
+        }
+        ServerEntry::Http { url, .. } => {
             record.portal.as_ref().is_some_and(|service| url.starts_with(&portal::url(service.port)))
         }
     };
     let found = clients::all(machine).into_iter().filter_map(|client| {
         let config = Config::open(&client.file).ok()?;
         let key = client.key(&config);
-        is_ours(client.dialect.read(config.get(&key)?)?).then(|| Added::new(&client.file, &config, &key))
+        is_ours(client.dialect.read(config.get(&key)?)?).then(|| AddedEntry::new(&client.file, &config, &key))
     });
     Ok(found.filter(|added| !record.has_entry(added)).collect())
 }

@@ -19,7 +19,7 @@ use crate::browser::launch::{Launcher, Lease};
 use crate::extension::BUILD_ID;
 use crate::home::Profile;
 use crate::log::FileLog;
-use crate::profiles::{self, Choice};
+use crate::profiles::{self, ProfileChoice};
 use crate::{diagnosis, services};
 
 /// How long a call waits for a browser that somebody else starts.
@@ -34,41 +34,41 @@ pub struct Target {
     pub preferred: Option<String>,
 }
 
-pub struct Dialer {
+pub struct BrowserFinder {
     target: Target,
     hello: Hello,
     connection: Option<Arc<Connection>>,
-    choice: Arc<Choice>,
+    choice: Arc<ProfileChoice>,
     about: About,
     /// The host last used. A client that loses it must not slip unnoticed into another profile.
     host: Option<Endpoint>,
     /// The wanted profile is closed, so any other may be reached, in which the client can only choose anew.
-    settles_for_any: bool,
+    accepts_any_profile: bool,
     lease: Option<Lease>,
     /// A client replaces another build's extension once at most, or two of them would take turns for ever.
     may_upgrade: bool,
 }
 
-impl Dialer {
+impl BrowserFinder {
     pub fn new(target: Target, hello: Hello) -> Self {
-        let lasting =
+        let storage_key =
             hello.named.then(|| format!("{} {} {}", hello.client, target.own_browser, target.profile.dir.display()));
-        let choice = Arc::new(Choice::new(&target.profile.home, lasting, target.preferred.clone()));
+        let choice = Arc::new(ProfileChoice::new(&target.profile.home, storage_key, target.preferred.clone()));
         let (about, connection, host, lease) = Default::default();
-        Self { target, hello, choice, about, connection, host, settles_for_any: false, lease, may_upgrade: true }
+        Self { target, hello, choice, about, connection, host, accepts_any_profile: false, lease, may_upgrade: true }
     }
 
     /// Follows a change of the client's choice.
-    async fn may_stay(&mut self, connection: &Connection) -> bool {
+    async fn is_still_wanted(&mut self, connection: &Connection) -> bool {
         let Some((here, wanted)) = connection.welcome.profile.as_ref().zip(self.choice.wanted()) else { return true };
         let is_undecided = !self.about.rivals.is_empty();
         let elsewhere =
             (here.id != wanted).then(|| self.choice.find(&wanted).ok().filter(|known| known.profile_id != here.id));
         match elsewhere {
-            Some(Some(known)) => is_undecided && self.settles_for_any && !known.is_open().await,
+            Some(Some(known)) => is_undecided && self.accepts_any_profile && !known.is_open().await,
             _ => {
                 if is_undecided && self.is_wanted(connection) == Some(true) {
-                    self.settle(connection, Vec::new());
+                    self.report_profile(connection, Vec::new());
                 }
                 true
             }
@@ -82,14 +82,14 @@ impl Dialer {
     }
 
     /// With `rivals`, the extension refuses work until the client has chosen.
-    fn settle(&mut self, connection: &Connection, rivals: Vec<String>) {
+    fn report_profile(&mut self, connection: &Connection, rivals: Vec<String>) {
         if let Some(here) = connection.welcome.profile.as_ref().filter(|_| rivals.is_empty()) {
-            self.choice.settle_in(&here.id);
-            self.settles_for_any = false;
+            self.choice.set_active(&here.id);
+            self.accepts_any_profile = false;
         }
         let was_undecided = !std::mem::replace(&mut self.about.rivals, rivals).is_empty();
         if was_undecided || self.about != About::default() {
-            connection.tell(&self.about);
+            connection.send_about(&self.about);
         }
     }
 
@@ -111,7 +111,7 @@ impl Dialer {
         self.lease.is_some()
     }
 
-    async fn dial(&mut self) -> Result<Option<Arc<Connection>>> {
+    async fn connect_to_host(&mut self) -> Result<Option<Arc<Connection>>> {
         for host in self.hosts() {
             let dedicated = host == self.target.profile.host() && self.hold_lease().await;
             let Some(stream) = host.connect().await else { continue };
@@ -133,14 +133,14 @@ impl Dialer {
             let rivals = match self.is_wanted(&connection) {
                 _ if is_named => Vec::new(),
                 Some(true) => Vec::new(),
-                Some(false) if self.settles_for_any => self.open_profiles().await,
+                Some(false) if self.accepts_any_profile => self.open_profiles().await,
                 Some(false) => {
                     connection.close();
                     continue;
                 }
                 None => Some(self.open_profiles().await).filter(|names| names.len() > 1).unwrap_or_default(),
             };
-            self.settle(&connection, rivals);
+            self.report_profile(&connection, rivals);
             self.target.launcher.iter_mut().for_each(Launcher::note_connected);
             self.host = Some(host);
             self.connection = Some(connection);
@@ -158,7 +158,7 @@ impl Dialer {
         let wanted = self.choice.wanted().filter(|_| self.target.own_browser || self.choice.is_preferred());
         match (wanted, &self.host) {
             (Some(wanted), _) => {
-                let others = self.usual_hosts().into_iter().filter(|_| self.settles_for_any);
+                let others = self.usual_hosts().into_iter().filter(|_| self.accepts_any_profile);
                 self.choice.find(&wanted).ok().and_then(|known| known.host).into_iter().chain(others).collect()
             }
             (None, Some(host)) => vec![host.clone()],
@@ -168,20 +168,20 @@ impl Dialer {
 }
 
 #[async_trait]
-impl Connector for Dialer {
-    fn introduce(&mut self, title: Option<&String>) {
+impl Connector for BrowserFinder {
+    fn set_title(&mut self, title: Option<&String>) {
         if self.about.title.as_ref() != title {
             self.about.title = title.cloned();
-            self.connection.iter().for_each(|connection| connection.tell(&self.about));
+            self.connection.iter().for_each(|connection| connection.send_about(&self.about));
         }
     }
 
     fn set_policy(&mut self, policy: Policy) {
         self.hello.settings.policy = policy;
-        self.connection.iter().for_each(|connection| connection.greet_again(&self.hello));
+        self.connection.iter().for_each(|connection| connection.resend_hello(&self.hello));
     }
 
-    fn hang_up(&mut self) {
+    fn disconnect(&mut self) {
         self.connection.take().inspect(|connection| connection.close());
         self.lease = None;
     }
@@ -195,12 +195,12 @@ impl Connector for Dialer {
         false
     }
 
-    async fn attempt(&mut self) -> Result<Option<Arc<Connection>>> {
+    async fn try_connect(&mut self) -> Result<Option<Arc<Connection>>> {
         if let Some(connection) = self.connection.clone().filter(|connection| !connection.is_closed()) {
-            if self.may_stay(&connection).await {
+            if self.is_still_wanted(&connection).await {
                 return Ok(Some(connection));
             }
-            self.connection.take().inspect(|connection| connection.retire());
+            self.connection.take().inspect(|connection| connection.close_when_idle());
         }
         // Without a lease, the host that answers may be that of a browser on its way out.
         if self.target.launcher.is_some()
@@ -210,25 +210,25 @@ impl Connector for Dialer {
         {
             return Ok(None);
         }
-        self.dial().await
+        self.connect_to_host().await
     }
 
-    async fn rejoin(&mut self) -> Option<Arc<Connection>> {
+    async fn reconnect(&mut self) -> Option<Arc<Connection>> {
         if self.target.launcher.is_some() && !self.hold_lease().await {
             return None;
         }
-        self.attempt().await.ok()?
+        self.try_connect().await.ok()?
     }
 
-    fn patience(&self) -> Duration {
+    fn connect_timeout(&self) -> Duration {
         let starting = self.target.launcher.is_some() || self.lease.is_some();
-        // Longer than the keeper waits, so that its own account of a failure arrives first.
+        // Longer than the supervisor waits, so that its own account of a failure arrives first.
         if starting { START_WAIT + BRIEF_WAIT } else { BRIEF_WAIT }
     }
 
     /// Names the first broken link. After that, other profiles may be reached.
     async fn give_up(&mut self) -> Problem {
-        self.settles_for_any = true;
+        self.accepts_any_profile = true;
         let Target { profile, own_browser, launcher, .. } = &self.target;
         let (dir, home) = (profile.dir.display(), &profile.home);
         let was_connected = self.host.take().is_some();
@@ -259,7 +259,7 @@ impl Connector for Dialer {
 }
 
 /// Adds the requests about profiles, which only the client that has the choice can answer.
-struct ClientServices(Arc<Choice>);
+struct ClientServices(Arc<ProfileChoice>);
 
 #[async_trait]
 impl Services for ClientServices {
@@ -272,8 +272,8 @@ impl Services for ClientServices {
     }
 }
 
-impl Drop for Dialer {
+impl Drop for BrowserFinder {
     fn drop(&mut self) {
-        self.hang_up();
+        self.disconnect();
     }
 }

@@ -8,53 +8,53 @@ use tabroost_bridge::{frame, host};
 use tabroost_protocol::lend::Lend;
 use tabroost_protocol::wire::Welcome;
 
-use super::host_info::Watcher;
-use crate::browser::notice::Notice;
+use super::host_info::HostInfoWatcher;
+use crate::browser::message::SupervisorMessage;
 use crate::home::{Home, Profile};
 use crate::{extension, file_access, log, profiles, services};
 
 /// Runs until Chrome closes the port. `profile` is `None` in the person's own browser.
 pub async fn run(home: &Home, profile: Option<&Profile>) -> anyhow::Result<()> {
     file_access::set_home(home);
-    let keeper = match profile {
-        Some(profile) => profile.keeper().connect().await,
+    let supervisor = match profile {
+        Some(profile) => profile.supervisor().connect().await,
         None => None,
     };
-    let info = Watcher::new(home, keeper.is_some());
-    let services = HostServices { keeper: profile.map(Profile::keeper) };
-    host::run(LocalBrowser { home, profile, keeper }, Box::new(info), Box::new(services)).await
+    let info = HostInfoWatcher::new(home, supervisor.is_some());
+    let services = HostServices { supervisor: profile.map(Profile::supervisor) };
+    host::run(LocalBrowser { home, profile, supervisor }, Box::new(info), Box::new(services)).await
 }
 
 struct LocalBrowser<'a> {
     home: &'a Home,
     profile: Option<&'a Profile>,
     /// `None` unless tabroost launched the browser.
-    keeper: Option<Stream>,
+    supervisor: Option<Stream>,
 }
 
 impl LocalBrowser<'_> {
-    fn notify(&self, message: &Notice) {
-        self.keeper.iter().for_each(|keeper| keeper.outbox.send(message));
+    fn notify(&self, message: &SupervisorMessage) {
+        self.supervisor.iter().for_each(|supervisor| supervisor.sender.send(message));
     }
 }
 
 #[async_trait]
 impl host::Browser for LocalBrowser<'_> {
-    /// A launched browser's files are left to its keeper.
+    /// A launched browser's files are left to its supervisor.
     fn update_extension(&self) -> bool {
         let folder = self.home.extension();
-        if self.keeper.is_some() || extension::unpacked_build(&folder).is_none() {
+        if self.supervisor.is_some() || extension::unpacked_build(&folder).is_none() {
             return false;
         }
         let unpacked = extension::unpack(&folder);
         unpacked.inspect_err(|error| log::note(format_args!("cannot update the extension: {error:#}"))).is_ok()
     }
 
-    /// A keeper turns down a worker that Chrome started from its cache of older files, and replaces it.
+    /// A supervisor turns down a worker that Chrome started from its cache of older files, and replaces it.
     async fn accepts_worker(&mut self, build: &str) -> bool {
-        let Some(keeper) = &mut self.keeper else { return true };
-        keeper.outbox.send(&Notice::Worker { build: build.to_owned() });
-        frame::read_as(&mut keeper.reader).await.unwrap_or(false)
+        let Some(supervisor) = &mut self.supervisor else { return true };
+        supervisor.sender.send(&SupervisorMessage::Worker { build: build.to_owned() });
+        frame::read_as(&mut supervisor.reader).await.unwrap_or(false)
     }
 
     fn endpoints(&self) -> Vec<Endpoint> {
@@ -71,24 +71,24 @@ impl host::Browser for LocalBrowser<'_> {
     }
 
     fn on_listening(&self) {
-        self.notify(&Notice::Listening);
+        self.notify(&SupervisorMessage::Listening);
     }
 
     fn set_busy(&self, busy: bool) {
-        self.notify(&Notice::Resident { busy });
+        self.notify(&SupervisorMessage::Busy { busy });
     }
 }
 
 /// Adds the DevTools pipe of a launched browser.
 struct HostServices {
-    keeper: Option<Endpoint>,
+    supervisor: Option<Endpoint>,
 }
 
 #[async_trait]
 impl Services for HostServices {
     async fn serve(&self, request: Lend) -> tabroost_protocol::Result<Value> {
         match request {
-            Lend::Pipe(request) => services::pipe::ask(self.keeper.clone(), request).await,
+            Lend::Pipe(request) => services::pipe::ask(self.supervisor.clone(), request).await,
             request => services::serve(request).await,
         }
     }

@@ -1,4 +1,4 @@
-//! What the host tells the extension of its home folder, and tells again when that changes.
+//! Watches the policy file and the secrets, so that the host can report each change to the extension.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -13,33 +13,33 @@ use crate::home::Home;
 use crate::settings::{PolicyFile, source_of};
 use crate::{log, secrets};
 
-type Stamp = Option<(SystemTime, u64)>;
+type FileStamp = Option<(SystemTime, u64)>;
 
-pub struct Watcher {
+pub struct HostInfoWatcher {
     home: Home,
     policy_file: PolicyFile,
     /// Of the policy file when it was last read with success.
-    policy_stamp: Option<Stamp>,
-    secrets_stamp: Stamp,
-    told: Surroundings,
-    has_told: bool,
+    policy_stamp: Option<FileStamp>,
+    secrets_stamp: FileStamp,
+    info: Surroundings,
+    has_reported: bool,
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn stamp(path: &Path) -> FileStamp {
     path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())))
 }
 
-impl Watcher {
+impl HostInfoWatcher {
     pub fn new(home: &Home, launched: bool) -> Self {
         let artifact_dir = home.artifacts().to_string_lossy().into_owned();
-        let told = Surroundings { launched, artifact_dir, policy: None, secrets: Vec::new() };
+        let info = Surroundings { launched, artifact_dir, policy: None, secrets: Vec::new() };
         Self {
             home: home.clone(),
             policy_file: PolicyFile::default(),
             policy_stamp: None,
             secrets_stamp: None,
-            told,
-            has_told: false,
+            info,
+            has_reported: false,
         }
     }
 
@@ -49,7 +49,7 @@ impl Watcher {
             return false;
         }
         match tokio::task::spawn_blocking(move || secrets::load(&home)).await {
-            Ok(Ok(secrets)) => self.told.secrets = secrets,
+            Ok(Ok(secrets)) => self.info.secrets = secrets,
             Ok(Err(error)) => log::note(format_args!("{error:#}")),
             Err(_) => {}
         }
@@ -64,16 +64,16 @@ impl Watcher {
         }
         let source = source_of(&self.home.policy(), [self.home.artifacts()]);
         let Ok(Policy { sites, files, source, .. }) = self.policy_file.read(&source) else { return false };
-        (self.policy_stamp, self.told.policy) = (stamp, Some(Policy { sites, files, source, ..Policy::default() }));
+        (self.policy_stamp, self.info.policy) = (stamp, Some(Policy { sites, files, source, ..Policy::default() }));
         true
     }
 }
 
 #[async_trait]
-impl HostInfoSource for Watcher {
-    async fn news(&mut self) -> Option<Surroundings> {
-        let is_first = !std::mem::replace(&mut self.has_told, true);
-        (self.read_policy() | self.read_secrets().await | is_first).then(|| self.told.clone())
+impl HostInfoSource for HostInfoWatcher {
+    async fn changed(&mut self) -> Option<Surroundings> {
+        let is_first = !std::mem::replace(&mut self.has_reported, true);
+        (self.read_policy() | self.read_secrets().await | is_first).then(|| self.info.clone())
     }
 
     fn forget_secrets(&mut self) {

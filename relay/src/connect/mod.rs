@@ -7,7 +7,7 @@ mod host_info;
 use tabroost_bridge::link::Link;
 use tabroost_protocol::wire::Hello;
 
-use self::finder::Dialer;
+use self::finder::BrowserFinder;
 pub use self::finder::Target;
 use crate::extension::BUILD_ID;
 use crate::log::FileLog;
@@ -16,5 +16,5 @@ use crate::settings::PolicyFile;
 /// A client's link to the browser that `target` describes. It connects at the first call.
 pub fn link(target: Target, hello: Hello) -> Link {
     let (policy_file, policy) = (PolicyFile::new(&hello.settings), hello.settings.policy.clone());
-    Link::new(Box::new(Dialer::new(target, hello)), policy, Box::new(policy_file), BUILD_ID, &FileLog)
+    Link::new(Box::new(BrowserFinder::new(target, hello)), policy, Box::new(policy_file), BUILD_ID, &FileLog)
 }

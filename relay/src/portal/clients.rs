@@ -1,4 +1,4 @@
-//! Which link a request goes by. A session has one of its own, and requests under one name share one.
+//! Chooses the link for an HTTP request. Each session has its own, and requests with the same client name share one.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use hyper::http::request::Parts;
 use hyper::{StatusCode, Uri};
 use tabroost_bridge::link::Link;
-use tabroost_bridge::mcp::{Attended, Server};
+use tabroost_bridge::mcp::{ManagedLink, Server};
 use tabroost_bridge::surface::Surface;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -15,7 +15,7 @@ use super::http::{self, Refusal};
 
 pub const SESSION_HEADER: &str = "mcp-session-id";
 /// How long an idle client is remembered.
-pub const STAY: Duration = Duration::from_secs(30 * 60);
+pub const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 60);
 /// How often idle named clients are disconnected. The extension counts their stay from then.
 const SWEEP: Duration = Duration::from_secs(30);
 const LONGEST_NAME: usize = 100;
@@ -26,17 +26,17 @@ pub type NewLink = Box<dyn Fn(Option<String>) -> anyhow::Result<Link> + Send + S
 pub struct Clients {
     new_link: NewLink,
     /// Never connected. It tells where a new client would look.
-    lookout: Link,
-    named: Mutex<HashMap<String, Named>>,
+    probe: Link,
+    named: Mutex<HashMap<String, NamedClient>>,
 }
 
-struct Named {
-    link: Arc<Attended>,
+struct NamedClient {
+    link: Arc<ManagedLink>,
     used: Instant,
 }
 
 /// A session's link, made at its first call.
-type Own = Mutex<Option<Arc<Attended>>>;
+type SessionLink = Mutex<Option<Arc<ManagedLink>>>;
 
 pub fn check_name(uri: &Uri) -> Result<(), Refusal> {
     let is_usable =
@@ -50,17 +50,17 @@ pub fn check_name(uri: &Uri) -> Result<(), Refusal> {
 impl Clients {
     /// Fails on settings that would fail every client.
     pub fn start(new_link: NewLink) -> anyhow::Result<Arc<Self>> {
-        let clients = Arc::new(Self { lookout: new_link(None)?, new_link, named: Mutex::default() });
+        let clients = Arc::new(Self { probe: new_link(None)?, new_link, named: Mutex::default() });
         tokio::spawn(clients.clone().sweep());
         Ok(clients)
     }
 
     pub async fn has_browser(&self) -> bool {
-        self.lookout.has_host().await
+        self.probe.has_host().await
     }
 
     pub fn http_server(self: &Arc<Self>, surface: &Surface) -> Server {
-        let (clients, own) = (self.clone(), Own::default());
+        let (clients, own) = (self.clone(), SessionLink::default());
         Server::new(surface.clone(), move |context| {
             let request =
                 context.extensions.get::<Parts>().ok_or_else(|| Problem::internal("A call has no request"))?;
@@ -74,37 +74,37 @@ impl Clients {
     }
 
     pub fn sse_server(self: &Arc<Self>, surface: &Surface, uri: &Uri) -> Server {
-        let (clients, own, name) = (self.clone(), Own::default(), http::query(uri, "client"));
+        let (clients, own, name) = (self.clone(), SessionLink::default(), http::query(uri, "client"));
         Server::new(surface.clone(), move |_| clients.link(name.clone(), &own))
     }
 
-    fn link(&self, name: Option<String>, own: &Own) -> Result<Arc<Attended>> {
+    fn link(&self, name: Option<String>, own: &SessionLink) -> Result<Arc<ManagedLink>> {
         let new_link =
             |name| (self.new_link)(name).map_err(|error| Problem::new(Code::InvalidParam, format!("{error:#}")));
         let Some(name) = name else {
             let mut own = own.lock().unwrap();
-            let link = own.take().map_or_else(|| new_link(None).map(Attended::staying_connected), Ok)?;
+            let link = own.take().map_or_else(|| new_link(None).map(ManagedLink::staying_connected), Ok)?;
             return Ok(own.insert(link).clone());
         };
         let mut named = self.named.lock().unwrap();
         let link = match named.remove(&name) {
             Some(known) => known.link,
-            None => Attended::new(new_link(Some(name.clone()))?),
+            None => ManagedLink::new(new_link(Some(name.clone()))?),
         };
-        named.insert(name, Named { link: link.clone(), used: Instant::now() });
+        named.insert(name, NamedClient { link: link.clone(), used: Instant::now() });
         Ok(link)
     }
 
     async fn sweep(self: Arc<Self>) {
         loop {
             tokio::time::sleep(SWEEP).await;
-            self.named.lock().unwrap().retain(|_, Named { link, used }| {
+            self.named.lock().unwrap().retain(|_, NamedClient { link, used }| {
                 if Arc::strong_count(link) > 1 {
                     *used = Instant::now();
                 } else if used.elapsed() > SWEEP {
-                    link.hang_up();
+                    link.disconnect();
                 }
-                used.elapsed() < STAY
+                used.elapsed() < IDLE_LIFETIME
             });
         }
     }

@@ -13,19 +13,19 @@ use tokio::time::{sleep, timeout};
 use crate::extension::BUILD_ID;
 use crate::home::Home;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const STOP: &str = "stop";
 
 /// What a portal tells whoever connects.
 #[derive(Serialize, Deserialize)]
-pub struct Running {
+pub struct PortalInfo {
     pub port: u16,
     pub version: String,
     build: String,
     pub args: Vec<String>,
 }
 
-impl Running {
+impl PortalInfo {
     pub fn is_current(&self) -> bool {
         self.version == VERSION && self.build == BUILD_ID
     }
@@ -36,15 +36,15 @@ pub fn listen(home: &Home, port: u16) -> Result<impl Future<Output = ()> + use<>
     let claim = home.portal(port).claim()?.context("another portal holds this port's socket")?;
     let listener = claim.listen()?;
     let args = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let running = Running { port, version: VERSION.to_owned(), build: BUILD_ID.to_owned(), args };
+    let running = PortalInfo { port, version: VERSION.to_owned(), build: BUILD_ID.to_owned(), args };
     Ok(async move {
         let (_claim, (stop, mut stopped)) = (claim, mpsc::unbounded_channel());
         loop {
-            let Stream { mut reader, outbox } = tokio::select! {
+            let Stream { mut reader, sender } = tokio::select! {
                 stream = listener.accept() => stream,
                 _ = stopped.recv() => return,
             };
-            outbox.send(&running);
+            sender.send(&running);
             let stop = stop.clone();
             tokio::spawn(async move {
                 if frame::read_as(&mut reader).await.is_ok_and(|order: String| order == STOP) {
@@ -55,12 +55,12 @@ pub fn listen(home: &Home, port: u16) -> Result<impl Future<Output = ()> + use<>
     })
 }
 
-pub async fn find(home: &Home, port: u16) -> Option<Running> {
+pub async fn find(home: &Home, port: u16) -> Option<PortalInfo> {
     let mut stream = home.portal(port).connect().await?;
-    timeout(PATIENCE, frame::read_as(&mut stream.reader)).await.ok()?.ok()
+    timeout(TIMEOUT, frame::read_as(&mut stream.reader)).await.ok()?.ok()
 }
 
-pub async fn find_all(home: &Home) -> Vec<Running> {
+pub async fn find_all(home: &Home) -> Vec<PortalInfo> {
     let mut found = Vec::new();
     for port in home.portal_ports() {
         found.extend(find(home, port).await);
@@ -71,12 +71,12 @@ pub async fn find_all(home: &Home) -> Vec<Running> {
 /// Returns once the portal, if there is one, has let go of its port.
 pub async fn stop(home: &Home, port: u16) -> Result<()> {
     let Some(stream) = home.portal(port).connect().await else { return Ok(()) };
-    stream.outbox.send(&STOP);
+    stream.sender.send(&STOP);
     let gone = async {
         while super::bind(port).await.is_err() {
             sleep(Duration::from_millis(20)).await;
         }
     };
-    ensure!(timeout(PATIENCE, gone).await.is_ok(), "The portal on port {port} does not stop. End its process.");
+    ensure!(timeout(TIMEOUT, gone).await.is_ok(), "The portal on port {port} does not stop. End its process.");
     Ok(())
 }

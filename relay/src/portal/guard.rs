@@ -1,4 +1,4 @@
-//! Who may use the portal: a client that has the token, calls this machine by name, and is no foreign web page.
+//! Checks each request's bearer token, `Host` and `Origin`, so that no web page can use the portal.
 
 use hyper::StatusCode;
 use hyper::header::{self, HeaderMap, HeaderValue};

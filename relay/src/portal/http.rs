@@ -17,10 +17,10 @@ use tabroost_bridge::mcp::Server;
 use tabroost_bridge::surface::Surface;
 use tabroost_bridge::{limits, surrogates};
 
-use super::clients::{Clients, SESSION_HEADER, STAY};
+use super::clients::{Clients, IDLE_LIFETIME, SESSION_HEADER};
 use crate::log;
 
-const MAX_BODY_BYTES: usize = limits::MOST_BYTES;
+const MAX_BODY_BYTES: usize = limits::MAX_CALL_BYTES;
 pub const KEEP_ALIVE: Duration = Duration::from_secs(25);
 
 pub type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
@@ -36,7 +36,7 @@ impl Streamable {
         let service = |keeps_sessions| {
             let (surface, clients) = (surface.clone(), clients.clone());
             let mut sessions = LocalSessionManager::default();
-            sessions.session_config.keep_alive = Some(STAY);
+            sessions.session_config.keep_alive = Some(IDLE_LIFETIME);
             // The guard has checked Host and Origin, for every route alike.
             let config = StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();
             let config = config.with_max_request_body_bytes(MAX_BODY_BYTES).with_sse_keep_alive(Some(KEEP_ALIVE));
@@ -73,7 +73,7 @@ pub async fn read_json(body: Incoming) -> Result<Vec<u8>, Refusal> {
         })?;
     let mut json = Vec::from(body.to_bytes());
     surrogates::repair(&mut json);
-    limits::blank_the_depths(&mut json);
+    limits::blank_deep_nesting(&mut json);
     Ok(json)
 }
 

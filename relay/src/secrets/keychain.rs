@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// Shorter than a client waits for its welcome.
-pub const PATIENCE: Duration = Duration::from_secs(5);
+pub const TIMEOUT: Duration = Duration::from_secs(5);
 /// For the person to unlock it.
-const STORE_PATIENCE: Duration = Duration::from_secs(60);
+const STORE_TIMEOUT: Duration = Duration::from_secs(60);
 
 const VAULT: &str = "$ErrorActionPreference = 'Stop'; \
     $null = [Windows.Security.Credentials.PasswordVault, Windows.Security.Credentials, ContentType = WindowsRuntime]; \
     $vault = New-Object Windows.Security.Credentials.PasswordVault;";
 
 /// Its output, if it ran and succeeded.
-fn run(program: &str, args: &[&str], input: &str, patience: Duration) -> Option<String> {
+fn run(program: &str, args: &[&str], input: &str, timeout: Duration) -> Option<String> {
     if std::env::var("TABROOST_KEYCHAIN")
         .is_ok_and(|value| matches!(&*value.to_lowercase(), "0" | "false" | "off" | "no"))
     {
@@ -31,7 +31,7 @@ fn run(program: &str, args: &[&str], input: &str, patience: Duration) -> Option<
         let mut text = String::new();
         stdout.read_to_string(&mut text).map(|_| text)
     });
-    let deadline = Instant::now() + patience;
+    let deadline = Instant::now() + timeout;
     while child.try_wait().ok()?.is_none() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -40,8 +40,8 @@ fn run(program: &str, args: &[&str], input: &str, patience: Duration) -> Option<
     output.join().ok()?.ok()
 }
 
-fn powershell(script: &str, input: &str, patience: Duration) -> Option<String> {
-    run("powershell", &["-NoProfile", "-NonInteractive", "-Command", &format!("{VAULT} {script}")], input, patience)
+fn powershell(script: &str, input: &str, timeout: Duration) -> Option<String> {
+    run("powershell", &["-NoProfile", "-NonInteractive", "-Command", &format!("{VAULT} {script}")], input, timeout)
 }
 
 /// Whether it can be read back. An `account` needs no quoting.
@@ -50,17 +50,17 @@ pub fn store(account: &str, value: &str) -> bool {
     let stored = match std::env::consts::OS {
         "macos" => {
             let order = format!("add-generic-password -U -s tabroost -a {account} -w {encoded}\n");
-            run("/usr/bin/security", &["-i"], &order, STORE_PATIENCE)
+            run("/usr/bin/security", &["-i"], &order, STORE_TIMEOUT)
         }
         "windows" => {
             let item = format!(
                 "Windows.Security.Credentials.PasswordCredential 'tabroost', '{account}', ([Console]::In.ReadToEnd())"
             );
-            powershell(&format!("$vault.Add((New-Object {item}))"), &encoded, STORE_PATIENCE)
+            powershell(&format!("$vault.Add((New-Object {item}))"), &encoded, STORE_TIMEOUT)
         }
         _ => {
             let label = format!("--label=tabroost {account}");
-            run("secret-tool", &["store", &label, "service", "tabroost", "account", account], &encoded, STORE_PATIENCE)
+            run("secret-tool", &["store", &label, "service", "tabroost", "account", account], &encoded, STORE_TIMEOUT)
         }
     };
     stored.is_some() && find(account).as_deref() == Some(value)
@@ -69,10 +69,10 @@ pub fn store(account: &str, value: &str) -> bool {
 pub fn find(account: &str) -> Option<String> {
     let encoded = match std::env::consts::OS {
         "macos" => {
-            run("/usr/bin/security", &["find-generic-password", "-s", "tabroost", "-a", account, "-w"], "", PATIENCE)
+            run("/usr/bin/security", &["find-generic-password", "-s", "tabroost", "-a", account, "-w"], "", TIMEOUT)
         }
-        "windows" => powershell(&format!("$vault.Retrieve('tabroost', '{account}').Password"), "", PATIENCE),
-        _ => run("secret-tool", &["lookup", "service", "tabroost", "account", account], "", PATIENCE),
+        "windows" => powershell(&format!("$vault.Retrieve('tabroost', '{account}').Password"), "", TIMEOUT),
+        _ => run("secret-tool", &["lookup", "service", "tabroost", "account", account], "", TIMEOUT),
     };
     String::from_utf8(BASE64_STANDARD.decode(encoded?.trim()).ok()?).ok().filter(|value| !value.is_empty())
 }
@@ -80,12 +80,10 @@ pub fn find(account: &str) -> Option<String> {
 pub fn remove(account: &str) -> bool {
     let removed = match std::env::consts::OS {
         "macos" => {
-            run("/usr/bin/security", &["delete-generic-password", "-s", "tabroost", "-a", account], "", STORE_PATIENCE)
+            run("/usr/bin/security", &["delete-generic-password", "-s", "tabroost", "-a", account], "", STORE_TIMEOUT)
         }
-        "windows" => {
-            powershell(&format!("$vault.Remove($vault.Retrieve('tabroost', '{account}'))"), "", STORE_PATIENCE)
-        }
-        _ => run("secret-tool", &["clear", "service", "tabroost", "account", account], "", STORE_PATIENCE),
+        "windows" => powershell(&format!("$vault.Remove($vault.Retrieve('tabroost', '{account}'))"), "", STORE_TIMEOUT),
+        _ => run("secret-tool", &["clear", "service", "tabroost", "account", account], "", STORE_TIMEOUT),
     };
     removed.is_some()
 }

@@ -15,10 +15,10 @@ use crate::home::{Home, write_file};
 use crate::text;
 
 const VERSION: u32 = 1;
-const MOST_SECRETS: usize = 200;
+const MAX_SECRETS: usize = 200;
 
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct SecretEntry {
     pub origins: Vec<String>,
     /// `None` if it is in the keychain.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -26,9 +26,9 @@ pub struct Entry {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct SecretsFile {
     version: u32,
-    secrets: BTreeMap<String, Entry>,
+    secrets: BTreeMap<String, SecretEntry>,
 }
 
 /// Two home folders share one keychain.
@@ -36,7 +36,7 @@ fn account(home: &Home, name: &str) -> String {
     format!("{name}@{}", fingerprint(home.path()))
 }
 
-pub fn list(home: &Home) -> Result<BTreeMap<String, Entry>> {
+pub fn list(home: &Home) -> Result<BTreeMap<String, SecretEntry>> {
     let path = home.secrets();
     let text = match File::open(&path).and_then(text::read) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
@@ -44,21 +44,21 @@ pub fn list(home: &Home) -> Result<BTreeMap<String, Entry>> {
     };
     let version = serde_json::from_str::<serde_json::Value>(&text).unwrap_or_default()["version"].as_u64();
     ensure!(version <= Some(VERSION.into()), "A newer tabroost wrote {}. Update tabroost to use it.", path.display());
-    match serde_json::from_str::<Stored>(&text) {
+    match serde_json::from_str::<SecretsFile>(&text) {
         Ok(stored) => Ok(stored.secrets),
         // The parser's own message may quote a value.
         Err(error) => bail!("{} is damaged at line {}. Mend or delete it.", path.display(), error.line()),
     }
 }
 
-fn edit<T>(home: &Home, change: impl FnOnce(&mut BTreeMap<String, Entry>) -> Result<T>) -> Result<T> {
+fn edit<T>(home: &Home, change: impl FnOnce(&mut BTreeMap<String, SecretEntry>) -> Result<T>) -> Result<T> {
     let folder = home.path().join("run");
     create_private_dir(&folder)?;
     let lock = File::create(folder.join("secrets.lock"))?;
     lock.lock()?;
     let mut secrets = list(home)?;
     let outcome = change(&mut secrets)?;
-    let text = serde_json::to_string_pretty(&Stored { version: VERSION, secrets })? + "\n";
+    let text = serde_json::to_string_pretty(&SecretsFile { version: VERSION, secrets })? + "\n";
     write_file(&home.secrets(), text.as_bytes(), 0o600)?;
     // A new value in the keychain changes nothing in the file, by whose time a host knows to read again.
     File::options().append(true).open(home.secrets())?.set_modified(std::time::SystemTime::now())?;
@@ -68,10 +68,10 @@ fn edit<T>(home: &Home, change: impl FnOnce(&mut BTreeMap<String, Entry>) -> Res
 /// Whether the keychain took it.
 pub fn set(home: &Home, name: &str, origins: Vec<String>, value: String) -> Result<bool> {
     edit(home, |secrets| {
-        let has_room = secrets.len() < MOST_SECRETS || secrets.contains_key(name);
-        ensure!(has_room, "There are {MOST_SECRETS} secrets, which is the limit. Remove one.");
+        let has_room = secrets.len() < MAX_SECRETS || secrets.contains_key(name);
+        ensure!(has_room, "There are {MAX_SECRETS} secrets, which is the limit. Remove one.");
         let is_kept = keychain::store(&account(home, name), &value);
-        let old = secrets.insert(name.to_owned(), Entry { origins, value: (!is_kept).then_some(value) });
+        let old = secrets.insert(name.to_owned(), SecretEntry { origins, value: (!is_kept).then_some(value) });
         if !is_kept && old.is_some_and(|old| old.value.is_none()) {
             keychain::remove(&account(home, name));
         }
@@ -91,10 +91,10 @@ pub fn remove(home: &Home, name: &str) -> Result<bool> {
 /// Once the keychain has kept us waiting, it is not asked for the rest.
 pub fn load(home: &Home) -> Result<Vec<Secret>> {
     let mut is_stuck = false;
-    let read = |(name, Entry { origins, value }): (String, Entry)| {
+    let read = |(name, SecretEntry { origins, value }): (String, SecretEntry)| {
         let began = std::time::Instant::now();
         let value = value.or_else(|| if is_stuck { None } else { keychain::find(&account(home, &name)) });
-        is_stuck |= began.elapsed() >= keychain::PATIENCE;
+        is_stuck |= began.elapsed() >= keychain::TIMEOUT;
         Secret { name, origins, value }
     };
     Ok(list(home)?.into_iter().map(read).collect())

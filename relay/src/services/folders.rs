@@ -9,18 +9,18 @@ use tabroost_protocol::lend::{Entry, Folder};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::files::{self, MAX_BYTES, unreadable};
-use crate::artifacts::checked;
+use crate::artifacts::checked_name;
 use crate::file_access;
 use crate::home::write_file;
 use crate::text;
 
-const MOST_ENTRIES: usize = 10_000;
+const MAX_ENTRIES: usize = 10_000;
 
 pub fn list(path: &str) -> Result<Folder> {
     let path = std::path::absolute(path).map_err(|error| unreadable(path.as_ref(), &error))?;
     let entries = match fs::read_dir(&path) {
         Ok(entries) => {
-            let mut entries: Vec<_> = entries.flatten().take(MOST_ENTRIES).flat_map(describe).collect();
+            let mut entries: Vec<_> = entries.flatten().take(MAX_ENTRIES).flat_map(describe).collect();
             entries.sort_by(|a, b| a.name.cmp(&b.name));
             Some(entries)
         }
@@ -45,13 +45,13 @@ fn describe(entry: DirEntry) -> io::Result<Entry> {
 }
 
 pub fn read(folder: &str, name: &str) -> Result<String> {
-    let path = files::read(&Path::new(folder).join(checked(name)?).to_string_lossy(), false)?.path;
+    let path = files::read(&Path::new(folder).join(checked_name(name)?).to_string_lossy(), false)?.path;
     let text = File::open(&path).and_then(|file| text::read(io::Read::take(file, MAX_BYTES)));
     text.map_err(|error| unreadable(path.as_ref(), &error))
 }
 
 pub fn write(folder: &str, name: &str, text: &str, policy_file: &str) -> Result<()> {
-    let path = Path::new(folder).join(checked(name)?);
+    let path = Path::new(folder).join(checked_name(name)?);
     file_access::check_writable(&path, policy_file)?;
     write_file(&path, text.as_bytes(), 0o600).map_err(|error| {
         Problem::new(

@@ -1,4 +1,4 @@
-//! What the relay does for the extension, from the closed list in [`Lend`].
+//! What the relay does for the extension, which cannot do it itself: files, HTTP requests, OCR and language models.
 
 pub mod crawlio;
 mod files;

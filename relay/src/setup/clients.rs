@@ -1,4 +1,4 @@
-//! The MCP clients that `init` knows: where each keeps its servers, and how it spells one.
+//! The MCP clients that `init` knows: where each keeps its list of servers, and in which format.
 
 use std::path::{Path, PathBuf};
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Map;
 
-use super::entry::Entry;
+use super::entry::ServerEntry;
 use crate::services::http;
 
 pub const NAME: &str = "cloudflare";
@@ -20,7 +20,7 @@ pub struct Account {
 /// At least one.
 pub fn accounts(token: &str) -> Result<Vec<Account>> {
     #[derive(Deserialize)]
-    struct Answer {
+    struct AccountsReply {
         result: Vec<Account>,
     }
     ensure!(
@@ -32,15 +32,19 @@ pub fn accounts(token: &str) -> Result<Vec<Account>> {
     let mut response = response.context("Cloudflare could not be reached")?;
     let status = response.status();
     ensure!(status.is_success(), "Cloudflare refused the token ({status}). Check {TOKEN_VARIABLE}");
-    let Answer { result } =
+    let AccountsReply { result } =
         serde_json::from_reader(response.body_mut().as_reader()).context("Cloudflare's answer is unreadable")?;
     ensure!(!result.is_empty(), "The token can read no account. Give it the permission Account Settings: Read");
     Ok(result)
 }
 
-pub fn entry(account: &Account, token: &str) -> Entry {
+pub fn entry(account: &Account, token: &str) -> ServerEntry {
     let args = ["-y", "@cloudflare/mcp-server-cloudflare", "run", &account.id].map(Into::into).into();
-    Entry::Stdio { command: "npx".to_owned(), args, env: Map::from_iter([(TOKEN_VARIABLE.to_owned(), token.into())]) }
+    ServerEntry::Stdio {
+        command: "npx".to_owned(),
+        args,
+        env: Map::from_iter([(TOKEN_VARIABLE.to_owned(), token.into())]),
+    }
 }
 
 pub fn api() -> String {

@@ -1,4 +1,4 @@
-//! A server's entry in a client's configuration, and the ways in which clients spell it.
+//! A server's entry in an MCP client's configuration, in each client's format.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use super::config::Config;
 pub const NAME: &str = "tabroost";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
+pub enum ServerEntry {
     Stdio { command: String, args: Vec<String>, env: Map<String, Value> },
     Http { url: String, headers: Map<String, Value> },
 }
@@ -59,11 +59,11 @@ impl Dialect {
         }
     }
 
-    pub fn write(self, entry: &Entry) -> Value {
+    pub fn write(self, entry: &ServerEntry) -> Value {
         let [command_key, env_key, url_key, headers_key] = self.keys();
-        let mut fields = self.extras(matches!(entry, Entry::Stdio { .. }));
+        let mut fields = self.extras(matches!(entry, ServerEntry::Stdio { .. }));
         match entry {
-            Entry::Stdio { command, args, env } => {
+            ServerEntry::Stdio { command, args, env } => {
                 if self == Self::OpenCode {
                     fields[command_key] = [command].into_iter().chain(args).cloned().collect();
                 } else {
@@ -74,7 +74,7 @@ impl Dialect {
                     fields[env_key] = json!(env);
                 }
             }
-            Entry::Http { url, headers } => {
+            ServerEntry::Http { url, headers } => {
                 fields[url_key] = json!(url);
                 fields[headers_key] = json!(headers);
             }
@@ -82,11 +82,11 @@ impl Dialect {
         fields
     }
 
-    pub fn read(self, fields: &Value) -> Option<Entry> {
+    pub fn read(self, fields: &Value) -> Option<ServerEntry> {
         let [command_key, env_key, url_key, headers_key] = self.keys();
         let object = |key| fields[key].as_object().cloned().unwrap_or_default();
         if let Some(url) = fields[url_key].as_str().or(fields["url"].as_str()) {
-            return Some(Entry::Http { url: url.to_owned(), headers: object(headers_key) });
+            return Some(ServerEntry::Http { url: url.to_owned(), headers: object(headers_key) });
         }
         let listed = |key| match &fields[key] {
             Value::Array(items) => items.as_slice(),
@@ -96,11 +96,11 @@ impl Dialect {
         let word = |word: &Value| word.as_str().map_or_else(|| word.to_string(), Into::into);
         let mut words = listed(command_key).iter().chain(listed("args")).map(word);
         listed(command_key).first()?.as_str()?;
-        Some(Entry::Stdio { command: words.next()?, args: words.collect(), env: object(env_key) })
+        Some(ServerEntry::Stdio { command: words.next()?, args: words.collect(), env: object(env_key) })
     }
 
     /// Adds the entry, or changes only those of its fields that must differ.
-    pub fn put(self, config: &mut Config, key: &[&str], wanted: &Entry) -> Result<()> {
+    pub fn put(self, config: &mut Config, key: &[&str], wanted: &ServerEntry) -> Result<()> {
         let Some(present) = config.get(key).and_then(|fields| self.read(fields)) else {
             return config.set(key, Some(&self.write(wanted)));
         };
@@ -113,7 +113,7 @@ impl Dialect {
     }
 }
 
-impl Entry {
+impl ServerEntry {
     /// This entry, with what the user has made of the `present` one.
     fn over(&self, present: Self) -> Self {
         let merged = |mut theirs: Map<String, Value>, ours: &Map<String, Value>| {

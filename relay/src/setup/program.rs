@@ -13,7 +13,7 @@ pub fn copy(home: &Home) -> PathBuf {
     home.path().join("bin").join(format!("tabroost{EXE_SUFFIX}"))
 }
 
-pub fn lasting_path(home: &Home) -> Result<PathBuf> {
+pub fn stable_path(home: &Home) -> Result<PathBuf> {
     let own = own_path()?;
     let is_cache = |name: &str| matches!(name, "_npx" | "dlx") || name.starts_with("bunx-");
     if own.iter().any(|name| name.to_str().is_some_and(is_cache)) {
@@ -24,9 +24,9 @@ pub fn lasting_path(home: &Home) -> Result<PathBuf> {
     Ok(on_path("tabroost").filter(|link| link.canonicalize().is_ok_and(|target| target == real)).unwrap_or(own))
 }
 
-/// Makes sure that this binary is at [`lasting_path`].
+/// Makes sure that this binary is at [`stable_path`].
 pub fn install(home: &Home) -> Result<()> {
-    match lasting_path(home)? == copy(home) {
+    match stable_path(home)? == copy(home) {
         true => write_file(&copy(home), &fs::read(own_path()?)?, 0o755),
         false => Ok(()),
     }

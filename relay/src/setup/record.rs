@@ -17,9 +17,9 @@ const VERSION: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct SetupRecord {
     version: u32,
-    pub entries: Vec<Added>,
+    pub entries: Vec<AddedEntry>,
     pub manifests: BTreeSet<PathBuf>,
     /// Each file of a skill, with a hash of what was written.
     pub skills: BTreeMap<PathBuf, String>,
@@ -29,7 +29,7 @@ pub struct Record {
 /// An entry in a client's file, and what was there before it.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Added {
+pub struct AddedEntry {
     pub file: PathBuf,
     pub key: Vec<String>,
     /// How many of the key's parts were there.
@@ -38,7 +38,7 @@ pub struct Added {
     first_missing: Option<PathBuf>,
 }
 
-impl Record {
+impl SetupRecord {
     pub fn path(home: &Home) -> PathBuf {
         home.path().join("setup.json")
     }
@@ -61,12 +61,12 @@ impl Record {
         write_file(&Self::path(home), format!("{:#}\n", serde_json::to_value(self)?).as_bytes(), 0o600)
     }
 
-    pub fn has_entry(&self, entry: &Added) -> bool {
+    pub fn has_entry(&self, entry: &AddedEntry) -> bool {
         self.entries.iter().any(|known| (&known.file, &known.key) == (&entry.file, &entry.key))
     }
 }
 
-impl Added {
+impl AddedEntry {
     /// To be called before the entry is put in.
     pub fn new(file: &Path, config: &Config, key: &[&str]) -> Self {
         Self {

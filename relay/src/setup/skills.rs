@@ -7,7 +7,7 @@ use anyhow::Result;
 use tabroost_bridge::paths::hash;
 
 use super::clients::claude_folder;
-use super::record::Record;
+use super::record::SetupRecord;
 use crate::home::write_file;
 use crate::machine::Machine;
 
@@ -24,7 +24,7 @@ pub fn folders(machine: &Machine, working_dir: &Path) -> Vec<PathBuf> {
 }
 
 /// Gives the files that were left alone, because the user wrote or changed them.
-pub fn install(folder: &Path, record: &mut Record) -> Result<Vec<PathBuf>> {
+pub fn install(folder: &Path, record: &mut SetupRecord) -> Result<Vec<PathBuf>> {
     let mut theirs = Vec::new();
     for (name, contents) in FILES {
         let path = folder.join(name);

@@ -8,40 +8,41 @@ use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::Uri;
 
-use super::{Check, Status};
+use super::{Check, CheckStatus};
 use crate::diagnosis::RUN_INIT;
 use crate::home::Home;
 use crate::machine::Machine;
-use crate::portal::control::Running;
+use crate::portal::control::PortalInfo;
 use crate::portal::{self, token};
 use crate::setup::clients::{self, Client};
 use crate::setup::config::Config;
-use crate::setup::entry::{Entry, NAME};
+use crate::setup::entry::{NAME, ServerEntry};
 use crate::setup::program;
-use crate::setup::record::Record;
+use crate::setup::record::SetupRecord;
 
 const INIT_PORTAL: &str = "Run `tabroost init --portal`.";
 
-pub async fn portal(home: &Home, portals: &[Running]) -> Check {
+pub async fn portal(home: &Home, portals: &[PortalInfo]) -> Check {
     let id = "portal.health";
-    let installed = Record::load(home).ok().and_then(|record| record.portal);
+    let installed = SetupRecord::load(home).ok().and_then(|record| record.portal);
     if let Some(service) = installed.filter(|service| !portals.iter().any(|portal| portal.port == service.port)) {
         let detail =
             format!("The portal is set up on port {}, but is not running. See {}.", service.port, home.log().display());
-        return Check::new(id, Status::Error, detail).fix(RUN_INIT);
+        return Check::new(id, CheckStatus::Error, detail).fix(RUN_INIT);
     }
-    let mut checks = vec![Check::new(id, Status::Off, "No portal is running. Clients on stdio need none.")];
+    let mut checks = vec![Check::new(id, CheckStatus::Off, "No portal is running. Clients on stdio need none.")];
     for portal in portals {
         let (home, url) = (home.clone(), portal::url(portal.port));
         let address = url.clone();
         let answer = tokio::task::spawn_blocking(move || list_tools(&address, &token::read(&home)?)).await;
         let check = match answer.unwrap_or_else(|panic| Err(panic.into())) {
-            Err(error) => Check::new(id, Status::Error, format!("{url} does not list its tools: {error:#}."))
+            Err(error) => Check::new(id, CheckStatus::Error, format!("{url} does not list its tools: {error:#}."))
                 .fix("Restart the portal."),
-            Ok(()) if portal.is_current() => Check::new(id, Status::Ok, format!("{url} answers, and takes the token.")),
-            Ok(()) => {
-                Check::new(id, Status::Warn, format!("{url} is another build of tabroost.")).fix("Restart the portal.")
+            Ok(()) if portal.is_current() => {
+                Check::new(id, CheckStatus::Ok, format!("{url} answers, and takes the token."))
             }
+            Ok(()) => Check::new(id, CheckStatus::Warn, format!("{url} is another build of tabroost."))
+                .fix("Restart the portal."),
         };
         checks.push(check.evidence(json!({ "url": url, "version": portal.version })));
     }
@@ -60,26 +61,30 @@ pub fn crawlio_app() -> Check {
     let id = "crawlio.app";
     let listens = |port: &u16| std::net::TcpStream::connect(("127.0.0.1", *port)).is_ok();
     match crate::services::crawlio::port().ok().filter(listens) {
-        Some(port) => Check::new(id, Status::Ok, format!("The Crawlio app listens on port {port}."))
+        Some(port) => Check::new(id, CheckStatus::Ok, format!("The Crawlio app listens on port {port}."))
             .evidence(json!({ "port": port })),
-        None => Check::new(id, Status::Off, "The Crawlio app is not running. Only `crawlio.*` in scripts needs it."),
+        None => {
+            Check::new(id, CheckStatus::Off, "The Crawlio app is not running. Only `crawlio.*` in scripts needs it.")
+        }
     }
 }
 
-pub fn configs(home: &Home, portals: &[Running]) -> Result<Check> {
+pub fn configs(home: &Home, portals: &[PortalInfo]) -> Result<Check> {
     let machine = Machine::this()?;
     let shared = clients::shared_files(&machine, &std::env::current_dir()?);
     let installed = clients::all(&machine).into_iter().filter(Client::is_installed);
     let checks: Vec<_> = installed.chain(shared).map(|client| (config(&client, home, portals), client.file)).collect();
 
-    let worst = checks.iter().map(|(check, _)| check.status).max().unwrap_or(Status::Off);
+    let worst = checks.iter().map(|(check, _)| check.status).max().unwrap_or(CheckStatus::Off);
     let at_worst: Vec<_> = checks.iter().map(|(check, _)| check).filter(|check| check.status == worst).collect();
     let names: Vec<_> = at_worst.iter().map(|check| check.id).collect();
     let faults: Vec<_> = at_worst.iter().map(|check| format!("{}: {}", check.id, check.detail)).collect();
     let id = "clients.configs";
     let summary = match worst {
-        Status::Off => Check::new(id, Status::Off, "No client that tabroost knows has its entry.").fix(RUN_INIT),
-        Status::Ok => Check::new(id, worst, format!("Set up: {}.", names.join(", "))),
+        CheckStatus::Off => {
+            Check::new(id, CheckStatus::Off, "No client that tabroost knows has its entry.").fix(RUN_INIT)
+        }
+        CheckStatus::Ok => Check::new(id, worst, format!("Set up: {}.", names.join(", "))),
         _ => Check { fix: at_worst[0].fix.clone(), ..Check::new(id, worst, faults.join(" ")) },
     };
     let each = checks.iter().map(|(Check { id, status, detail, fix, .. }, file)| {
@@ -89,55 +94,55 @@ pub fn configs(home: &Home, portals: &[Running]) -> Result<Check> {
 }
 
 /// Runs nothing that the file names, and repeats none of its headers or variables.
-fn config(client: &Client, home: &Home, portals: &[Running]) -> Check {
+fn config(client: &Client, home: &Home, portals: &[PortalInfo]) -> Check {
     let check = |status, detail: &str| Check::new(client.name, status, detail);
     let config = match Config::open(&client.file) {
         Ok(config) => config,
         Err(error) => {
-            return check(Status::Warn, &format!("{error:#}.")).fix("Mend that file, and run `tabroost init`.");
+            return check(CheckStatus::Warn, &format!("{error:#}.")).fix("Mend that file, and run `tabroost init`.");
         }
     };
     let Some(fields) = config.get(&client.key(&config)) else {
-        return check(Status::Off, "It has no entry.").fix(RUN_INIT);
+        return check(CheckStatus::Off, "It has no entry.").fix(RUN_INIT);
     };
     let redo = format!("Correct or delete its `{NAME}` entry in {}, and run `tabroost init`.", client.file.display());
     match client.dialect.read(fields) {
-        None => check(Status::Error, "Its entry has neither a command nor an address.").fix(RUN_INIT),
+        None => check(CheckStatus::Error, "Its entry has neither a command nor an address.").fix(RUN_INIT),
         Some(_) if fields["disabled"] == true || fields["enabled"] == false => {
-            check(Status::Warn, "Its entry is turned off.").fix("Turn it on in the client.")
+            check(CheckStatus::Warn, "Its entry is turned off.").fix("Turn it on in the client.")
         }
-        Some(Entry::Stdio { command, .. })
+        Some(ServerEntry::Stdio { command, .. })
             if !program::can_run(command.as_ref()) && program::on_path(&command).is_none() =>
         {
             let is_moved = Path::new(&command).is_absolute() && Path::new(&command).file_stem() == Some(NAME.as_ref());
-            check(Status::Error, &format!("Its command, {command}, cannot be run.")).fix(if is_moved {
+            check(CheckStatus::Error, &format!("Its command, {command}, cannot be run.")).fix(if is_moved {
                 RUN_INIT
             } else {
                 &redo
             })
         }
-        Some(Entry::Stdio { env, .. }) => {
+        Some(ServerEntry::Stdio { env, .. }) => {
             let its_home =
                 env.get("TABROOST_HOME").and_then(Value::as_str).and_then(|path| Home::at(path.as_ref()).ok());
             match its_home.filter(|other| other.path() != home.path()) {
                 Some(other) => {
-                    check(Status::Warn, &format!("It uses another home, {}.", other.path().display())).fix(redo)
+                    check(CheckStatus::Warn, &format!("It uses another home, {}.", other.path().display())).fix(redo)
                 }
-                None => check(Status::Ok, "It starts tabroost on stdio."),
+                None => check(CheckStatus::Ok, "It starts tabroost on stdio."),
             }
         }
-        Some(Entry::Http { url, headers }) => {
+        Some(ServerEntry::Http { url, headers }) => {
             let port = url.parse::<Uri>().ok().and_then(|url| url.port_u16());
             let sent = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("authorization"));
             let sent = sent.and_then(|(_, value)| value.as_str()).unwrap_or_default();
             // A value that the client fills in from its environment cannot be judged here.
             let is_indirect = sent.contains(['$', '{']) || fields.get("bearer_token_env_var").is_some();
             if !portals.iter().any(|portal| Some(portal.port) == port) {
-                check(Status::Error, "No portal runs at its address.").fix(INIT_PORTAL)
+                check(CheckStatus::Error, "No portal runs at its address.").fix(INIT_PORTAL)
             } else if is_indirect || token::read(home).is_ok_and(|token| sent.ends_with(&format!(" {token}"))) {
-                check(Status::Ok, "It uses the portal.")
+                check(CheckStatus::Ok, "It uses the portal.")
             } else {
-                check(Status::Error, "It does not have the portal's token.").fix(INIT_PORTAL)
+                check(CheckStatus::Error, "It does not have the portal's token.").fix(INIT_PORTAL)
             }
         }
     }

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::VERSION;
 
 use super::print;
-use super::words::printable;
-use crate::diagnosis::{self, Broken};
+use super::terminal::printable;
+use crate::diagnosis::{self, BrokenLink};
 use crate::extension::BUILD_ID;
 use crate::home::{Home, own_path};
 use crate::portal::control;
@@ -36,7 +36,7 @@ pub struct DoctorArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+enum CheckStatus {
     /// Not in use, or not to be tested until an earlier link is mended.
     Off,
     Ok,
@@ -47,7 +47,7 @@ enum Status {
 #[derive(Serialize)]
 struct Check {
     id: &'static str,
-    status: Status,
+    status: CheckStatus,
     detail: String,
     evidence: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,12 +55,12 @@ struct Check {
 }
 
 impl Check {
-    fn new(id: &'static str, status: Status, detail: impl Into<String>) -> Self {
+    fn new(id: &'static str, status: CheckStatus, detail: impl Into<String>) -> Self {
         Self { id, status, detail: detail.into(), evidence: json!({}), fix: None }
     }
 
-    fn broken(id: &'static str, Broken { link, cause, fix }: Broken) -> Self {
-        Self::new(id, Status::Error, cause).fix(fix).evidence(json!({ "link": link }))
+    fn broken(id: &'static str, BrokenLink { link, cause, fix }: BrokenLink) -> Self {
+        Self::new(id, CheckStatus::Error, cause).fix(fix).evidence(json!({ "link": link }))
     }
 
     fn fix(self, fix: impl Into<String>) -> Self {
@@ -83,7 +83,7 @@ pub async fn run(args: DoctorArgs) -> Result<ExitCode> {
     checks.push(clients::configs(&home, &portals)?);
     checks.push(clients::crawlio_app());
 
-    let first_broken = checks.iter().find(|check| check.status == Status::Error);
+    let first_broken = checks.iter().find(|check| check.status == CheckStatus::Error);
     if args.json {
         let count = |status| checks.iter().filter(|check| check.status == status).count();
         print(json!({
@@ -91,7 +91,7 @@ pub async fn run(args: DoctorArgs) -> Result<ExitCode> {
             "generatedAt": humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             "version": VERSION,
             "checks": checks,
-            "summary": { "ok": count(Status::Ok), "warn": count(Status::Warn), "off": count(Status::Off), "error": count(Status::Error) },
+            "summary": { "ok": count(CheckStatus::Ok), "warn": count(CheckStatus::Warn), "off": count(CheckStatus::Off), "error": count(CheckStatus::Error) },
             "firstBroken": first_broken.map(|check| check.id),
         }))?;
     } else {
@@ -118,11 +118,11 @@ fn binary(home: &Home) -> Result<Check> {
     let check = match settings::load(home, false) {
         Ok(_) => Check::new(
             "binary",
-            Status::Ok,
+            CheckStatus::Ok,
             format!("tabroost {VERSION} at {}. Its log is {}.", path.display(), home.log().display()),
         ),
         Err(error) => {
-            Check::new("binary", Status::Error, format!("{error:#}")).fix("Correct that setting, or unset it.")
+            Check::new("binary", CheckStatus::Error, format!("{error:#}")).fix("Correct that setting, or unset it.")
         }
     };
     Ok(check

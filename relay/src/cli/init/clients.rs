@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use serde_json::{Map, json};
 
 use super::Init;
-use crate::cli::words::printable;
+use crate::cli::terminal::printable;
 use crate::portal::{self, token};
 use crate::setup::clients::{self, CHATGPT, Client};
 use crate::setup::cloudflare::{self, Account, TOKEN_VARIABLE};
 use crate::setup::config::Config;
-use crate::setup::entry::{Dialect, Entry, NAME};
-use crate::setup::record::Added;
+use crate::setup::entry::{Dialect, NAME, ServerEntry};
+use crate::setup::record::AddedEntry;
 
 impl Init {
     pub(super) fn named_clients(&self) -> Result<Vec<&'static str>> {
@@ -30,7 +30,7 @@ impl Init {
                 |config| client.key(config),
                 |config, key| client.dialect.put(config, key, &entry),
             );
-            let is_exposed = matches!(entry, Entry::Http { .. }) && is_readable_by_others(&client.file);
+            let is_exposed = matches!(entry, ServerEntry::Http { .. }) && is_readable_by_others(&client.file);
             let warning = if is_exposed { "\n  It holds the portal's token, and other users may read it." } else { "" };
             self.report.step(client.name, outcome.map(|news| news + warning));
         }
@@ -93,18 +93,18 @@ impl Init {
         }
     }
 
-    fn entry(&self, dialect: Dialect) -> Result<Entry> {
+    fn entry(&self, dialect: Dialect) -> Result<ServerEntry> {
         if self.args.portal && dialect != Dialect::StdioOnly {
             let authorization = format!("Bearer {}", self.token()?);
             let headers = Map::from_iter([("Authorization".to_owned(), authorization.into())]);
-            return Ok(Entry::Http { url: portal::url(self.port()), headers });
+            return Ok(ServerEntry::Http { url: portal::url(self.port()), headers });
         }
         let home = self
             .machine
             .path_in("TABROOST_HOME")
             .map(|_| ("TABROOST_HOME".to_owned(), json!(self.home.path().to_str())));
         let command = self.program.to_str().context("Clients need tabroost's path to be valid UTF-8")?.to_owned();
-        Ok(Entry::Stdio { command, args: self.server_options(), env: home.into_iter().collect() })
+        Ok(ServerEntry::Stdio { command, args: self.server_options(), env: home.into_iter().collect() })
     }
 
     fn edit(
@@ -115,7 +115,7 @@ impl Init {
     ) -> Result<String> {
         let mut config = Config::open(file)?;
         let key = key(&config);
-        let (added, was_there) = (Added::new(file, &config, &key), config.get(&key).is_some());
+        let (added, was_there) = (AddedEntry::new(file, &config, &key), config.get(&key).is_some());
         put(&mut config, &key)?;
         if !self.args.dry_run {
             config.save()?;
@@ -153,7 +153,7 @@ impl Init {
         self.report.step("Cloudflare", outcome);
     }
 
-    fn cloudflare_entry(&self) -> Result<Entry> {
+    fn cloudflare_entry(&self) -> Result<ServerEntry> {
         let given = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         let asked = || self.report.interactive.then(|| rpassword::prompt_password("Cloudflare API token: ").ok())?;
         let token = env::var(TOKEN_VARIABLE).ok().and_then(given).or_else(|| asked().and_then(given));

@@ -14,7 +14,7 @@ use crate::home::{Home, Profile};
 use crate::machine::Machine;
 use crate::portal::{self, DEFAULT_PORT};
 use crate::settings;
-use crate::setup::record::Record;
+use crate::setup::record::SetupRecord;
 use crate::setup::service::Service;
 use crate::setup::{program, skills};
 
@@ -59,7 +59,7 @@ struct Init {
     machine: Machine,
     working_dir: PathBuf,
     program: PathBuf,
-    record: Record,
+    record: SetupRecord,
     report: Report,
 }
 
@@ -69,8 +69,8 @@ pub async fn run(args: InitArgs) -> Result<ExitCode> {
         profile: home.profile(args.profile_dir.as_deref())?,
         machine: Machine::this()?,
         working_dir: std::env::current_dir()?,
-        program: program::lasting_path(&home)?,
-        record: Record::load(&home)?,
+        program: program::stable_path(&home)?,
+        record: SetupRecord::load(&home)?,
         report: Report::new(args.dry_run, args.yes),
         args,
         home,

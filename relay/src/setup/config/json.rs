@@ -4,7 +4,7 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
-use super::{Fault, Format};
+use super::{Format, SyntaxError};
 
 pub(super) const FORMAT: Format = Format { read, set };
 
@@ -21,9 +21,9 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-fn read(text: &str) -> Result<Value, Fault> {
+fn read(text: &str) -> Result<Value, SyntaxError> {
     let root = CstRootNode::parse(text, &OPTIONS);
-    let root = root.map_err(|error| Fault { at: error.range().start, message: error.kind().to_string() })?;
+    let root = root.map_err(|error| SyntaxError { at: error.range().start, message: error.kind().to_string() })?;
     Ok(root.to_serde_value().unwrap_or_default())
 }
 

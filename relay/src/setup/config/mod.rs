@@ -17,7 +17,7 @@ const BOM: &str = "\u{feff}";
 const MAX_LINKS: usize = 40;
 
 /// Why a text does not parse, and at which byte.
-struct Fault {
+struct SyntaxError {
     at: usize,
     message: String,
 }
@@ -25,7 +25,7 @@ struct Fault {
 /// A format's texts have no byte order mark, and `\n` for line ends.
 struct Format {
     /// An empty text is null.
-    read: fn(&str) -> Result<Value, Fault>,
+    read: fn(&str) -> Result<Value, SyntaxError>,
     /// Sets a key, or with `None` removes it, in the table at a path that exists.
     set: fn(&str, &[&str], &str, Option<&Value>) -> Option<String>,
 }
@@ -50,7 +50,7 @@ impl Config {
         };
         let text = on_disk.clone().unwrap_or_default();
         let plain = plain(&text);
-        let value = (format.read)(&plain).map_err(|Fault { at, message }| {
+        let value = (format.read)(&plain).map_err(|SyntaxError { at, message }| {
             anyhow!("{} does not parse, at line {}: {message}", path.display(), line_of(plain.as_bytes(), at))
         })?;
         Ok(Self { path: path.to_owned(), format, on_disk, text, value })
@@ -87,8 +87,10 @@ impl Config {
             None => table.remove(rest[0]),
         };
         // Duplicate keys or YAML anchors could make an edit mean something else.
-        let means_the_same =
-            |edited: &String| (self.format.read)(edited).is_ok_and(|value| gist(&value) == gist(&expected));
+        let means_the_same = |edited: &String| {
+            (self.format.read)(edited)
+                .is_ok_and(|value| without_empty_tables(&value) == without_empty_tables(&expected))
+        };
         let edited = (self.format.set)(&plain(&self.text), parents, rest[0], value.as_ref()).filter(means_the_same);
         let edited = edited.with_context(|| {
             format!(
@@ -136,9 +138,12 @@ fn read(path: &Path) -> Result<Option<String>> {
 }
 
 /// Without its empty tables, which TOML leaves unwritten.
-fn gist(value: &Value) -> Value {
+fn without_empty_tables(value: &Value) -> Value {
     let Some(fields) = value.as_object() else { return value.clone() };
-    let kept = fields.iter().map(|(name, value)| (name.clone(), gist(value))).filter(|(_, value)| !value.is_null());
+    let kept = fields
+        .iter()
+        .map(|(name, value)| (name.clone(), without_empty_tables(value)))
+        .filter(|(_, value)| !value.is_null());
     Some(Map::from_iter(kept)).filter(|kept| !kept.is_empty()).into()
 }
 

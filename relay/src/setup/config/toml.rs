@@ -3,12 +3,12 @@
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::{Fault, Format};
+use super::{Format, SyntaxError};
 
 pub(super) const FORMAT: Format = Format { read, set };
 
-fn read(text: &str) -> Result<Value, Fault> {
-    let document = text.parse::<DocumentMut>().map_err(|error| Fault {
+fn read(text: &str) -> Result<Value, SyntaxError> {
+    let document = text.parse::<DocumentMut>().map_err(|error| SyntaxError {
         at: error.span().map_or(0, |span| span.start),
         message: error.message().replace('\n', "; "),
     })?;

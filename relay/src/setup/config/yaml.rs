@@ -3,15 +3,15 @@
 use serde_json::Value;
 use yaml_edit::{Document, Mapping, YamlFile, YamlNode};
 
-use super::{Fault, Format};
+use super::{Format, SyntaxError};
 
 pub(super) const FORMAT: Format = Format { read, set };
 
-fn read(text: &str) -> Result<Value, Fault> {
+fn read(text: &str) -> Result<Value, SyntaxError> {
     let parsed = YamlFile::parse(text);
     if let Some(error) = parsed.positioned_errors().first() {
         let message = error.message.lines().next().unwrap_or_default().to_owned();
-        return Err(Fault { at: error.range.start as usize, message });
+        return Err(SyntaxError { at: error.range.start as usize, message });
     }
     let Some(document) = parsed.tree().document() else { return Ok(Value::Null) };
     let root = document.as_mapping().map(YamlNode::Mapping).or(document.as_sequence().map(YamlNode::Sequence));

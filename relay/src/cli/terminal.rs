@@ -1,4 +1,4 @@
-//! Values of a result as text for the terminal.
+//! Formats a result's values for the terminal.
 
 use serde_json::Value;
 

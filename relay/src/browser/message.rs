@@ -1,11 +1,11 @@
-//! What clients and the host tell a keeper.
+//! The messages that clients and the host send to a launched browser's supervisor.
 
 use serde::{Deserialize, Serialize};
 use tabroost_protocol::lend::Pipe;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Notice {
+pub enum SupervisorMessage {
     /// From a client, which needs the browser for as long as this connection is open. The answer is `true`.
     Lease { named: bool },
     /// From a client that has unpacked another build of the extension.
@@ -15,7 +15,8 @@ pub enum Notice {
     /// From the host: clients can connect.
     Listening,
     /// From the host: whether work goes on that needs the browser without any client.
-    Resident { busy: bool },
+    #[serde(rename = "resident")]
+    Busy { busy: bool },
     /// From the host, for the extension. The answer is the result.
     Pipe(Box<Pipe>),
 }

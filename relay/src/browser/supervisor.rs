@@ -4,23 +4,23 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use tabroost_bridge::frame::{self, Outbox};
-use tabroost_bridge::socket::{Claim, Listener, Stream};
+use tabroost_bridge::frame::{self, FrameSender};
+use tabroost_bridge::socket::{EndpointLock, Listener, Stream};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::START_WAIT;
 use super::chrome::Chrome;
-use super::demand::Demand;
-use super::notice::Notice;
+use super::idle::IdleTracker;
+use super::message::SupervisorMessage;
 use crate::extension::{self, BUILD_ID};
 use crate::home::Profile;
 use crate::log;
 use crate::signal::stop_signal;
 
-/// A worker that Chrome has merely stopped is back well within this many looks.
+/// A worker that Chrome has merely stopped is back well within this many checks.
 const MISSES_TO_RELOAD: u32 = 10;
-const LOOK_PAUSE: Duration = Duration::from_millis(500);
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Options {
     pub headless: bool,
@@ -30,19 +30,19 @@ pub struct Options {
 }
 
 enum Event {
-    Notice(Notice, Outbox),
+    Message(SupervisorMessage, FrameSender),
     ClientLeft { named: bool },
     HostLeft,
 }
 
-struct Keeper<'a> {
+struct Supervisor<'a> {
     profile: &'a Profile,
     chrome: Chrome,
-    demand: Demand,
+    idle: IdleTracker,
     ready: bool,
     /// A new host may come before the last has been seen to leave.
     hosts: usize,
-    /// Looks in a row that found neither a host nor any part of the extension running.
+    /// Checks in a row that found neither a host nor any part of the extension running.
     misses: u32,
 }
 
@@ -61,23 +61,24 @@ pub async fn run(profile: &Profile, options: &Options) -> Result<()> {
     let listener = claim.listen().context("cannot listen for clients")?;
     let cached_build = extension::unpacked_build(&profile.extension());
     let chrome = Chrome::start(profile, options)?;
-    let mut keeper = Keeper { profile, chrome, demand: Demand::new(Instant::now()), ready: false, hosts: 0, misses: 0 };
+    let mut supervisor =
+        Supervisor { profile, chrome, idle: IdleTracker::new(Instant::now()), ready: false, hosts: 0, misses: 0 };
     let outcome = tokio::select! {
-        outcome = keeper.serve(listener, options.on_demand, cached_build) => outcome,
+        outcome = supervisor.serve(listener, options.on_demand, cached_build) => outcome,
         () = stop => Ok(()),
     };
-    keeper.chrome.close().await;
+    supervisor.chrome.close().await;
     outcome
 }
 
 /// `None` if a browser runs on the profile. One that is closing is waited for.
-async fn claim(profile: &Profile) -> Result<Option<Claim>> {
+async fn claim(profile: &Profile) -> Result<Option<EndpointLock>> {
     let claiming = async {
         loop {
-            if let Some(claim) = profile.keeper().claim()? {
+            if let Some(claim) = profile.supervisor().claim()? {
                 return Ok(profile.host().connect().await.is_none().then_some(claim));
             }
-            if profile.keeper().connect().await.is_some() {
+            if profile.supervisor().connect().await.is_some() {
                 return Ok(None);
             }
             sleep(Duration::from_millis(20)).await;
@@ -86,7 +87,7 @@ async fn claim(profile: &Profile) -> Result<Option<Claim>> {
     timeout(START_WAIT, claiming).await.context("The last browser on this profile has not closed")?
 }
 
-impl Keeper<'_> {
+impl Supervisor<'_> {
     async fn serve(&mut self, listener: Listener, on_demand: bool, cached_build: Option<String>) -> Result<()> {
         let start_deadline = Instant::now() + START_WAIT;
         // While Chrome starts, which takes far longer.
@@ -99,18 +100,18 @@ impl Keeper<'_> {
 
         let mut second_try = Some(Instant::now() + START_WAIT / 4);
         let (sender, mut events) = mpsc::unbounded_channel();
-        let mut next_look = Instant::now();
+        let mut next_check = Instant::now();
         loop {
-            let closing = self.demand.ends_at().filter(|_| on_demand && self.ready);
+            let closing = self.idle.closes_at().filter(|_| on_demand && self.ready);
             tokio::select! {
                 biased;
                 Some(event) = events.recv() => self.handle(event).await?,
                 stream = listener.accept() => drop(tokio::spawn(listen_to(stream, sender.clone()))),
                 outcome = self.chrome.exited() => return outcome,
                 () = sleep_until(closing.unwrap_or(start_deadline)), if closing.is_some() => return Ok(()),
-                () = sleep_until(next_look), if self.ready && self.hosts == 0 => {
-                    self.revive_extension().await?;
-                    next_look = Instant::now() + LOOK_PAUSE;
+                () = sleep_until(next_check), if self.ready && self.hosts == 0 => {
+                    self.reload_if_crashed().await?;
+                    next_check = Instant::now() + CHECK_INTERVAL;
                 }
                 () = sleep_until(second_try.unwrap_or(start_deadline)), if !self.ready => {
                     if second_try.take().is_none() {
@@ -125,30 +126,30 @@ impl Keeper<'_> {
 
     async fn handle(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Notice(Notice::Lease { .. }, client) => {
-                self.demand.client_came();
+            Event::Message(SupervisorMessage::Lease { .. }, client) => {
+                self.idle.client_joined();
                 client.send(&true);
             }
-            Event::ClientLeft { named } => self.demand.client_left(named, Instant::now()),
+            Event::ClientLeft { named } => self.idle.client_left(named, Instant::now()),
             Event::HostLeft => self.hosts -= 1,
-            Event::Notice(Notice::Reload, _) => self.load_extension().await?,
-            Event::Notice(Notice::Worker { build }, host) => {
+            Event::Message(SupervisorMessage::Reload, _) => self.load_extension().await?,
+            Event::Message(SupervisorMessage::Worker { build }, host) => {
                 let current = extension::unpacked_build(&self.profile.extension()).is_none_or(|files| files == build);
                 host.send(&current);
                 if !current {
                     self.load_extension().await?;
                 }
             }
-            Event::Notice(Notice::Listening, _) => {
+            Event::Message(SupervisorMessage::Listening, _) => {
                 (self.hosts, self.misses) = (self.hosts + 1, 0);
-                // A new worker reports its resident work afresh.
-                self.demand.set_resident(false, Instant::now());
+                // A new worker reports its background work afresh.
+                self.idle.set_busy(false, Instant::now());
                 if !std::mem::replace(&mut self.ready, true) {
                     let _ = writeln!(std::io::stdout(), "ready");
                 }
             }
-            Event::Notice(Notice::Resident { busy }, _) => self.demand.set_resident(busy, Instant::now()),
-            Event::Notice(Notice::Pipe(request), host) => {
+            Event::Message(SupervisorMessage::Busy { busy }, _) => self.idle.set_busy(busy, Instant::now()),
+            Event::Message(SupervisorMessage::Pipe(request), host) => {
                 let pipe = self.chrome.pipe.clone();
                 tokio::spawn(async move { host.send(&pipe.serve(*request).await) });
             }
@@ -157,7 +158,7 @@ impl Keeper<'_> {
     }
 
     /// Chrome turns off an extension whose process has died, until somebody reloads it.
-    async fn revive_extension(&mut self) -> Result<()> {
+    async fn reload_if_crashed(&mut self) -> Result<()> {
         self.misses = if self.chrome.lacks_extension().await { self.misses + 1 } else { 0 };
         if self.misses < MISSES_TO_RELOAD {
             return Ok(());
@@ -172,8 +173,8 @@ impl Keeper<'_> {
     }
 }
 
-async fn listen_to(Stream { mut reader, outbox }: Stream, events: mpsc::UnboundedSender<Event>) {
-    let mut farewells = Vec::new();
+async fn listen_to(Stream { mut reader, sender }: Stream, events: mpsc::UnboundedSender<Event>) {
+    let mut on_close = Vec::new();
     loop {
         let json = tokio::select! {
             json = frame::read(&mut reader) => json,
@@ -181,15 +182,15 @@ async fn listen_to(Stream { mut reader, outbox }: Stream, events: mpsc::Unbounde
         };
         let Ok(json) = json else { break };
         // A later release may have more to say.
-        let Ok(notice) = serde_json::from_slice(&json) else { continue };
-        match notice {
-            Notice::Lease { named } => farewells.push(Event::ClientLeft { named }),
-            Notice::Listening => farewells.push(Event::HostLeft),
+        let Ok(message) = serde_json::from_slice(&json) else { continue };
+        match message {
+            SupervisorMessage::Lease { named } => on_close.push(Event::ClientLeft { named }),
+            SupervisorMessage::Listening => on_close.push(Event::HostLeft),
             _ => {}
         }
-        let _ = events.send(Event::Notice(notice, outbox.clone()));
+        let _ = events.send(Event::Message(message, sender.clone()));
     }
-    for left in farewells {
+    for left in on_close {
         let _ = events.send(left);
     }
 }
