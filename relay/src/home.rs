@@ -1,8 +1,6 @@
 //! Where state lives: `$TABROOST_HOME`, and the names of what is in it.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
@@ -143,20 +141,21 @@ pub fn write_file(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
     if !is_too_open && fs::read(path).is_ok_and(|present| present == contents) {
         return Ok(());
     }
-    create_private_dir(path.parent().unwrap_or(path))?;
-    // Threads may write the same file, or two of one stem, at once.
-    static WRITES: AtomicU64 = AtomicU64::new(0);
-    let temporary = path.with_extension(format!("{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Relaxed)));
+    let folder = path.parent().unwrap_or(path);
+    create_private_dir(folder)?;
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
     #[cfg(not(unix))]
     let _ = mode;
-    let file = options.write(true).create(true).truncate(true).open(&temporary);
-    file.and_then(|mut file| io::Write::write_all(&mut file, contents))
-        .and_then(|()| fs::rename(&temporary, path))
-        .inspect_err(|_| drop(fs::remove_file(&temporary)))
-        .with_context(|| format!("cannot write {}", path.display()))
+    options.write(true).create_new(true);
+    let replace = || -> io::Result<()> {
+        let mut file = tempfile::Builder::new().make_in(folder, |temporary| options.open(temporary))?;
+        io::Write::write_all(file.as_file_mut(), contents)?;
+        // Unlike tempfile's `persist`, this can replace a file that another process is reading on Windows.
+        fs::rename(file.into_temp_path(), path)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(all(test, unix))]
@@ -167,28 +166,29 @@ mod tests {
 
     #[test]
     fn an_unchanged_file_is_closed_to_others_if_it_should_be() {
-        let path = std::env::temp_dir().join(format!("tabroost-mode-{}", std::process::id()));
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("key");
         write_file(&path, b"key", 0o644).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
         write_file(&path, b"key", 0o600).unwrap();
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
-        fs::remove_file(path).unwrap();
     }
 
     #[test]
     fn files_of_one_stem_that_are_written_at_once_keep_their_own_contents() {
-        let stem = std::env::temp_dir().join(format!("tabroost-stem-{}", std::process::id()));
+        let folder = tempfile::tempdir().unwrap();
+        let stem = folder.path().join("rows");
         let write_often = |extension: &str| {
             let path = stem.with_extension(extension);
             for contents in (0..500).map(|turn| format!("{extension} {turn}")) {
                 write_file(&path, contents.as_bytes(), 0o600).unwrap();
                 assert_eq!(fs::read_to_string(&path).unwrap(), contents);
             }
-            fs::remove_file(path).unwrap();
         };
         std::thread::scope(|threads| {
             threads.spawn(|| write_often("csv"));
             write_often("json");
         });
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
 }

@@ -1,7 +1,10 @@
 //! Short stable names for paths, and private folders. Sockets need both.
 
+use std::hash::Hasher;
 use std::path::Path;
 use std::{fs, io};
+
+use fnv::FnvHasher;
 
 pub fn fingerprint(path: &Path) -> String {
     hash(path.as_os_str().as_encoded_bytes())
@@ -9,10 +12,9 @@ pub fn fingerprint(path: &Path) -> String {
 
 /// FNV-1a. Binaries of different releases must agree on it, which the standard hasher does not promise.
 pub fn hash(bytes: &[u8]) -> String {
-    let hash = bytes
-        .iter()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
+    let mut hasher = FnvHasher::default();
+    hasher.write(bytes);
+    format!("{:016x}", hasher.finish())
 }
 
 /// Creates a folder and its missing parents, closed to other users.
@@ -22,4 +24,11 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     let created = builder.recursive(true).create(path);
     created.map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))
+}
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_hash_is_the_one_that_names_existing_sockets_and_keychain_entries() {
+        assert_eq!([super::hash(b""), super::hash(b"foobar")], ["cbf29ce484222325", "85944171f73967e8"]);
+    }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::home::Profile;
+use crate::machine::Machine;
 
 pub struct Browser {
     pub name: &'static str,
@@ -13,7 +14,7 @@ pub struct Browser {
     programs: &'static [&'static str],
 }
 
-/// Name, data folder under the system's place for those, and programs under [`program_folders`].
+/// Name, data folder under the system's place for those, and names for [`Machine::find_program`].
 type BrowserPaths = (&'static str, &'static str, &'static [&'static str]);
 
 const LINUX: &[BrowserPaths] = &[
@@ -52,18 +53,20 @@ pub fn sandbox() -> Option<&'static str> {
 }
 
 pub fn known() -> Vec<Browser> {
-    let home = env::home_dir().unwrap_or_default();
-    let (rows, data) = match env::consts::OS {
-        "macos" => (MACOS, home.join("Library/Application Support")),
-        "windows" => (WINDOWS, variable("LOCALAPPDATA").unwrap_or(home)),
-        _ => (LINUX, variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))),
+    let machine = machine();
+    let rows = match machine.os {
+        "macos" => MACOS,
+        "windows" => WINDOWS,
+        _ => LINUX,
     };
+    let data = machine.local_app_data();
     rows.iter().map(|&(name, folder, programs)| Browser { name, user_data_dir: data.join(folder), programs }).collect()
 }
 
 /// The program to launch: `$CHROME`, else the first one found.
 pub fn executable() -> Result<PathBuf> {
-    variable("CHROME")
+    machine()
+        .path_in("CHROME")
         .or_else(|| browsers().iter().find_map(Browser::program))
         .context("Found no Chrome, Chromium, Edge or Brave. Install one, or set CHROME to its path.")
 }
@@ -80,21 +83,12 @@ impl Browser {
     }
 
     pub fn program(&self) -> Option<PathBuf> {
-        let folders = program_folders();
-        let mut paths = self.programs.iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
-        paths.find(|path| path.is_file())
+        let machine = machine();
+        self.programs.iter().find_map(|name| machine.find_program(name))
     }
 }
 
-fn program_folders() -> Vec<PathBuf> {
-    match env::consts::OS {
-        "macos" => vec!["/Applications".into(), env::home_dir().unwrap_or_default().join("Applications")],
-        "windows" => ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].into_iter().filter_map(variable).collect(),
-        // Some MCP clients start their servers without a PATH.
-        _ => env::split_paths(&variable("PATH").unwrap_or("/usr/local/bin:/usr/bin".into())).collect(),
-    }
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+/// A browser can be launched without a home folder.
+fn machine() -> Machine {
+    Machine::with_home(env::home_dir().unwrap_or_default())
 }

@@ -1,8 +1,8 @@
 //! The path by which clients and browsers start tabroost. It must outlast this run, and upgrades.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -21,7 +21,8 @@ pub fn stable_path(home: &Home) -> Result<PathBuf> {
     }
     // A package manager's link stays, while the folder behind it changes with each version.
     let real = own.canonicalize()?;
-    Ok(on_path("tabroost").filter(|link| link.canonicalize().is_ok_and(|target| target == real)).unwrap_or(own))
+    let on_path = which::which_all_global("tabroost").into_iter().flatten().find(|path| path.is_absolute());
+    Ok(on_path.filter(|link| link.canonicalize().is_ok_and(|target| target == real)).unwrap_or(own))
 }
 
 /// Makes sure that this binary is at [`stable_path`].
@@ -30,20 +31,4 @@ pub fn install(home: &Home) -> Result<()> {
         true => write_file(&copy(home), &fs::read(own_path()?)?, 0o755),
         false => Ok(()),
     }
-}
-
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let suffixes: &[&str] = if cfg!(windows) { &["", ".exe", ".cmd"] } else { &[""] };
-    let folders = env::split_paths(&env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect::<Vec<_>>();
-    let mut paths =
-        folders.iter().flat_map(|folder| suffixes.iter().map(move |end| folder.join(format!("{name}{end}"))));
-    paths.find(|path| can_run(path))
-}
-
-pub fn can_run(path: &Path) -> bool {
-    #[cfg(unix)]
-    if rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_err() {
-        return false;
-    }
-    path.is_file()
 }

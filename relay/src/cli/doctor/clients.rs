@@ -17,7 +17,6 @@ use crate::portal::{self, token};
 use crate::setup::clients::{self, Client};
 use crate::setup::config::Config;
 use crate::setup::entry::{NAME, ServerEntry};
-use crate::setup::program;
 use crate::setup::record::SetupRecord;
 
 const INIT_PORTAL: &str = "Run `tabroost init --portal`.";
@@ -111,9 +110,7 @@ fn config(client: &Client, home: &Home, portals: &[PortalInfo]) -> Check {
         Some(_) if fields["disabled"] == true || fields["enabled"] == false => {
             check(CheckStatus::Warn, "Its entry is turned off.").fix("Turn it on in the client.")
         }
-        Some(ServerEntry::Stdio { command, .. })
-            if !program::can_run(command.as_ref()) && program::on_path(&command).is_none() =>
-        {
+        Some(ServerEntry::Stdio { command, .. }) if which::which(&command).is_err() => {
             let is_moved = Path::new(&command).is_absolute() && Path::new(&command).file_stem() == Some(NAME.as_ref());
             check(CheckStatus::Error, &format!("Its command, {command}, cannot be run.")).fix(if is_moved {
                 RUN_INIT
