@@ -2,18 +2,24 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde::Serialize;
 use tabroost_bridge::paths::create_private_dir;
 use tabroost_protocol::lend::{Artifact, Contents};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::home::write_file;
 
-/// Answers `{path, bytes}`, where `bytes` is the size of the whole file.
-pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }: Artifact) -> Result<Value> {
+#[derive(Serialize)]
+pub struct SavedFile {
+    pub path: PathBuf,
+    /// The size of the whole file, also after an append.
+    pub bytes: u64,
+}
+
+pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }: Artifact) -> Result<SavedFile> {
     let folder = Path::new(&folder);
     let path = folder.join(checked_name(&name)?);
     let is_link = |step: &Path| step != folder && step.starts_with(folder) && step.is_symlink();
@@ -41,7 +47,7 @@ pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }:
     }
     let written = if append { append_to(&path, &data).map_err(Into::into) } else { write_file(&path, &data, 0o600) };
     written.map_err(|error| Problem::new(Code::PermissionDenied, format!("Cannot save {name}: {error:#}.")))?;
-    Ok(json!({ "path": path, "bytes": bytes }))
+    Ok(SavedFile { path, bytes })
 }
 
 pub fn checked_name(name: &str) -> Result<&str> {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tabroost_bridge::connection::Connection;
 use tabroost_bridge::socket::Endpoint;
 use tabroost_protocol::wire::Hello;
@@ -14,7 +13,7 @@ use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::process::Command;
 
 use crate::browser::installed::{self, Browser};
-use crate::extension::{self, BUILD_ID};
+use crate::extension::{self, BUILD_ID, HostManifest};
 use crate::home::Home;
 use crate::log::FileLog;
 use crate::services::BasicServices;
@@ -86,19 +85,14 @@ fn read_manifest(browser: &Browser) -> Result<PathBuf, BrokenLink> {
     let broken = |fault| {
         BrokenLink::new("manifest", format!("{}'s host manifest, {}, {fault}.", browser.name, path.display()), RUN_INIT)
     };
-    let manifest = std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Value>(&json).ok());
-    let manifest = manifest.ok_or_else(|| broken("cannot be read"))?;
-    if !manifest["allowed_origins"].as_array().is_some_and(|origins| origins.contains(&extension::origin().into())) {
+    let manifest = HostManifest::read(&path).ok_or_else(|| broken("cannot be read"))?;
+    if !manifest.allowed_origins.contains(&extension::origin()) {
         return Err(broken("does not allow the extension"));
     }
     if cfg!(windows) && extension::registry("query", &[]).is_err() {
         return Err(broken("is not in the registry"));
     }
-    manifest["path"]
-        .as_str()
-        .map(PathBuf::from)
-        .filter(|path| path.is_file())
-        .ok_or_else(|| broken("names a host that is not there"))
+    Some(manifest.path).filter(|path| path.is_file()).ok_or_else(|| broken("names a host that is not there"))
 }
 
 pub fn sandboxed() -> Option<BrokenLink> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use tabroost_protocol::{EXTENSION_ID, HOST_NAME};
 
 use crate::home::{Home, Profile, own_path, write_file};
@@ -17,6 +17,23 @@ static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"))
 
 /// Written last, so a folder that has it is whole.
 const STAMP: &str = "build-id";
+
+/// The file that tells a browser how to start the native host.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HostManifest {
+    name: String,
+    description: String,
+    pub path: PathBuf,
+    r#type: String,
+    pub allowed_origins: Vec<String>,
+}
+
+impl HostManifest {
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+}
 
 /// The build that is unpacked in `folder`.
 pub fn unpacked_build(folder: &Path) -> Option<String> {
@@ -85,23 +102,22 @@ pub fn origin() -> String {
 
 /// The script that a manifest names, if it starts a host for this home.
 pub fn start_script_in(manifest: &Path, home: &Home) -> Option<PathBuf> {
-    let manifest: Value = serde_json::from_slice(&fs::read(manifest).ok()?).ok()?;
-    let start_script = PathBuf::from(manifest["path"].as_str()?);
+    let start_script = HostManifest::read(manifest)?.path;
     let names_home = |script: String| script.contains(&format!("--home {}", quoted(home.path())));
     (start_script.parent() == Some(home.path()) || fs::read_to_string(&start_script).is_ok_and(names_home))
         .then_some(start_script)
 }
 
 fn write_manifest(user_data_dir: &Path, start_script: &Path) -> Result<PathBuf> {
-    let manifest = json!({
-        "name": HOST_NAME,
-        "description": "Connects the tabroost extension to MCP clients.",
-        "path": start_script.to_str().context("Chrome needs the host's path to be valid UTF-8")?,
-        "type": "stdio",
-        "allowed_origins": [origin()],
-    });
+    let manifest = HostManifest {
+        name: HOST_NAME.to_owned(),
+        description: "Connects the tabroost extension to MCP clients.".to_owned(),
+        path: start_script.to_str().context("Chrome needs the host's path to be valid UTF-8")?.into(),
+        r#type: "stdio".to_owned(),
+        allowed_origins: vec![origin()],
+    };
     let path = manifest_path(user_data_dir);
-    write_file(&path, format!("{manifest:#}\n").as_bytes(), 0o644)?;
+    write_file(&path, (serde_json::to_string_pretty(&manifest)? + "\n").as_bytes(), 0o644)?;
     Ok(path)
 }
 

@@ -78,6 +78,13 @@ pub fn announce(home: &Home, tag: &ProfileTag, host: &Endpoint, dir: Option<&Pat
     known.save(home)
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SavedChoice {
+    version: u32,
+    profile_id: Option<String>,
+}
+
 /// Which profile one client works in.
 pub struct ProfileChoice {
     home: Home,
@@ -93,10 +100,7 @@ impl ProfileChoice {
     /// The choice is saved under `storage_key`, if there is one. `given` is from the command line, and wins over it.
     pub fn new(home: &Home, storage_key: Option<String>, given: Option<String>) -> Self {
         let file = storage_key.map(|key| folder(home).join("choices").join(fingerprint(Path::new(&key))));
-        let kept = || {
-            let kept: Value = serde_json::from_slice(&fs::read(file.as_ref()?).ok()?).ok()?;
-            kept["profileId"].as_str().map(str::to_owned)
-        };
+        let kept = || serde_json::from_slice::<SavedChoice>(&fs::read(file.as_ref()?).ok()?).ok()?.profile_id;
         Self { home: home.clone(), preferred: given.or_else(kept).into(), file, active: Mutex::default() }
     }
 
@@ -138,7 +142,7 @@ impl ProfileChoice {
         let known = wanted.map(|wanted| self.find(wanted)).transpose()?;
         let id = known.as_ref().map(|known| known.profile_id.clone());
         if let Some(file) = &self.file {
-            let kept = json!({ "version": VERSION, "profileId": id }).to_string();
+            let kept = json!(SavedChoice { version: VERSION, profile_id: id.clone() }).to_string();
             write_file(file, kept.as_bytes(), 0o600)
                 .map_err(|error| Problem::new(Code::PermissionDenied, format!("{error:#}")))?;
         }

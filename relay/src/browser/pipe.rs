@@ -9,7 +9,7 @@ use tabroost_protocol::lend::{Artifact, Contents, Pipe, PipeCall};
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::oneshot;
 
-use crate::artifacts;
+use crate::artifacts::{self, SavedFile};
 
 const EVENTS_KEPT: usize = 200;
 const HEAD_CHARS: usize = 8192;
@@ -40,7 +40,8 @@ struct EventRecording {
     /// What may be the start of `hold_after`, and once that has come, all that follows it.
     held: String,
     is_holding: bool,
-    saved: Result<Value>,
+    /// `None` until the first event.
+    saved: Result<Option<SavedFile>>,
 }
 
 impl EventRecording {
@@ -62,7 +63,7 @@ impl EventRecording {
             self.is_holding = end.is_some();
             let unsure = self.held.floor_char_boundary(self.held.len().saturating_sub(self.hold_after.len()));
             let text = self.held.drain(..end.unwrap_or(unsure)).collect();
-            self.saved = artifacts::save(Artifact { contents: Contents::Text(text), ..(*self.file).clone() });
+            self.saved = artifacts::save(Artifact { contents: Contents::Text(text), ..(*self.file).clone() }).map(Some);
             self.file.append = true;
         }
     }
@@ -70,8 +71,8 @@ impl EventRecording {
     fn add_to(self, reply: &mut Value) {
         match self.saved {
             Ok(file) => {
-                reply["file"] =
-                    json!({ "path": file["path"], "bytes": file["bytes"], "head": self.head, "held": self.held })
+                let (path, bytes) = file.map(|file| (file.path, file.bytes)).unzip();
+                reply["file"] = json!({ "path": path, "bytes": bytes, "head": self.head, "held": self.held })
             }
             Err(problem) => reply["problem"] = json!(problem),
         }
@@ -105,7 +106,7 @@ impl DevtoolsPipe {
         let sent = match request {
             Pipe::Call(call) => self.send(call, None),
             Pipe::Spool { call, event, field, hold_after, file } => {
-                let (session, head, saved) = (call.session.clone(), String::new(), Ok(Value::Null));
+                let (session, head, saved) = (call.session.clone(), String::new(), Ok(None));
                 self.send(
                     call,
                     Some(EventRecording {

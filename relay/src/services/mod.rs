@@ -34,7 +34,7 @@ pub async fn serve(request: Lend) -> Result<Value> {
             files::read(&path, contents).map(|file| json!(file))
         }
         Lend::PostJson { url, headers, body } => http::post_json(&url, &headers, &body),
-        Lend::SaveArtifact(artifact) => artifacts::save(artifact),
+        Lend::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
         Lend::ListProfiles | Lend::SwitchProfile { .. } => {
             Err(Problem::new(tabroost_protocol::Code::Unsupported, "Only a client can list or choose profiles."))
         }
