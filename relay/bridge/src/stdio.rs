@@ -5,7 +5,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 pub type Input = Box<dyn AsyncRead + Unpin + Send>;
 pub type Output = Box<dyn AsyncWrite + Unpin + Send>;
 
-/// Tokio's own handles pass every message through another thread, which pipes and sockets can do without.
+/// Tokio's own handles pass every message through another thread, which about doubles an MCP round trip. Pipes and
+/// sockets can be polled instead.
 pub fn open() -> (Input, Output) {
     #[cfg(unix)]
     if let Some(streams) = unix::polled() {
