@@ -53,7 +53,7 @@ impl Surface {
         Ok(spec)
     }
 
-    pub fn instructions(&self) -> &'static str {
+    pub(crate) fn instructions(&self) -> &'static str {
         if matches!(self, Self::CodeMode) {
             return CODE_MODE_INSTRUCTIONS;
         }
