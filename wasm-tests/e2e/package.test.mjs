@@ -35,6 +35,7 @@ test('the archive runs the demo with neither Node nor Rust on PATH', async () =>
   await run('tar', ['-xzf', archive]);
   const folder = path(`tabroost-${version}-${process.platform}-${process.arch}`);
   assert.deepEqual(readdirSync(folder), [
+    'CHANGELOG.md',
     'LICENSE',
     'README.md',
     'SECURITY.md',
