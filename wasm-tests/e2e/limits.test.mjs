@@ -1,4 +1,4 @@
-// The limits of docs/limits.md that no other file tests.
+// The limits of docs/troubleshooting.md that no other file tests.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
