@@ -8,11 +8,10 @@ mod store;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use ports::Shell;
 use tabroost_core::app::App;
 use tabroost_core::{events, link};
 use wasm_bindgen::prelude::*;
-
-use ports::Shell;
 
 thread_local! {
     static APP: OnceCell<Rc<App>> = const { OnceCell::new() };

@@ -7,7 +7,6 @@ mod acting;
 mod arguments;
 mod audits;
 mod bundles;
-mod compact;
 mod content;
 mod crawling;
 mod devtools;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use futures::future::join3;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::VERSION;
 use tabroost_protocol::wire::{HOST, ProfileTag, Response, Welcome};
 

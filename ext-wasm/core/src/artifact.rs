@@ -1,6 +1,6 @@
 //! Results that go to a file in the artifact folder, and come back as its path.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::lend::{Artifact, Contents, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 

@@ -2,7 +2,7 @@
 
 use futures::future::join;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 

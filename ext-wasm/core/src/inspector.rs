@@ -1,6 +1,6 @@
 //! The protocol's `DOM`, `CSS` and `Overlay` domains, which cost the page time and so are turned on only when needed.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Target;
 

@@ -2,10 +2,6 @@
 //!
 //! Dependencies run one way: `link` → `dispatch` → `commands` → engines → `tab` → `cdp` → `ports`.
 
-// For `json!`.
-#[macro_use]
-extern crate tabroost_protocol;
-
 pub mod actionability;
 pub mod app;
 pub mod artifact;

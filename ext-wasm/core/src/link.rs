@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::abortable;
+use serde_json::json;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, Reply, Request, Response, Surroundings};
 use tabroost_protocol::{Code, Problem};

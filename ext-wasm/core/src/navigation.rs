@@ -1,7 +1,7 @@
 //! Loading pages.
 
 use futures::FutureExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::Fields;

@@ -126,3 +126,10 @@ fn lift_images(value: &mut Value, images: &mut Vec<Content>) {
         _ => {}
     }
 }
+
+/// Takes the fields that are null out of an object.
+pub fn drop_nulls(object: &mut Value) {
+    if let Value::Object(fields) = object {
+        fields.retain(|_, value| !value.is_null());
+    }
+}

@@ -1,7 +1,7 @@
 //! A launched browser's own DevTools pipe, which accepts what `chrome.debugger` refuses. In the person's browser, every
 //! call fails as `unsupported`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::lend::{Artifact, Lend, Pipe, PipeCall};
 

@@ -1,5 +1,6 @@
 //! Requests that we make in a page's name.
 
+use serde_json::json;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;

@@ -1,6 +1,6 @@
 //! Pictures of a tab that fit what MCP clients and models accept.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;

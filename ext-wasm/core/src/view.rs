@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use futures::future::join_all;
+use serde_json::json;
 use tabroost_protocol::Result;
 
 use crate::context::TabCx;

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
+
 use crate::app::App;
 
 pub const ALARM: &str = "waker";

@@ -7,7 +7,6 @@ use serde_json::Value;
 use crate::args::{Fields, Param};
 use crate::commands::outcomes::RequestHandover;
 use crate::commands::shared::{Assurance, Deadline, InTab};
-use crate::compact::Order;
 use crate::{Code, Problem, Result};
 
 /// What a command needs before its handler runs.
@@ -161,6 +160,6 @@ pub fn nearest<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'
         strsim::normalized_damerau_levenshtein(&wanted, &name) + if contains { 0.5 } else { 0.0 }
     };
     let mut scored: Vec<_> = known.map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.55).collect();
-    scored.order_by(|a, b| b.0.total_cmp(&a.0));
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }

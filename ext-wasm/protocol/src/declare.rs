@@ -26,7 +26,7 @@ macro_rules! fields {
                     renamed: optional!($($wire)?),
                     doc: concat!($($doc),+),
                     range: optional!($(&($min as f64, $max as f64))?),
-                    default: optional!($(|| json!($default))?),
+                    default: optional!($(|| serde_json::json!($default))?),
                     kind: <$type as $crate::args::Arg>::kind,
                     may_be_absent: <$type as $crate::args::Arg>::MAY_BE_ABSENT,
                 }

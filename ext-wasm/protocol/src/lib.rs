@@ -1,8 +1,6 @@
 //! What the relay and the extension agree on: commands, wire messages and error codes. No I/O.
 
 #[macro_use]
-pub mod compact;
-#[macro_use]
 mod declare;
 
 pub mod args;
@@ -32,6 +30,3 @@ pub const HOST_NAME: &str = "com.tabroost.host";
 pub const LAUNCHED_MARK: &str = "launched";
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-#[doc(hidden)]
-pub use serde_json;

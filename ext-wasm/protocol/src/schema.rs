@@ -1,6 +1,6 @@
 //! JSON Schemas for parameters, in the plain subset that every MCP client accepts.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::args::{Kind, Param};
 

@@ -3,7 +3,9 @@
 mod judge;
 
 use futures::future::{OptionFuture, join};
-use serde_json::Value;
+use judge::judge_hit;
+pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
+use serde_json::{Value, json};
 use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -14,8 +16,6 @@ use crate::sync::Boxed;
 use crate::tab::parse_ref;
 use crate::target::{self, Element, Purpose};
 use crate::trust::fence::Access;
-use judge::judge_hit;
-pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
 
 /// How long to wait for an element when the call gives no `timeoutMs`.
 const PATIENCE_MS: f64 = 5000.0;

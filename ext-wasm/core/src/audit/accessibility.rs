@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::audits::{Impact, Standard};
-use tabroost_protocol::compact::Gather;
 
 use crate::cdp::Fields;
 
@@ -29,7 +28,7 @@ pub fn report(runs: &[Value], impact: Impact) -> Value {
             None => violations.push(found.clone()),
         }
     }
-    let rules = |key| runs.iter().flat_map(|run| run.list(key)).filter_map(Value::as_str).gather::<BTreeSet<_>>();
+    let rules = |key| runs.iter().flat_map(|run| run.list(key)).filter_map(Value::as_str).collect::<BTreeSet<_>>();
     let passes =
         rules("passed").into_iter().filter(|rule| violations.iter().all(|one| one["rule_id"] != *rule)).count();
     let of_impact = |name: &str| violations.iter().filter(|one| one["impact"] == name).cloned().collect();

@@ -1,6 +1,6 @@
 //! What JavaScript changes about a page for a search engine.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{meta_tag, structured_data};
 use crate::cdp::Fields;

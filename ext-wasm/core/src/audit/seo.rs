@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::audits::SeoSection;
-use tabroost_protocol::compact::Gather;
 use url::Url;
 
 use super::{UNSEEN_LOAD, meta_tag, structured_data};
@@ -142,7 +141,7 @@ fn links(audit: &mut Audit) -> Value {
         row["isInternal"] = is_internal(link).into();
         row
     };
-    let unique: BTreeSet<_> = all.iter().filter(|link| !is_broken(link)).map(|link| link.text("href")).gather();
+    let unique: BTreeSet<_> = all.iter().filter(|link| !is_broken(link)).map(|link| link.text("href")).collect();
     json!({
         "total": audit.facts["linkCount"], "internal": count(all, |link| is_internal(link) == Some(true)),
         "external": count(all, |link| is_internal(link) == Some(false)), "dofollow": all.len() - with("nofollow"),

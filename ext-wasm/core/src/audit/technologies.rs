@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use tabroost_protocol::compact::Gather;
+use serde_json::{Value, json};
 
 use crate::framework::{Clue, Detection, Signals};
 
@@ -102,7 +101,7 @@ pub fn detect(all: &[Technology], signals: &Signals, frameworks: &[Detection], t
         }
     }
     let found = all.iter().zip(hits).enumerate().filter(|(_, (_, hit))| hit.confidence >= threshold.max(1));
-    let found: BTreeMap<_, _> = found.map(|(at, (one, hit))| ((100 - hit.confidence, at), (one, hit))).gather();
+    let found: BTreeMap<_, _> = found.map(|(at, (one, hit))| ((100 - hit.confidence, at), (one, hit))).collect();
     let mut categories = BTreeMap::<_, Vec<_>>::new();
     found.values().for_each(|(one, _)| categories.entry(one.category.1).or_default().push(one.name));
     let row = |(one, hit): &(&Technology, Hit)| {

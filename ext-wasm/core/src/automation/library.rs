@@ -1,7 +1,7 @@
 //! Scripts of either kind, and their store.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::flow::Flow;

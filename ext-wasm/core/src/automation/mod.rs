@@ -6,6 +6,7 @@ pub mod library;
 
 use std::cell::RefCell;
 
+use serde_json::json;
 use tabroost_protocol::Result;
 
 use crate::cdp::TabId;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use tabroost_protocol::compact::Gather;
 
 use super::{Ring, Stamp};
 use crate::cdp::{Event, Fields, Session};
@@ -66,7 +65,7 @@ impl Request {
     pub fn response_headers(&self) -> BTreeMap<String, String> {
         let response = self.response.open();
         let headers = response["headers"].as_object().into_iter().flatten();
-        headers.filter_map(|(name, value)| Some((name.to_lowercase(), value.as_str()?.to_owned()))).gather()
+        headers.filter_map(|(name, value)| Some((name.to_lowercase(), value.as_str()?.to_owned()))).collect()
     }
 
     pub fn is_pending(&self) -> bool {

@@ -5,16 +5,15 @@ mod errors;
 
 use std::rc::Rc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
-use serde_json::Value;
-use tabroost_protocol::{Problem, Result};
-
 pub use attachment::{Attachment, Phase, Unanswered};
+use base64::prelude::{BASE64_STANDARD, Engine};
 pub use errors::{
     classify, document_gone, is_already_attached, is_document_gone, is_foreign_frame, tab_closed, tab_crashed,
 };
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde_json::{Value, json};
+use tabroost_protocol::{Problem, Result};
 
 use crate::ports::Chrome;
 

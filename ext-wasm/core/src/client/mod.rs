@@ -5,7 +5,7 @@ mod connection;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) use self::connection::send;
 pub use self::connection::{Connection, post_to_pipe};

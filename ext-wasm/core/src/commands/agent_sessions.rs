@@ -3,11 +3,10 @@ use tabroost_protocol::commands::agent_sessions::*;
 use super::prelude::*;
 use crate::browser::web_url;
 use crate::cdp::TabId;
-use crate::dispatch;
-use crate::navigation;
 use crate::sessions::{Member, Session, Shared, Status, steps};
 use crate::tab::{Reading, World};
 use crate::text::{iso, shorten};
+use crate::{dispatch, navigation};
 
 fn find(cx: &Cx, of: &InSession) -> Result<Shared> {
     cx.app.sessions.find(&of.session_id, &cx.client().id)

@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 
 use tabroost_protocol::commands::styles::{StartCssCoverage, StartJsCoverage, StopCssCoverage, StopJsCoverage};
-use tabroost_protocol::compact::Gather;
 
 use super::prelude::*;
 use crate::devtools::coverage::{count_rules, range, summary, used_length, with_figures};
@@ -38,7 +37,7 @@ impl Handle for StopCssCoverage {
             cx.send("CSS.enable", json!({})).await?;
         }
         let mut sheets: BTreeMap<String, Value> =
-            cx.tab.state().sheets.iter().map(|(id, url)| (id.clone(), url.as_str().into())).gather();
+            cx.tab.state().sheets.iter().map(|(id, url)| (id.clone(), url.as_str().into())).collect();
         for rule in usage.list("ruleUsage") {
             sheets.entry(rule.text("styleSheetId").to_owned()).or_default();
         }

@@ -1,6 +1,5 @@
 use futures::future::join_all;
 use tabroost_protocol::commands::extraction::{DetectSections, DetectTables, ExtractData, ExtractTable, RowFormat};
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
@@ -171,9 +170,9 @@ impl Handle for DetectSections {
         found.retain(|section| section.depth < self.max_depth);
         let total = found.len();
         // The outer ones go first, so that a crowded header does not cost the footer.
-        found.order_by_key(|section| section.depth);
+        found.sort_by_key(|section| section.depth);
         found.truncate(self.max_sections);
-        found.order_by_key(|section| section.node.at);
+        found.sort_by_key(|section| section.node.at);
         let selectors = join_all(found.iter().map(|section| page.selector_of(cx, section.node))).await;
         let flat: Vec<_> =
             found.iter().zip(selectors).map(|(it, selector)| (it.depth, it.describe(selector, page.view))).collect();

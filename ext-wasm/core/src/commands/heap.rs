@@ -2,10 +2,9 @@ use tabroost_protocol::commands::performance::TakeHeapSnapshot;
 use tabroost_protocol::lend::{Contents, Lend};
 
 use super::prelude::*;
-use crate::artifact;
-use crate::pipe;
 use crate::tab::Reading;
 use crate::trust::known::Known;
+use crate::{artifact, pipe};
 
 /// Chrome cuts a longer text short.
 const CUT_AT: usize = 1024;

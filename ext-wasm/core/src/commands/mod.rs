@@ -74,7 +74,7 @@ pub trait Handle: Command {
 
 /// What the handlers share.
 mod prelude {
-    pub use serde_json::Value;
+    pub use serde_json::{Value, json};
     pub use tabroost_protocol::{Code, Problem, Result};
 
     pub use super::Handle;

@@ -4,7 +4,6 @@ use tabroost_protocol::commands::network::{
     GetNetworkRequests, GetResponseBody, InspectRequest, RequestFilter, RequestOrder, StartNetworkCapture,
     StopNetworkCapture,
 };
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
@@ -70,10 +69,10 @@ impl Handle for GetNetworkRequests {
 
         let per_url = tally(&requests, |request| request.url.clone());
         if self.unique_urls {
-            requests.order_by(|a, b| a.url.cmp(&b.url).then(compare(RequestOrder::Largest, a, b)));
+            requests.sort_by(|a, b| a.url.cmp(&b.url).then(compare(RequestOrder::Largest, a, b)));
             requests.dedup_by(|a, b| a.url == b.url);
         }
-        requests.order_by(|a, b| {
+        requests.sort_by(|a, b| {
             self.sort_by.iter().fold(Ordering::Equal, |so_far, order| so_far.then(compare(*order, a, b)))
         });
         let row = |request: &&Request| {
@@ -252,7 +251,7 @@ impl Handle for StopNetworkCapture {
             (summary["totalFailed"], summary["failedTruncated"]) = (failed.len().into(), true.into());
         }
         requests.retain(|request| !request.is_pending());
-        requests.order_by(|a, b| compare(RequestOrder::Slowest, a, b));
+        requests.sort_by(|a, b| compare(RequestOrder::Slowest, a, b));
         let slow = |request: &&Request| {
             json!({
                 "url": request.url, "durationMs": request.duration_ms.map(|ms| ms.round() as u64),

@@ -2,7 +2,6 @@ use std::collections::BTreeMap;
 
 use tabroost_protocol::args::Scalar;
 use tabroost_protocol::commands::routines::{DeleteRoutine, GetRoutine, ListRoutines, RunRoutine, SaveRoutine};
-use tabroost_protocol::compact::Gather;
 
 use super::prelude::*;
 use crate::forms::upload::read_files;
@@ -54,7 +53,7 @@ impl Handle for SaveRoutine {
 }
 
 fn plain(values: BTreeMap<String, Scalar>) -> Values {
-    values.into_iter().map(|(name, value)| (name, value.0)).gather()
+    values.into_iter().map(|(name, value)| (name, value.0)).collect()
 }
 
 /// A file that is not there must stop the run before its first step, not in the middle of a form.
@@ -109,7 +108,7 @@ impl Handle for RunRoutine {
         routine.know(&params, "params")?;
         let of_row = |(index, row): (usize, &Values)| {
             routine.values(
-                &params.clone().into_iter().chain(row.clone()).gather(),
+                &params.clone().into_iter().chain(row.clone()).collect(),
                 from_step,
                 &format!("rows[{index}]"),
             )

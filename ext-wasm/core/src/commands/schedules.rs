@@ -1,5 +1,4 @@
 use tabroost_protocol::commands::schedules::{CancelSchedule, ListSchedules, ScheduleRoutine};
-use tabroost_protocol::compact::Gather;
 
 use super::prelude::*;
 use crate::resident::schedule::{self, Timing};
@@ -13,7 +12,7 @@ impl Handle for ScheduleRoutine {
             (None, Some(line)) => Timing::Cron(line),
             _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
         };
-        let params = self.params.into_iter().map(|(name, value)| (name, value.0)).gather();
+        let params = self.params.into_iter().map(|(name, value)| (name, value.0)).collect();
         schedule::add(cx, &self.name, timing, params).await.map(Output::json)
     }
 }

@@ -1,5 +1,4 @@
 use tabroost_protocol::commands::semantic::{SemanticClassify, SemanticFind};
-use tabroost_protocol::compact::Order;
 
 use super::prelude::*;
 use crate::devtools::rounded;
@@ -61,7 +60,7 @@ impl Handle for SemanticFind {
             candidates.iter().map(|(reference, text)| (query.score(text), reference, text)).collect();
         scored.retain(|((score, _), ..)| *score > 0.0);
         // Of two that fit as well, the one that says less besides.
-        scored.order_by(|a, b| b.0.0.total_cmp(&a.0.0).then(a.2.len().cmp(&b.2.len())));
+        scored.sort_by(|a, b| b.0.0.total_cmp(&a.0.0).then(a.2.len().cmp(&b.2.len())));
         let rows: Value = scored.into_iter().take(self.limit).map(|((score, why), reference, text)| {
             json!({ "ref": reference, "score": rounded(score, 3), "why": format!("{} {why}", shorten(text, 160)), "evidenceRefs": evidence })
         }).collect();
@@ -78,7 +77,7 @@ impl Handle for SemanticClassify {
         }
         let mut scored: Vec<_> =
             self.labels.iter().map(|label| (Query::new(label).score(&self.input).0, label)).collect();
-        scored.order_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let ranked: Value =
             scored.into_iter().map(|(score, label)| json!({ "label": label, "score": rounded(score, 3) })).collect();
         Ok(answer("classify", &ranked[0]["score"], json!({ "ranked": ranked }), Vec::new()))

@@ -1,7 +1,6 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tabroost_protocol::commands::network::{Direction, GetWebsocketConnections, GetWebsocketMessages};
 use tabroost_protocol::commands::traffic::SendWebsocketMessage;
-use tabroost_protocol::compact::Order;
 
 use super::prelude::*;
 use crate::capture::listing::{note_loss, stamped};
@@ -71,7 +70,7 @@ impl Handle for GetWebsocketMessages {
             .iter()
             .flat_map(|socket| socket.messages.iter().filter(is_wanted).map(move |message| (*socket, message)))
             .collect();
-        messages.order_by(|a, b| a.1.stamp.at.total_cmp(&b.1.stamp.at));
+        messages.sort_by(|a, b| a.1.stamp.at.total_cmp(&b.1.stamp.at));
         let describe = |(socket, message): &(&Socket, &Message)| {
             let mut entry = json!({
                 "id": format!("@ws{}.{}", socket.number, message.number),

@@ -4,8 +4,7 @@ use tabroost_protocol::commands::storage::{
 };
 
 use super::prelude::*;
-use crate::tab::SKIP_SERVICE_WORKERS;
-use crate::tab::{Document, World};
+use crate::tab::{Document, SKIP_SERVICE_WORKERS, World};
 
 /// Runs one of the operations of `page/storage/main.ts`, whose failures are `DOMException`s.
 async fn operate(cx: &TabCx, document: &Document, operation: &str, args: Value) -> Result<Value> {

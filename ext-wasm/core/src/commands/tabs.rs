@@ -1,6 +1,5 @@
 use tabroost_protocol::commands::connection::ListTabs;
 use tabroost_protocol::commands::tabs_frames::{CloseTab, CreateTab, GetUserTabs, SwitchTab};
-use tabroost_protocol::compact::Order;
 
 use super::prelude::*;
 use crate::browser::TabInfo;
@@ -43,7 +42,7 @@ impl Handle for GetUserTabs {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let mut tabs = cx.tabs().await?;
-        tabs.order_by(|a, b| b.details.number("lastAccessed").total_cmp(&a.details.number("lastAccessed")));
+        tabs.sort_by(|a, b| b.details.number("lastAccessed").total_cmp(&a.details.number("lastAccessed")));
         let describe = |tab: &TabInfo| {
             let mut entry = entry(cx, tab);
             entry["lastAccessed"] = tab.details["lastAccessed"].clone();

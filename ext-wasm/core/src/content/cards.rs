@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use tabroost_protocol::compact::Order;
-
 use super::Node;
 use super::rows::{Column, Row, Rows, snake_case};
 use super::tree::BLOCK;
@@ -133,6 +131,6 @@ pub fn rows(cards: &[Node]) -> Rows {
         reader.read(*card, ".", false);
         rows.push(reader.row);
     }
-    columns.order_by_key(|column| !column.path.ends_with("@href"));
+    columns.sort_by_key(|column| !column.path.ends_with("@href"));
     Rows::of_cards(columns, rows)
 }

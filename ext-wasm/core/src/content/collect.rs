@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::{Code, Problem, Result};
 

@@ -1,7 +1,5 @@
 //! Lays a table's cells out as a rectangle, with spans filled in.
 
-use tabroost_protocol::compact::Order;
-
 use super::Node;
 
 pub const MOST_COLUMNS: usize = 200;
@@ -129,7 +127,7 @@ impl<'a> Grid<'a> {
 fn join_pinned(mut rows: Vec<Row>) -> Vec<Row> {
     let index = |row: &Row| row.node.number("aria-rowindex");
     if rows.iter().all(|row| index(row).is_some()) {
-        rows.order_by_key(index);
+        rows.sort_by_key(index);
         rows.dedup_by(|part, row| {
             let is_same = index(part) == index(row);
             for (column, cell) in part.cells.iter().enumerate().filter(|(_, cell)| is_same && cell.is_some()) {

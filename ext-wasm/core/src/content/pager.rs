@@ -1,6 +1,5 @@
 //! Finds the control that brings a table's next rows. A wrong click is worse than a missed page, so doubt means none.
 
-use tabroost_protocol::compact::Order;
 use url::Url;
 
 use super::Node;
@@ -149,7 +148,7 @@ pub fn find<'a>(root: Node<'a>, table: Node<'a>, rows: &[Node], page: &Url) -> P
         None => {
             let mut numbers: Vec<_> =
                 controls().filter(|it| it.text().parse::<usize>().is_ok()).filter(is_ours).collect();
-            numbers.order_by_key(distance);
+            numbers.sort_by_key(distance);
             match next_number(&numbers) {
                 Ok(None) => Pager::Ended,
                 Ok(Some(control)) if !leaves(control, page) => Pager::Control(control),

@@ -1,6 +1,6 @@
 //! Parts of a page's text: a section under a heading, and a stretch by characters.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Node, Tree};
 use crate::text::collapse;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result};
 
 use super::tree::{BLOCK, Node, Record, Tree};

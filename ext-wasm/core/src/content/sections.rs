@@ -1,6 +1,6 @@
 //! A page's regions: landmarks, and what its markup names as components.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Node;
 use crate::text::shorten;

@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tabroost_protocol::compact::Order;
-
 use super::rows::{Row, Rows};
 
 type Words = (String, Vec<(String, String)>);
@@ -56,7 +54,7 @@ impl Stitch {
     fn start_of(&self, read: &[Row]) -> usize {
         let Some(first) = read.first() else { return 0 };
         let mut starts: Vec<_> = (0..self.page.len()).filter(|at| is_alike(&self.page[*at], first)).collect();
-        starts.order_by_key(|at| self.page[*at].top.abs_diff(first.top));
+        starts.sort_by_key(|at| self.page[*at].top.abs_diff(first.top));
         let fits = |at: &usize| *at == 0 || self.page[*at..].iter().zip(read).all(|(a, b)| is_alike(a, b));
         starts.into_iter().find(fits).unwrap_or_default()
     }

@@ -1,7 +1,5 @@
 //! Finds what holds rows: tables, grids and repeated blocks.
 
-use tabroost_protocol::compact::Order;
-
 use super::grid::{self, Grid};
 use super::rows::{Rows, cell_path};
 use super::tree::BLOCK;
@@ -26,7 +24,7 @@ impl<'a> Candidate<'a> {
         let mut grid = Grid::of(node);
         // A virtual list reuses its elements, so their order is that on the screen.
         if grid.body.iter().all(|row| row.node.record().rect[3] > 0) {
-            grid.body.order_by_key(|row| row.node.record().rect[1]);
+            grid.body.sort_by_key(|row| row.node.record().rect[1]);
         }
         let mut warnings = Vec::new();
         warnings.extend(grid.head.is_empty().then_some("It has no header row, so its columns are numbered."));
@@ -98,7 +96,7 @@ fn repeats_blocks(node: Node) -> bool {
     }
     let (cards, _) = cards::of(node);
     let mut heights: Vec<_> = cards.iter().map(|card| f64::from(card.record().rect[3])).collect();
-    heights.order_by(f64::total_cmp);
+    heights.sort_by(f64::total_cmp);
     let Some(median) = heights.get(heights.len() / 2) else { return false };
     let alike = heights.iter().filter(|height| (*height - median).abs() <= median * 0.3).count();
     let is_prose = |card: &Node| {
@@ -129,7 +127,7 @@ pub fn detect(root: Node<'_>) -> Vec<Candidate<'_>> {
             found.push(Candidate::of_cards(node));
         }
     }
-    found.order_by_key(|it| std::cmp::Reverse(((it.confidence * 100.0) as u64, it.score() as u64)));
+    found.sort_by_key(|it| std::cmp::Reverse(((it.confidence * 100.0) as u64, it.score() as u64)));
     found
 }
 

@@ -1,7 +1,6 @@
 //! How much of a stylesheet or a script was used. Offsets count UTF-16 units, as Chrome's do.
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 
 use super::rounded;
 use crate::cdp::Fields;
@@ -15,7 +14,7 @@ pub fn range(from: &Value, is_used: bool) -> Range {
 
 /// Ranges nest, and the innermost one decides. Of two equal ones, the later is the inner.
 pub fn used_length(mut ranges: Vec<Range>) -> u64 {
-    ranges.order_by_key(|(start, end, _)| (*start, std::cmp::Reverse(*end)));
+    ranges.sort_by_key(|(start, end, _)| (*start, std::cmp::Reverse(*end)));
     let (mut used, mut at, mut open) = (0, 0, Vec::<Range>::new());
     for next in ranges.into_iter().chain([(u64::MAX, u64::MAX, false)]) {
         while let Some(&(_, end, is_used)) = open.last() {

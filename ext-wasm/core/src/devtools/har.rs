@@ -1,6 +1,6 @@
 //! Captured requests as HAR 1.2.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::VERSION;
 use url::Url;
 

@@ -10,7 +10,7 @@ pub mod semantic;
 pub mod trace;
 pub mod vitals;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem};
 
 use crate::text::first_sentence;

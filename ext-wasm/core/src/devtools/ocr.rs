@@ -1,7 +1,6 @@
 //! Lines of text from tesseract's table of words.
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 
 use super::rounded;
 
@@ -47,7 +46,7 @@ pub fn read(tsv: &str, scale: f64) -> Value {
     let text = lines.iter().map(|line| line.words.join(" ")).collect::<Vec<_>>().join("\n");
     let mean =
         (!lines.is_empty()).then(|| rounded(lines.iter().map(Line::confidence).sum::<f64>() / lines.len() as f64, 3));
-    lines.order_by(|a, b| b.confidence().total_cmp(&a.confidence()));
+    lines.sort_by(|a, b| b.confidence().total_cmp(&a.confidence()));
     let region = |line: &Line| {
         let [left, top, right, bottom] = line.edges;
         let [x, y, width, height] = [left, top, right - left, bottom - top].map(|length| rounded(length / scale, 0));

@@ -1,6 +1,5 @@
 //! How well a text fits a description, by their words alone.
 
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::search::words::stems;
 
 pub struct Query {
@@ -18,7 +17,7 @@ fn spaced(text: &str) -> String {
 impl Query {
     pub fn new(text: &str) -> Self {
         let mut stems = stems(text);
-        stems.order_by(Ord::cmp);
+        stems.sort();
         stems.dedup();
         Self { phrase: spaced(text), stems }
     }

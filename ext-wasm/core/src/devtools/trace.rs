@@ -1,7 +1,6 @@
 //! The summary of a performance trace. Chrome writes one event to a line, so a trace is read without being held whole.
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 
 use super::{picked, rounded, vitals};
 use crate::cdp::Fields;
@@ -126,7 +125,7 @@ impl Trace {
 
     /// Of the last page that the tab loaded. Times are milliseconds from its start, or else from the first event.
     pub fn summary(mut self) -> Value {
-        self.events.order_by(|a, b| ms(a).total_cmp(&ms(b)));
+        self.events.sort_by(|a, b| ms(a).total_cmp(&ms(b)));
         let frame = self.frame.as_str();
         let is_load =
             |event: &&Value| event["args"]["frame"] == frame && !data(event).text("documentLoaderURL").is_empty();
@@ -193,7 +192,7 @@ impl Trace {
                 && mains.iter().any(|main| main["pid"] == task["pid"] && main["tid"] == task["tid"])
         };
         let mut tasks: Vec<_> = self.named("RunTask").filter(is_long).collect();
-        tasks.order_by(|a, b| length(b).total_cmp(&length(a)));
+        tasks.sort_by(|a, b| length(b).total_cmp(&length(a)));
         let row =
             |task: &&Value| json!({ "startMs": rounded(ms(task) - start, 1), "durationMs": rounded(length(task), 1) });
         let blocking = rounded(tasks.iter().map(|task| length(task) - LONG_TASK_MS).sum(), 1);
@@ -205,7 +204,7 @@ impl Trace {
         let scored = |shift: &Value| (ms(shift) - start, data(shift).number("weighted_score_delta"));
         let mut shifts: Vec<_> = self.named("LayoutShift").filter(is_unasked).map(scored).collect();
         let cls = rounded(vitals::cls(&shifts), 4);
-        shifts.order_by(|a, b| b.1.total_cmp(&a.1));
+        shifts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let row = |(at, score): &(f64, f64)| json!({ "atMs": rounded(*at, 1), "score": rounded(*score, 4) });
         json!({ "count": shifts.len(), "cls": cls, "largest": shifts.iter().take(LISTED).map(row).collect::<Value>() })
     }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 
 use super::rounded;
 use crate::cdp::Fields;
@@ -37,7 +36,7 @@ pub fn inp(events: &[(u64, f64)], interactions: usize) -> Option<f64> {
         longest.entry(id).and_modify(|known: &mut f64| *known = known.max(ms)).or_insert(ms);
     }
     let mut durations: Vec<f64> = longest.into_values().collect();
-    durations.order_by(|a, b| b.total_cmp(a));
+    durations.sort_by(|a, b| b.total_cmp(a));
     durations.get(interactions.max(durations.len()) / 50).or(durations.last()).copied()
 }
 

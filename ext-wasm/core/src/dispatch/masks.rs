@@ -1,6 +1,6 @@
 //! Keeps the mark of a masked value out of what a command writes, sends or stores.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Effect, Result, Scope, Spec};
 
 use crate::automation::library;

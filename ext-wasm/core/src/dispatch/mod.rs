@@ -9,9 +9,11 @@ pub mod private;
 mod site_rules;
 mod table;
 
+pub use admission::admit;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
+use table::{Handler, Work};
 use tabroost_protocol::args::{Args, Fields};
 use tabroost_protocol::commands::shared::{Assurance, Deadline, InTab};
 use tabroost_protocol::{Code, Effect, OnDialog, Problem, Result, Scope, catalog};
@@ -23,8 +25,6 @@ use crate::output::Output;
 use crate::resident::recorder;
 use crate::sync::Finally;
 use crate::trust::trail;
-pub use admission::admit;
-use table::{Handler, Work};
 
 const MOST_QUEUED: usize = 200;
 

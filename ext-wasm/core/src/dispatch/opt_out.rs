@@ -1,6 +1,7 @@
 //! A page can ask agents to stay out, by a meta tag. Leaving it is always allowed.
 
 use futures::future::try_join;
+use serde_json::json;
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
 use tabroost_protocol::{Command, Effect, OnDialog, Result};
 

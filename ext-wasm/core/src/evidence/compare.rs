@@ -1,6 +1,6 @@
 //! Lays two pages' evidence side by side. It judges neither.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Evidence, Gap};
 use crate::cdp::Fields;

@@ -6,7 +6,7 @@ pub mod page;
 pub mod report;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::evidence::{AddFinding, Confidence};
 use tabroost_protocol::{Problem, Result};
 

@@ -1,7 +1,7 @@
 //! A page's framework, DOM, requests, console and cookies, in one capture.
 
 use futures::future::try_join3;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use crate::audit::facts;

@@ -6,6 +6,7 @@ pub mod upload;
 use futures::FutureExt;
 use futures::future::try_join;
 use serde::Deserialize;
+use serde_json::json;
 use tabroost_protocol::commands::shared::{Modifiers, Target};
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};

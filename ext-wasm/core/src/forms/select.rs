@@ -1,6 +1,7 @@
 //! Choosing from a native select or an ARIA dropdown.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Kind, Typing, inspect, type_into};

@@ -1,6 +1,6 @@
 //! Putting local files into a file input.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::lend::{Lend, LocalFile};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::{Code, Problem, Result};

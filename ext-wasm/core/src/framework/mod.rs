@@ -8,9 +8,8 @@ use std::collections::BTreeMap;
 
 pub use clue::{Clue, Signals};
 pub use rules::{RULES, Rule};
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use survey::Survey;
-use tabroost_protocol::compact::Gather;
 use tabroost_protocol::script::namespaces::{NAMESPACES, Namespace};
 
 pub struct Detection {
@@ -89,7 +88,7 @@ pub fn report(found: &[Detection], signals: &Signals) -> Value {
         "primary": primary.to_json(),
         "subFrameworks": found[1..].iter().map(Detection::to_json).collect::<Value>(),
         "namespaces": namespaces(found).map(|namespace| namespace.name).collect::<Value>(),
-        "frameworkData": versions.gather::<BTreeMap<_, _>>(),
+        "frameworkData": versions.collect::<BTreeMap<_, _>>(),
     })
 }
 

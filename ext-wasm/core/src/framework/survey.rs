@@ -1,6 +1,7 @@
 //! Gathers a page's signals, and detects from them.
 
 use futures::future::join_all;
+use serde_json::json;
 use tabroost_protocol::{Problem, Result};
 
 use super::{Clue, Detection, Signals, detect, probes, version_beside};

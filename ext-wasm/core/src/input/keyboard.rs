@@ -1,6 +1,6 @@
 //! Pressing keys and typing text.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 

@@ -6,6 +6,7 @@ pub mod mouse;
 
 use futures::future::try_join_all;
 use serde::Deserialize;
+use serde_json::json;
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Modifiers;
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use futures::future::{join, ready};
 use futures::{FutureExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::interaction::Button;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};

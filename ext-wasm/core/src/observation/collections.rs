@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
-use tabroost_protocol::compact::Order;
 
 use super::reference;
 use crate::resident::wording::words;
@@ -114,7 +113,7 @@ fn loads_more(control: &Item) -> Option<bool> {
 pub async fn find(tab: &Tab, page: &Page) -> Result<Vec<Collection>> {
     let mut all = by_roles(page);
     all.extend(by_likeness(page));
-    all.order_by_key(|collection| std::cmp::Reverse(collection.members.len()));
+    all.sort_by_key(|collection| std::cmp::Reverse(collection.members.len()));
     all.truncate(MOST);
     let lines = flatten(&page.root.children, &Filter::default());
     for collection in &mut all {

@@ -8,7 +8,7 @@ pub mod records;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::ports::Ports;

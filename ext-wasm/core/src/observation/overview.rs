@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
-use tabroost_protocol::compact::Order;
 
 use super::controls::{self, Control, is_scope};
 use super::{Frontier, reference};
@@ -78,7 +77,7 @@ pub async fn action_space(
 ) -> Result<Value> {
     let placements = controls::placements(tab, page, &controls).await?;
     let placement = |control: &Control| placements.get(&control.item.key).copied().unwrap_or_default();
-    controls.order_by_key(|control| {
+    controls.sort_by_key(|control| {
         (!control.scope.as_ref().is_some_and(|scope| scope.role.ends_with("dialog")), !placement(control).in_viewport)
     });
     let items = frontier.fit(

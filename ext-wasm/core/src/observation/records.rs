@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::observation::{Intent, TaskView};
 

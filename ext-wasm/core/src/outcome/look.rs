@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
+use serde_json::json;
 use tabroost_protocol::commands::shared::{Locator, Target};
 use tabroost_protocol::condition::{Condition, State, Test};
 use tabroost_protocol::{Code, Result};

@@ -12,14 +12,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::OptionFuture;
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use receipt::{Record, VERSION};
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::ports::Ports;
 use crate::store::Write;
 use crate::sync::Signal;
-use receipt::{Record, VERSION};
 
 const MEMORY: &str = "operation:";
 const STORED: &str = "operation/";
@@ -44,7 +43,7 @@ impl Operations {
         let entries = remembered.as_object().into_iter().flatten().filter(|(key, _)| key.starts_with(MEMORY));
         let mut records: Vec<Record> =
             entries.filter_map(|(_, record)| serde_json::from_value(record.clone()).ok()).collect();
-        records.order_by(|a, b| a.at.total_cmp(&b.at));
+        records.sort_by(|a, b| a.at.total_cmp(&b.at));
         let recent = RefCell::new(records.into_iter().map(|record| Rc::new(RefCell::new(record))).collect());
         Self { ports, recent, swept_at: Cell::default(), ended: Signal::default() }
     }

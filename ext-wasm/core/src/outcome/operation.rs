@@ -1,7 +1,7 @@
 //! Runs one write as an operation: recorded before it starts, done once, and answered with a receipt.
 
 use futures::FutureExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::commands::shared::Assurance;
 use tabroost_protocol::condition::Expectation;

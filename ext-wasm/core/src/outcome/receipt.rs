@@ -1,7 +1,7 @@
 //! What is kept of a write, and how it is told.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::{Condition, Expectation};
 

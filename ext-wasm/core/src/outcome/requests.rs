@@ -1,7 +1,7 @@
 //! The requests that follow a write. They are kept in its record, as the tab's capture ends with the worker.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::condition::{Condition, Pattern, RequestTest, Test};
 
 use super::judge::{Verdict, fits, is_same};

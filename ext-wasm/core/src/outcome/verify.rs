@@ -1,7 +1,7 @@
 //! Checks a write's conditions until they are decided. It only reads.
 
 use futures::future::join_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
 

@@ -7,8 +7,7 @@ pub mod shortcuts;
 use std::rc::Rc;
 
 use futures::future::AbortHandle;
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 use tabroost_protocol::{LAUNCHED_MARK, Problem, Result, VERSION};
 
 use crate::app::App;
@@ -90,7 +89,7 @@ pub fn title(app: &App, client: &Client) -> String {
 
 async fn status(app: &App) -> Result<Value> {
     let (open, mut clients) = (app.ports.tabs().await?, app.clients.all());
-    clients.order_by(|a, b| a.id.cmp(&b.id));
+    clients.sort_by(|a, b| a.id.cmp(&b.id));
     let user = |holder: &String| match clients.iter().find(|client| client.id == *holder) {
         Some(client) => title(app, client),
         None if holder == RESIDENT => "a monitor, a routine or a crawl".to_owned(),
@@ -99,7 +98,7 @@ async fn status(app: &App) -> Result<Value> {
     };
     let controlled = open.iter().filter_map(|info| {
         let mut users: Vec<_> = app.tabs.get(info.tab_id)?.holders().iter().map(user).collect();
-        users.order_by(Ord::cmp);
+        users.sort();
         Some(json!({ "tabId": info.tab_id, "title": info.title, "url": info.url, "users": users }))
     });
     let describe =

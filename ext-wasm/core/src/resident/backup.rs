@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use serde_json::json;
 use tabroost_protocol::Result;
 
 use crate::app::App;

@@ -1,10 +1,10 @@
 //! What was done, and to which element. Recordings and routines share these.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tabroost_protocol::compact::drop_nulls;
+use serde_json::{Value, json};
 
 use super::is_default;
+use crate::output::drop_nulls;
 use crate::text::quoted;
 
 /// An element, by what it means to a person and then by where it was. A target that is written by hand needs only a

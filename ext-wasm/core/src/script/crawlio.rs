@@ -1,7 +1,7 @@
 //! A script's calls of the Crawlio app: what is tried again, and what the script gets.
 
 use futures::future::join_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::lend::Lend;
 use tabroost_protocol::script::crawlio::{POLICY_NAME, Request};
 use tabroost_protocol::{Code, Problem, Result};
@@ -77,7 +77,7 @@ async fn post_enrichment(caller: &Caller, bundle: Request) -> bool {
     let post = async |request| send(caller, request).await.map_or(0, |answer| status_of(&answer));
     let body = bundle.body.clone().unwrap_or_default();
     let part = |(route, field): &(&str, &str)| {
-        let body = Some(json!({ "url": body["url"], field: body.get(field)? }));
+        let body = Some(json!({ "url": body["url"], *field: body.get(field)? }));
         Some(post(Request { path: format!("/enrichment/{route}"), body, ..bundle.clone() }))
     };
     let statuses = match post(bundle.clone()).await {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::code_mode::Execute;
 use tabroost_protocol::lend::{Contents, Lend};
 use tabroost_protocol::problem::Complaint;

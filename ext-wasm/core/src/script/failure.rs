@@ -1,6 +1,7 @@
 //! Words a script's failure: the cause, its place in the code, and what had happened by then.
 
 use serde::Deserialize;
+use serde_json::json;
 use tabroost_protocol::{Code, Problem};
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use serde::Serialize;
+use serde_json::json;
 use tabroost_protocol::Problem;
 
 use crate::trust::redact;

@@ -12,17 +12,17 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::Poll;
 
+use door::Door;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use jobs::Job;
+use sandbox::Event;
 use serde::Deserialize;
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::context::Caller;
 use crate::output::Output;
-use door::Door;
-use jobs::Job;
-use sandbox::Event;
 
 /// Runs the code to its end. Dropping the future stops the script, and the commands that it has open.
 pub async fn run(caller: Caller, job: Rc<Job>, code: &str) -> Result<Output> {

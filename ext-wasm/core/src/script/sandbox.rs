@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use serde::Deserialize;
-use serde_json::Value;
-use tabroost_protocol::compact::Gather;
+use serde_json::{Value, json};
 use tabroost_protocol::script::namespaces::NAMESPACES;
 use tabroost_protocol::script::smart::METHODS;
 use tabroost_protocol::{Problem, Result, catalog};
@@ -57,9 +56,9 @@ impl Sandbox {
 
     pub fn on_connected(&self) {
         let api = json!({
-            "timeouts": catalog().iter().map(|spec| (spec.name, spec.timeout_ms)).gather::<BTreeMap<_, _>>(),
-            "methods": METHODS.iter().map(|method| (method.name, method.synchronous)).gather::<BTreeMap<_, _>>(),
-            "namespaces": NAMESPACES.iter().map(|one| (one.name, one.methods)).gather::<BTreeMap<_, _>>(),
+            "timeouts": catalog().iter().map(|spec| (spec.name, spec.timeout_ms)).collect::<BTreeMap<_, _>>(),
+            "methods": METHODS.iter().map(|method| (method.name, method.synchronous)).collect::<BTreeMap<_, _>>(),
+            "namespaces": NAMESPACES.iter().map(|one| (one.name, one.methods)).collect::<BTreeMap<_, _>>(),
         });
         self.post(json!({ "kind": "setup", "api": api }));
         self.connected.set(true);

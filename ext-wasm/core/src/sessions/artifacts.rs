@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::agent_sessions::ArtifactKind;
 
 use crate::text::iso;

@@ -6,15 +6,15 @@ pub mod steps;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use artifacts::Artifacts;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::TabId;
 use crate::ports::Ports;
 use crate::text::iso;
 use crate::trust::fence::Fence;
-use artifacts::Artifacts;
 
 const MEMORY: &str = "sessions";
 const MOST_OPEN: usize = 100;

@@ -1,6 +1,6 @@
 //! A session's actions, as the commands that do them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::agent_sessions::{Deed, Heading, SessionStep};
 use tabroost_protocol::{Problem, Result};
 

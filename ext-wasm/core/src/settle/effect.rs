@@ -1,7 +1,7 @@
 //! What a write changed on the page, whatever it was meant to do.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::snapshot::Item;
 use crate::snapshot::diff::{Diff, Sign};

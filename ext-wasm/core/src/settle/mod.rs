@@ -9,9 +9,9 @@ mod wait;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use tabroost_protocol::Result;
-
 pub use report::Settled;
+use serde_json::json;
+use tabroost_protocol::Result;
 
 use crate::context::TabCx;
 use crate::snapshot::Item;

@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use tabroost_protocol::compact::Order;
-
 use crate::snapshot::Item;
 use crate::snapshot::diff::{Diff, Sign};
 use crate::text::{quoted, without_numbers};
@@ -60,7 +58,7 @@ impl Passing {
         for page in [&self.first, &self.last].into_iter().flatten() {
             page.walk(&mut |item, _| said.extend([without_numbers(item.words())]));
         }
-        self.glimpses.order_by_key(|glimpse| !glimpse.announced);
+        self.glimpses.sort_by_key(|glimpse| !glimpse.announced);
         let fresh = self.glimpses.iter().filter(|glimpse| said.insert(without_numbers(&glimpse.words)));
         fresh.take(MAX_REPORTED).map(|glimpse| format!("{} {}", glimpse.role, quoted(&glimpse.words, 300))).collect()
     }

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Observe;
-use tabroost_protocol::compact::Order;
 
 use super::Action;
 use crate::capture::network::Request;
@@ -174,7 +173,7 @@ impl Settled<'_> {
         set_list(result, "shownBriefly", self.passing.iter().map(|text| text.as_str().into()));
         let mut running: Vec<_> =
             self.running.iter().filter(|label| !label.is_empty()).map(|label| escaped(&shorten(label, 120))).collect();
-        running.order_by(Ord::cmp);
+        running.sort();
         running.dedup();
         news.extend((!running.is_empty()).then(|| format!("still running: {}", listed(&running, 4, ", "))));
         set_list(result, "stillRunning", running.into_iter().map(Value::from));

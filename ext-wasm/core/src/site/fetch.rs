@@ -1,6 +1,7 @@
 //! Loads a site's text files through a tab, so that they come by the person's own network and logins.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 use tabroost_protocol::lend::Contents;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;

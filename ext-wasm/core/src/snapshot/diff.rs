@@ -5,8 +5,6 @@ use std::fmt::Write;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use tabroost_protocol::compact::Order;
-
 use super::{Item, Key};
 use crate::text::{counted, shorten};
 
@@ -42,7 +40,7 @@ impl Diff {
     pub fn between(old: &Item, new: &Item) -> Self {
         let mut diff = Self::default();
         diff.compare(&old.children, &new.children, None);
-        diff.changes.order_by_key(|change| change.sign != Sign::Removed);
+        diff.changes.sort_by_key(|change| change.sign != Sign::Removed);
         diff
     }
 

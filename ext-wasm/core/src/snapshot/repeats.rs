@@ -1,7 +1,5 @@
 //! Lists that no role marks, such as cards made of divs.
 
-use tabroost_protocol::compact::Order;
-
 use super::mirror::Node;
 use super::{Flags, Mirror, NodeId};
 
@@ -15,7 +13,7 @@ impl Mirror {
             .filter(|node| node.role.is_empty())
             .filter_map(|node| Some((node.id, self.repeated_in(node)?)))
             .collect();
-        found.order_by(Ord::cmp);
+        found.sort();
         found
     }
 

@@ -5,8 +5,6 @@
 
 use std::collections::HashMap;
 
-use tabroost_protocol::compact::Order;
-
 use super::item::is_control;
 use super::mirror::{Child, Node};
 use super::{Mirror, NodeId, Patch};
@@ -96,7 +94,7 @@ impl Watch {
             }
             false
         });
-        ended.order_by(Ord::cmp);
+        ended.sort();
         ended.dedup();
         ended
     }

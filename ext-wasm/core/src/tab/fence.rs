@@ -2,7 +2,7 @@
 //! holders brings a fence, and the strictest wins.
 
 use futures::future::join;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Problem;
 
 use super::{Running, Tab};

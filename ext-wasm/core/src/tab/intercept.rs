@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::traffic::{Headers, InterceptRule, RuleAction};
 use tabroost_protocol::{Code, Problem, Result};
 

@@ -28,22 +28,23 @@ use std::cell::{Cell, Ref, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tabroost_protocol::{Code, Problem, Result};
-
 pub use document::{Context, Document, WORLD_NAME, World};
 pub use downloads::Download;
 pub use fence::Hop;
 pub use frames::{Frame, Frames};
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 pub use limits::Limits;
 pub use overrides::{Overrides, Running};
 pub use read::{Page, Reading, opted_out};
+use refs::RefTable;
 pub use refs::parse_ref;
 pub use resend::resend_refusal;
 pub use secrets::SEEN_SECRETS;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
+use tabroost_protocol::{Code, Problem, Result};
+use tabs::Shared;
 pub use tabs::Tabs;
 pub use view::View;
 
@@ -52,8 +53,6 @@ use crate::cdp::{Event, Session, TabId, tab_crashed};
 use crate::ports::Ports;
 use crate::sync::{Boxed, Queue, Signal};
 use crate::text::quoted;
-use refs::RefTable;
-use tabs::Shared;
 
 pub struct Tab {
     pub id: TabId,

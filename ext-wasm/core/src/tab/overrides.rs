@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::intercept::Rules;

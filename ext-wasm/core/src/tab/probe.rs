@@ -3,7 +3,7 @@
 
 use futures::future::{join, join_all, join3};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use super::document::WORLD_NAME;

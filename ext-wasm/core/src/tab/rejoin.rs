@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use futures::future::{join, join_all};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::attach::SET_UP_MS;

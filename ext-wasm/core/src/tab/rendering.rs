@@ -1,6 +1,8 @@
 //! Whether anything in a document may look different. Styles change with no mutation near them, but not without Chrome
 //! computing them, and it counts that work. While the counts stand, the collector need not ask every element again.
 
+use serde_json::json;
+
 use super::Document;
 use crate::cdp::Fields;
 

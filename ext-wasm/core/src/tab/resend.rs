@@ -1,6 +1,6 @@
 //! Keeps a reload, or a step in the history, from sending a form again. Chrome asks a person first, and not a debugger.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{SKIP_SERVICE_WORKERS, Tab};

@@ -1,7 +1,7 @@
 //! Learns the secrets that a tab's pages hold, so that they can be masked wherever they show later.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Tab;
 use super::document::WORLD_NAME;

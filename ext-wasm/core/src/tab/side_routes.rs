@@ -1,7 +1,7 @@
 //! Keeps the site rules on two routes that the `Fetch` domain does not see: a service worker, and WebSockets.
 
 use futures::future::join_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Tab;
 use crate::trust::fence::{Fence, Holds};

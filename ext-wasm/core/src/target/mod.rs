@@ -6,6 +6,10 @@ mod stale;
 
 use std::rc::Rc;
 
+use element::listing;
+pub use element::{Element, Found};
+use matching::{Match, Wanted};
+use serde_json::json;
 use tabroost_protocol::commands::shared::{Locator, Target};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -13,9 +17,6 @@ use crate::context::TabCx;
 use crate::snapshot::{Item, Key, NodeId};
 use crate::tab::{Page, Reading, parse_ref};
 use crate::text::{collapse, listed, quoted};
-use element::listing;
-pub use element::{Element, Found};
-use matching::{Match, Wanted};
 
 /// What the element is wanted for, which decides among several that show the same text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::matching::{Wanted, find};

@@ -4,10 +4,9 @@ mod decode;
 mod rules;
 mod vendors;
 
-use serde_json::{Map, Value};
-
 pub use decode::{Beacon, is_beacon_like, vendor_of};
 pub use rules::validate;
+use serde_json::{Map, Value, json};
 pub use vendors::Vendor;
 
 #[derive(Clone, Debug)]

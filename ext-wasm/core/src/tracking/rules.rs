@@ -1,6 +1,6 @@
 //! Checks events against what their vendors ask for.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Event, Vendor, grouped, repeats, same_pixel};
 

@@ -22,10 +22,10 @@ use serde_json::Value;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Problem, Result};
+use vault::Vault;
 
 use crate::context::Caller;
 use crate::output::{Output, Shown};
-use vault::Vault;
 
 /// How one call's reply may leave.
 pub struct Exit {

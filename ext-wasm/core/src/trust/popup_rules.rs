@@ -1,6 +1,6 @@
 //! The site rules as Chrome's own request rules. A new tab sends its first request before any debugger can attach.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::sites::{Pattern, SiteRules};
 
 use super::fence::Fence;

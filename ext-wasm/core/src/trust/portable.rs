@@ -1,7 +1,7 @@
 //! A backup leaves the machine, so it names the stored secrets that it would hold, and a restore puts them back.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::redact::REDACTED;

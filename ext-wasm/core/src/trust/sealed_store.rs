@@ -11,7 +11,7 @@ use chacha20::cipher::{KeyIvInit, StreamCipher};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::vault::Vault;
 use crate::store::{Fault, Store, Write};

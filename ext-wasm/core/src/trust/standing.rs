@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};

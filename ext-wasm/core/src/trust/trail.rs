@@ -7,10 +7,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::person::ReadAudit;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Code, Effect, Problem, Result, Scope, Spec, catalog};
 
 use super::fence::origin_of;
@@ -198,7 +197,7 @@ pub async fn read(app: &App, args: Value) -> Result<Value> {
     let mut unsaved: Vec<_> = app.trail.unsaved.borrow().iter().map(|page| page.borrow().clone()).collect();
     let mut keys: Vec<_> = app.ports.store.sizes(KEYS).await?.into_iter().map(|(key, _)| key).collect();
     keys.extend(unsaved.iter().map(|page| page.key.clone()));
-    keys.order_by(|a, b| b.cmp(a));
+    keys.sort_by(|a, b| b.cmp(a));
     keys.dedup();
     for key in &keys {
         let page = match unsaved.iter().position(|page| page.key == *key) {

@@ -1,5 +1,6 @@
 //! Filling in `{{secret:NAME}}`, for the origin that is about to receive it.
 
+use serde_json::json;
 use tabroost_protocol::lend::Lend;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::lend::{Contents, Lend};
 use tabroost_protocol::secrets::Secret;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::try_join_all;
+use serde_json::json;
 use tabroost_protocol::Result;
 
 use super::redact;

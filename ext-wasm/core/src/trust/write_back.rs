@@ -1,7 +1,7 @@
 //! What a caller read masked and now writes back. A mask is restored where it can only mean what was there before, and
 //! the secret goes nowhere new. Any other is refused, so that the mark itself never takes a value's place.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result};
 
 use super::redact::REDACTED;

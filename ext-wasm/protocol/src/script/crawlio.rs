@@ -1,7 +1,7 @@
 //! The methods of `crawlio`, a client of the separate Crawlio app, as HTTP requests.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::args::mistyped;
 use crate::{Problem, Result};

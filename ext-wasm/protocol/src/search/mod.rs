@@ -5,9 +5,8 @@ pub mod words;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::compact::Order;
 use crate::script::crawlio::{self, Endpoint};
 use crate::script::namespaces::{NAMESPACES, Namespace};
 use crate::script::smart::{METHODS, Method};
@@ -50,7 +49,7 @@ pub fn search(query: &str, limit: usize) -> Value {
     };
     let mut hits: Vec<_> = index.iter().zip(scores).map(|(entry, score)| (weigh(entry, score), entry)).collect();
     hits.retain(|(score, _)| *score > 0.0);
-    hits.order_by(|a, b| b.0.total_cmp(&a.0));
+    hits.sort_by(|a, b| b.0.total_cmp(&a.0));
     hits.into_iter().take(limit).map(|(_, entry)| entry.hit()).collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, try_join_all};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::automation::ScriptLimits;
 use tabroost_protocol::{Code, Problem, Result};
 

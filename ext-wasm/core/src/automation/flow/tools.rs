@@ -1,6 +1,6 @@
 //! acrawl's page tools, as our commands.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::{Code, Problem, Result, Scope, catalog};
 
 use crate::automation::OwnTab;

@@ -3,11 +3,11 @@
 pub mod model;
 pub mod wire;
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 use tabroost_protocol::lend::Model;
 use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Code, Problem, Result, Scope, Spec, catalog, schema};
+use wire::{Call, Tool, Turn};
 
 use super::OwnTab;
 use super::flow::tools::command_of;
@@ -17,7 +17,6 @@ use crate::dispatch;
 use crate::script::jobs::Job;
 use crate::text::{quoted, shorten};
 use crate::trust::{Exit, redact};
-use wire::{Call, Tool, Turn};
 
 const USUAL_TOOLS: &str = "browser_navigate browser_snapshot browser_click browser_type browser_select_option browser_check \
     browser_press_key browser_scroll browser_go_back handle_dialog";
@@ -78,7 +77,7 @@ pub fn commands(caller: &Caller, allowed: Option<&[String]>) -> Result<Vec<&'sta
     );
     let mut specs = names.into_iter().map(find).collect::<Result<Vec<_>>>()?;
     specs.retain(|spec| caller.settings().policy.check(spec.name).is_ok());
-    specs.order_by_key(|spec| spec.name);
+    specs.sort_by_key(|spec| spec.name);
     specs.dedup_by_key(|spec| spec.name);
     Ok(specs)
 }

@@ -1,6 +1,6 @@
 //! The two model APIs: what is sent, and how an answer is put together from its stream.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::lend::Api;
 
 use crate::cdp::Fields;

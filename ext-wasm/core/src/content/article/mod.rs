@@ -7,8 +7,9 @@ mod sums;
 mod trim;
 mod vote;
 
-use super::{Node, Tree};
 use sums::{Sum, sums};
+
+use super::{Node, Tree};
 
 /// With fewer characters, it is a caption or a notice on some other kind of page.
 const LEAST_CHARS: f64 = 500.0;

@@ -1,7 +1,5 @@
 //! Each paragraph votes for the elements around it, the nearest most.
 
-use tabroost_protocol::compact::Order;
-
 use super::names::weight;
 use super::sums::{Sum, loose_paragraphs};
 use crate::content::{Node, Tree};
@@ -66,7 +64,7 @@ fn within_body(node: Node) -> impl Iterator<Item = Node> {
 fn winner<'a>(tree: &'a Tree, sums: &[Sum], scores: &[Option<f64>]) -> Option<(Node<'a>, f64)> {
     let score = |node: &Node| scores[node.at].unwrap_or_else(|| head_start(*node));
     let mut ranked: Vec<_> = tree.nodes().filter(|node| scores[node.at].is_some()).collect();
-    ranked.order_by(|a, b| score(b).total_cmp(&score(a)));
+    ranked.sort_by(|a, b| score(b).total_cmp(&score(a)));
     let mut top = ranked.first().copied().filter(|top| top.tag() != "body")?;
 
     let rivals: Vec<_> =

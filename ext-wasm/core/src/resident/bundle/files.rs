@@ -1,7 +1,6 @@
 //! What each of a bundle's files holds.
 
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{openapi, reports};
@@ -68,7 +67,7 @@ pub(super) fn writes(run: &Run) -> usize {
 /// The requests that an interaction caused, each with its place in `network.json`, from 1.
 pub(super) fn caused<'a>(run: &'a Run, interaction: &Interaction) -> Vec<(usize, &'a Request)> {
     let mut indexes: Vec<_> = interaction.requests().collect();
-    indexes.order_by(Ord::cmp);
+    indexes.sort();
     indexes.dedup();
     indexes.into_iter().filter_map(|index| Some((index + 1, run.requests.get(index)?))).collect()
 }

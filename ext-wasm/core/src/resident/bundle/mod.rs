@@ -7,7 +7,8 @@ pub mod validate;
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use files::{FILES, MANIFEST, SCHEMA};
+use serde_json::{Value, json};
 use tabroost_protocol::lend::{Entry, Folder, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -15,7 +16,6 @@ use super::run::{Run, storage};
 use crate::cdp::Fields;
 use crate::context::Cx;
 use crate::text::iso;
-use files::{FILES, MANIFEST, SCHEMA};
 
 /// The dashboard has no working folder. A client can have the files written later.
 fn has_files(cx: &Cx) -> bool {

@@ -1,8 +1,7 @@
 //! Summaries of captured pages, by address.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
-use tabroost_protocol::compact::Order;
 
 use super::VERSION;
 use crate::cdp::Fields;
@@ -19,7 +18,7 @@ fn key(url: &str) -> String {
 /// The newest first.
 pub async fn all(store: &(dyn Store + 'static)) -> Result<Vec<Value>> {
     let mut all: Vec<Value> = store.load_all(PREFIX, VERSION).await?;
-    all.order_by(|a, b| b["summary"].text("capturedAt").cmp(a["summary"].text("capturedAt")));
+    all.sort_by(|a, b| b["summary"].text("capturedAt").cmp(a["summary"].text("capturedAt")));
     Ok(all.iter_mut().map(|stored| stored["summary"].take()).collect())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::crawl::SiteFormat;
 use tabroost_protocol::lend::Contents;
 use tabroost_protocol::{Code, Problem, Result};

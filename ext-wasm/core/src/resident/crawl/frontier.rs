@@ -3,17 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::crawl::Reach;
-use tabroost_protocol::compact::{Order, drop_nulls};
 use tabroost_protocol::policy::Policy;
 use url::{Origin, Url};
 
-use super::VERSION;
-use super::address;
 use super::judge::{Judge, Link};
-use super::scope;
+use super::{VERSION, address, scope};
 use crate::content::read::gap;
+use crate::output::drop_nulls;
 use crate::site::robots::Group;
 use crate::text::iso;
 
@@ -258,7 +256,7 @@ impl Frontier {
         };
         let mut links: Vec<_> = links.iter().map(|(link, url)| (*link, url.clone(), doubt(link, url))).collect();
         // Of two links to one address, the one that gives a reason to stay away decides.
-        links.order_by_key(|(link, _, doubt)| doubt.is_none() && !link.download);
+        links.sort_by_key(|(link, _, doubt)| doubt.is_none() && !link.download);
         let mut skipped = self.count(Status::Skipped);
         let mut room = self.head.max_pages.saturating_sub(self.entries.len() - skipped);
         let mut unlisted = BTreeSet::new();

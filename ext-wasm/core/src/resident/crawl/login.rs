@@ -1,6 +1,6 @@
 //! A link that no evidence gave away can still log the person out. If it did so by clearing cookies, they are put back.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use crate::cdp::Fields;

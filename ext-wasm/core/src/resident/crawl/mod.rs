@@ -14,16 +14,15 @@ mod words;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use frontier::{Frontier, Head, State};
+pub use runner::{restore, retry_after, run};
 use serde_json::Value;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::app::App;
 use crate::context::Caller;
 use crate::store::Write;
 use crate::sync::{Queue, Signal};
-use frontier::{Frontier, Head, State};
-pub use runner::{restore, retry_after, run};
 
 pub const VERSION: u32 = 1;
 /// Every key of the crawler's starts so.
@@ -109,7 +108,7 @@ impl Crawl {
 /// The oldest first.
 async fn heads(app: &App) -> Result<Vec<Head>> {
     let mut heads = app.ports.store.load_all::<Head>(HEADS, VERSION).await?;
-    heads.order_by(|a, b| a.started_at.total_cmp(&b.started_at));
+    heads.sort_by(|a, b| a.started_at.total_cmp(&b.started_at));
     Ok(heads)
 }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 

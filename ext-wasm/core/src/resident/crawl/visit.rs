@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::crawl::StartCrawl;
 use tabroost_protocol::{Code, Command, Result};
 use url::Url;

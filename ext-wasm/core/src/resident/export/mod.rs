@@ -6,6 +6,7 @@ pub mod recorder;
 pub mod skill;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::routine::Step;
 use super::step::Action;

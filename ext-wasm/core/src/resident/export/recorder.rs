@@ -1,7 +1,7 @@
 //! A routine as a flow for Chrome DevTools' Recorder and `@puppeteer/replay`. A flow has no parameters, so it gets the
 //! demonstrated values.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Export, invoke, key_name, literal, with_dialogs};
 use crate::resident::routine::template::{self, Values};

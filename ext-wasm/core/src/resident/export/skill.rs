@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result, script};
 
 use super::{Export, literal};
@@ -155,7 +154,7 @@ fn stays(pages: &[Value]) -> Vec<(usize, Vec<&Value>)> {
         events.extend(done.iter().map(|interaction| (interaction.text("timestamp"), index, Some(interaction))));
     }
     if events.iter().filter_map(|event| event.2).any(|interaction| interaction["steps"][0].number("tab") > 0.0) {
-        events.order_by_key(|(time, ..)| *time);
+        events.sort_by_key(|(time, ..)| *time);
     }
     events
         .chunk_by(|a, b| a.1 == b.1)

@@ -3,9 +3,8 @@
 
 mod judge;
 
-use serde::Deserialize;
-
 pub use judge::{Candidate, Doubt, Examined, Wanted};
+use serde::Deserialize;
 
 use super::step::{Locators, Target};
 use super::wording::{has_words, words};

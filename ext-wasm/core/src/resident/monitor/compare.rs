@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use tabroost_protocol::compact::{Gather, Order};
 
 use super::clocks;
 use super::noise::{ANY, FLIPS_TO_IGNORE, MAX_ENTRIES, Noise, ORDER, fits, template_of};
@@ -56,7 +55,7 @@ fn hunks(old: &[String], new: &[String]) -> Vec<Hunk> {
         capture_diff_slices(Algorithm::Patience, old, new).into_iter().map(|operation| operation.as_tag_tuple());
     operations
         .filter(|(tag, ..)| *tag != DiffTag::Equal)
-        .map(|(_, old, new)| Hunk { removed: old.gather(), added: new.gather() })
+        .map(|(_, old, new)| Hunk { removed: old.collect(), added: new.collect() })
         .collect()
 }
 
@@ -134,7 +133,7 @@ impl<'a> Comparison<'a> {
             }
         }
         // The widest first. One that also fits a line which does not vary would hide changes to that line.
-        found.order_by_key(|template| std::cmp::Reverse(template.matches(ANY).count()));
+        found.sort_by_key(|template| std::cmp::Reverse(template.matches(ANY).count()));
         for template in found {
             if self.templates.iter().any(|known| fits(known, &template))
                 || steady.iter().any(|line| fits(&template, line))
@@ -214,7 +213,7 @@ impl<'a> Comparison<'a> {
             candidates.push((
                 distance,
                 reading,
-                differences.into_iter().flat_map(|hunk| hunk.removed).gather::<BTreeSet<_>>(),
+                differences.into_iter().flat_map(|hunk| hunk.removed).collect::<BTreeSet<_>>(),
             ));
         }
         let (_, reading, unsteady) =
@@ -277,7 +276,7 @@ impl<'a> Comparison<'a> {
                 gone.extend(lost);
                 come.extend(gained);
             }
-            added_texts = Some(come.iter().map(|at| new[*at].clone()).gather());
+            added_texts = Some(come.iter().map(|at| new[*at].clone()).collect());
             (removed, added) = (Some(gone), come);
         }
         let removed = removed.unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
 use tabroost_protocol::{Code, Result};
 
 use super::alerts::{self, Alert};

@@ -1,14 +1,14 @@
 //! Monitors, their baselines and their snapshots in the store, within its caps.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tabroost_protocol::compact::{Order, drop_nulls};
+use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::alerts::Alert;
 use super::compare::Baseline;
 use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
+use crate::output::drop_nulls;
 use crate::store::{Fault, Store, Write};
 use crate::text::{iso, quoted};
 
@@ -109,7 +109,7 @@ pub fn put(monitor: &Monitor) -> Write {
 /// The oldest first.
 pub async fn monitors(store: &AnyStore) -> Result<Vec<Monitor>> {
     let mut monitors: Vec<Monitor> = store.load_all(MONITORS, VERSION).await?;
-    monitors.order_by(|a, b| a.created_at.total_cmp(&b.created_at));
+    monitors.sort_by(|a, b| a.created_at.total_cmp(&b.created_at));
     Ok(monitors)
 }
 

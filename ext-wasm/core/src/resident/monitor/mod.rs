@@ -20,20 +20,19 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tabroost_protocol::policy::Policy;
-
 pub use check::check;
+use health::Health;
 pub use manage::{MAX_MONITORS, clear, on_alarm, restore, set_status, start, update};
+use noise::Noise;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use settings::Settings;
+use tabroost_protocol::policy::Policy;
 
 use crate::app::{App, Residence};
 use crate::context::Caller;
 use crate::sync::{Queue, Signal};
 use crate::text::iso;
-use health::Health;
-use noise::Noise;
-use settings::Settings;
 
 /// Of the monitor, its baseline, its snapshots and its alerts in the store.
 pub const VERSION: u32 = 1;

@@ -4,8 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tabroost_protocol::compact::Gather;
+use serde_json::{Value, json};
 
 /// A glitch that passes makes a line flip twice, which must not be enough to ignore it from then on.
 pub(super) const FLIPS_TO_IGNORE: u32 = 4;
@@ -30,7 +29,7 @@ pub struct Noise {
 impl Noise {
     pub fn listed(&self) -> Vec<Value> {
         let alternating: BTreeSet<_> =
-            self.flips.iter().filter(|(_, flips)| **flips >= FLIPS_TO_IGNORE).map(|(line, _)| line).gather();
+            self.flips.iter().filter(|(_, flips)| **flips >= FLIPS_TO_IGNORE).map(|(line, _)| line).collect();
         let varying = self.templates.iter().chain(self.varying.iter().filter(|line| !alternating.contains(line)));
         let entries = self.clocks.iter().map(|line| ("time", line)).chain(varying.map(|line| ("varies", line)));
         let entries = entries.chain(alternating.iter().map(|line| ("alternates", *line)));
@@ -50,7 +49,7 @@ impl Noise {
             }
         }
         for patterns in [&mut self.clocks, &mut self.templates] {
-            *patterns = std::mem::take(patterns).into_iter().take(MAX_ENTRIES).gather();
+            *patterns = std::mem::take(patterns).into_iter().take(MAX_ENTRIES).collect();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::monitors::Watching;
 use tabroost_protocol::{Problem, Result};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
 use tabroost_protocol::commands::monitors::MonitorPage;
 use tabroost_protocol::{Code, Command, Problem, Result};
 

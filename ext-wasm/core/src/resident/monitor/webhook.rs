@@ -1,6 +1,6 @@
 //! What a webhook is sent, and when it is tried again.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::lend::Lend;
 use url::Url;

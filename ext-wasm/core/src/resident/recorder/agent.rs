@@ -1,6 +1,6 @@
 //! An agent's commands. The page reports their input as it does a person's; this marks those steps as the call's.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::{Effect, Result};
 
 use super::{Live, effects, traffic};

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::{join, join_all};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use super::{HOLDER, Live, MEMORY, RETRY_MS, UNSTORED, effects, messages};

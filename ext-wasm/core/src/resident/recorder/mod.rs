@@ -13,12 +13,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use serde_json::Value;
-use tabroost_protocol::{Code, Problem, Result};
-
 pub use agent::log_call;
 pub use events::{on_debugger_event, on_tabs_changed};
 pub use life::{begin, knows_tabs_of, restore};
+use serde_json::{Value, json};
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::caps;
 use super::run::{Head, Part, Run, Status, Step, StopReason, storage};

@@ -3,6 +3,8 @@
 
 use std::rc::Rc;
 
+use serde_json::json;
+
 use super::messages;
 use crate::app::App;
 use crate::cdp::TabId;

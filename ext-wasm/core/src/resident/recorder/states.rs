@@ -1,7 +1,7 @@
 //! A run's state log: what the page's fields and storages held around each step, without secrets.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Live;
 use crate::cdp::Fields;

@@ -1,5 +1,6 @@
 //! Does one step.
 
+use serde_json::json;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use serde::Deserialize;
+use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Player;

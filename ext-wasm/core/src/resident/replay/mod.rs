@@ -12,11 +12,10 @@ mod verify;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use tabroost_protocol::{Code, Problem, Result};
-
 pub use running::Replays;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::routine::template::{self, Values};
 use super::routine::{Routine, storage};

@@ -1,6 +1,6 @@
 //! The steps that read. They see what the reading commands see, and fail rather than give a part of it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 

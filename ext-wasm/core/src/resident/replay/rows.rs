@@ -1,6 +1,7 @@
 //! Runs a routine once for each of many rows. A row is noted in the store before it starts, so none runs twice.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::sent::{List, Plan, Record, Repeats, Sending};

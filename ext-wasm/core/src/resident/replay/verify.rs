@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use tabroost_protocol::commands::shared::Business;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Player;
@@ -228,7 +227,7 @@ impl Player<'_> {
 
     async fn rejection(&self, tab: &Tab, what: &str) -> Problem {
         let mut fresh = self.said(tab).await.map(|(_, fresh)| fresh).unwrap_or_default();
-        fresh.order_by_key(|said| !(said.announced || complains(&said.text)));
+        fresh.sort_by_key(|said| !(said.announced || complains(&said.text)));
         let texts: Vec<_> = fresh.iter().map(|said| quoted(&said.text, 160)).collect();
         let says = if texts.is_empty() { String::new() } else { format!(" It now says {}.", listed(&texts, 3, ", ")) };
         Problem::new(Code::Rejected, format!("The step was done, but {what}.{says}"))

@@ -1,7 +1,7 @@
 //! Reads a routine that a client wrote or edited, and names whatever is wrong with it.
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Problem, Result};
 

@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Problem, Result};
 
 use crate::cdp::Fields;
@@ -67,7 +66,7 @@ impl Demonstration {
         demonstration.start.extend(addresses.filter(|url| url.starts_with("http")).take(1));
         let mut interactions: Vec<_> = pages.iter().flat_map(|page| page.list("interactions")).collect();
         // With several tabs, the pages overlap in time.
-        interactions.order_by_key(|interaction| interaction.text("timestamp"));
+        interactions.sort_by_key(|interaction| interaction.text("timestamp"));
         for (index, interaction) in interactions.into_iter().enumerate() {
             demonstration.add(index, interaction)?;
         }

@@ -8,12 +8,11 @@ pub mod storage;
 pub mod template;
 mod values;
 
+pub use compile::compile;
+pub use demonstration::Demonstration;
 use serde::{Deserialize, Serialize};
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::Condition;
-
-pub use compile::compile;
-pub use demonstration::Demonstration;
 
 use super::is_default;
 use super::step::Action;

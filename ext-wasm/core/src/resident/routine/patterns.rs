@@ -1,7 +1,5 @@
 //! Turns what a demonstration showed into what holds for other values too.
 
-use tabroost_protocol::compact::Order;
-
 use super::{Expect, Param, template};
 use crate::resident::run::{Effects, is_write};
 use crate::resident::wording::{complains, is_analytics, route, words};
@@ -17,7 +15,7 @@ impl Echoes {
             |value: &&String| value.trim().chars().count() >= if value.parse::<f64>().is_ok() { 3 } else { 2 };
         if let Some(value) = param.default.as_ref().filter(is_telling) {
             self.0.insert(0, (value.trim().to_owned(), param.name.clone()));
-            self.0.order_by_key(|(value, _)| std::cmp::Reverse(value.len()));
+            self.0.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
         }
     }
 

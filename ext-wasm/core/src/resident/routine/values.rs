@@ -1,7 +1,6 @@
 //! Checks a run's values against a routine's parameters, before its first step.
 
 use tabroost_protocol::catalog::nearest;
-use tabroost_protocol::compact::Gather;
 use tabroost_protocol::{Problem, Result};
 
 use super::Routine;
@@ -13,7 +12,7 @@ use crate::text::shorten;
 
 impl Routine {
     pub fn defaults(&self) -> Values {
-        self.params.iter().filter_map(|param| Some((param.name.clone(), param.default.clone()?))).gather()
+        self.params.iter().filter_map(|param| Some((param.name.clone(), param.default.clone()?))).collect()
     }
 
     /// Refuses a name that is no parameter. `path` names the values in an error, such as `rows[2]`.

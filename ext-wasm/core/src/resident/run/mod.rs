@@ -4,8 +4,7 @@ mod session;
 pub mod storage;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-
+use serde_json::{Map, Value, json};
 pub use session::{Interaction, given_session, shortfall_of};
 pub use storage::Part;
 

@@ -1,8 +1,7 @@
 //! A run in the shapes that clients get.
 
 use serde::Deserialize;
-use serde_json::Value;
-use tabroost_protocol::compact::Order;
+use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result};
 
 use super::{Body, Log, Request, Run, Step, StopReason};
@@ -96,7 +95,7 @@ impl Run {
             steps: self.steps.iter().filter(|step| step.call == Some(index)).collect(),
         });
         let mut all: Vec<_> = by_person.chain(by_agent).collect();
-        all.order_by(|a, b| a.at.total_cmp(&b.at));
+        all.sort_by(|a, b| a.at.total_cmp(&b.at));
         all
     }
 

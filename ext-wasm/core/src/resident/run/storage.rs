@@ -1,7 +1,6 @@
 //! Runs in the store. Each part has a key of its own, so that a step costs one small write.
 
 use serde::de::DeserializeOwned;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Head, Run, VERSION};
@@ -61,7 +60,7 @@ impl Run {
 /// The newest first.
 pub async fn heads(store: &(dyn Store + 'static)) -> Result<Vec<Head>> {
     let mut heads: Vec<Head> = store.load_all(HEADS, VERSION).await?;
-    heads.order_by(|a, b| b.started_at.total_cmp(&a.started_at));
+    heads.sort_by(|a, b| b.started_at.total_cmp(&a.started_at));
     Ok(heads)
 }
 
@@ -86,7 +85,7 @@ pub async fn load(store: &(dyn Store + 'static), id: &str) -> Result<Run> {
     };
     // While a run is recorded, its states overwrite the oldest in turn.
     if run.head.status != super::Status::Recording {
-        run.states.order_by_key(|state| state.number("id") as u64);
+        run.states.sort_by_key(|state| state.number("id") as u64);
     }
     Ok(run)
 }

@@ -5,16 +5,15 @@ mod runner;
 
 use std::collections::{BTreeSet, HashSet};
 
+use cron::Cron;
+pub use runner::{Schedules, on_alarm, restore};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::schedules::ScheduleRoutine;
-use tabroost_protocol::compact::Order;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::secrets::is_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
-
-pub use runner::{Schedules, on_alarm, restore};
 
 use super::replay::Status;
 use super::routine::template::Values;
@@ -26,7 +25,6 @@ use crate::ports::Ports;
 use crate::store::Write;
 use crate::text::{iso, quoted};
 use crate::trust::redact;
-use cron::Cron;
 
 pub const VERSION: u32 = 1;
 pub const SCHEDULES: &str = "schedule/";
@@ -122,7 +120,7 @@ fn key(id: &str) -> String {
 
 async fn load_all(ports: &Ports) -> Result<Vec<Schedule>> {
     let mut all: Vec<Schedule> = ports.store.load_all(SCHEDULES, VERSION).await?;
-    all.order_by(|a, b| a.created_at.total_cmp(&b.created_at));
+    all.sort_by(|a, b| a.created_at.total_cmp(&b.created_at));
     Ok(all)
 }
 

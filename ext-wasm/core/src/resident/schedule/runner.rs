@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use serde_json::json;
 use tabroost_protocol::Result;
 
 use super::{Past, Schedule, VERSION, key, load_all};

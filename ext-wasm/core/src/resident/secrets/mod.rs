@@ -5,15 +5,14 @@ mod fields;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use url::form_urlencoded;
-
-use crate::trust::known::Known;
 pub use fields::{Hints, is_card_number, is_secret_name, may_begin_card_number};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use url::form_urlencoded;
 
 use super::routine::template::each_string;
 use super::run::{Body, Part, Run, Step};
+use crate::trust::known::Known;
 use crate::trust::redact::{self, REDACTED, Secrecy};
 
 /// A shorter cookie or token is a setting, such as `true` or `en-GB`.

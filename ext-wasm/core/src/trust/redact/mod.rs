@@ -11,12 +11,10 @@ mod shapes;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde_json::{Map, Value};
-use tabroost_protocol::compact::Order;
-
 pub use cues::field_holds_secret;
 pub use names::Secrecy;
 use scan::Guess;
+use serde_json::{Map, Value};
 pub use shapes::{is_base64, is_token};
 
 pub const REDACTED: &str = "[REDACTED]";
@@ -50,7 +48,7 @@ pub fn is_login_cookie(name: &str, value: &str, is_http_only: bool) -> bool {
 
 /// In order, with those that overlap made one.
 pub fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.order_by_key(|span| span.start);
+    spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;
         kept.end = kept.end.max(if overlaps { next.end } else { 0 });

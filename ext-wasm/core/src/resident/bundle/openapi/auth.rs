@@ -1,6 +1,6 @@
 //! How a request proved who sent it. The values are gone, but their names and schemes tell.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use crate::resident::routine::snake_case;

@@ -6,8 +6,7 @@ pub mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, Value};
-use tabroost_protocol::compact::Gather;
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::files::response_text;
@@ -42,7 +41,7 @@ pub fn describe(run: &Run) -> Value {
             "responses": responses(&calls),
             "security": security(&calls, &mut schemes),
         });
-        let origins: BTreeSet<_> = calls.iter().map(|call| origin(&call.url)).gather();
+        let origins: BTreeSet<_> = calls.iter().map(|call| origin(&call.url)).collect();
         if origins.iter().any(|origin| *origin != server) {
             operation["servers"] = origins.iter().map(|url| json!({ "url": url })).collect();
         }
@@ -77,7 +76,7 @@ fn site(url: &Url) -> Vec<&str> {
 
 /// Data requests and form posts: the site's own, and those elsewhere that answered a step with JSON.
 fn api_calls<'a>(run: &'a Run, target: Option<&Url>) -> Vec<Call<'a>> {
-    let caused: BTreeSet<_> = run.steps.iter().flat_map(|step| &step.effects.requests).map(|one| one.request).gather();
+    let caused: BTreeSet<_> = run.steps.iter().flat_map(|step| &step.effects.requests).map(|one| one.request).collect();
     let call = |(index, request): (usize, &'a Request)| {
         let url = Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http"))?;
         let is_data = match request.resource_type.as_str() {
@@ -179,7 +178,7 @@ fn request_body(calls: &[Call]) -> Option<Value> {
 }
 
 fn responses(calls: &[Call]) -> Value {
-    let statuses: BTreeSet<_> = calls.iter().map(|call| call.request.status).gather();
+    let statuses: BTreeSet<_> = calls.iter().map(|call| call.request.status).collect();
     let respond = |status: u32| {
         let meaning =
             ["Information", "Success", "Redirection", "Client error", "Server error"][status as usize / 100 - 1];

@@ -1,6 +1,6 @@
 //! The JSON Schema that some samples have in common.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::paths::{is_date, is_identifier, is_uuid};
 
