@@ -9,8 +9,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ports::Shell;
-use tabroost_core::app::App;
-use tabroost_core::{events, link};
+use tabroost_core::app::{App, events, link};
 use wasm_bindgen::prelude::*;
 
 thread_local! {

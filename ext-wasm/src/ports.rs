@@ -50,7 +50,6 @@ pub fn on(shell: Shell) -> Ports {
         store: Rc::new(shell.store()),
         sandbox: shell,
         runtime: Rc::new(Worker),
-        vault: Rc::default(),
     }
 }
 

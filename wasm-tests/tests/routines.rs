@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use tabroost_core::resident::routine::template::{Values, fill, literal};
-use tabroost_core::resident::routine::{Demonstration, Routine, compile, snake_case};
+use tabroost_core::resident::routine::{Demonstration, Routine, compile};
 use tabroost_core::resident::wording::{fits, is_analytics, resembles, states};
+use tabroost_core::text::snake_case;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{self, below, pick, seeded};

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 use tabroost_protocol::lend::{Artifact, Contents, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::cdp::{Fields, Session};
+use crate::cdp::Session;
 use crate::context::Caller;
+use crate::json::Fields;
 use crate::output::{Output, Shown};
 use crate::text::iso;
 
@@ -75,30 +76,30 @@ impl<'a> File<'a> {
     /// The first write replaces the file, and later ones add to it.
     pub async fn write(&mut self, mut contents: Contents) -> Result<()> {
         if let (Contents::Text(text), true) = (&mut contents, self.caller.settings().redact_secrets) {
-            self.caller.ports().vault.seen.mask_in_file(text);
+            self.caller.vault().seen.mask_in_file(text);
         }
         let artifact = request(self.caller, self.name.clone(), contents, !self.saved.is_null())?;
-        self.saved = self.caller.app.host().borrow(Lend::SaveArtifact(artifact)).await.map_err(as_filename)?;
+        self.saved = self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map_err(as_filename)?;
         Ok(())
     }
 
     /// As `write`, for a site's own file, which masking would damage.
     pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
         let artifact = Lend::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
-        self.saved = self.caller.app.host().borrow_unmasked(artifact).await.map_err(as_filename)?;
+        self.saved = self.caller.env.host().borrow_unmasked(artifact).await.map_err(as_filename)?;
         Ok(())
     }
 
     /// Makes the file if it is not there, and so finds out early whether its name can be used.
     pub async fn touch(&self) -> Result<()> {
         let artifact = request(self.caller, self.name.clone(), Contents::Text(String::new()), true)?;
-        self.caller.app.host().borrow(Lend::SaveArtifact(artifact)).await.map(drop).map_err(as_filename)
+        self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map(drop).map_err(as_filename)
     }
 
     /// As `write`, without secrets unless the caller has turned redaction off.
     pub async fn write_redacted(&mut self, mut text: String) -> Result<()> {
         if self.caller.settings().redact_secrets {
-            self.caller.ports().vault.redact(&mut text);
+            self.caller.vault().redact(&mut text);
         }
         self.write(Contents::Text(text)).await
     }

@@ -1,4 +1,6 @@
-//! The browser's tabs and session storage, through the extension APIs.
+//! The browser's tabs and windows, through the extension APIs.
+
+use std::rc::Rc;
 
 use futures::future::join;
 use serde::Serialize;
@@ -6,8 +8,10 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
-use crate::cdp::{Fields, Sent, TabId, call_chrome, tab_closed};
-use crate::ports::Ports;
+use crate::cdp::{Sent, TabId, call_chrome, tab_closed};
+use crate::json::Fields;
+use crate::ports::{Chrome, Ports};
+use crate::trust::fence::{Access, Fence, origin_of};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,24 +30,33 @@ impl TabInfo {
         self.url.starts_with("http://") || self.url.starts_with("https://")
     }
 
+    /// Whether it may be listed at all.
+    pub fn conceal(&mut self, fence: &Fence) -> bool {
+        let access = fence.access(&self.url);
+        if !access.may_read() {
+            (self.url, self.title) = (origin_of(&self.url).unwrap_or_default(), String::new());
+            self.details["favIconUrl"].take();
+        }
+        access <= Access::Unapproved
+    }
+
     fn is_blank(&self) -> bool {
         self.url == "about:blank" || self.url.starts_with("chrome://newtab")
     }
 }
 
-impl Ports {
-    /// Calls `chrome.<path>(...args)`.
-    pub fn call(&self, path: &str, args: Value) -> Sent {
-        call_chrome(&*self.chrome, path, args)
+/// The extension APIs.
+#[derive(Clone)]
+pub struct Browser(Rc<dyn Chrome>);
+
+impl Browser {
+    pub fn new(ports: &Ports) -> Self {
+        Self(ports.chrome.clone())
     }
 
-    /// Keeps a value for as long as the browser runs; `null` forgets it. Chrome stores it before it handles any
-    /// later message of ours, so nobody has to wait.
-    pub fn remember(&self, key: &str, value: Value) {
-        drop(match value {
-            Value::Null => self.call("storage.session.remove", json!([key])),
-            value => self.call("storage.session.set", json!([{ key: value }])),
-        });
+    /// Calls `chrome.<path>(...args)`.
+    pub fn call(&self, path: &str, args: Value) -> Sent {
+        call_chrome(&*self.0, path, args)
     }
 
     /// Every tab, without attaching to any. The debugger tells addresses and titles, so the `tabs` permission is not needed.

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use crate::app::App;
-use crate::cdp::{Fields, TabId};
-use crate::client::post_to_pipe;
+use crate::cdp::{TabId, post_to_pipe};
+use crate::context::Env;
+use crate::json::Fields;
 use crate::pipe;
 use crate::ports::Ports;
 use crate::tab::Download;
@@ -16,16 +16,16 @@ pub fn watch(ports: &Ports) {
     post_to_pipe(ports, "Browser.setDownloadBehavior", json!({ "behavior": "default", "eventsEnabled": true }));
 }
 
-pub fn on_progress(app: &Rc<App>, tab: TabId, json: &str) {
-    let (Some(tab), Ok(progress)) = (app.tabs.get(tab), serde_json::from_str::<Value>(json)) else { return };
-    let app = app.clone();
+pub fn on_progress(env: &Rc<Env>, tab: TabId, json: &str) {
+    let (Some(tab), Ok(progress)) = (env.tabs.get(tab), serde_json::from_str::<Value>(json)) else { return };
+    let env = env.clone();
     tab.ports.clone().spawn(async move {
         let guid = progress.text("guid");
         let download = tab.state().downloads.iter().find(|download| download.guid == guid).cloned();
         let Some(mut download) = download.filter(Download::is_running) else { return };
         download.received_bytes = progress.number("receivedBytes") as u64;
         match progress.text("state") {
-            "completed" => (download.state, download.path) = ("completed", path_of(&app, &download).await),
+            "completed" => (download.state, download.path) = ("completed", path_of(&env, &download).await),
             "canceled" => download.state = "canceled",
             _ => {}
         }
@@ -34,13 +34,13 @@ pub fn on_progress(app: &Rc<App>, tab: TabId, json: &str) {
 }
 
 /// The page's events never hold it. A launched browser tells it, and so does the optional `downloads` permission.
-async fn path_of(app: &App, download: &Download) -> Option<String> {
-    if let Ok(events) = pipe::events(app, "Browser.downloadProgress").await {
+async fn path_of(env: &Env, download: &Download) -> Option<String> {
+    if let Ok(events) = pipe::events(env, "Browser.downloadProgress").await {
         let mut own = events.as_array()?.iter().filter(|event| event["guid"] == download.guid);
         if let Some(path) = own.find_map(|event| event["filePath"].as_str()) {
             return Some(path.to_owned());
         }
     }
     let query = json!([{ "finalUrl": download.url, "state": "complete", "orderBy": ["-endTime"], "limit": 1 }]);
-    app.ports.call("downloads.search", query).await.ok()?[0]["filename"].as_str().map(str::to_owned)
+    env.browser.call("downloads.search", query).await.ok()?[0]["filename"].as_str().map(str::to_owned)
 }

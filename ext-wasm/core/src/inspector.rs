@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 use tabroost_protocol::Result;
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 
-use crate::cdp::{Fields, Session};
+use crate::cdp::Session;
 use crate::context::TabCx;
+use crate::json::Fields;
 use crate::tab::{Document, Running, World};
 use crate::target;
 

@@ -4,8 +4,8 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::cdp::Fields;
 use crate::context::{Cx, TabCx};
+use crate::json::Fields;
 use crate::settle::{Action, Settled};
 use crate::tab::{Tab, resend_refusal};
 use crate::text::shorten;
@@ -36,7 +36,7 @@ pub async fn reload<'a>(action: &'a Action<'a>, ignore_cache: bool, resend: bool
 /// Chrome sends `SameSite=Strict` cookies with our navigations only where we have site access, which the person can limit.
 async fn check_cookies_go_along(tab: &Tab, url: &str) -> Result<()> {
     let Some(origin) = origin_of(url).filter(|origin| origin.starts_with("http")) else { return Ok(()) };
-    let has_access = tab.ports.call("permissions.contains", json!([{ "origins": [format!("{origin}/*")] }])).await;
+    let has_access = tab.browser.call("permissions.contains", json!([{ "origins": [format!("{origin}/*")] }])).await;
     if !has_access.is_ok_and(|has| has == false) {
         return Ok(());
     }
@@ -127,7 +127,7 @@ async fn shows_warning(tab: &Tab) -> bool {
 /// Chrome lets no debugger into its security warnings, not even to navigate away.
 async fn leave_warning(tab: &Tab) -> Result<()> {
     let asked_at = tab.ports.now();
-    tab.ports.call("tabs.update", json!([tab.id, { "url": "about:blank" }])).await?;
+    tab.browser.call("tabs.update", json!([tab.id, { "url": "about:blank" }])).await?;
     let is_blank =
         || tab.state().frames.top().is_some_and(|top| top.url == "about:blank" && top.committed_at >= asked_at);
     tab.ports.within(5000.0, tab.changed.until(|| is_blank().then_some(()))).await;
@@ -159,7 +159,7 @@ pub async fn open_in_new_tab(cx: &Cx, url: &str, active: bool) -> Result<TabCx> 
     let cx = cx.in_new_tab(active).await?;
     let loaded = open(&Action::new(&cx), url).await.map(drop);
     if loaded.is_err() {
-        cx.ports().close_tabs(&[cx.tab.id], false);
+        cx.browser().close_tabs(&[cx.tab.id], false);
     }
     loaded.map(|()| cx)
 }

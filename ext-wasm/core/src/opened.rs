@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::cdp::{Fields, TabId};
+use crate::browser::Browser;
+use crate::cdp::TabId;
+use crate::clients::{GRACE_MS, RESIDENT};
+use crate::json::Fields;
 use crate::ports::Ports;
-use crate::presence::{GRACE_MS, RESIDENT};
 use crate::sync::Finally;
 
 const MEMORY: &str = "opened";
@@ -28,6 +30,7 @@ struct Entry {
 
 pub struct Opened {
     ports: Ports,
+    browser: Browser,
     tabs: RefCell<BTreeMap<TabId, Entry>>,
     /// We have closed the tab in front, so it is Chrome that raises the next one.
     closed_front: Cell<bool>,
@@ -38,7 +41,13 @@ pub struct Opened {
 impl Opened {
     pub fn restore(ports: Ports, remembered: &Value) -> Self {
         let tabs = RefCell::new(serde_json::from_value(remembered[MEMORY].clone()).unwrap_or_default());
-        let opened = Self { ports, tabs, closed_front: Cell::default(), coming: RefCell::default() };
+        let opened = Self {
+            browser: Browser::new(&ports),
+            ports,
+            tabs,
+            closed_front: Cell::default(),
+            coming: RefCell::default(),
+        };
         // The replays of an earlier run of the worker ended with it.
         opened.abandon(RESIDENT);
         opened
@@ -124,7 +133,7 @@ impl Opened {
         if !self.tabs.borrow().iter().any(|entry| is_due(&entry)) {
             return;
         }
-        let Ok(open) = self.ports.tabs().await else { return };
+        let Ok(open) = self.browser.tabs().await else { return };
         let due: Vec<_> = self.tabs.borrow().iter().filter(is_due).map(|(tab, entry)| (*tab, entry.is_shown)).collect();
         let mut left = open.len();
         for (id, is_shown) in due {
@@ -136,7 +145,7 @@ impl Opened {
             if !is_taken_up && left > 1 {
                 left -= 1;
                 self.closed_front.update(|closed| closed || tab.active);
-                self.ports.close_tabs(&[id], tab.details.number("groupId") > 0.0);
+                self.browser.close_tabs(&[id], tab.details.number("groupId") > 0.0);
             }
         }
     }

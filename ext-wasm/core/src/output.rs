@@ -3,8 +3,8 @@
 use serde_json::Value;
 use tabroost_protocol::wire::{Content, Format, Reply};
 
-use crate::cdp::Fields;
-use crate::trust::redact::is_base64;
+use crate::json::Fields;
+use crate::text::is_base64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Output {
@@ -124,12 +124,5 @@ fn lift_images(value: &mut Value, images: &mut Vec<Content>) {
         Value::Array(items) => items.iter_mut().for_each(|item| lift_images(item, images)),
         Value::Object(fields) => fields.values_mut().for_each(|item| lift_images(item, images)),
         _ => {}
-    }
-}
-
-/// Takes the fields that are null out of an object.
-pub fn drop_nulls(object: &mut Value) {
-    if let Value::Object(fields) = object {
-        fields.retain(|_, value| !value.is_null());
     }
 }

@@ -5,26 +5,26 @@ use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::lend::{Artifact, Lend, Pipe, PipeCall};
 
-use crate::app::App;
-use crate::cdp::{Fields, classify};
-use crate::context::TabCx;
+use crate::cdp::classify;
+use crate::context::{Env, TabCx};
+use crate::json::Fields;
 
 fn call(session: Option<String>, method: &str, params: Value) -> PipeCall {
     PipeCall { session, method: method.to_owned(), params }
 }
 
-async fn ask(app: &App, request: Pipe) -> Result<Value> {
-    let reply = app.host().borrow(Lend::Pipe(request)).await?;
+async fn ask(env: &Env, request: Pipe) -> Result<Value> {
+    let reply = env.host().borrow(Lend::Pipe(request)).await?;
     reply["error"]["message"].as_str().map(classify).map_or(Ok(reply), Err)
 }
 
-pub async fn to_browser(app: &App, method: &str, params: Value) -> Result<Value> {
-    Ok(ask(app, Pipe::Call(call(None, method, params))).await?["result"].take())
+pub async fn to_browser(env: &Env, method: &str, params: Value) -> Result<Value> {
+    Ok(ask(env, Pipe::Call(call(None, method, params))).await?["result"].take())
 }
 
 /// The browser's latest events of this name, newest first.
-pub async fn events(app: &App, method: &str) -> Result<Value> {
-    ask(app, Pipe::Events(method.to_owned())).await
+pub async fn events(env: &Env, method: &str) -> Result<Value> {
+    ask(env, Pipe::Events(method.to_owned())).await
 }
 
 /// What is set through it lasts until the tab is reset or detached.
@@ -33,7 +33,7 @@ async fn session_of(cx: &TabCx) -> Result<Option<String>> {
     if cx.tab.overrides().pipe_session.is_none() {
         let target = cx.tab.session.send("Target.getTargetInfo", json!({})).await?;
         let params = json!({ "targetId": target["targetInfo"]["targetId"], "flatten": true });
-        let attached = to_browser(&cx.app, "Target.attachToTarget", params).await?;
+        let attached = to_browser(&cx.env, "Target.attachToTarget", params).await?;
         cx.tab.change(|overrides| overrides.pipe_session = Some(attached.text("sessionId").to_owned()));
     }
     Ok(cx.tab.overrides().pipe_session.clone())
@@ -41,7 +41,7 @@ async fn session_of(cx: &TabCx) -> Result<Option<String>> {
 
 pub async fn to_tab(cx: &TabCx, method: &str, params: Value) -> Result<Value> {
     let request = Pipe::Call(call(session_of(cx).await?, method, params));
-    Ok(cx.tab.answer(ask(&cx.app, request)).await?["result"].take())
+    Ok(cx.tab.answer(ask(&cx.env, request)).await?["result"].take())
 }
 
 /// Calls `method`, while the relay writes `field` of each `event` to a file. Gives `{path, bytes, head, held}`.
@@ -54,5 +54,5 @@ pub async fn spool(cx: &TabCx, method: &str, [event, field, hold_after]: [&str; 
         hold_after: hold_after.to_owned(),
         file: Box::new(file),
     };
-    Ok(cx.tab.answer(ask(&cx.app, request)).await?["file"].take())
+    Ok(cx.tab.answer(ask(&cx.env, request)).await?["file"].take())
 }

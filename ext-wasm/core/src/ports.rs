@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use futures::future::{Either, LocalBoxFuture, select};
-use serde_json::Value;
+use serde_json::{Value, json};
+use tabroost_protocol::wire::{Envelope, Response};
 
 use crate::store::Store;
 use crate::sync::Boxed;
-use crate::trust::vault::Vault;
 
 /// The extension APIs, the debugger among them.
 pub trait Chrome {
@@ -52,8 +52,6 @@ pub struct Ports {
     pub sandbox: Rc<dyn Offscreen>,
     pub store: Rc<dyn Store>,
     pub runtime: Rc<dyn Runtime>,
-    /// Here, as everything that sends or stores has to mask its secrets.
-    pub vault: Rc<Vault>,
 }
 
 impl Ports {
@@ -64,6 +62,26 @@ impl Ports {
     /// Such as `mon_5f0c9a1e77d2`.
     pub fn new_id(&self, prefix: &str) -> String {
         format!("{prefix}_{:012x}", self.runtime.random() >> 16)
+    }
+
+    /// A random UUID.
+    pub fn uuid(&self) -> String {
+        let bits = u128::from(self.runtime.random()) << 64 | u128::from(self.runtime.random());
+        uuid::Builder::from_random_bytes(bits.to_le_bytes()).into_uuid().to_string()
+    }
+
+    /// Sends a message by way of the native host. Fails if it is too large.
+    pub fn send(&self, conn: u32, message: Response) -> Result<(), String> {
+        self.host.send(&serde_json::to_string(&Envelope { conn, message }).map_err(|error| error.to_string())?)
+    }
+
+    /// Keeps a value for as long as the browser runs; `null` forgets it. Chrome stores it before it handles any
+    /// later message of ours, so nobody has to wait.
+    pub fn remember(&self, key: &str, value: Value) {
+        drop(match value {
+            Value::Null => self.chrome.call("storage.session.remove", &json!([key])),
+            value => self.chrome.call("storage.session.set", &json!([{ key: value }])),
+        });
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {

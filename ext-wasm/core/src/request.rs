@@ -8,7 +8,6 @@ use url::Url;
 use crate::browser::web_url;
 use crate::context::{Cx, TabCx};
 use crate::navigation;
-use crate::resident::scratch;
 use crate::settle::Action;
 use crate::sync::Finally;
 use crate::tab::SKIP_SERVICE_WORKERS;
@@ -35,11 +34,11 @@ pub fn unreachable(url: &Url, reason: &str) -> Problem {
 /// there has all of that site's cookies, and no page's security policy stands in its way.
 pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() + use<>>)> {
     cx.admit_site(url.as_str()).await?;
-    let (app, id) = (cx.app.clone(), cx.ports().open_hidden_tab().await?);
-    scratch::set_open(&app, id, true);
+    let (env, id) = (cx.env.clone(), cx.browser().open_hidden_tab().await?);
+    env.scratch.set_open(id, true);
     let close = Finally(move || {
-        app.ports.close_tabs(&[id], false);
-        scratch::set_open(&app, id, false);
+        env.browser.close_tabs(&[id], false);
+        env.scratch.set_open(id, false);
     });
     let (own, page) = (cx.in_tab(id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
     let empty =

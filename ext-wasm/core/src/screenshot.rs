@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;
-use crate::cdp::Fields;
 use crate::context::TabCx;
+use crate::json::Fields;
 use crate::target::Element;
 use crate::trust::veil::{Medium, Veil};
 

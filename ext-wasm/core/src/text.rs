@@ -112,3 +112,28 @@ pub fn first_sentence(text: &str) -> &str {
 pub fn in_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
+
+pub fn is_base64(text: &str) -> bool {
+    text.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
+}
+
+/// A label as a parameter's name: "Customer name" is `customer_name`.
+pub fn snake_case(label: &str) -> String {
+    let mut name = String::new();
+    let mut previous = ' ';
+    for letter in label.chars().filter(|letter| !matches!(letter, '\'' | '’')) {
+        let starts_word = !previous.is_alphanumeric() || (previous.is_lowercase() && letter.is_uppercase());
+        if letter.is_alphanumeric() {
+            name.extend((starts_word && !name.is_empty()).then_some('_'));
+            name.extend(letter.to_lowercase().filter(|lower| lower.is_alphanumeric()));
+        }
+        previous = letter;
+    }
+    name
+}
+
+/// In lower case, as words with single spaces between them.
+pub fn words(text: &str) -> String {
+    let lower = text.to_lowercase();
+    lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::catalog::nearest;
+use crate::spelling::nearest;
 use crate::{Problem, Result};
 
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! What is known about each command without running it.
+//! The list of all commands, and what follows from their declarations.
 
 use std::sync::OnceLock;
 
@@ -7,62 +7,9 @@ use serde_json::Value;
 use crate::args::{Fields, Param};
 use crate::commands::outcomes::RequestHandover;
 use crate::commands::shared::{Assurance, Deadline, InTab};
+use crate::spec::{Command, Effect, Scope, Spec};
+use crate::spelling::nearest;
 use crate::{Code, Problem, Result};
-
-/// What a command needs before its handler runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Browser,
-    /// An attached tab: the one that `tabId` names, else the client's current one.
-    Tab,
-    /// As `Tab`, but a client without a current tab gets a new one.
-    TabOrNew,
-}
-
-/// Sets the MCP annotations, and whether a call waits its turn in the tab.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Read,
-    /// Changes the browser's or tabroost's own state, and does nothing on a site as the user.
-    Configure,
-    /// May act as the user or destroy something, without waiting for the tab's input queue.
-    Write,
-    /// Acts on the page as the user. One at a time per tab.
-    Input,
-}
-
-/// What a tab command does while a JavaScript dialog blocks the page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OnDialog {
-    Refuse,
-    Run,
-}
-
-/// The browsers in which a command works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Needs {
-    AnyBrowser,
-    /// One that tabroost launched, as Chrome gives extensions no way to do it.
-    Launched,
-}
-
-#[derive(Debug)]
-pub struct Spec {
-    pub name: &'static str,
-    pub family: &'static str,
-    #[doc(hidden)]
-    pub doc: &'static str,
-    pub scope: Scope,
-    pub effect: Effect,
-    pub on_dialog: OnDialog,
-    /// The deadline of a call that gives no `timeoutMs`.
-    pub timeout_ms: u32,
-    pub needs: Needs,
-    /// Valid arguments, as JSON.
-    pub example: &'static str,
-    #[doc(hidden)]
-    pub own_params: fn() -> Vec<Param>,
-}
 
 /// These only open and read pages, or do their writes through other commands, or judge by their arguments.
 const NO_WRITES: &str = "browser_navigate browser_go_back browser_go_forward browser_reload browser_scroll scroll_capture \
@@ -113,23 +60,6 @@ impl Spec {
     }
 }
 
-/// The arguments of one command.
-pub trait Command: Fields + 'static {
-    const SPEC: &'static Spec;
-}
-
-/// Collects commands. The catalog and the core's dispatch table are both filled this way, so a declaration
-/// without a handler does not compile.
-pub trait Register<C> {
-    fn register(&mut self);
-}
-
-impl<C: Command> Register<C> for Vec<&'static Spec> {
-    fn register(&mut self) {
-        self.push(C::SPEC);
-    }
-}
-
 /// Every command, by family, in the order of declaration.
 pub fn catalog() -> &'static [&'static Spec] {
     static CATALOG: OnceLock<Vec<&'static Spec>> = OnceLock::new();
@@ -149,17 +79,4 @@ pub fn find(name: &str) -> Result<&'static Spec> {
         };
         Problem::new(Code::InvalidParam, format!("There is no command `{name}`. {advice}"))
     })
-}
-
-/// Up to three of `known` that `wanted` may be a slip for, best first.
-pub fn nearest<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let wanted: String = wanted.chars().take(64).collect::<String>().to_lowercase();
-    let likeness = |name: &str| {
-        let name = name.to_lowercase();
-        let contains = wanted.len() > 2 && (name.contains(&wanted) || wanted.contains(&name));
-        strsim::normalized_damerau_levenshtein(&wanted, &name) + if contains { 0.5 } else { 0.0 }
-    };
-    let mut scored: Vec<_> = known.map(|name| (likeness(name), name)).filter(|(score, _)| *score >= 0.55).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored.into_iter().take(3).map(|(_, name)| name).collect()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::args::{Arg, Args, Kind, Scalar, mistyped};
-use crate::commands::shared::Locator;
+use crate::locator::Locator;
 use crate::{Problem, Result};
 
 const DEEPEST: usize = 2;

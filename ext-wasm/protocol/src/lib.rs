@@ -9,6 +9,7 @@ pub mod catalog;
 pub mod commands;
 pub mod condition;
 pub mod lend;
+pub mod locator;
 pub mod policy;
 pub mod problem;
 pub mod schema;
@@ -17,10 +18,13 @@ pub mod search;
 pub mod secrets;
 pub mod settings;
 pub mod sites;
+mod spec;
+pub mod spelling;
 pub mod wire;
 
-pub use catalog::{Command, Effect, Needs, OnDialog, Register, Scope, Spec, catalog};
+pub use catalog::catalog;
 pub use problem::{Code, Problem, Result};
+pub use spec::{Command, Effect, Needs, OnDialog, Register, Scope, Spec};
 
 /// Follows from the `key` in `manifest.json`.
 pub const EXTENSION_ID: &str = "afmibcffkaanchponfaihknoknfmjmjd";

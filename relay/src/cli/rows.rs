@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
-use tabroost_protocol::catalog::nearest;
+use tabroost_protocol::spelling::nearest;
 
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 50;

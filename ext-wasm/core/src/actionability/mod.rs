@@ -6,7 +6,7 @@ use futures::future::{OptionFuture, join};
 use judge::judge_hit;
 pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
 use serde_json::{Value, json};
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::cdp::is_document_gone;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use tabroost_protocol::commands::audits::{Impact, Standard};
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 const IMPACTS: [&str; 4] = ["critical", "serious", "moderate", "minor"];
 

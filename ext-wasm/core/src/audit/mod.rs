@@ -9,8 +9,8 @@ pub mod technologies;
 use serde_json::Value;
 use tabroost_protocol::{Problem, Result};
 
-use crate::cdp::Fields;
 use crate::context::TabCx;
+use crate::json::Fields;
 use crate::tab::{Document, World};
 
 pub const UNSEEN_LOAD: &str = "The page's load is not among the captured requests: it came before the tab was attached, or over 1000 requests ago. Reload it.";

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{meta_tag, structured_data};
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 fn version(facts: &Value) -> Value {
     let elements = json!({

@@ -7,8 +7,8 @@ use tabroost_protocol::commands::audits::SeoSection;
 use url::Url;
 
 use super::{UNSEEN_LOAD, meta_tag, structured_data};
-use crate::cdp::Fields;
 use crate::devtools::{picked, rounded};
+use crate::json::Fields;
 use crate::text::counted;
 
 type Section = fn(&mut Audit) -> Value;

@@ -1,15 +1,14 @@
 //! The overlay on Google's results, and what happens there by itself.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::audits::{SiteNote, Widget};
 use url::Url;
 
-use crate::app::App;
 use crate::cdp::TabId;
+use crate::context::Env;
 use crate::ports::Ports;
 use crate::store::Write;
 use crate::tab::{Tab, World};
@@ -92,23 +91,22 @@ pub async fn keep_settings(ports: &Ports, settings: &Value) -> Result<()> {
     Ok(ports.store.write(vec![Write::put(KEY, &json!({ "version": VERSION, "settings": settings }))]).await?)
 }
 
-pub fn on_page_loaded(app: &Rc<App>, tab: TabId) {
-    let Some(tab) = app.tabs.get(tab) else { return };
+/// While `is_recording`, the recording's own badge matters more.
+pub fn on_page_loaded(env: &Env, tab: TabId, is_recording: bool) {
+    let Some(tab) = env.tabs.get(tab) else { return };
     let Some(query) = tab.state().frames.top().and_then(|top| query_of(&top.url)) else { return };
-    // A recording's own badge matters more.
-    let is_recording = app.recorder.live().is_some();
     let adorn = async move {
         let (settings, top) = (settings(&tab.ports).await?, tab.top_document().await?);
         if settings["enabled"] != true || tab.ask::<bool>(&top, "optsOut", json!([])).await? {
             return Ok(());
         }
         if settings["autoBadge"] == true && !is_recording {
-            drop(tab.ports.call("action.setBadgeText", json!([{ "tabId": tab.id, "text": "SEO" }])));
+            drop(tab.browser.call("action.setBadgeText", json!([{ "tabId": tab.id, "text": "SEO" }])));
         }
         if settings["autoOverlay"] == true {
             draw(&tab, &query, &WIDGETS, &Notes::new()).await?;
         }
         Result::<()>::Ok(())
     };
-    app.ports.spawn(async { drop(adorn.await) });
+    env.ports.spawn(async { drop(adorn.await) });
 }

@@ -11,7 +11,6 @@ use tabroost_protocol::Result;
 
 use crate::cdp::TabId;
 use crate::context::Caller;
-use crate::dispatch;
 
 /// A background tab, and a caller whose current tab it is. It closes when this is dropped, with its pop-ups.
 pub struct OwnTab {
@@ -29,13 +28,13 @@ impl OwnTab {
 
     pub async fn go_to(&self, url: Option<&str>) -> Result<()> {
         let Some(url) = url else { return Ok(()) };
-        dispatch::call(&self.caller, "browser_navigate", json!({ "url": url, "observe": "none" })).await.map(drop)
+        self.caller.call("browser_navigate", json!({ "url": url, "observe": "none" })).await.map(drop)
     }
 
     /// Its first tab, then those that were opened from its tabs.
     pub fn tabs(&self) -> Vec<TabId> {
         let mut tabs = self.tabs.borrow_mut();
-        for tab in tabs.clone().into_iter().filter_map(|id| self.caller.app.tabs.get(id)) {
+        for tab in tabs.clone().into_iter().filter_map(|id| self.caller.env.tabs.get(id)) {
             let popups: Vec<_> =
                 tab.state().popups.iter().filter_map(|popup| popup.tab_id).filter(|id| !tabs.contains(id)).collect();
             tabs.extend(popups);
@@ -46,7 +45,7 @@ impl OwnTab {
 
 impl Drop for OwnTab {
     fn drop(&mut self) {
-        self.caller.ports().close_tabs(&self.tabs(), false);
+        self.caller.browser().close_tabs(&self.tabs(), false);
     }
 }
 

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{Ring, Stamp};
-use crate::cdp::{Event, Fields, exception_text};
+use crate::cdp::{Event, exception_text};
+use crate::json::Fields;
 use crate::text::shorten;
 
 const MAX_TEXT: usize = 4000;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Ring, Stamp};
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// The function through which they report, and the start of their scripts' names.
 pub const BINDING: &str = "tabroostHook";

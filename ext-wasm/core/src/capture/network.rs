@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Ring, Stamp};
-use crate::cdp::{Event, Fields, Session};
+use crate::cdp::{Event, Session};
+use crate::json::Fields;
 use crate::text::shorten;
 
 /// Mostly for `data:` addresses.

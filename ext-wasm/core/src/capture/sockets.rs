@@ -1,7 +1,8 @@
 //! WebSockets and their frames.
 
 use super::{Ring, Stamp};
-use crate::cdp::{Event, Fields};
+use crate::cdp::Event;
+use crate::json::Fields;
 use crate::text::shorten;
 
 const FRAMES_KEPT: usize = 200;

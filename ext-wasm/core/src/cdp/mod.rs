@@ -13,9 +13,12 @@ pub use errors::{
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
+use tabroost_protocol::lend::{Lend, Pipe, PipeCall};
+use tabroost_protocol::wire::{HOST, Response};
 use tabroost_protocol::{Problem, Result};
 
-use crate::ports::Chrome;
+use crate::json::Fields;
+use crate::ports::{Chrome, Ports};
 
 pub type TabId = i32;
 
@@ -90,30 +93,6 @@ pub struct Event {
     pub params: Value,
 }
 
-/// Lenient reading of protocol objects, whose optional fields are many.
-pub trait Fields {
-    /// Empty if missing.
-    fn text(&self, key: &str) -> &str;
-    /// Zero if missing.
-    fn number(&self, key: &str) -> f64;
-    /// Empty if missing.
-    fn list(&self, key: &str) -> &[Value];
-}
-
-impl Fields for Value {
-    fn text(&self, key: &str) -> &str {
-        self[key].as_str().unwrap_or_default()
-    }
-
-    fn number(&self, key: &str) -> f64 {
-        self[key].as_f64().unwrap_or_default()
-    }
-
-    fn list(&self, key: &str) -> &[Value] {
-        self[key].as_array().map_or(&[], Vec::as_slice)
-    }
-}
-
 /// What was thrown, from the `exceptionDetails` of a result or an event.
 pub fn exception_text(details: &Value) -> String {
     let exception = &details["exception"];
@@ -131,4 +110,11 @@ pub fn body_text(reply: &Value, field: &str) -> Option<String> {
         true => String::from_utf8(BASE64_STANDARD.decode(reply.text(field)).ok()?).ok(),
         false => Some(reply.text(field).to_owned()),
     }
+}
+
+/// Sends a call whose outcome nothing depends on through a launched browser's own DevTools pipe.
+pub fn post_to_pipe(ports: &Ports, method: &str, params: Value) {
+    let call = PipeCall { session: None, method: method.to_owned(), params };
+    // No awaited request has this id.
+    drop(ports.send(HOST, Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call)) }));
 }

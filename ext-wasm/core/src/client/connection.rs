@@ -7,18 +7,19 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use futures::future::AbortHandle;
 use serde_json::Value;
-use tabroost_protocol::lend::{Lend, Pipe, PipeCall};
+use tabroost_protocol::lend::Lend;
 use tabroost_protocol::settings::Settings;
-use tabroost_protocol::wire::{About, Envelope, HOST, Response};
+use tabroost_protocol::wire::{About, HOST, Response};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Client;
-use crate::ports::Ports;
 use crate::sync::Finally;
+use crate::trust::vault::Vault;
 
 /// One socket to the native host.
 pub struct Connection {
     number: u32,
+    vault: Rc<Vault>,
     pub client: Rc<Client>,
     pub settings: RefCell<Rc<Settings>>,
     pub about: RefCell<About>,
@@ -28,14 +29,10 @@ pub struct Connection {
     open: Cell<bool>,
 }
 
-pub(crate) fn send(ports: &Ports, conn: u32, message: Response) -> Result<(), String> {
-    ports.host.send(&serde_json::to_string(&Envelope { conn, message }).map_err(|error| error.to_string())?)
-}
-
 impl Connection {
-    pub(crate) fn new(number: u32, client: Rc<Client>) -> Self {
+    pub(crate) fn new(number: u32, client: Rc<Client>, vault: Rc<Vault>) -> Self {
         let (settings, about, calls, lends, last_lend) = Default::default();
-        Self { number, client, settings, about, calls, lends, last_lend, open: Cell::new(true) }
+        Self { number, vault, client, settings, about, calls, lends, last_lend, open: Cell::new(true) }
     }
 
     pub fn is_host(&self) -> bool {
@@ -44,12 +41,12 @@ impl Connection {
 
     /// Fails if the message is too large. Once the connection has closed its number may be another's, so nothing is sent.
     pub fn send(&self, message: Response) -> Result<(), String> {
-        if self.open.get() { send(&self.client.ports, self.number, message) } else { Ok(()) }
+        if self.open.get() { self.client.ports.send(self.number, message) } else { Ok(()) }
     }
 
     /// Asks the client's relay for something that a browser lacks.
     pub fn borrow(&self, mut request: Lend) -> impl Future<Output = Result<Value>> {
-        self.client.ports.vault.mask_loan(&mut request);
+        self.vault.mask_loan(&mut request);
         self.borrow_unmasked(request)
     }
 
@@ -83,11 +80,4 @@ impl Connection {
         self.calls.take().values().for_each(AbortHandle::abort);
         self.lends.take();
     }
-}
-
-/// Sends a call whose outcome nothing depends on through a launched browser's own DevTools pipe.
-pub fn post_to_pipe(ports: &Ports, method: &str, params: Value) {
-    let call = PipeCall { session: None, method: method.to_owned(), params };
-    // No awaited request has this id.
-    drop(send(ports, HOST, Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call)) }));
 }

@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-pub(crate) use self::connection::send;
-pub use self::connection::{Connection, post_to_pipe};
+pub use self::connection::Connection;
 use crate::cdp::TabId;
 use crate::ports::Ports;
 use crate::sync::Queue;

@@ -3,30 +3,28 @@ use tabroost_protocol::commands::agent_sessions::*;
 use super::prelude::*;
 use crate::browser::web_url;
 use crate::cdp::TabId;
-use crate::sessions::{Member, Session, Shared, Status, steps};
+use crate::navigation;
+use crate::sessions::{Member, Session, Sessions, Shared, Status, steps};
 use crate::tab::{Reading, World};
 use crate::text::{iso, shorten};
-use crate::{dispatch, navigation};
 
-fn find(cx: &Cx, of: &InSession) -> Result<Shared> {
-    cx.app.sessions.find(&of.session_id, &cx.client().id)
+fn find(cx: &Cx, sessions: &Rc<Sessions>, of: &InSession) -> Result<Shared> {
+    sessions.find(&of.session_id, &cx.client().id)
 }
 
 /// Runs a command in the session's tab, within the time that the call has left.
 async fn call(cx: &Cx, session: &Shared, command: &str, mut args: Value) -> Result<Value> {
     args["tabId"] = session.borrow().tab()?.into();
     args["timeoutMs"] = ((cx.deadline - cx.now() - 100.0).max(1.0) as u32).into();
-    Ok(dispatch::call(cx, command, args).await?.raw)
+    Ok(cx.call(command, args).await?.raw)
 }
 
-async fn claim(cx: &Cx, id: TabId, session: Option<&Shared>) -> Result<Member> {
-    if let Some(other) =
-        cx.app.sessions.holding(id).filter(|other| session.is_none_or(|own| !Shared::ptr_eq(own, other)))
-    {
+async fn claim(cx: &Cx, sessions: &Rc<Sessions>, id: TabId, session: Option<&Shared>) -> Result<Member> {
+    if let Some(other) = sessions.holding(id).filter(|other| session.is_none_or(|own| !Shared::ptr_eq(own, other))) {
         let message = format!("The tab belongs to the session {}. End that first.", other.borrow().id);
         return Err(Problem::new(Code::PermissionDenied, message));
     }
-    if !cx.ports().tab_info(id).await?.is_web() && cx.app.sessions.holding(id).is_none() {
+    if !cx.browser().tab_info(id).await?.is_web() && sessions.holding(id).is_none() {
         return Err(Problem::new(Code::RestrictedPage, "The tab shows no http(s) page. Choose one from list_tabs."));
     }
     cx.in_tab(id).await?;
@@ -38,9 +36,9 @@ async fn open(cx: &Cx, url: &str, active: bool) -> Result<Member> {
     Ok(Member { tab_id: opened.tab.id, claimed: false })
 }
 
-async fn entered(cx: &Cx, session: &Shared, member: Member) -> Result<Output> {
-    cx.app.sessions.enter(session, member).await;
-    let view = cx.app.sessions.describe(session, cx.fence()).await;
+async fn entered(cx: &Cx, sessions: &Rc<Sessions>, session: &Shared, member: Member) -> Result<Output> {
+    sessions.enter(session, member).await;
+    let view = sessions.describe(session, cx.fence()).await;
     Ok(Output::json(json!({ "session": view, "tabId": member.tab_id, "group": session.borrow().group() })))
 }
 
@@ -82,34 +80,35 @@ fn end(cx: &Cx, session: &Shared, is_kept: impl Fn(TabId) -> bool) -> (Vec<TabId
     (session.status, session.updated_at) = (Status::Closed, cx.now());
     for Member { tab_id, claimed } in std::mem::take(&mut session.tabs) {
         if cx.client().current_tab() != Some(tab_id) {
-            cx.app.tabs.release(tab_id, &session.owner);
-            cx.app.tabs.release(tab_id, &cx.client().id);
+            cx.env.tabs.release(tab_id, &session.owner);
+            cx.env.tabs.release(tab_id, &cx.client().id);
         }
         match (claimed, is_kept(tab_id)) {
             (_, true) => {
-                cx.app.opened.forget(tab_id);
+                cx.env.opened.forget(tab_id);
                 if !claimed && session.group_id.is_some() {
-                    drop(cx.ports().call("tabs.ungroup", json!([tab_id])));
+                    drop(cx.browser().call("tabs.ungroup", json!([tab_id])));
                 }
             }
             (true, false) => released.push(tab_id),
             (false, false) => closed.push(tab_id),
         }
     }
-    cx.ports().close_tabs(&closed, session.group_id.take().is_some());
+    cx.browser().close_tabs(&closed, session.group_id.take().is_some());
     (closed, released)
 }
 
-impl Handle for SessionCreate {
+impl HandleWith for SessionCreate {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let (sessions, owner, now) = (&cx.app.sessions, cx.client().id.clone(), cx.now());
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let (owner, now) = (cx.client().id.clone(), cx.now());
         let id = self.session_id.unwrap_or_else(|| cx.ports().new_id("as"));
         sessions.check_room_for(&id, &owner)?;
         let active = self.active || !self.background;
         let member = match (self.tab_id, &self.url) {
-            (Some(tab), _) => claim(cx, tab, None).await?,
+            (Some(tab), _) => claim(cx, sessions, tab, None).await?,
             (None, Some(url)) => open(cx, url, active).await?,
             (None, None) => return Err(Problem::invalid("url", "is required, unless tabId names an open tab.")),
         };
@@ -122,30 +121,32 @@ impl Handle for SessionCreate {
             call(cx, &session, "set_viewport", size).await?;
         }
         if member.claimed && active {
-            cx.ports().bring_to_front(member.tab_id).await?;
+            cx.browser().bring_to_front(member.tab_id).await?;
         }
         Ok(Output::json(sessions.describe(&session, cx.fence()).await))
     }
 }
 
-impl Handle for SessionList {
+impl HandleWith for SessionList {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let mut listed = cx.app.sessions.of(&cx.client().id);
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let mut listed = sessions.of(&cx.client().id);
         listed.retain(|session| self.include_closed || session.borrow().is_open());
         let views =
-            futures::future::join_all(listed.iter().map(|session| cx.app.sessions.describe(session, cx.fence()))).await;
+            futures::future::join_all(listed.iter().map(|session| sessions.describe(session, cx.fence()))).await;
         Ok(Output::json(json!({ "count": views.len(), "sessions": views })))
     }
 }
 
-impl Handle for SessionStatus {
+impl HandleWith for SessionStatus {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
-        let mut result = json!({ "session": cx.app.sessions.describe(&session, cx.fence()).await });
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
+        let mut result = json!({ "session": sessions.describe(&session, cx.fence()).await });
         if self.include_artifacts {
             result["session"]["artifacts"] =
                 session.borrow().artifacts.list(None, usize::MAX, self.include_data).into();
@@ -157,23 +158,25 @@ impl Handle for SessionStatus {
     }
 }
 
-impl Handle for SessionClose {
+impl HandleWith for SessionClose {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         let (closed, _) = end(cx, &session, |_| !self.close_tab);
         Ok(Output::json(
-            json!({ "session": cx.app.sessions.describe(&session, cx.fence()).await, "tabClosed": !closed.is_empty() }),
+            json!({ "session": sessions.describe(&session, cx.fence()).await, "tabClosed": !closed.is_empty() }),
         ))
     }
 }
 
-impl Handle for SessionFinalize {
+impl HandleWith for SessionFinalize {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         if let Some(stray) = self.keep.iter().find(|kept| !session.borrow().has(kept.tab_id)) {
             return Err(Problem::invalid(
                 "keep",
@@ -184,15 +187,16 @@ impl Handle for SessionFinalize {
         let kept_as =
             |fate| self.keep.iter().filter(|kept| kept.status == fate).map(|kept| kept.tab_id).collect::<Vec<_>>();
         let result = json!({ "handoff": kept_as(Fate::Handoff), "deliverable": kept_as(Fate::Deliverable), "released": released, "closed": closed });
-        Ok(Output::json(json!({ "session": cx.app.sessions.describe(&session, cx.fence()).await, "result": result })))
+        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.fence()).await, "result": result })))
     }
 }
 
-impl Handle for SessionSnapshot {
+impl HandleWith for SessionSnapshot {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let (session, at) = (find(cx, &self.of)?, cx.now());
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let (session, at) = (find(cx, sessions, &self.of)?, cx.now());
         let mut result = json!({ "session": null, "mode": self.mode.as_str(), "capturedAt": iso(at) });
         let wants = |look| self.mode == look || self.mode == Look::All;
         let keep = |kind, summary: &str, part: &Value| session.borrow_mut().artifacts.add(kind, at, summary, part);
@@ -217,29 +221,31 @@ impl Handle for SessionSnapshot {
             result["page"] = read_page(cx, &session).await?;
             keep(ArtifactKind::Page, result["page"].text("title"), &result["page"]);
         }
-        result["session"] = cx.app.sessions.describe(&session, cx.fence()).await;
+        result["session"] = sessions.describe(&session, cx.fence()).await;
         Ok(Output::json(result).shown(Shown::Returned(None)))
     }
 }
 
-impl Handle for SessionAction {
+impl HandleWith for SessionAction {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         let (done, ms) = perform(cx, &session, &self.step).await;
-        let view = cx.app.sessions.describe(&session, cx.fence()).await;
+        let view = sessions.describe(&session, cx.fence()).await;
         let mut result = json!({ "ok": true, "session": view, "result": done?, "durationMs": ms });
         self.step.turn_id.into_iter().for_each(|turn| result["turnId"] = turn.into());
         Ok(Output::json(result))
     }
 }
 
-impl Handle for SessionBatch {
+impl HandleWith for SessionBatch {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let (session, mut results) = (find(cx, &self.of)?, Vec::new());
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let (session, mut results) = (find(cx, sessions, &self.of)?, Vec::new());
         let at = |index: usize, done: &str, mut problem: Problem| {
             problem.message = format!("Action {index}: {} {done}", problem.message);
             problem
@@ -254,55 +260,59 @@ impl Handle for SessionBatch {
                     json!({ "index": index, "ok": false, "error": problem.to_string(), "durationMs": ms })
                 }
                 (Err(problem), _) => {
-                    cx.app.sessions.remember();
+                    sessions.remember();
                     return Err(at(index, &format!("The {index} before it stay done."), problem));
                 }
             });
         }
-        Ok(Output::json(json!({ "session": cx.app.sessions.describe(&session, cx.fence()).await, "results": results })))
+        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.fence()).await, "results": results })))
     }
 }
 
-impl Handle for SessionArtifacts {
+impl HandleWith for SessionArtifacts {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         let artifacts = session.borrow().artifacts.list(self.kind, self.limit, self.include_data);
-        let view = cx.app.sessions.describe(&session, cx.fence()).await;
+        let view = sessions.describe(&session, cx.fence()).await;
         Ok(Output::json(json!({ "session": view, "count": artifacts.len(), "artifacts": artifacts }))
             .shown(Shown::Returned(None)))
     }
 }
 
-impl Handle for SessionCreateTab {
+impl HandleWith for SessionCreateTab {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         session.borrow().tab()?;
-        entered(cx, &session, open(cx, &self.url, self.active).await?).await
+        entered(cx, sessions, &session, open(cx, &self.url, self.active).await?).await
     }
 }
 
-impl Handle for SessionClaimTab {
+impl HandleWith for SessionClaimTab {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         session.borrow().tab()?;
-        entered(cx, &session, claim(cx, self.tab_id, Some(&session)).await?).await
+        entered(cx, sessions, &session, claim(cx, sessions, self.tab_id, Some(&session)).await?).await
     }
 }
 
-impl Handle for SessionName {
+impl HandleWith for SessionName {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let session = find(cx, &self.of)?;
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
+        let session = find(cx, sessions, &self.of)?;
         session.borrow_mut().name = Some(self.name);
-        cx.app.sessions.label(&session).await;
-        let view = cx.app.sessions.describe(&session, cx.fence()).await;
+        sessions.label(&session).await;
+        let view = sessions.describe(&session, cx.fence()).await;
         Ok(Output::json(json!({ "session": view, "group": session.borrow().group() })))
     }
 }

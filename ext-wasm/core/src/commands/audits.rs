@@ -2,7 +2,7 @@ use tabroost_protocol::commands::audits::{
     AuditAccessibility, ClearSerpOverlay, CompareRawRendered, GetSeoIntelligence, InjectSerpOverlay, SeoAudit,
     SetSeoIntelligence,
 };
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
 use crate::audit::{accessibility, facts, rendering, seo, serp};

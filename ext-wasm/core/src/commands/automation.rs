@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use futures::FutureExt;
 use futures::future::join_all;
 use tabroost_protocol::commands::automation::*;
@@ -10,11 +8,10 @@ use crate::automation::goal::{self, Goal};
 use crate::automation::library::{self, Script};
 use crate::automation::{OwnTab, current_url};
 use crate::context::Caller;
-use crate::dispatch;
-use crate::resident::recorder::{self, Live};
+use crate::resident::recorder::{self, Live, Recorder};
 use crate::resident::run::{Head, StopReason};
-use crate::resident::uuid;
-use crate::script::jobs::{Job, Kind};
+use crate::script::jobs::{Job, Jobs, Kind};
+use crate::script::sandbox::Sandbox;
 use crate::sync::Finally;
 
 impl Handle for SaveScript {
@@ -57,6 +54,7 @@ impl Handle for DeleteScript {
 
 async fn run_script(
     caller: Caller,
+    sandbox: Rc<Sandbox>,
     job: Rc<Job>,
     script: Script,
     limits: ScriptLimits,
@@ -66,7 +64,7 @@ async fn run_script(
     tab.go_to(url.as_deref()).await?;
     match script {
         Script::JavaScript(code) => {
-            let output = crate::script::run(tab.caller.clone(), job.clone(), &code).await?;
+            let output = crate::script::run(tab.caller.clone(), &sandbox, job.clone(), &code).await?;
             job.so_far.borrow_mut().insert("extracted_data".to_owned(), output.raw.clone());
             Ok(output)
         }
@@ -77,10 +75,11 @@ async fn run_script(
     }
 }
 
-impl Handle for RunScript {
+impl HandleWith for RunScript {
     type Cx = Cx;
+    type State = (Rc<Jobs>, Rc<Sandbox>);
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, (jobs, sandbox): &Self::State) -> Result<Output> {
         let (script, source) = Script::read(match (self.script, &self.name) {
             (Some(script), None) => script,
             (None, Some(name)) => library::load(cx.ports(), name).await?.script,
@@ -105,25 +104,25 @@ impl Handle for RunScript {
             library::save(cx.ports(), "save_as", name, source).await?;
         }
         let (caller, url) = (cx.caller.clone(), current_url(cx).await);
-        let work = |job| run_script(caller, job, script, limits, url).boxed_local();
-        let job = cx.app.jobs.start(cx, Kind::Script, f64::from(limits.max_timeout_secs) * 1000.0, work)?;
+        let work = |job| run_script(caller, sandbox.clone(), job, script, limits, url).boxed_local();
+        let job = jobs.start(cx, Kind::Script, f64::from(limits.max_timeout_secs) * 1000.0, work)?;
         let nothing_yet = [("extracted_data", json!([])), ("yielded_data", json!([])), ("steps_executed", json!(0))];
         job.so_far.borrow_mut().extend(nothing_yet.map(|(key, value)| (key.to_owned(), value)));
-        job.detach(&cx.app);
+        job.detach(&cx.env);
         Ok(Output::json(json!({ "script_id": job.id, "jobId": job.id, "status": job.status() })).shown(Shown::Own))
     }
 }
 
-impl Handle for WaitForJobs {
+impl HandleWith for WaitForJobs {
     type Cx = Cx;
+    type State = Rc<Jobs>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let own = || {
-            cx.app.jobs.of(&cx.client().id).iter().filter(|job| job.is_detached()).map(|job| job.id.clone()).collect()
-        };
+    async fn run(self, cx: &Cx, jobs: &Self::State) -> Result<Output> {
+        let own =
+            || jobs.of(&cx.client().id).iter().filter(|job| job.is_detached()).map(|job| job.id.clone()).collect();
         let ids: Vec<String> = self.job_ids.or(self.script_ids).unwrap_or_else(own);
-        let jobs: Vec<_> = ids.iter().map(|id| cx.app.jobs.find(id)).collect();
-        cx.ports().within(self.wait_ms.into(), join_all(jobs.iter().flatten().map(|job| job.follow(cx)))).await;
+        let found: Vec<_> = ids.iter().map(|id| jobs.find(id)).collect();
+        cx.ports().within(self.wait_ms.into(), join_all(found.iter().flatten().map(|job| job.follow(cx)))).await;
         let report = |(id, job): (&String, &Option<Rc<Job>>)| {
             let mut report =
                 job.as_ref().map_or_else(|| json!({ "jobId": id, "status": "not_found" }), |job| job.collect(cx.now()));
@@ -136,28 +135,34 @@ impl Handle for WaitForJobs {
             report.as_object_mut().into_iter().for_each(|report| report.retain(|key, _| !is_script || key != "value"));
             report
         };
-        Ok(Output::json(ids.iter().zip(&jobs).map(report).collect()).shown(Shown::Returned(None)))
+        Ok(Output::json(ids.iter().zip(&found).map(report).collect()).shown(Shown::Returned(None)))
     }
 }
 
 /// Records the goal's tab under the job's id, unless something else is being recorded.
-async fn record(tab: &OwnTab, job: &Job) -> Result<Option<Rc<Live>>> {
-    let (caller, app) = (&tab.caller, &tab.caller.app);
-    let _turn = app.recorder.turn.turn().await;
-    if app.recorder.live().is_some() {
+async fn record(tab: &OwnTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Option<Rc<Live>>> {
+    let caller = &tab.caller;
+    let _turn = recorder.turn.turn().await;
+    if recorder.live().is_some() {
         return Ok(None);
     }
     let (id, tabs, client) =
-        (job.id.clone(), vec![app.tabs.attach(caller.current_tab()?).await?.id], caller.client().id.clone());
+        (job.id.clone(), vec![caller.env.tabs.attach(caller.current_tab()?).await?.id], caller.client().id.clone());
     let limits = Head { max_duration_sec: 3600.0, max_interactions: 5000, is_goal: true, ..Head::default() };
-    recorder::begin(app, Head { id, recording_id: uuid(caller.ports()), tabs, client, ..limits }).await.map(Some)
+    recorder::begin(recorder, Head { id, recording_id: caller.ports().uuid(), tabs, client, ..limits }).await.map(Some)
 }
 
-async fn run_goal(caller: Caller, job: Rc<Job>, goal: Goal, save_as: Option<String>) -> Result<Output> {
+async fn run_goal(
+    caller: Caller,
+    recorder: Rc<Recorder>,
+    job: Rc<Job>,
+    goal: Goal,
+    save_as: Option<String>,
+) -> Result<Output> {
     let (url, tab) = (current_url(&caller).await, OwnTab::open(&caller).await?);
-    let live = record(&tab, &job).await?;
+    let live = record(&tab, &recorder, &job).await?;
     let _unless_kept =
-        Finally(|| caller.app.recorder.live().filter(|live| live.id == job.id).iter().for_each(|live| live.discard()));
+        Finally(|| recorder.live().filter(|live| live.id == job.id).iter().for_each(|live| live.discard()));
     tab.go_to(url.as_deref()).await?;
     let ending = goal.pursue(&tab, &job, url.as_deref()).await?;
     let mut result = json!({
@@ -170,7 +175,7 @@ async fn run_goal(caller: Caller, job: Rc<Job>, goal: Goal, save_as: Option<Stri
     });
     match live.filter(|_| ending.success) {
         Some(live) => {
-            let turn = caller.app.recorder.turn.turn().await;
+            let turn = recorder.turn.turn().await;
             live.stop(StopReason::Manual).await?;
             drop(turn);
             result["runId"] = json!(live.id);
@@ -182,7 +187,7 @@ async fn run_goal(caller: Caller, job: Rc<Job>, goal: Goal, save_as: Option<Stri
             if save_as.is_some() && interactions <= usize::from(url.is_some()) {
                 result["routine"] = json!({ "error": "The model did nothing on the page, so no routine was saved." });
             } else if let Some(name) = save_as {
-                let saved = dispatch::call(&caller, "save_routine", json!({ "name": name, "runId": live.id })).await;
+                let saved = caller.call("save_routine", json!({ "name": name, "runId": live.id })).await;
                 result["routine"] = saved.map_or_else(
                     |problem| json!({ "error": problem.to_string() }),
                     |saved| json!({ "name": name, "params": saved.raw["params"] }),
@@ -198,10 +203,11 @@ async fn run_goal(caller: Caller, job: Rc<Job>, goal: Goal, save_as: Option<Stri
     Ok(Output::json(result))
 }
 
-impl Handle for RunGoal {
+impl HandleWith for RunGoal {
     type Cx = Cx;
+    type State = (Rc<Jobs>, Rc<Recorder>);
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, (jobs, recorder): &Self::State) -> Result<Output> {
         let commands = goal::commands(cx, self.allowed_tools.as_deref())?;
         let goal = Goal {
             text: self.goal,
@@ -209,11 +215,7 @@ impl Handle for RunGoal {
             commands,
             max_steps: self.max_steps,
         };
-        let work = |job| run_goal(cx.caller.clone(), job, goal, self.save_as).boxed_local();
-        cx.app
-            .jobs
-            .start(cx, Kind::Goal, cx.deadline - cx.now() - 5.0, work)?
-            .result_or_ticket(cx, self.background)
-            .await
+        let work = |job| run_goal(cx.caller.clone(), recorder.clone(), job, goal, self.save_as).boxed_local();
+        jobs.start(cx, Kind::Goal, cx.deadline - cx.now() - 5.0, work)?.result_or_ticket(cx, self.background).await
     }
 }

@@ -1,7 +1,7 @@
 use tabroost_protocol::commands::bundles::{CaptureBundle, RecordingArtifacts, TrainingArtifacts, ValidateBundle};
 
 use super::prelude::*;
-use crate::dispatch;
+use crate::resident::recorder::Recorder;
 use crate::resident::{bundle, recorder};
 
 /// Ends a capture whose call was cancelled.
@@ -31,12 +31,13 @@ impl Handle for ValidateBundle {
     }
 }
 
-impl Handle for CaptureBundle {
+impl HandleWith for CaptureBundle {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
         let call = async |command: &str, args: Value| {
-            dispatch::call(cx, command, args).await.map(|output| output.summary.unwrap_or(output.raw))
+            cx.call(command, args).await.map(|output| output.summary.unwrap_or(output.raw))
         };
         let start = json!({
             "url": self.url, "bundleID": self.bundle_id, "outputDir": self.output_dir,
@@ -50,7 +51,7 @@ impl Handle for CaptureBundle {
         let network = call("wait_for_network_idle", quiet).await.unwrap_or_else(|problem| json!({ "error": problem }));
         let stop = json!({ "bundleID": started["runId"], "fetchBodies": self.fetch_bodies, "closeTab": true });
         let stopped = call("recording_stop", stop).await?;
-        recorder::mark_saved(&cx.app, started.text("runId")).await?;
+        recorder::mark_saved(recorder, started.text("runId")).await?;
         Ok(Output::json(json!({ "stopped": stopped, "started": started, "network": network })))
     }
 }

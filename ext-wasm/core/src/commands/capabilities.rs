@@ -3,7 +3,8 @@ use tabroost_protocol::commands::connection::{GetCapabilities, GetIdleRelease, S
 use tabroost_protocol::{Needs, Spec, VERSION, catalog};
 
 use super::prelude::*;
-use crate::{dispatch, idle};
+use crate::admission::admit;
+use crate::idle;
 
 /// What each optional permission adds, and to the commands whose names start how.
 const PERMISSIONS: [(&str, &str, &str); 3] = [
@@ -14,10 +15,10 @@ const PERMISSIONS: [(&str, &str, &str); 3] = [
 
 /// A command's status, and why it is not `available`.
 fn judge(cx: &Cx, spec: &Spec, missing: &[&Value]) -> (&'static str, Option<String>) {
-    if let Err(refusal) = dispatch::admit(cx, spec) {
+    if let Err(refusal) = admit(cx, spec) {
         return ("unavailable", Some(refusal.into_message()));
     }
-    let is_launched = cx.app.launched.get() == Some(true);
+    let is_launched = cx.env.launched.get() == Some(true);
     if spec.needs == Needs::Launched && !is_launched {
         return (
             "unavailable",
@@ -43,7 +44,7 @@ impl Handle for GetCapabilities {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let ask = |path| cx.ports().call(path, json!([]));
+        let ask = |path| cx.browser().call(path, json!([]));
         let (granted, manifest) = try_join(ask("permissions.getAll"), ask("runtime.getManifest")).await?;
         let optional = manifest.list("optional_permissions").iter();
         let missing: Vec<_> = optional.filter(|name| !granted.list("permissions").contains(name)).collect();
@@ -54,10 +55,10 @@ impl Handle for GetCapabilities {
         let result = json!({
             "extensionVersion": VERSION,
             "buildId": cx.ports().build,
-            "launched": cx.app.launched.get() == Some(true),
-            "stopped": cx.app.tabs.check_not_stopped().is_err(),
+            "launched": cx.env.launched.get() == Some(true),
+            "stopped": cx.env.tabs.check_not_stopped().is_err(),
             "permissions": { "granted": granted["permissions"], "missing": missing, "originsGranted": granted["origins"], "originsMissing": [] },
-            "secrets": cx.ports().vault.listing(),
+            "secrets": cx.vault().listing(),
             "connected": cx.client().current_tab().is_some(),
             "tools": catalog().iter().map(describe).collect::<Vec<_>>(),
         });

@@ -3,7 +3,8 @@ use tabroost_protocol::commands::code_mode::{CancelJob, Execute, GetJobResult, L
 use tabroost_protocol::search::search;
 
 use super::prelude::*;
-use crate::script::jobs::Kind;
+use crate::script::jobs::{Jobs, Kind};
+use crate::script::sandbox::Sandbox;
 
 /// A job's time runs out just before its call's does, because only the job knows what had been done.
 const HEAD_START_MS: f64 = 5.0;
@@ -25,10 +26,11 @@ impl Handle for Search {
     }
 }
 
-impl Handle for Execute {
+impl HandleWith for Execute {
     type Cx = Cx;
+    type State = (Rc<Jobs>, Rc<Sandbox>);
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, (jobs, sandbox): &Self::State) -> Result<Output> {
         if self.tab_id.is_some_and(|id| id < 1) {
             return Err(Problem::invalid("tabId", "must be a tab's id, as list_tabs gives it."));
         }
@@ -36,19 +38,20 @@ impl Handle for Execute {
         let usual_limit = settings.script_timeout_ms.filter(|_| cx.timeout_ms.is_none());
         let limit_ms = usual_limit.map_or(cx.deadline - cx.now() - HEAD_START_MS, f64::from);
         let script = cx.for_script(self.tab_id);
-        let runner = script.clone();
-        let run = |job| async move { crate::script::run(runner, job, &self.code).await }.boxed_local();
-        let reply = cx.app.jobs.start(cx, Kind::Execute, limit_ms, run)?.result_or_ticket(cx, self.background).await;
+        let (runner, sandbox) = (script.clone(), sandbox.clone());
+        let run = |job| async move { crate::script::run(runner, &sandbox, job, &self.code).await }.boxed_local();
+        let reply = jobs.start(cx, Kind::Execute, limit_ms, run)?.result_or_ticket(cx, self.background).await;
         script.client().stop_leading();
         reply
     }
 }
 
-impl Handle for GetJobResult {
+impl HandleWith for GetJobResult {
     type Cx = Cx;
+    type State = Rc<Jobs>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let Some(job) = cx.app.jobs.find(&self.job_id) else { return not_found(&self.job_id) };
+    async fn run(self, cx: &Cx, jobs: &Self::State) -> Result<Output> {
+        let Some(job) = jobs.find(&self.job_id) else { return not_found(&self.job_id) };
         if self.wait_ms > 0 {
             cx.ports().within(self.wait_ms.into(), job.follow(cx)).await;
         }
@@ -56,20 +59,22 @@ impl Handle for GetJobResult {
     }
 }
 
-impl Handle for ListJobs {
+impl HandleWith for ListJobs {
     type Cx = Cx;
+    type State = Rc<Jobs>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let jobs: Vec<_> = cx.app.jobs.of(&cx.client().id).iter().map(|job| job.summary(cx.now())).collect();
-        own(json!({ "count": jobs.len(), "jobs": jobs }))
+    async fn run(self, cx: &Cx, jobs: &Self::State) -> Result<Output> {
+        let all: Vec<_> = jobs.of(&cx.client().id).iter().map(|job| job.summary(cx.now())).collect();
+        own(json!({ "count": all.len(), "jobs": all }))
     }
 }
 
-impl Handle for CancelJob {
+impl HandleWith for CancelJob {
     type Cx = Cx;
+    type State = Rc<Jobs>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let Some(job) = cx.app.jobs.find(&self.job_id) else { return not_found(&self.job_id) };
+    async fn run(self, cx: &Cx, jobs: &Self::State) -> Result<Output> {
+        let Some(job) = jobs.find(&self.job_id) else { return not_found(&self.job_id) };
         if !job.is_running() {
             return own(json!({ "jobId": job.id, "status": job.status(), "note": "It had already ended." }));
         }

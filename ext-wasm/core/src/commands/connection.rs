@@ -5,29 +5,38 @@ use super::prelude::*;
 use crate::browser::TabInfo;
 use crate::cdp::TabId;
 use crate::navigation;
+use crate::sessions::Sessions;
 use crate::text::shorten;
 
+/// Whether another client has the tab as its current one, or in a session.
+fn is_anothers(cx: &Cx, sessions: &Rc<Sessions>, tab: TabId) -> bool {
+    let own = &cx.client().id;
+    cx.env.clients.all().iter().any(|other| other.id != *own && other.current_tab() == Some(tab))
+        || sessions.holding(tab).is_some_and(|session| session.borrow().owner != *own)
+}
+
 /// An open tab that shows `url`, or any page of its site if it names no more than that. Another client's is left alone.
-async fn tab_showing(cx: &Cx, url: &Url) -> Result<Option<TabId>> {
+async fn tab_showing(cx: &Cx, sessions: &Rc<Sessions>, url: &Url) -> Result<Option<TabId>> {
     let mut tabs = cx.tabs().await?;
-    tabs.retain(|tab| !cx.app.is_anothers(tab.tab_id, cx.client()));
+    tabs.retain(|tab| !is_anothers(cx, sessions, tab.tab_id));
     let is_site = url.path() == "/" && url.query().is_none() && url.fragment().is_none();
     let on_site = || tabs.iter().find(|tab| is_site && tab.url.starts_with(url.as_str()));
     Ok(tabs.iter().find(|tab| tab.url == url.as_str()).or_else(on_site).map(|tab| tab.tab_id))
 }
 
-impl Handle for ConnectTab {
+impl HandleWith for ConnectTab {
     type Cx = Cx;
+    type State = Rc<Sessions>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
         let url = self.url.filter(|_| self.tab_id.is_none()).map(|url| cx.page_address("url", &url)).transpose()?;
         let open = match (self.tab_id, &url) {
             (Some(id), _) => Some(id),
-            (None, Some(url)) => tab_showing(cx, url).await?,
-            (None, None) => cx.ports().active_tab().await?,
+            (None, Some(url)) => tab_showing(cx, sessions, url).await?,
+            (None, None) => cx.browser().active_tab().await?,
         };
         let cx = match (open, url) {
-            (Some(id), _) if self.tab_id.is_none() && cx.app.is_anothers(id, cx.client()) => {
+            (Some(id), _) if self.tab_id.is_none() && is_anothers(cx, sessions, id) => {
                 let advice = format!("Give a url to open your own, or tabId {id} to share it.");
                 return Err(Problem::new(
                     Code::PermissionDenied,
@@ -40,8 +49,8 @@ impl Handle for ConnectTab {
         };
         cx.client().set_current_tab(Some(cx.tab.id));
         if open.is_some() && !self.background {
-            cx.app.opened.showing(cx.tab.id);
-            cx.ports().call("tabs.update", json!([cx.tab.id, { "active": true }])).await?;
+            cx.env.opened.showing(cx.tab.id);
+            cx.browser().call("tabs.update", json!([cx.tab.id, { "active": true }])).await?;
         }
         let TabInfo { tab_id, url, title, window_id, .. } = cx.tab_info(cx.tab.id).await?;
         let summary = json!({ "tabId": tab_id, "url": shorten(&url, 120), "title": title, "ok": true });
@@ -59,7 +68,7 @@ impl Handle for DisconnectTab {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let client = cx.client();
-        client.current_tab().inspect(|id| cx.app.tabs.release(*id, &client.id));
+        client.current_tab().inspect(|id| cx.env.tabs.release(*id, &client.id));
         client.set_current_tab(None);
         Ok(Output::json(json!({ "action": "disconnect_tab", "disconnected": true })))
     }
@@ -70,7 +79,7 @@ impl Handle for ReconnectTab {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let id = cx.current_tab()?;
-        cx.app.tabs.detach(id);
+        cx.env.tabs.detach(id);
         let tab = cx.in_tab(id).await?.tab;
         let TabInfo { url, title, .. } = cx.tab_info(id).await?;
         let (domains, age) = (tab.domain_state(), (cx.now() - tab.attached_at) as u64);
@@ -86,7 +95,7 @@ impl Handle for GetConnectionStatus {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let id = cx.client().current_tab();
         let info = cx.tabs().await?.into_iter().find(|tab| Some(tab.tab_id) == id);
-        let tab = id.and_then(|id| cx.app.tabs.get(id));
+        let tab = id.and_then(|id| cx.env.tabs.get(id));
         let capture = tab.as_ref().map(|tab| tab.capture.borrow());
         let capturing = capture.as_ref().is_some_and(|capture| !capture.stopped);
         let age = |since: f64| (cx.now() - since) as u64;

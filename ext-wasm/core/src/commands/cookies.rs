@@ -162,7 +162,7 @@ impl Handle for ExportSessionRaw {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        if cx.ports().call("storage.local.get", json!([EXPORT_SWITCH])).await?[EXPORT_SWITCH] != true {
+        if cx.browser().call("storage.local.get", json!([EXPORT_SWITCH])).await?[EXPORT_SWITCH] != true {
             let message =
                 "Exporting a login is turned off. Only the person can allow it, in the dashboard: see open_dashboard.";
             return Err(Problem::new(Code::PermissionDenied, message));
@@ -183,7 +183,7 @@ impl Handle for ExportSessionRaw {
             None => {
                 let name = format!("sessions/{}-session.json", artifact::plain_name(&domain));
                 let file = Lend::SaveArtifact(artifact::request(cx, name, Contents::Text(text), false)?);
-                artifact::output(&cx.app.host().borrow_unmasked(file).await?, "application/json", summary)
+                artifact::output(&cx.env.host().borrow_unmasked(file).await?, "application/json", summary)
             }
         };
         // No link, which a client might follow and show to its model.

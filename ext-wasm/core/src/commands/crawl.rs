@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use tabroost_protocol::commands::crawl::{
     DeleteCrawl, EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls,
     GetSiteTree, ListCrawls, PauseCrawl, Reach, RecrawlUrls, ResumeCrawl, StartCrawl, StopCrawl, Stretch, Which,
@@ -8,9 +6,8 @@ use url::Url;
 
 use super::prelude::*;
 use crate::browser::web_url;
-use crate::dispatch;
 use crate::resident::crawl::frontier::{Entry, Frontier, Head, State, Status};
-use crate::resident::crawl::{self, Crawl, address, enrichment, export, scope};
+use crate::resident::crawl::{self, Crawl, Crawls, address, enrichment, export, scope};
 use crate::text::{iso, quoted};
 
 /// A crawl must not become a way to run what its caller may not.
@@ -31,22 +28,27 @@ fn crawlable(field: &str, url: Url) -> Result<Url> {
     }
 }
 
-async fn start(cx: &Cx, url: &str, reach: Reach) -> Result<Output> {
+async fn start(cx: &Cx, crawls: &Rc<Crawls>, url: &str, reach: Reach) -> Result<Output> {
     check_policy(cx)?;
     let url = crawlable("url", web_url("url", url)?)?;
     cx.admit_site(url.as_str()).await?;
     let id = format!("crawl-{:08x}", cx.ports().runtime.random() as u32);
     let frontier = Frontier::begin(id, &url, reach, cx.settings().policy.clone(), cx.now());
-    Ok(Output::json(crawl::start(&cx.app, frontier).await?.status()))
+    Ok(Output::json(crawl::start(crawls, frontier).await?.status()))
 }
 
-async fn find(cx: &Cx, which: &Which) -> Result<Rc<Crawl>> {
-    crawl::find(cx, which.crawl_id.as_deref()).await
+async fn find(cx: &Cx, crawls: &Rc<Crawls>, which: &Which) -> Result<Rc<Crawl>> {
+    crawl::find(cx, crawls, which.crawl_id.as_deref()).await
 }
 
-async fn change(cx: &Cx, which: &Which, edit: impl FnOnce(&mut Frontier) -> Result<()>) -> Result<Output> {
-    let crawl = find(cx, which).await?;
-    crawl.change(&cx.app, edit).await?;
+async fn change(
+    cx: &Cx,
+    crawls: &Rc<Crawls>,
+    which: &Which,
+    edit: impl FnOnce(&mut Frontier) -> Result<()>,
+) -> Result<Output> {
+    let crawl = find(cx, crawls, which).await?;
+    crawl.change(crawls, edit).await?;
     Ok(Output::json(crawl.status()))
 }
 
@@ -55,9 +57,9 @@ fn check_unfinished(frontier: &Frontier) -> Result<()> {
     if frontier.head.state.has_ended() { Err(ended()) } else { Ok(()) }
 }
 
-fn set_going(cx: &Cx, frontier: &mut Frontier) -> Result<()> {
+fn set_going(cx: &Cx, crawls: &Rc<Crawls>, frontier: &mut Frontier) -> Result<()> {
     check_policy(cx)?;
-    crawl::check_alone(&cx.app, &frontier.head.id, &frontier.origin())?;
+    crawl::check_alone(crawls, &frontier.head.id, &frontier.origin())?;
     frontier.head.policy = cx.settings().policy.clone();
     frontier.set_state(State::Running, cx.now());
     Ok(())
@@ -65,11 +67,12 @@ fn set_going(cx: &Cx, frontier: &mut Frontier) -> Result<()> {
 
 async fn list(
     cx: &Cx,
+    crawls: &Rc<Crawls>,
     which: &Which,
     Stretch { limit, offset }: Stretch,
     fits: impl Fn(&Entry) -> bool,
 ) -> Result<Output> {
-    let crawl = find(cx, which).await?;
+    let crawl = find(cx, crawls, which).await?;
     let frontier = crawl.frontier.borrow();
     let all: Vec<_> = frontier.entries.iter().filter(|entry| fits(entry)).collect();
     let urls: Value = all.iter().skip(offset).take(limit).map(|entry| frontier.describe(entry)).collect();
@@ -79,31 +82,34 @@ async fn list(
     ))
 }
 
-impl Handle for StartCrawl {
+impl HandleWith for StartCrawl {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        start(cx, &self.url, self.reach).await
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        start(cx, crawls, &self.url, self.reach).await
     }
 }
 
-impl Handle for ExtractSite {
+impl HandleWith for ExtractSite {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let url = match self.url {
             Some(url) => url,
             None => cx.tab_info(cx.current_tab()?).await?.url,
         };
-        start(cx, &url, self.reach).await
+        start(cx, crawls, &url, self.reach).await
     }
 }
 
-impl Handle for GetCrawlStatus {
+impl HandleWith for GetCrawlStatus {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let mut status = find(cx, &self.which).await?.status();
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        let mut status = find(cx, crawls, &self.which).await?.status();
         if let Some(since) = self.since {
             status["changed"] = (status.number("seq") > since).into();
         }
@@ -111,73 +117,83 @@ impl Handle for GetCrawlStatus {
     }
 }
 
-impl Handle for GetCrawledUrls {
+impl HandleWith for GetCrawledUrls {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let fits = |entry: &Entry| {
             let is_kind =
                 |wanted: &String| entry.content_type.as_ref().is_some_and(|it| it.contains(&wanted.to_lowercase()));
             self.status.map_or(entry.status != Status::Skipped, |wanted| json!(entry.status) == wanted.as_str())
                 && self.r#type.as_ref().is_none_or(is_kind)
         };
-        list(cx, &self.which, self.stretch, fits).await
+        list(cx, crawls, &self.which, self.stretch, fits).await
     }
 }
 
-impl Handle for GetFailedUrls {
+impl HandleWith for GetFailedUrls {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        list(cx, &self.which, self.stretch, |entry| entry.status == Status::Failed).await
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        list(cx, crawls, &self.which, self.stretch, |entry| entry.status == Status::Failed).await
     }
 }
 
-impl Handle for GetSiteTree {
+impl HandleWith for GetSiteTree {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let crawl = find(cx, &self.which).await?;
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        let crawl = find(cx, crawls, &self.which).await?;
         let frontier = crawl.frontier.borrow();
         let pages = frontier.count(Status::Completed);
         Ok(Output::json(json!({ "crawlId": crawl.id, "pages": pages, "tree": export::tree(&frontier) })))
     }
 }
 
-impl Handle for PauseCrawl {
+impl HandleWith for PauseCrawl {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        change(cx, &self.which, |it| check_unfinished(it).map(|()| it.set_state(State::Paused, cx.now()))).await
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        change(cx, crawls, &self.which, |it| check_unfinished(it).map(|()| it.set_state(State::Paused, cx.now()))).await
     }
 }
 
-impl Handle for ResumeCrawl {
+impl HandleWith for ResumeCrawl {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        change(cx, &self.which, |frontier| check_unfinished(frontier).and_then(|()| set_going(cx, frontier))).await
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        change(cx, crawls, &self.which, |frontier| {
+            check_unfinished(frontier).and_then(|()| set_going(cx, crawls, frontier))
+        })
+        .await
     }
 }
 
-impl Handle for StopCrawl {
+impl HandleWith for StopCrawl {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let stop = |frontier: &mut Frontier| {
             if !frontier.head.state.has_ended() {
                 frontier.set_state(State::Stopped, cx.now());
             }
             Ok(())
         };
-        change(cx, &self.which, stop).await
+        change(cx, crawls, &self.which, stop).await
     }
 }
 
-impl Handle for RecrawlUrls {
+impl HandleWith for RecrawlUrls {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let queue = |frontier: &mut Frontier| {
             let site = Url::parse(&frontier.head.url).map_err(Problem::internal)?;
             let read = |given: &String| {
@@ -191,7 +207,7 @@ impl Handle for RecrawlUrls {
             };
             let urls = self.urls.iter().map(read).collect::<Result<Vec<_>>>()?;
             if frontier.head.state != State::Paused {
-                set_going(cx, frontier)?;
+                set_going(cx, crawls, frontier)?;
             }
             for url in urls {
                 let number = frontier.entry_for(&url, None);
@@ -200,39 +216,42 @@ impl Handle for RecrawlUrls {
             }
             Ok(())
         };
-        change(cx, &self.which, queue).await
+        change(cx, crawls, &self.which, queue).await
     }
 }
 
-impl Handle for ExportSite {
+impl HandleWith for ExportSite {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let crawl = find(cx, &self.which).await?;
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        let crawl = find(cx, crawls, &self.which).await?;
         let (is_whole, seq) = (crawl.state().has_ended(), crawl.frontier.borrow().head.seq);
         let written = export::write(cx, &crawl, self.format, self.filename).await?;
         if is_whole && crawl.frontier.borrow().head.seq == seq {
-            crawl.note_export(&cx.app).await?;
+            crawl.note_export(crawls).await?;
         }
         Ok(written)
     }
 }
 
-impl Handle for ListCrawls {
+impl HandleWith for ListCrawls {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let describe = |head: &Head| json!({ "crawlId": head.id, "url": head.url, "state": head.state, "startedAt": iso(head.started_at), "exported": head.is_exported });
-        let crawls: Vec<_> = crawl::visible(cx).await?.iter().rev().map(describe).collect();
-        Ok(Output::json(json!({ "count": crawls.len(), "crawls": crawls })))
+        let all: Vec<_> = crawl::visible(cx, crawls).await?.iter().rev().map(describe).collect();
+        Ok(Output::json(json!({ "count": all.len(), "crawls": all })))
     }
 }
 
-impl Handle for DeleteCrawl {
+impl HandleWith for DeleteCrawl {
     type Cx = Cx;
+    type State = Rc<Crawls>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        crawl::delete(cx, &self.crawl_id).await?;
+    async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
+        crawl::delete(cx, crawls, &self.crawl_id).await?;
         Ok(Output::json(json!({ "deleted": self.crawl_id })))
     }
 }
@@ -242,10 +261,9 @@ impl Handle for EnrichUrl {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let url = web_url("url", &self.url)?;
-        dispatch::call(cx, "browser_navigate", json!({ "url": url.as_str(), "tabId": cx.tab.id, "observe": "none" }))
-            .await?;
+        cx.call("browser_navigate", json!({ "url": url.as_str(), "tabId": cx.tab.id, "observe": "none" })).await?;
         cx.ports().runtime.sleep(self.wait_ms.into()).await;
-        let capture = dispatch::call(cx, "capture_page", json!({ "tabId": cx.tab.id })).await?.raw;
+        let capture = cx.call("capture_page", json!({ "tabId": cx.tab.id })).await?.raw;
         let kept = enrichment::keep(&*cx.ports().store, url.as_str(), &capture).await?;
         Ok(Output::json(json!({
             "url": kept["url"],

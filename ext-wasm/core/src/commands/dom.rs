@@ -1,5 +1,5 @@
 use tabroost_protocol::commands::dom::{RemoveAttribute, RemoveNode, SetAttribute, SetOuterHtml};
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
 use crate::devtools::confine::active_content;

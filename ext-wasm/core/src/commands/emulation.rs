@@ -194,13 +194,13 @@ impl Handle for ResetTab {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let (is_raw, pipe_session) = (cx.tab.is_running(Running::Raw), cx.tab.overrides().pipe_session.clone());
         if let Some(session) = pipe_session {
-            drop(pipe::to_browser(&cx.app, "Target.detachFromTarget", json!({ "sessionId": session })).await);
+            drop(pipe::to_browser(&cx.env, "Target.detachFromTarget", json!({ "sessionId": session })).await);
         }
         cx.tab.take_off_hooks(None);
         let undone = cx.tab.reset().await?;
         // Only detaching undoes whatever raw commands may have set.
         if is_raw {
-            cx.app.tabs.detach(cx.tab.id);
+            cx.env.tabs.detach(cx.tab.id);
             cx.in_tab(cx.tab.id).await?;
         }
         Ok(Output::json(json!({ "undone": undone, "reattached": is_raw })))

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use tabroost_protocol::commands::interaction::Evaluate;
-use tabroost_protocol::commands::shared::{Locator, Target};
+use tabroost_protocol::locator::{Locator, Target};
 
 use super::prelude::*;
 use crate::cdp::exception_text;

@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use futures::FutureExt;
 use futures::future::{join_all, try_join};
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
@@ -11,8 +9,8 @@ use crate::devtools::picked;
 use crate::evidence::ledger::Ledger;
 use crate::evidence::page::capture_page;
 use crate::evidence::{self, Evidence, Gap, Part, READS, compare};
+use crate::inspector;
 use crate::tab::{Document, Reading};
-use crate::{dispatch, inspector};
 
 /// The share of the time left after which a read is given up, so that the others can still be handed over.
 const PATIENCE: f64 = 0.9;
@@ -20,7 +18,7 @@ const PATIENCE: f64 = 0.9;
 /// Through the dispatcher, so that a command which the policy denies is not reached this way.
 async fn command(cx: &TabCx, name: &str, mut args: Value) -> Result<Value> {
     args["tabId"] = cx.tab.id.into();
-    Ok(dispatch::call(cx, name, args).boxed_local().await?.raw)
+    Ok(cx.call(name, args).boxed_local().await?.raw)
 }
 
 async fn capture(cx: &TabCx, top: &Document) -> Result<Part> {

@@ -5,13 +5,14 @@ use super::prelude::*;
 use crate::resident::export::import::import;
 use crate::resident::export::{Export, playwright, recorder, skill};
 use crate::resident::routine::storage;
+use crate::resident::visibility;
 
 impl Handle for ExportRoutine {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let routine = storage::load(&*cx.ports().store, &self.name).await?;
-        cx.check_may_see_routine(&routine)?;
+        visibility::check_routine(cx, &routine)?;
         Ok(Output::json(json!(match self.format {
             ExportFormat::Json => Export { content: format!("{:#}\n", json!(routine)), warnings: Vec::new() },
             ExportFormat::Skill => skill::of_routine(&routine),

@@ -1,11 +1,11 @@
 use tabroost_protocol::commands::interaction::{FillForm, FormField};
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
 use crate::actionability::Approach;
 use crate::forms::select::{self, Choice, Dropdown, Wish};
 use crate::forms::{self, Kind, Typed, Typing, truth};
-use crate::output::drop_nulls;
+use crate::json::drop_nulls;
 use crate::settle::Action;
 use crate::target::{self, Element, Purpose};
 use crate::text::{counted, quoted};

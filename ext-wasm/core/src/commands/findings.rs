@@ -6,12 +6,12 @@ use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
 use crate::artifact::{self, File};
+use crate::evidence;
 use crate::evidence::ledger::Ledger;
 use crate::evidence::report::{self, Block};
 use crate::screenshot::{self, Area, Fit};
 use crate::tab::World;
 use crate::text::{iso, shorten};
-use crate::{dispatch, evidence};
 
 /// A page this near its end has reached it.
 const BOTTOM_PX: f64 = 10.0;
@@ -24,7 +24,7 @@ impl Handle for AddFinding {
         let gaps: Vec<_> = Ledger(cx).gaps().await?.into_iter().map(|(_, gap)| gap).collect();
         let finding = evidence::finding(&self, &gaps)?;
         if self.screenshot {
-            let image = dispatch::call(cx, "take_screenshot", json!({})).boxed_local().await?.raw;
+            let image = cx.call("take_screenshot", json!({})).boxed_local().await?.raw;
             Ledger(cx).add_picture(format!("For the finding: {}", shorten(&self.claim, 200)), &image).await?;
         }
         Ledger(cx).add_finding(finding.clone()).await?;

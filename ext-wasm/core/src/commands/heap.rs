@@ -58,14 +58,14 @@ impl Handle for TakeHeapSnapshot {
                 text.truncate(text.trim_end_matches(|letter: char| !" \n\"'".contains(letter)).trim_end().len());
                 text.push('…');
             }
-            cx.ports().vault.mask(text);
+            cx.vault().mask(text);
             if cx.settings().redact_secrets {
                 *text = known.redact(text).into_owned();
-                cx.ports().vault.redact(text);
+                cx.vault().redact(text);
             }
         }
         let rest = artifact::request(cx, name, Contents::Text(format!("{}}}", json!(texts))), true)?;
-        saved["bytes"] = cx.app.host().borrow(Lend::SaveArtifact(rest)).await?["bytes"].take();
+        saved["bytes"] = cx.env.host().borrow(Lend::SaveArtifact(rest)).await?["bytes"].take();
         let count = |key: &str| saved.text("head").split_once(key)?.1.split([',', '}']).next()?.parse::<u64>().ok();
         let summary = json!({ "totalNodes": count("\"node_count\":"), "totalEdges": count("\"edge_count\":"), "snapshotSizeBytes": saved["bytes"] });
         Ok(artifact::output(&saved, "application/json", json!({ "summary": summary })))

@@ -1,6 +1,6 @@
 use futures::future::try_join;
 use tabroost_protocol::commands::interaction::{Focus, PressKey, Type};
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 use tabroost_protocol::secrets::is_placeholder;
 
 use super::prelude::*;

@@ -64,7 +64,9 @@ mod wait;
 use tabroost_protocol::{Command, Result};
 
 use crate::output::Output;
+use crate::state::Part;
 
+/// A command that needs only its call's context.
 pub trait Handle: Command {
     /// `Cx` for a command of `Scope::Browser`, and `TabCx` for the others.
     type Cx;
@@ -72,13 +74,32 @@ pub trait Handle: Command {
     async fn run(self, cx: &Self::Cx) -> Result<Output>;
 }
 
+/// A command that also needs the state of some features, and names them.
+pub trait HandleWith: Command {
+    type Cx;
+    type State: Part;
+
+    async fn run(self, cx: &Self::Cx, state: &Self::State) -> Result<Output>;
+}
+
+impl<C: Handle> HandleWith for C {
+    type Cx = C::Cx;
+    type State = ();
+
+    fn run(self, cx: &Self::Cx, (): &()) -> impl Future<Output = Result<Output>> {
+        Handle::run(self, cx)
+    }
+}
+
 /// What the handlers share.
 mod prelude {
+    pub use std::rc::Rc;
+
     pub use serde_json::{Value, json};
     pub use tabroost_protocol::{Code, Problem, Result};
 
-    pub use super::Handle;
-    pub use crate::cdp::Fields;
+    pub use super::{Handle, HandleWith};
     pub use crate::context::{Cx, TabCx};
+    pub use crate::json::Fields;
     pub use crate::output::{Output, Shown};
 }

@@ -1,7 +1,7 @@
 use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
-use crate::resident::monitor::{self, Monitor, Status, alerts, history};
+use crate::resident::monitor::{self, Monitor, Monitors, Status, alerts, history};
 
 const RESULTS: usize = 10;
 
@@ -45,7 +45,7 @@ async fn described(cx: &Cx, monitor: &Monitor, with_text: bool) -> Result<Value>
             .into();
     }
     if monitor.settings.notify
-        && cx.ports().call("permissions.contains", json!([{ "permissions": ["notifications"] }])).await? != true
+        && cx.browser().call("permissions.contains", json!([{ "permissions": ["notifications"] }])).await? != true
     {
         view["warning"] =
             "Notifications are not allowed yet. The person can allow them from the extension's toolbar button.".into();
@@ -53,12 +53,13 @@ async fn described(cx: &Cx, monitor: &Monitor, with_text: bool) -> Result<Value>
     Ok(view)
 }
 
-impl Handle for MonitorPage {
+impl HandleWith for MonitorPage {
     type Cx = Cx;
+    type State = Rc<Monitors>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, monitors: &Self::State) -> Result<Output> {
         refuse_unused(&self)?;
-        let (app, store, with_text) = (&cx.app, &*cx.ports().store, self.include_snapshot);
+        let (store, with_text) = (&*cx.ports().store, self.include_snapshot);
         let missing = || Problem::invalid("monitorId", format!("is required for the {} action.", self.action.as_str()));
         let id = self.monitor_id.as_deref().ok_or_else(missing);
         let one =
@@ -74,7 +75,7 @@ impl Handle for MonitorPage {
         }
         let mut result = match self.action {
             MonitorAction::Start => {
-                let (monitor, baseline) = monitor::start(cx, self.monitor_id.clone(), self.watching).await?;
+                let (monitor, baseline) = monitor::start(cx, monitors, self.monitor_id.clone(), self.watching).await?;
                 let mut result = one(monitor).await?;
                 result["baseline"] = baseline.view(with_text);
                 result
@@ -98,29 +99,30 @@ impl Handle for MonitorPage {
                 result
             }
             MonitorAction::Check => {
-                let (monitor, snapshot) = monitor::check(app, id?).await?;
+                let (monitor, snapshot) = monitor::check(monitors, id?).await?;
                 cx.check_may_see(&snapshot.url)?;
                 let mut result = one(monitor).await?;
                 result["snapshot"] = snapshot.view(with_text);
                 result
             }
-            MonitorAction::Pause => one(monitor::set_status(app, id?, Status::Paused).await?).await?,
-            MonitorAction::Resume => one(monitor::set_status(app, id?, Status::Active).await?).await?,
-            MonitorAction::Stop => one(monitor::set_status(app, id?, Status::Stopped).await?).await?,
-            MonitorAction::Update => one(monitor::update(cx, id?, self.watching).await?).await?,
-            MonitorAction::Clear => json!({ "cleared": monitor::clear(cx, id.ok()).await? }),
+            MonitorAction::Pause => one(monitor::set_status(monitors, id?, Status::Paused).await?).await?,
+            MonitorAction::Resume => one(monitor::set_status(monitors, id?, Status::Active).await?).await?,
+            MonitorAction::Stop => one(monitor::set_status(monitors, id?, Status::Stopped).await?).await?,
+            MonitorAction::Update => one(monitor::update(cx, monitors, id?, self.watching).await?).await?,
+            MonitorAction::Clear => json!({ "cleared": monitor::clear(cx, monitors, id.ok()).await? }),
         };
         (result["resident"], result["bridgeRequiredForCollection"]) = (true.into(), false.into());
         Ok(Output::json(result))
     }
 }
 
-impl Handle for ListAlerts {
+impl HandleWith for ListAlerts {
     type Cx = Cx;
+    type State = Rc<Monitors>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, monitors: &Self::State) -> Result<Output> {
         let is_after = self.since.as_ref().map(|since| alerts::is_after(&since.0)).transpose()?;
-        let mut all = alerts::all(&cx.app).await?;
+        let mut all = alerts::all(monitors).await?;
         all.retain(|alert| {
             is_after.as_ref().is_none_or(|is_after| is_after(alert))
                 && self.monitor_id.as_ref().is_none_or(|id| alert.monitor_id == *id)
@@ -129,9 +131,9 @@ impl Handle for ListAlerts {
         let listed = &all[all.len().saturating_sub(self.limit)..];
         if self.mark_read {
             for alert in listed.iter().filter(|alert| !alert.read) {
-                alerts::edit(&cx.app, &alert.id, |alert| alert.read = true).await?;
+                alerts::edit(monitors, &alert.id, |alert| alert.read = true).await?;
             }
-            alerts::show_badge(&cx.app).await;
+            alerts::show_badge(monitors).await;
         }
         let views: Vec<_> = listed.iter().map(alerts::Alert::view).collect();
         Ok(Output::json(json!({ "alerts": views, "count": listed.len(), "total": all.len() })))
@@ -142,13 +144,13 @@ impl Handle for OpenDashboard {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let url = cx.ports().call("runtime.getURL", json!(["ui/dashboard.html"])).await?;
+        let url = cx.browser().call("runtime.getURL", json!(["ui/dashboard.html"])).await?;
         let url = url.as_str().unwrap_or_default();
-        let id = match cx.ports().tabs().await?.iter().find(|tab| tab.url.starts_with(url)) {
+        let id = match cx.browser().tabs().await?.iter().find(|tab| tab.url.starts_with(url)) {
             Some(tab) => tab.tab_id,
-            None => cx.ports().open_tab(url, true).await?,
+            None => cx.browser().open_tab(url, true).await?,
         };
-        cx.ports().bring_to_front(id).await?;
+        cx.browser().bring_to_front(id).await?;
         Ok(Output::json(json!({ "tabId": id, "url": url })).shown(Shown::Own))
     }
 }

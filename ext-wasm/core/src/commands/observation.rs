@@ -1,14 +1,12 @@
-use std::rc::Rc;
-
 use tabroost_protocol::commands::observation::{Mode, ObservePage, ReadObservation, TaskView, Visual};
 
 use super::prelude::*;
 use crate::observation::records::{self, Record};
-use crate::observation::{Frontier, collections, controls, overview};
+use crate::observation::{Frontier, Frozen, collections, controls, overview};
+use crate::obstacle;
 use crate::snapshot::Item;
 use crate::snapshot::diff::{Diff, Sign};
 use crate::tab::{Page, Reading, parse_ref};
-use crate::{dispatch, obstacle};
 
 const BUNDLE_CHARS: usize = 6000;
 const MOST_BUNDLES: usize = 1000;
@@ -98,17 +96,17 @@ fn next_action(gap: &Value) -> String {
     }
 }
 
-impl Handle for ObservePage {
+impl HandleWith for ObservePage {
     type Cx = TabCx;
+    type State = Rc<Frozen>;
 
-    async fn run(self, cx: &TabCx) -> Result<Output> {
+    async fn run(self, cx: &TabCx, frozen: &Self::State) -> Result<Output> {
         let page = cx.tab.read(Reading { whole: self.mode == Mode::Full, action: None }).await?;
         let earlier = cx.view.observed.borrow().clone().filter(|(root, _)| root.key == page.root.key);
         let changes = earlier.as_ref().map(|(root, _)| Diff::between(root, &page.root));
         let (lists, all_controls) = (collections::find(&cx.tab, &page).await?, controls::within(&page.root.children));
         let gaps: Vec<_> = lists.iter().filter_map(|list| list.gap()).collect();
-        let mut frontier =
-            Frontier { frozen: &cx.app.frozen, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
+        let mut frontier = Frontier { frozen, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
         let mut warnings: Vec<_> = obstacle::on_page(&cx.tab, &page, &page.root.children)
             .map(|obstacle| obstacle.note())
             .into_iter()
@@ -151,7 +149,7 @@ impl Handle for ObservePage {
         };
         result["visual"] = Value::Null;
         if let Some(reason) = reason {
-            match dispatch::call(cx, "take_screenshot", json!({ "tabId": cx.tab.id })).await {
+            match cx.call("take_screenshot", json!({ "tabId": cx.tab.id })).await {
                 Ok(picture) => {
                     result["visual"] =
                         json!({ "reason": reason, "mimeType": picture.raw["mimeType"], "data": picture.raw["data"] })
@@ -169,11 +167,12 @@ impl Handle for ObservePage {
     }
 }
 
-impl Handle for ReadObservation {
+impl HandleWith for ReadObservation {
     type Cx = Cx;
+    type State = Rc<Frozen>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let (url, part) = cx.app.frozen.read(&self.uri)?;
+    async fn run(self, cx: &Cx, frozen: &Self::State) -> Result<Output> {
+        let (url, part) = frozen.read(&self.uri)?;
         cx.check_may_see(&url)?;
         Ok(Output::json(part))
     }

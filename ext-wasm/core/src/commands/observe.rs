@@ -2,7 +2,6 @@ use tabroost_protocol::catalog;
 use tabroost_protocol::commands::code_mode::{Observe, ObserveAction};
 
 use super::prelude::*;
-use crate::dispatch;
 
 impl Handle for Observe {
     type Cx = Cx;
@@ -65,6 +64,6 @@ impl Handle for Observe {
             ));
         }
         args.as_object_mut().into_iter().for_each(|args| args.retain(|name, value| is_taken(name) && !value.is_null()));
-        dispatch::call(cx, command, args).await
+        cx.call(command, args).await
     }
 }

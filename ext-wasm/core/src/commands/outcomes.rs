@@ -2,7 +2,7 @@ use tabroost_protocol::commands::outcomes::{GetOperation, Inquiry, RequestHandov
 
 use super::prelude::*;
 use crate::outcome::receipt::Execution;
-use crate::outcome::{self, look, verify};
+use crate::outcome::{self, Operations, look, verify};
 use crate::sync::Finally;
 use crate::tab::World;
 
@@ -10,11 +10,11 @@ const POLL_MS: f64 = 250.0;
 /// Kept back from the deadline, so that the reply is "waiting" and not a timeout.
 const REPLY_MS: f64 = 1000.0;
 
-impl Handle for GetOperation {
+impl HandleWith for GetOperation {
     type Cx = Cx;
+    type State = Rc<Operations>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let operations = &cx.app.operations;
+    async fn run(self, cx: &Cx, operations: &Self::State) -> Result<Output> {
         let record = match (&self.operation_id, &self.idempotency_key) {
             (Some(id), _) => operations.by_id(id).await?,
             (None, Some(key)) => operations.by_key(key).await?.ok_or_else(outcome::unknown)?,
@@ -37,7 +37,7 @@ impl Handle for GetOperation {
             {
                 cx.settings().policy.check("browser_snapshot")?;
                 let in_tab = cx.in_tab(tab).await.ok();
-                verify::until_decided(cx, in_tab.as_ref(), &record, give_up - cx.now(), false).await?;
+                verify::until_decided(cx, operations, in_tab.as_ref(), &record, give_up - cx.now(), false).await?;
                 let saved = operations.save(&record.borrow());
                 saved.await?;
             }
@@ -75,8 +75,8 @@ impl Handle for RequestHandover {
                 break "condition_met";
             }
             if !std::mem::replace(&mut is_shown, true) {
-                cx.app.opened.showing(cx.tab.id);
-                cx.ports().bring_to_front(cx.tab.id).await?;
+                cx.env.opened.showing(cx.tab.id);
+                cx.browser().bring_to_front(cx.tab.id).await?;
             }
             match banner(cx, "ask", json!([self.reason, POLL_MS])).await {
                 Some(Value::Bool(true)) => break "done",

@@ -1,6 +1,7 @@
 use futures::FutureExt;
 use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Drag, Hover, Scroll};
-use tabroost_protocol::commands::shared::{Locator, Observe, Target};
+use tabroost_protocol::commands::shared::Observe;
+use tabroost_protocol::locator::{Locator, Target};
 
 use super::prelude::*;
 use crate::actionability::{Aimed, Approach, Point};

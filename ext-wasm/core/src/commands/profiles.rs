@@ -19,7 +19,7 @@ impl Handle for SwitchProfile {
     async fn run(self, cx: &Cx) -> Result<Output> {
         let result = cx.connection.borrow(Lend::SwitchProfile { profile: self.profile_id }).await?;
         if let Some(chosen) = result["preferred"].as_str() {
-            let is_here = cx.app.profile.borrow().as_ref().is_some_and(|here| here.id == chosen);
+            let is_here = cx.env.profile.borrow().as_ref().is_some_and(|here| here.id == chosen);
             cx.client().has_moved.set(!is_here);
             cx.connection.about.borrow_mut().rivals.retain(|_| !is_here);
         }

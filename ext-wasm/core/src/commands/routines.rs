@@ -4,14 +4,16 @@ use tabroost_protocol::args::Scalar;
 use tabroost_protocol::commands::routines::{DeleteRoutine, GetRoutine, ListRoutines, RunRoutine, SaveRoutine};
 
 use super::prelude::*;
+use crate::admission::admit;
 use crate::forms::upload::read_files;
-use crate::resident::recorder;
+use crate::resident::recorder::Recorder;
 use crate::resident::replay::sent::{List, Repeats};
-use crate::resident::replay::{self, LastRun, Options, Outcome, Status, rows};
+use crate::resident::replay::{self, LastRun, Options, Outcome, Replays, Status, rows};
 use crate::resident::routine::template::{self, Values};
 use crate::resident::routine::{Demonstration, Routine, VERSION, compile, storage};
 use crate::resident::step::Action;
 use crate::resident::visibility::sites_of;
+use crate::resident::{recorder, visibility};
 
 /// A routine made of half a task would pass without doing it.
 fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
@@ -25,18 +27,25 @@ fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(
     Ok((Routine { description: shortfall.unwrap_or_default().to_owned(), ..routine }, warnings))
 }
 
-async fn from_run(cx: &Cx, id: &str, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
-    let run = recorder::load(&cx.app, id).await?;
-    cx.check_may_see_run(&run)?;
+async fn from_run(
+    cx: &Cx,
+    recorder: &Rc<Recorder>,
+    id: &str,
+    name: &str,
+    takes_part: bool,
+) -> Result<(Routine, Vec<String>)> {
+    let run = recorder::load(recorder, id).await?;
+    visibility::check_run(cx, &run)?;
     whole(Demonstration::of_run(&run)?, name, takes_part)
 }
 
-impl Handle for SaveRoutine {
+impl HandleWith for SaveRoutine {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
         let (mut routine, warnings) = match (&self.run_id, self.session, self.routine) {
-            (Some(id), None, None) => from_run(cx, id, &self.name, self.partial).await?,
+            (Some(id), None, None) => from_run(cx, recorder, id, &self.name, self.partial).await?,
             (None, Some(session), None) => whole(Demonstration::of_session(&session)?, &self.name, self.partial)?,
             (None, None, Some(document)) => (Routine::parse(document, &self.name)?, Vec::new()),
             _ => return Err(Problem::invalid("runId", "or `session` or `routine` is required, and only one of them.")),
@@ -44,7 +53,7 @@ impl Handle for SaveRoutine {
         routine.description = self.description.unwrap_or(routine.description);
         storage::save(&*cx.ports().store, &routine).await?;
         if let Some(id) = &self.run_id {
-            recorder::mark_saved(&cx.app, id).await?;
+            recorder::mark_saved(recorder, id).await?;
         }
         Ok(Output::json(
             json!({ "name": routine.name, "params": routine.params, "steps": routine.steps, "warnings": warnings }),
@@ -84,13 +93,14 @@ fn repeats(run: &RunRoutine) -> Result<Repeats> {
     }
 }
 
-impl Handle for RunRoutine {
+impl HandleWith for RunRoutine {
     type Cx = Cx;
+    type State = (Rc<Recorder>, Rc<Replays>);
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, (recorder, replays): &Self::State) -> Result<Output> {
         let routine = match (&self.name, &self.run_id) {
             (Some(name), None) => storage::load(&*cx.ports().store, name).await?,
-            (None, Some(id)) => from_run(cx, id, id, false).await?.0,
+            (None, Some(id)) => from_run(cx, recorder, id, id, false).await?.0,
             _ => return Err(Problem::invalid("name", "or `runId` is required, and only one of them.")),
         };
         if self.save_repairs {
@@ -100,7 +110,7 @@ impl Handle for RunRoutine {
                     "needs a saved routine's `name`, and cannot go with `rows`.",
                 ));
             }
-            crate::dispatch::admit(cx, <SaveRoutine as tabroost_protocol::Command>::SPEC)?;
+            admit(cx, <SaveRoutine as tabroost_protocol::Command>::SPEC)?;
         }
         let repeats = repeats(&self)?;
         let (params, from_step) = (plain(self.params), self.from_step);
@@ -129,7 +139,8 @@ impl Handle for RunRoutine {
                 cx.admit_site(&site).await?;
             }
             let list = List { name: self.list.as_deref(), shared: &params, rows: given };
-            let rows::Batch { mut rows, held } = rows::run(cx, &routine, &list, &sets, options, repeats).await?;
+            let rows::Batch { mut rows, held } =
+                rows::run(cx, replays, &routine, &list, &sets, options, repeats).await?;
             if let Some(held) = held {
                 let note = format!(
                     "{} To send only the others, call again with `resume: true`. Only if the user wants all of them sent \
@@ -148,7 +159,7 @@ impl Handle for RunRoutine {
             rows.iter_mut().filter(is_plain).for_each(|row| row.outcome.steps.retain(|step| step.repaired));
             (outcome, Some(rows))
         } else {
-            (replay::run(cx, &routine, &sets[0], options).await?, None)
+            (replay::run(cx, replays, &routine, &sets[0], options).await?, None)
         };
         outcome.status = if outcome.status == Status::Passed { Status::Passed } else { Status::Failed };
         if let Some(name) = &self.name {
@@ -175,7 +186,7 @@ impl Handle for ListRoutines {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (store, mut routines) = (&cx.ports().store, Vec::new());
-        let visible = storage::list(&**store).await?.into_iter().filter(|it| cx.check_may_see_routine(it).is_ok());
+        let visible = storage::list(&**store).await?.into_iter().filter(|it| visibility::check_routine(cx, it).is_ok());
         for Routine { name, description, params, steps, .. } in visible {
             let last: Option<LastRun> = store.load(&storage::last_run_key(&name), VERSION).await.unwrap_or_default();
             let last =
@@ -191,7 +202,7 @@ impl Handle for GetRoutine {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let routine = storage::load(&*cx.ports().store, &self.name).await?;
-        cx.check_may_see_routine(&routine)?;
+        visibility::check_routine(cx, &routine)?;
         Ok(Output::json(json!(routine)))
     }
 }

@@ -1,40 +1,43 @@
 use tabroost_protocol::commands::schedules::{CancelSchedule, ListSchedules, ScheduleRoutine};
 
 use super::prelude::*;
-use crate::resident::schedule::{self, Timing};
+use crate::resident::schedule::{self, Schedules, Timing};
 
-impl Handle for ScheduleRoutine {
+impl HandleWith for ScheduleRoutine {
     type Cx = Cx;
+    type State = Rc<Schedules>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, schedules: &Self::State) -> Result<Output> {
         let timing = match (self.every_minutes, self.cron) {
             (Some(minutes), None) => Timing::EveryMinutes(minutes),
             (None, Some(line)) => Timing::Cron(line),
             _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
         };
         let params = self.params.into_iter().map(|(name, value)| (name, value.0)).collect();
-        schedule::add(cx, &self.name, timing, params).await.map(Output::json)
+        schedule::add(cx, schedules, &self.name, timing, params).await.map(Output::json)
     }
 }
 
-impl Handle for ListSchedules {
+impl HandleWith for ListSchedules {
     type Cx = Cx;
+    type State = Rc<Schedules>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, schedules: &Self::State) -> Result<Output> {
         Ok(Output::json(
-            json!({ "schedules": schedule::list(cx, self.name.as_deref(), self.offset, self.limit).await? }),
+            json!({ "schedules": schedule::list(cx, schedules, self.name.as_deref(), self.offset, self.limit).await? }),
         ))
     }
 }
 
-impl Handle for CancelSchedule {
+impl HandleWith for CancelSchedule {
     type Cx = Cx;
+    type State = Rc<Schedules>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, schedules: &Self::State) -> Result<Output> {
         if self.schedule_id.is_none() && self.name.is_none() {
             return Err(Problem::invalid("scheduleId", "or `name` is required."));
         }
-        let cancelled = schedule::cancel(cx, self.schedule_id.as_deref(), self.name.as_deref()).await?;
+        let cancelled = schedule::cancel(cx, schedules, self.schedule_id.as_deref(), self.name.as_deref()).await?;
         Ok(Output::json(json!({ "cancelled": cancelled })).shown(Shown::Own))
     }
 }

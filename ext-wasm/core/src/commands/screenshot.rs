@@ -1,8 +1,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::future::join_all;
 use tabroost_protocol::commands::screenshot::{ImageFormat, OcrScreenshot, Paper, PrintToPdf, TakeScreenshot};
-use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
 use crate::artifact::File;
@@ -115,9 +115,9 @@ impl Handle for PrintToPdf {
             "printBackground": self.print_background, "displayHeaderFooter": self.display_header_footer,
         });
         let url = cx.page_url().map(String::from).unwrap_or_default();
-        let mut shown = cx.ports().vault.masked(&url).into_owned();
+        let mut shown = cx.vault().masked(&url).into_owned();
         if cx.settings().redact_secrets {
-            cx.ports().vault.redact(&mut shown);
+            cx.vault().redact(&mut shown);
         }
         // Chrome's own footer has the whole address.
         if shown != url {
@@ -133,7 +133,7 @@ impl Handle for PrintToPdf {
         let mut pdf = BASE64_STANDARD.decode(printed.text("data")).map_err(Problem::internal)?;
         if cx.settings().redact_secrets {
             let is_link = |line: &str| line.starts_with("/URI (");
-            star_out(&mut pdf, &|line| if is_link(line) { cx.ports().vault.seen.masked(line) } else { line.into() });
+            star_out(&mut pdf, &|line| if is_link(line) { cx.vault().seen.masked(line) } else { line.into() });
             star_out(&mut pdf, &|line| if is_link(line) { redact::text(line) } else { line.into() });
         }
         let data = &*BASE64_STANDARD.encode(&pdf);

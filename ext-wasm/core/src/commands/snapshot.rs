@@ -1,8 +1,6 @@
-use std::rc::Rc;
-
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
-use tabroost_protocol::commands::shared::Target;
 use tabroost_protocol::commands::snapshot::{DiffSnapshot, Snapshot};
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
 use crate::snapshot::lines::{Filter, flatten};

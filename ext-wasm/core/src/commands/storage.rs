@@ -91,7 +91,7 @@ impl Handle for ListServiceWorkers {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let mut output = in_page(cx, "listWorkers", json!([])).await?;
-        let targets = cx.ports().call("debugger.getTargets", json!([])).await?;
+        let targets = cx.browser().call("debugger.getTargets", json!([])).await?;
         let registrations = output.raw["registrations"].as_array_mut().into_iter().flatten();
         for version in registrations.filter_map(|registration| registration["versions"].as_array_mut()).flatten() {
             let is_running =

@@ -83,17 +83,17 @@ impl Handle for CloseTab {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        if !cx.app.opened.has(self.tab_id) {
+        if !cx.env.opened.has(self.tab_id) {
             cx.settings().policy.check_write(cx.spec.name)?;
             // Closing is a way out of a closed site, but not a way to reach one.
             if cx.client().current_tab() != Some(self.tab_id) && !cx.fence().rules.is_empty() {
-                cx.check_write_to(&cx.ports().tab_info(self.tab_id).await?.url)?;
+                cx.check_write_to(&cx.browser().tab_info(self.tab_id).await?.url)?;
             }
         }
         let held = "The tab is still open: its page may be asking whether to leave. See get_dialog.";
         cx.waiting_on(Some(Problem::new(Code::Timeout, held)));
-        let closing = cx.ports().call("tabs.remove", json!([self.tab_id]));
-        match cx.app.tabs.get(self.tab_id) {
+        let closing = cx.browser().call("tabs.remove", json!([self.tab_id]));
+        match cx.env.tabs.get(self.tab_id) {
             Some(tab) => {
                 let asks =
                     || tab.dialog().filter(|dialog| dialog.r#type == "beforeunload").map(|dialog| dialog.blocks());
@@ -101,7 +101,7 @@ impl Handle for CloseTab {
             }
             None => closing.await?,
         };
-        cx.app.tabs.on_closed(self.tab_id);
+        cx.env.tabs.on_closed(self.tab_id);
         Ok(Output::json(json!({ "action": "close_tab", "success": true })))
     }
 }
@@ -111,8 +111,8 @@ impl Handle for SwitchTab {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let TabInfo { tab_id, url, title, .. } = cx.tab_info(self.tab_id).await?;
-        cx.app.opened.showing(self.tab_id);
-        cx.ports().bring_to_front(self.tab_id).await?;
+        cx.env.opened.showing(self.tab_id);
+        cx.browser().bring_to_front(self.tab_id).await?;
         Ok(Output::json(json!({ "action": "switch_tab", "tabId": tab_id, "url": url, "title": title })))
     }
 }

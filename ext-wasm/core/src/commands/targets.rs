@@ -4,9 +4,9 @@ use tabroost_protocol::{Command, EXTENSION_ID};
 use super::prelude::*;
 use crate::cdp::TabId;
 use crate::devtools::{blame, confine, picked};
+use crate::pipe;
 use crate::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
 use crate::trust::veil::{Medium, Veil};
-use crate::{dispatch, pipe};
 
 /// Starts the session id of a whole tab, which `chrome.debugger` gives none.
 const TAB_SESSION: &str = "tab-";
@@ -16,10 +16,10 @@ impl Handle for GetTargets {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let own = cx.tab.session.send("Target.getTargetInfo", json!({})).await?["targetInfo"].take();
-        let listed = cx.ports().call("debugger.getTargets", json!([])).await?;
+        let listed = cx.browser().call("debugger.getTargets", json!([])).await?;
         let listed = listed.as_array().map_or(&[][..], Vec::as_slice);
         // The extension API tells neither the kinds of workers nor contexts, which the other sources do.
-        let exact = pipe::to_browser(&cx.app, "Target.getTargets", json!({})).await.unwrap_or_default();
+        let exact = pipe::to_browser(&cx.env, "Target.getTargets", json!({})).await.unwrap_or_default();
         let children: Vec<_> = cx.tab.state().targets.iter().map(|(_, info)| info.clone()).collect();
         let (mut targets, fence) = (Vec::<Value>::new(), cx.fence());
         for info in [&own].into_iter().chain(exact.list("targetInfos")).chain(&children).chain(listed) {
@@ -59,7 +59,7 @@ impl Handle for AttachToTarget {
         if let Some(session) = child {
             return Ok(Output::json(json!({ "targetId": self.target_id, "sessionId": session, "tabId": cx.tab.id })));
         }
-        let listed = cx.ports().call("debugger.getTargets", json!([])).await?;
+        let listed = cx.browser().call("debugger.getTargets", json!([])).await?;
         let page = listed.as_array().into_iter().flatten().find(|target| target["id"] == self.target_id);
         let missing = "That is no page, and no frame or worker of this tab. See get_targets, and give the tabId that it belongs to.";
         let id = page.and_then(|page| page["tabId"].as_i64()).ok_or_else(|| Problem::new(Code::NotFound, missing))?;
@@ -73,9 +73,9 @@ impl Handle for CreateBrowserContext {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let Some(id) = self.dispose else {
-            return pipe::to_browser(&cx.app, "Target.createBrowserContext", json!({})).await.map(Output::json);
+            return pipe::to_browser(&cx.env, "Target.createBrowserContext", json!({})).await.map(Output::json);
         };
-        pipe::to_browser(&cx.app, "Target.disposeBrowserContext", json!({ "browserContextId": id }))
+        pipe::to_browser(&cx.env, "Target.disposeBrowserContext", json!({ "browserContextId": id }))
             .await
             .map_err(blame("dispose"))?;
         Ok(Output::json(json!({ "disposed": id })))
@@ -93,7 +93,7 @@ impl Handle for SendCdp {
         confine::check_raw(&self.method, &params)?;
         if let Some(tab) = self.session_id.as_ref().and_then(|id| id.strip_prefix(TAB_SESSION)?.parse::<TabId>().ok()) {
             let args = json!({ "method": self.method, "params": params, "tabId": tab, "timeoutMs": cx.timeout_ms });
-            return dispatch::call(cx, Self::SPEC.name, args).await;
+            return cx.call(Self::SPEC.name, args).await;
         }
         if self.session_id.as_ref().is_some_and(|id| !cx.tab.state().targets.iter().any(|(session, _)| session == id)) {
             return Err(Problem::invalid("sessionId", "is not one of this tab's, or no longer. See attach_to_target."));

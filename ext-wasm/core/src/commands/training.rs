@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use tabroost_protocol::commands::resident::{
     RecordingClear, RecordingStart, RecordingStatus, RecordingStop, Stopping, Training, TrainingClear, TrainingStart,
     TrainingStatus, TrainingStop,
@@ -8,13 +6,12 @@ use tabroost_protocol::commands::resident::{
 use super::prelude::*;
 use crate::browser::web_url;
 use crate::navigation;
-use crate::resident::recorder::{self, Live};
-use crate::resident::routine::snake_case;
+use crate::resident::recorder::{self, Live, Recorder};
 use crate::resident::run::{Head, Run, Status, StopReason, storage};
-use crate::resident::{bundle, uuid};
+use crate::resident::{bundle, visibility};
 use crate::settle::Action;
 use crate::sync::Finally;
-use crate::text::iso;
+use crate::text::{iso, snake_case};
 
 fn resident(mut reply: Value) -> Value {
     (reply["resident"], reply["bridgeRequiredForCollection"]) = (true.into(), false.into());
@@ -33,10 +30,10 @@ fn default_folder(url: &url::Url, id: &str, now: f64) -> String {
     format!("runs/{}-{}/{id}", slug.replace('_', "-"), iso(now).replace([':', '.'], "-"))
 }
 
-async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value> {
-    let (app, url) = (&cx.app, web_url("url", &training.url)?);
-    let _turn = app.recorder.turn.turn().await;
-    if let Some(live) = app.recorder.live() {
+async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<String>) -> Result<Value> {
+    let url = web_url("url", &training.url)?;
+    let _turn = recorder.turn.turn().await;
+    if let Some(live) = recorder.live() {
         let mut view = resident(live.run.borrow().head.view());
         view["alreadyActive"] = true.into();
         return if Some(&live.id) == id.as_ref() { Ok(view) } else { Err(live.in_the_way()) };
@@ -58,7 +55,7 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
     let head = Head {
         output_dir,
         id,
-        recording_id: uuid(cx.ports()),
+        recording_id: cx.ports().uuid(),
         target_url: url.to_string(),
         tabs: vec![tab.tab.id],
         client: cx.client().id.clone(),
@@ -72,11 +69,11 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
     let has_started = std::cell::Cell::new(false);
     let _undo = Finally(|| {
         if !has_started.get() {
-            app.recorder.live().inspect(|live| live.discard());
-            cx.ports().close_tabs(&[tab.tab.id], false);
+            recorder.live().inspect(|live| live.discard());
+            cx.browser().close_tabs(&[tab.tab.id], false);
         }
     });
-    let live = recorder::begin(app, head).await?;
+    let live = recorder::begin(recorder, head).await?;
     navigation::open(&Action::new(&tab), url.as_str()).await?;
     let run = live.run.borrow().clone();
     let mut view = resident(run.head.view());
@@ -87,11 +84,11 @@ async fn start(cx: &Cx, training: Training, id: Option<String>) -> Result<Value>
     Ok(view)
 }
 
-async fn status(cx: &Cx, id: Option<String>) -> Result<Output> {
-    let _turn = cx.app.recorder.turn.turn().await;
-    let live: Option<Rc<Live>> = cx.app.recorder.live();
+async fn status(cx: &Cx, recorder: &Rc<Recorder>, id: Option<String>) -> Result<Output> {
+    let _turn = recorder.turn.turn().await;
+    let live: Option<Rc<Live>> = recorder.live();
     let mut heads = storage::heads(&*cx.ports().store).await?;
-    heads.retain(|head| cx.may_see_head(head));
+    heads.retain(|head| visibility::may_see_head(cx, head));
     let view = |head: &Head| {
         live.as_ref()
             .filter(|live| live.id == head.id)
@@ -99,28 +96,28 @@ async fn status(cx: &Cx, id: Option<String>) -> Result<Output> {
     };
     let runs: Value =
         heads.iter().filter(|head| !head.is_session && id.as_ref().is_none_or(|id| *id == head.id)).map(view).collect();
-    Ok(Output::json(resident(json!({ "runs": runs, "recording": cx.app.recorder.status() }))))
+    Ok(Output::json(resident(json!({ "runs": runs, "recording": recorder.status() }))))
 }
 
-async fn stop(cx: &Cx, id: &str, stopping: Stopping) -> Result<Output> {
-    let (app, store) = (&cx.app, &cx.ports().store);
-    let turn = app.recorder.turn.turn().await;
-    if let Some(live) = app.recorder.live().filter(|live| live.id == id) {
+async fn stop(cx: &Cx, recorder: &Rc<Recorder>, id: &str, stopping: Stopping) -> Result<Output> {
+    let store = &cx.ports().store;
+    let turn = recorder.turn.turn().await;
+    if let Some(live) = recorder.live().filter(|live| live.id == id) {
         live.stop(StopReason::Manual).await?;
     }
-    app.recorder.store_ended().await?;
+    recorder.store_ended().await?;
     let mut run = storage::load(&**store, id).await?;
     drop(turn);
-    cx.check_may_see_run(&run)?;
+    visibility::check_run(cx, &run)?;
     let Head { tabs, earlier_tab, client, .. } = &run.head;
-    let tabs = if recorder::knows_tabs_of(app, id).await? { &tabs[..] } else { &[] };
+    let tabs = if recorder::knows_tabs_of(recorder, id).await? { &tabs[..] } else { &[] };
     let is_current = cx.client().current_tab().is_some_and(|tab| tabs.contains(&tab));
     let restores = *client == cx.client().id && is_current && (earlier_tab.is_some() || stopping.close_tab);
     if restores {
         cx.client().set_current_tab(*earlier_tab);
     }
     for tab in tabs.iter().filter(|_| stopping.close_tab) {
-        drop(cx.ports().call("tabs.remove", json!([tab])).await);
+        drop(cx.browser().call("tabs.remove", json!([tab])).await);
     }
     if !stopping.fetch_bodies {
         run.requests.iter_mut().for_each(|request| request.body = None);
@@ -155,11 +152,11 @@ fn stopped(run: &Run, restored: bool, artifacts: Value) -> Output {
     Output::json(resident(raw)).summarised(resident(summary))
 }
 
-async fn clear(cx: &Cx, id: &str, confirm: bool) -> Result<Output> {
+async fn clear(cx: &Cx, recorder: &Rc<Recorder>, id: &str, confirm: bool) -> Result<Output> {
     if !confirm {
         return Err(Problem::invalid("confirm", "must be true, as a cleared run cannot be brought back."));
     }
-    let (store, _turn) = (&*cx.ports().store, cx.app.recorder.turn.turn().await);
+    let (store, _turn) = (&*cx.ports().store, recorder.turn.turn().await);
     let head = storage::head(store, id).await?;
     if head.status == Status::Recording {
         return Err(Problem::new(Code::InvalidParam, format!("The run {id} is still recording. Stop it first.")));
@@ -168,34 +165,38 @@ async fn clear(cx: &Cx, id: &str, confirm: bool) -> Result<Output> {
     Ok(Output::json(resident(json!({ "cleared": id, "artifactsPreserved": true, "outputDir": head.output_dir }))))
 }
 
-impl Handle for TrainingStart {
+impl HandleWith for TrainingStart {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
         let id = self.run_id.map(|id| checked_id("runId", id)).transpose()?;
-        start(cx, self.training, id).await.map(Output::json)
+        start(cx, recorder, self.training, id).await.map(Output::json)
     }
 }
 
-impl Handle for RecordingStart {
+impl HandleWith for RecordingStart {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
         let mut view =
-            start(cx, self.training, self.bundle_id.map(|id| checked_id("bundleID", id)).transpose()?).await?;
+            start(cx, recorder, self.training, self.bundle_id.map(|id| checked_id("bundleID", id)).transpose()?)
+                .await?;
         (view["bundleID"], view["schemaVersion"]) = (view["runId"].clone(), "crawlio.recordingBundle.v1".into());
         Ok(Output::json(view))
     }
 }
 
-impl Handle for TrainingStatus {
+impl HandleWith for TrainingStatus {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        let mut output = status(cx, self.run_id).await?;
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        let mut output = status(cx, recorder, self.run_id).await?;
         for view in output.raw["runs"].as_array_mut().into_iter().flatten().filter(|_| self.include_steps) {
-            let run = recorder::load(&cx.app, view.text("runId")).await?;
-            if cx.check_may_see_run(&run).is_err() {
+            let run = recorder::load(recorder, view.text("runId")).await?;
+            if visibility::check_run(cx, &run).is_err() {
                 continue;
             }
             view["steps"] = run.steps.iter().map(|step| json!(step.action)).collect();
@@ -205,42 +206,47 @@ impl Handle for TrainingStatus {
     }
 }
 
-impl Handle for RecordingStatus {
+impl HandleWith for RecordingStatus {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        status(cx, self.bundle_id).await
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        status(cx, recorder, self.bundle_id).await
     }
 }
 
-impl Handle for TrainingStop {
+impl HandleWith for TrainingStop {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        stop(cx, &self.run_id, self.stopping).await
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        stop(cx, recorder, &self.run_id, self.stopping).await
     }
 }
 
-impl Handle for RecordingStop {
+impl HandleWith for RecordingStop {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        stop(cx, &self.bundle_id, self.stopping).await
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        stop(cx, recorder, &self.bundle_id, self.stopping).await
     }
 }
 
-impl Handle for TrainingClear {
+impl HandleWith for TrainingClear {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        clear(cx, &self.run_id, self.confirm).await
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        clear(cx, recorder, &self.run_id, self.confirm).await
     }
 }
 
-impl Handle for RecordingClear {
+impl HandleWith for RecordingClear {
     type Cx = Cx;
+    type State = Rc<Recorder>;
 
-    async fn run(self, cx: &Cx) -> Result<Output> {
-        clear(cx, &self.bundle_id, self.confirm).await
+    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+        clear(cx, recorder, &self.bundle_id, self.confirm).await
     }
 }

@@ -123,14 +123,14 @@ impl Handle for ExportHar {
                     _ => {}
                 }
                 if cx.settings().redact_secrets {
-                    cx.ports().vault.redact_json(&mut entry);
+                    cx.vault().redact_json(&mut entry);
                 }
                 (bodies, missing) =
                     (bodies + usize::from(body.is_some()), missing + usize::from(body.is_none() && source.is_some()));
                 if let Some(mut body) = body.filter(|_| is_binary) {
-                    cx.ports().vault.mask_json(&mut body);
+                    cx.vault().mask_json(&mut body);
                     if cx.settings().redact_secrets {
-                        cx.ports().vault.seen.mask_json(&mut body);
+                        cx.vault().seen.mask_json(&mut body);
                     }
                     let content = &mut entry["response"]["content"];
                     (content["text"], content["encoding"]) = (body["body"].take(), "base64".into());

@@ -80,7 +80,7 @@ impl Handle for PickElement {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let document = cx.document().await?;
-        cx.ports().bring_to_front(cx.tab.id).await?;
+        cx.browser().bring_to_front(cx.tab.id).await?;
         let id = cx.ports().runtime.random().to_string();
         let _remove = Finally(|| drop(document.call::<bool>("endPicking", json!([id]))));
         let options = json!({ "id": id, "multiple": self.multiple, "label": self.label, "ms": cx.deadline - cx.now() - REPLY_MS });

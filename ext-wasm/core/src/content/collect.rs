@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use tabroost_protocol::commands::shared::Target;
+use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::pager::{self, Pager};
@@ -12,7 +12,6 @@ use super::rows::{Row, Rows};
 use super::stitch::{Change, Stitch};
 use super::{Node, tables};
 use crate::context::TabCx;
-use crate::dispatch;
 use crate::settle::Action;
 use crate::sync::Finally;
 use crate::tab::Reading;
@@ -262,7 +261,7 @@ impl<'a> Collector<'a> {
     async fn click(&mut self, Control { mut args, adds_rows }: Control) -> Result<()> {
         let before = self.look.clone();
         (args["tabId"], args["observe"]) = (self.cx.tab.id.into(), "none".into());
-        dispatch::call(self.cx, "browser_click", args).await?;
+        self.cx.call("browser_click", args).await?;
         self.clicks += 1;
         let change = |own: &Self| Change::between(&before.rows.rows, &own.look.rows.rows);
         // The old page may stay for a while, with a clock in it ticking.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::browser::web_url;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Domains whose commands, but for those that are withheld, reach nothing outside their tab. `Debugger` is left out, as a
 /// paused page would block the call that resumes it.

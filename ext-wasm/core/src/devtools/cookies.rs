@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::trust::redact::{self, REDACTED};
 
 const YEAR_SECONDS: f64 = 366.0 * 86_400.0;

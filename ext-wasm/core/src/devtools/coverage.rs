@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rounded;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// `(start, end, is used)`.
 pub type Range = (u64, u64, bool);

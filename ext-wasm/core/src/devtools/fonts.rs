@@ -5,7 +5,7 @@ use url::Url;
 
 use super::cookies::is_within;
 use super::picked;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::shorten;
 
 const PROVIDERS: [(&str, &str); 9] = [

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::rounded;
 use crate::capture::network::Request;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::tab::intercept::{HeaderList, as_entries, find, merged};
 use crate::text::iso;
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{picked, rounded, vitals};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::shorten;
 
 pub const CATEGORIES: [&str; 12] = [

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::rounded;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Each metric's name here and in CrUX, the value up to which it is good, and that above which it is poor.
 const METRICS: [(&str, &str, f64, f64); 5] = [

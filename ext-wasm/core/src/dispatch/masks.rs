@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Effect, Result, Scope, Spec};
 
 use crate::automation::library;
-use crate::cdp::Fields;
 use crate::context::Caller;
+use crate::json::Fields;
 use crate::resident::routine;
 use crate::trust::write_back;
 
@@ -33,7 +33,7 @@ pub async fn resolve(caller: &Caller, spec: &Spec, args: &mut Value) -> Result<(
                         }
                         _ => library::load(caller.ports(), &saved_as).await.map(|saved| saved.script),
                     };
-                    write_back::into_document(&caller.ports().vault, field, value, &old.unwrap_or_default())?;
+                    write_back::into_document(caller.vault(), field, value, &old.unwrap_or_default())?;
                 }
             }
             _ if spec.effect == Effect::Read => {}

@@ -1,15 +1,13 @@
 //! The one way into a command, whoever calls it: check the policy, read the arguments, find the tab, take a turn, run.
 
-mod admission;
-pub mod deletions;
 mod masks;
 mod opt_out;
 mod own_code;
+mod popups;
 pub mod private;
 mod site_rules;
 mod table;
 
-pub use admission::admit;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
@@ -18,43 +16,51 @@ use tabroost_protocol::args::{Args, Fields};
 use tabroost_protocol::commands::shared::{Assurance, Deadline, InTab};
 use tabroost_protocol::{Code, Effect, OnDialog, Problem, Result, Scope, catalog};
 
+use crate::admission::{admit, refuse_empty_name};
 use crate::cdp::TabId;
-use crate::context::{Caller, Cx, TabCx};
+use crate::context::{Caller, Cx, Dispatch, TabCx};
 use crate::outcome::operation;
 use crate::output::Output;
 use crate::resident::recorder;
+use crate::state::State;
 use crate::sync::Finally;
-use crate::trust::trail;
 
 const MOST_QUEUED: usize = 200;
 
-/// Boxed, as commands call each other, and their futures would otherwise add up to more than the stack holds.
-pub fn call<'a>(caller: &'a Caller, name: &'a str, args: Value) -> LocalBoxFuture<'a, Result<Output>> {
-    async move {
-        let spec = catalog::find(name)?;
-        let entry = trail::begin(caller, spec, &args);
-        entry.store_first(spec).await;
-        let result = call_for_person(caller, name, args).await;
-        entry.end(result.as_ref().err());
-        result
+impl Dispatch for State {
+    /// Boxed, as commands call each other, and their futures would otherwise add up to more than the stack holds.
+    fn call<'a>(&'a self, caller: &'a Caller, name: &'a str, args: Value) -> LocalBoxFuture<'a, Result<Output>> {
+        async move {
+            let spec = catalog::find(name)?;
+            let entry = caller.audit(spec, &args);
+            entry.store_first(spec).await;
+            let result = call_for_person(self, caller, name, args).await;
+            entry.end(result.as_ref().err());
+            result
+        }
+        .boxed_local()
     }
-    .boxed_local()
 }
 
 /// What the person does in the extension's own pages is not in the audit trail.
-pub fn call_for_person<'a>(caller: &'a Caller, name: &'a str, args: Value) -> LocalBoxFuture<'a, Result<Output>> {
+pub fn call_for_person<'a>(
+    state: &'a State,
+    caller: &'a Caller,
+    name: &'a str,
+    args: Value,
+) -> LocalBoxFuture<'a, Result<Output>> {
     let mask = |mut result| {
-        caller.ports().vault.mask_result(&mut result);
+        caller.vault().mask_result(&mut result);
         result
     };
-    run(caller, name, args).map(mask).boxed_local()
+    run(state, caller, name, args).map(mask).boxed_local()
 }
 
-async fn run(caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
+async fn run(state: &State, caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
     let spec = catalog::find(name)?;
     admit(caller, spec)?;
-    deletions::refuse_empty_name(spec.name, &args)?;
-    let logged = caller.app.recorder.live().map(|_| args.clone());
+    refuse_empty_name(spec.name, &args)?;
+    let logged = state.recorder.live().map(|_| args.clone());
     masks::resolve(caller, spec, &mut args).boxed_local().await?;
     let mut args = Args::new(args, "")?;
     let Deadline { timeout_ms } = Deadline::take(&mut args)?;
@@ -64,13 +70,14 @@ async fn run(caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
 
     let cx = Cx::new(caller.clone(), spec, timeout_ms);
     match work {
-        Work::InBrowser(work) => cx.in_time(work.start(&cx)).await,
-        Work::InTab(work) => run_in_tab(&cx, tab_id, assurance, work, logged).boxed_local().await,
+        Work::InBrowser(work) => cx.in_time(work.start(&cx, state)).await,
+        Work::InTab(work) => run_in_tab(state, &cx, tab_id, assurance, work, logged).boxed_local().await,
     }
 }
 
 /// `logged` holds the arguments while something is being recorded.
 async fn run_in_tab(
+    state: &State,
     cx: &Cx,
     tab_id: Option<TabId>,
     assurance: Option<Assurance>,
@@ -79,7 +86,7 @@ async fn run_in_tab(
 ) -> Result<Output> {
     // A repeat is answered whatever has become of the tab.
     if let Some(assurance) = assurance.as_ref().filter(|assurance| assurance.idempotency_key.is_some())
-        && let Some(first) = cx.in_time(operation::repeated(cx, assurance)).await?
+        && let Some(first) = cx.in_time(operation::repeated(cx, &state.operations, assurance)).await?
     {
         return Ok(first);
     }
@@ -105,10 +112,11 @@ async fn run_in_tab(
     if cx.spec.on_dialog == OnDialog::Refuse {
         cx.tab.dialog().map_or(Ok(()), |dialog| Err(dialog.blocks()))?;
     }
-    let work = site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx)))).boxed_local();
-    let work = recorder::log_call(&cx, logged, work).boxed_local();
+    let work =
+        site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx, state)))).boxed_local();
+    let work = recorder::log_call(&cx, &state.recorder, logged, work).boxed_local();
     match assurance {
-        Some(assurance) => operation::perform(&cx, assurance, work).boxed_local().await,
+        Some(assurance) => operation::perform(&cx, &state.operations, assurance, work).boxed_local().await,
         None => cx.in_time(work).await,
     }
 }

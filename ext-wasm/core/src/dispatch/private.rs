@@ -8,35 +8,41 @@ use tabroost_protocol::backup::{Backup, Restore};
 use tabroost_protocol::commands::person::ReadAudit;
 use tabroost_protocol::{Command, Result, Spec};
 
-use super::admit;
+use crate::admission::admit;
 use crate::context::Caller;
 use crate::resident::backup;
-use crate::trust::{portable, trail};
+use crate::state::State;
+use crate::trust::portable;
 
 /// `None` if `name` is none of them. The answer is the person's own data, which redaction would spoil.
-pub fn answer<'a>(caller: &'a Caller, name: &str, args: &mut Value) -> Option<LocalBoxFuture<'a, Result<Value>>> {
+pub fn answer<'a>(
+    state: &'a State,
+    caller: &'a Caller,
+    name: &str,
+    args: &mut Value,
+) -> Option<LocalBoxFuture<'a, Result<Value>>> {
     if name == ReadAudit::SPEC.name {
-        return Some(trail::read(&caller.app, args.take()).boxed_local());
+        return Some(caller.env.trail.read(args.take()).boxed_local());
     }
     let spec = [Backup::SPEC, Restore::SPEC].into_iter().find(|spec| spec.name == name)?;
     let args = args.take();
     let audited = async move {
-        let entry = trail::begin(caller, spec, &Value::Null);
-        let result = move_settings(caller, spec, args).await;
+        let entry = caller.audit(spec, &Value::Null);
+        let result = move_settings(state, caller, spec, args).await;
         entry.end(result.as_ref().err());
         result
     };
     Some(audited.boxed_local())
 }
 
-async fn move_settings(caller: &Caller, spec: &Spec, args: Value) -> Result<Value> {
+async fn move_settings(state: &State, caller: &Caller, spec: &Spec, args: Value) -> Result<Value> {
     admit(caller, spec)?;
     if spec.name == Backup::SPEC.name {
-        let mut taken = backup::take_all(&caller.app).await?;
-        portable::take_out(&caller.ports().vault, &mut taken);
+        let mut taken = backup::take_all(&caller.env).await?;
+        portable::take_out(caller.vault(), &mut taken);
         return Ok(taken);
     }
     let Restore { mut backup, replace } = Args::new(args, "")?.finish()?;
-    portable::put_back(&caller.ports().vault, &mut backup)?;
-    backup::restore(&caller.app, &backup, replace).await
+    portable::put_back(caller.vault(), &mut backup)?;
+    backup::restore(&caller.env, &state.monitors, &state.schedules, &backup, replace).await
 }

@@ -2,9 +2,9 @@
 
 use tabroost_protocol::{Effect, Problem, Result};
 
+use super::popups;
 use crate::context::TabCx;
 use crate::output::Output;
-use crate::popups;
 use crate::trust::fence::Access;
 
 /// These see every frame of a page at once.
@@ -18,7 +18,7 @@ pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> 
     before(cx)?;
     let (from, since) = (cx.tab.url(), cx.now());
     let may_open_tabs = cx.tab.is_fenced() && cx.spec.writes();
-    let _watch = if may_open_tabs { Some(popups::watch(cx).await?) } else { None };
+    let _watch = if may_open_tabs { Some(cx.env.popups.watch(&cx.tab, &cx.fence()).await?) } else { None };
     let result = work.await;
     let closed = if cx.tab.is_fenced() && cx.spec.effect != Effect::Read {
         popups::close_refused(cx, since).await

@@ -7,19 +7,21 @@ use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::register_all;
 use tabroost_protocol::{Register, Result, Scope, Spec};
 
-use crate::commands::Handle;
+use crate::commands::HandleWith;
 use crate::context::{Cx, TabCx};
 use crate::output::Output;
+use crate::state::{Part, State};
 
 pub type Handler<C> = Box<dyn Start<C>>;
 
 pub trait Start<C> {
-    fn start(self: Box<Self>, cx: &C) -> LocalBoxFuture<'_, Result<Output>>;
+    fn start<'a>(self: Box<Self>, cx: &'a C, state: &State) -> LocalBoxFuture<'a, Result<Output>>;
 }
 
-impl<C: Handle> Start<C::Cx> for C {
-    fn start(self: Box<Self>, cx: &C::Cx) -> LocalBoxFuture<'_, Result<Output>> {
-        Box::pin(self.run(cx))
+impl<C: HandleWith> Start<C::Cx> for C {
+    fn start<'a>(self: Box<Self>, cx: &'a C::Cx, state: &State) -> LocalBoxFuture<'a, Result<Output>> {
+        let part = C::State::of(state);
+        Box::pin(async move { self.run(cx, &part).await })
     }
 }
 
@@ -53,7 +55,7 @@ impl Context for TabCx {
 #[derive(Default)]
 struct Table(HashMap<&'static str, fn(&mut Args) -> Result<Work>>);
 
-impl<C: Handle<Cx: Context>> Register<C> for Table {
+impl<C: HandleWith<Cx: Context>> Register<C> for Table {
     fn register(&mut self) {
         const { assert!(C::Cx::IN_TAB != matches!(C::SPEC.scope, Scope::Browser), "the handler's Cx must suit the scope") };
         self.0.insert(C::SPEC.name, |args| Ok(C::Cx::work(Box::new(C::take(args)?))));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Evidence, Gap};
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Each with the JSON pointer to its value in the evidence.
 const DIMENSIONS: [(&str, &str); 11] = [

@@ -7,10 +7,9 @@ use tabroost_protocol::{Code, Problem, Result};
 use url::form_urlencoded::byte_serialize;
 
 use super::Gap;
-use crate::app::App;
-use crate::cdp::Fields;
-use crate::context::Caller;
-use crate::presence::RESIDENT;
+use crate::clients::RESIDENT;
+use crate::context::{Caller, Env};
+use crate::json::Fields;
 use crate::store::{Store, Write};
 use crate::trust::redact;
 
@@ -123,13 +122,13 @@ impl Ledger<'_> {
 }
 
 /// Deletes what belongs to clients that have left.
-pub async fn sweep(app: &App) {
-    let Ok(entries) = app.ports.store.sizes(ROOT).await else { return };
+pub async fn sweep(env: &Env) {
+    let Ok(entries) = env.ports.store.sizes(ROOT).await else { return };
     let present: Vec<_> =
-        app.clients.all().iter().map(|client| prefix_of(&client.id)).chain([prefix_of(RESIDENT)]).collect();
+        env.clients.all().iter().map(|client| prefix_of(&client.id)).chain([prefix_of(RESIDENT)]).collect();
     let left = entries.into_iter().filter(|(key, _)| !present.iter().any(|prefix| key.starts_with(prefix)));
     let writes: Vec<_> = left.map(|(key, _)| Write::Delete(key)).collect();
     if !writes.is_empty() {
-        drop(app.ports.store.write(writes).await);
+        drop(env.ports.store.write(writes).await);
     }
 }

@@ -11,7 +11,7 @@ use tabroost_protocol::commands::evidence::{AddFinding, Confidence};
 use tabroost_protocol::{Problem, Result};
 
 use crate::audit::structured_data;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Each read's field, the dimensions that rest on it, and whether its failure lowers confidence.
 pub const READS: [(&str, &[&str], bool); 7] = [

@@ -6,10 +6,10 @@ use tabroost_protocol::Result;
 
 use crate::audit::facts;
 use crate::capture::listing::{at_level, briefly, tally};
-use crate::cdp::Fields;
 use crate::context::TabCx;
 use crate::devtools::picked;
 use crate::framework::{self, Survey};
+use crate::json::Fields;
 use crate::output::Output;
 use crate::tab::{Document, Reading};
 use crate::trust::redact::REDACTED;

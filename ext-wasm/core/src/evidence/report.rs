@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Gap;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::{collapse, counted, in_markup};
 
 const HEAD: &str = r#"<!doctype html>

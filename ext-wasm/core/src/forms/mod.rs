@@ -7,7 +7,8 @@ use futures::FutureExt;
 use futures::future::try_join;
 use serde::Deserialize;
 use serde_json::json;
-use tabroost_protocol::commands::shared::{Modifiers, Target};
+use tabroost_protocol::commands::shared::Modifiers;
+use tabroost_protocol::locator::Target;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -101,7 +102,7 @@ pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typ
     let (document, session) = (&element.document, element.document.session());
     let before: Field = serde_json::from_value(field).map_err(Problem::internal)?;
     let was_masked = write_back::has_mask(text);
-    let text = write_back::into_field(&action.cx.ports().vault, &text.replace("\r\n", "\n"), &before.value)?;
+    let text = write_back::into_field(action.cx.vault(), &text.replace("\r\n", "\n"), &before.value)?;
     let text = if before.kind == Kind::Lines { text } else { text.trim_end_matches('\n').replace('\n', " ") };
     if first_placeholder(&text).is_some() {
         let text = type_secret(action, &element, &text, typing.replace).boxed_local().await?;

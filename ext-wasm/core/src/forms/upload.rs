@@ -17,7 +17,7 @@ const CHOOSER_MS: f64 = 3000.0;
 pub async fn read_files(cx: &Cx, paths: &[String], contents: bool) -> Result<Vec<LocalFile>> {
     let own = cx.settings();
     // Work that an earlier release stored names no folders.
-    let settings = if own.policy.source.file.is_empty() { cx.app.host().settings.borrow().clone() } else { own };
+    let settings = if own.policy.source.file.is_empty() { cx.env.host().settings.borrow().clone() } else { own };
     let Policy { source, files, .. } = &settings.policy;
     let folders = [&source.folders[..], &source.roots, &files.folders].concat();
     let mut files = Vec::new();

@@ -5,7 +5,7 @@ use serde_json::json;
 use tabroost_protocol::{Problem, Result};
 
 use super::{Clue, Detection, Signals, detect, probes, version_beside};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::tab::{Document, Tab, World};
 
 const MOST_SCRIPTS: usize = 60;

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use super::reference;
-use crate::resident::wording::words;
 use crate::snapshot::lines::{Filter, flatten};
 use crate::snapshot::{Flags, Item, Key};
 use crate::tab::{Page, Tab, World};
+use crate::text::words;
 
 const FEWEST: usize = 2;
 const MOST: usize = 30;

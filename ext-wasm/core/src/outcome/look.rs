@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_json::json;
-use tabroost_protocol::commands::shared::{Locator, Target};
 use tabroost_protocol::condition::{Condition, State, Test};
+use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Result};
 
 use super::judge::{Judge, Sight, Status};

@@ -1,5 +1,7 @@
 //! Runs one write as an operation: recorded before it starts, done once, and answered with a receipt.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 use serde_json::{Value, json};
 use tabroost_protocol::commands::interaction::Evaluate;
@@ -8,9 +10,9 @@ use tabroost_protocol::condition::Expectation;
 use tabroost_protocol::{Code, Command, Effect, Problem, Result};
 
 use super::receipt::{Execution, Record, VERSION};
-use super::{Shared, verify};
-use crate::cdp::Fields;
+use super::{Operations, Shared, verify};
 use crate::context::{Cx, TabCx};
+use crate::json::Fields;
 use crate::output::{Output, Shown};
 use crate::settle::{Action, effect};
 use crate::sync::Finally;
@@ -20,9 +22,8 @@ use crate::text::shorten;
 pub const HOLDER: &str = "operation ";
 
 /// The first receipt, if the key has been used.
-pub async fn repeated(cx: &Cx, assurance: &Assurance) -> Result<Option<Output>> {
+pub async fn repeated(cx: &Cx, operations: &Rc<Operations>, assurance: &Assurance) -> Result<Option<Output>> {
     let Some(key) = &assurance.idempotency_key else { return Ok(None) };
-    let operations = &cx.app.operations;
     while let Some(first) = operations.by_key(key).await? {
         cx.waiting_on(Some(Problem::new(
             Code::Timeout,
@@ -103,16 +104,21 @@ async fn begin(cx: &TabCx, assurance: Assurance) -> Result<Record> {
 }
 
 /// `work` keeps to the call's deadline. Verification has its own time after that.
-pub async fn perform(cx: &TabCx, assurance: Assurance, work: impl Future<Output = Result<Output>>) -> Result<Output> {
-    let (operations, wait_ms) = (&cx.app.operations, f64::from(assurance.verification_wait_ms));
+pub async fn perform(
+    cx: &TabCx,
+    operations: &Rc<Operations>,
+    assurance: Assurance,
+    work: impl Future<Output = Result<Output>>,
+) -> Result<Output> {
+    let wait_ms = f64::from(assurance.verification_wait_ms);
     let record = cx.in_time(begin(cx, assurance.clone()).boxed_local()).await?;
     // Nothing is awaited between this look at the key and the claim of it.
-    if let Some(first) = cx.in_time(repeated(cx, &assurance)).await? {
+    if let Some(first) = cx.in_time(repeated(cx, operations, &assurance)).await? {
         return Ok(first);
     }
     let record = operations.add(Record { at: cx.now(), ..record });
     let is_watched = record.borrow().is_watched();
-    let _over = Finally(|| end(cx, &record));
+    let _over = Finally(|| end(cx, operations, &record));
     if record.borrow().watches_requests() {
         cx.keep_following(true);
         // Otherwise the debugger would let go with a client that dies, and miss the server's answer.
@@ -147,33 +153,34 @@ pub async fn perform(cx: &TabCx, assurance: Assurance, work: impl Future<Output 
     cx.set_input_sent(record.borrow().execution != Execution::NotDispatched);
     if is_watched && result.is_ok() {
         operations.remember(&record.borrow());
-        verify::until_decided(cx, Some(cx), &record, wait_ms, true).boxed_local().await?;
+        verify::until_decided(cx, operations, Some(cx), &record, wait_ms, true).boxed_local().await?;
     }
     let record = record.borrow();
     result.map(|output| with_receipt(output, &record)).map_err(|problem| with_doubt(problem, &record))
 }
 
 /// Also runs when the call is cancelled, or its link drops.
-fn end(cx: &TabCx, shared: &Shared) {
+fn end(cx: &TabCx, operations: &Rc<Operations>, shared: &Shared) {
     let mut record = shared.borrow_mut();
     record.is_running = false;
     if !cx.input_sent() && (cx.spec.effect == Effect::Input || record.execution == Execution::NotDispatched) {
         record.execution = Execution::NotDispatched;
-        cx.app.operations.free_key(&mut record);
+        operations.free_key(&mut record);
     }
-    drop(cx.app.operations.save(&record));
-    cx.app.operations.ended.notify();
+    drop(operations.save(&record));
+    operations.ended.notify();
     if record.watches_requests() {
-        let (app, tab, shared, holder) = (cx.app.clone(), cx.tab.clone(), shared.clone(), holder(&record));
+        let (env, operations) = (cx.env.clone(), operations.clone());
+        let (tab, shared, holder) = (cx.tab.clone(), shared.clone(), holder(&record));
         let is_in_doubt = record.execution == Execution::DispatchedUnknown;
         cx.ports().spawn(async move {
             if is_in_doubt {
                 // Now, as the next action ends the trackers' account of this one.
-                verify::attribute(&app, &tab, &shared).await;
+                verify::attribute(&operations, &tab, &shared).await;
                 verify::await_answers(&tab, &shared).await;
-                app.operations.remember(&shared.borrow());
+                operations.remember(&shared.borrow());
             }
-            app.tabs.release(tab.id, &holder);
+            env.tabs.release(tab.id, &holder);
         });
     }
 }

@@ -7,7 +7,8 @@ use tabroost_protocol::condition::{Condition, Expectation};
 
 use super::judge::Before;
 use super::requests::Sent;
-use crate::cdp::{Fields, TabId};
+use crate::cdp::TabId;
+use crate::json::Fields;
 
 pub const VERSION: u32 = 1;
 

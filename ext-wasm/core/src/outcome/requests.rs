@@ -6,7 +6,7 @@ use tabroost_protocol::condition::{Condition, Pattern, RequestTest, Test};
 
 use super::judge::{Verdict, fits, is_same};
 use crate::capture::network::Request;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::tab::Tab;
 use crate::text::shorten;
 

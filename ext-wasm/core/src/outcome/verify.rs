@@ -6,10 +6,10 @@ use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
 
 use super::judge::{self, Before, Judge, Sight, Status, Verdict};
-use super::{Shared, look, requests};
-use crate::app::App;
-use crate::cdp::{Fields, TabId, exception_text};
+use super::{Operations, Shared, look, requests};
+use crate::cdp::{TabId, exception_text};
 use crate::context::{Cx, TabCx};
+use crate::json::Fields;
 use crate::settle::causes::Report;
 use crate::tab::{Page, Tab, World};
 use crate::text::shorten;
@@ -21,19 +21,19 @@ const DISPATCH_MS: f64 = 250.0;
 /// As long as the tracker follows one action.
 const FOLLOWED_MS: f64 = 120_000.0;
 
-pub fn on_debugger_event(app: &App, tab: TabId, session: Option<&String>, method: &str, params: &Value) {
+pub fn on_debugger_event(operations: &Operations, tab: TabId, session: Option<&String>, method: &str, params: &Value) {
     if !method.starts_with("Network.") || method == "Network.dataReceived" {
         return;
     }
-    let latest = app.operations.latest_in(tab);
-    let holder = app.operations.recent(|record| {
+    let latest = operations.latest_in(tab);
+    let holder = operations.recent(|record| {
         record.tab == Some(tab) && record.requests.iter().any(|sent| sent.request_id == params["requestId"])
     });
     let Some(record) = holder.or(latest) else { return };
     let mut record = record.borrow_mut();
-    let takes_new = record.watches_requests() && app.ports.now() < record.at + FOLLOWED_MS;
+    let takes_new = record.watches_requests() && operations.ports.now() < record.at + FOLLOWED_MS;
     if requests::note(&mut record.requests, session, method, params, takes_new) {
-        app.operations.remember(&record);
+        operations.remember(&record);
     }
 }
 
@@ -100,8 +100,8 @@ async fn evaluate(cx: &TabCx, code: &str) -> Verdict {
 }
 
 /// Marks the requests that the write caused, by what settling found and by what the page's trackers have seen since.
-pub async fn attribute(app: &App, tab: &Tab, record: &Shared) {
-    let is_latest = app.operations.latest_in(tab.id).is_some_and(|latest| Shared::ptr_eq(&latest, record));
+pub async fn attribute(operations: &Operations, tab: &Tab, record: &Shared) {
+    let is_latest = operations.latest_in(tab.id).is_some_and(|latest| Shared::ptr_eq(&latest, record));
     let documents = if is_latest { tab.open_documents() } else { Vec::new() };
     let asked = join_all(documents.iter().map(|document| document.call::<Report>("workSoFar", json!([]))));
     let reports = tab.ports.within(ANSWER_MS, tab.answer_if_staying(async { Ok(asked.await) })).await;
@@ -145,9 +145,15 @@ fn answer(verdict: &Verdict, expected: Value, elapsed: u64) -> Value {
 }
 
 /// One look. Says whether another could change anything that matters.
-async fn check(cx: &Cx, in_tab: Option<&TabCx>, record: &Shared, runs_code: bool) -> Result<bool> {
+async fn check(
+    cx: &Cx,
+    operations: &Operations,
+    in_tab: Option<&TabCx>,
+    record: &Shared,
+    runs_code: bool,
+) -> Result<bool> {
     if let Some(in_tab) = in_tab.filter(|_| record.borrow().watches_requests()) {
-        attribute(&cx.app, &in_tab.tab, record).await;
+        attribute(operations, &in_tab.tab, record).await;
         read_bodies(&in_tab.tab, record).await;
     }
     let page = match in_tab {
@@ -215,13 +221,14 @@ async fn check(cx: &Cx, in_tab: Option<&TabCx>, record: &Shared, runs_code: bool
 /// Code is run only for the write that gave it.
 pub async fn until_decided(
     cx: &Cx,
+    operations: &Operations,
     in_tab: Option<&TabCx>,
     record: &Shared,
     wait_ms: f64,
     runs_code: bool,
 ) -> Result<()> {
     let give_up = cx.now() + wait_ms;
-    while check(cx, in_tab, record, runs_code).await? && cx.now() < give_up {
+    while check(cx, operations, in_tab, record, runs_code).await? && cx.now() < give_up {
         cx.ports().runtime.sleep(POLL_MS.min(give_up - cx.now())).await;
     }
     Ok(())

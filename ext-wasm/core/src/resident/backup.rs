@@ -7,12 +7,12 @@ use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::monitor::history::{BASELINES, MONITORS, Usual};
-use super::monitor::{self, MAX_MONITORS, Monitor};
+use super::monitor::{self, MAX_MONITORS, Monitor, Monitors};
 use super::routine::storage::ROUTINES;
 use super::routine::{self, Routine};
-use super::schedule::{self, MOST_SCHEDULES, SCHEDULES, Schedule};
-use crate::app::App;
+use super::schedule::{self, MOST_SCHEDULES, SCHEDULES, Schedule, Schedules};
 use crate::automation::library::{self, Saved, Script};
+use crate::context::Env;
 use crate::store::{Store, Write, decode};
 use crate::text::{iso, quoted};
 use crate::{audit, idle};
@@ -25,8 +25,8 @@ const PREFIXES: [&str; 7] = [ROUTINES, library::PREFIX, SCHEDULES, MONITORS, BAS
 const SITE_RULES: &str = "settings/siteRules";
 
 /// As [`take`], with the dashboard's site rules if there are any.
-pub async fn take_all(app: &App) -> Result<Value> {
-    let (mut taken, rules) = (take(&*app.ports.store, app.ports.now()).await?, app.standing.dashboard());
+pub async fn take_all(env: &Env) -> Result<Value> {
+    let (mut taken, rules) = (take(&*env.ports.store, env.ports.now()).await?, env.standing.dashboard());
     if !rules.is_empty() {
         taken["backup"]["siteRules"] = json!(rules);
     }
@@ -112,10 +112,16 @@ fn site_rules_in(backup: &Value) -> Result<SiteRules> {
 }
 
 /// Gives the keys that were `restored`, and those `kept` as they were. Site rules are never replaced, as that could loosen them.
-pub async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Value> {
-    let (documents, store) = (read(backup)?, &*app.ports.store);
+pub async fn restore(
+    env: &Env,
+    monitors: &Rc<Monitors>,
+    schedules: &Rc<Schedules>,
+    backup: &Value,
+    replace: bool,
+) -> Result<Value> {
+    let (documents, store) = (read(backup)?, &*env.ports.store);
     let rules = site_rules_in(backup)?;
-    let turns = (app.monitors.writing.turn().await, app.schedules.turn.turn().await);
+    let turns = (monitors.writing.turn().await, schedules.turn.turn().await);
     let present: Vec<_> = store.sizes("").await?.into_iter().map(|(key, _)| key).collect();
     let (mut writes, mut restored, mut kept) = (Vec::new(), Vec::new(), Vec::new());
     for (key, text) in &documents {
@@ -133,7 +139,7 @@ pub async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Val
         }
         restored.extend(owner.is_none().then_some(key));
         writes.push(match key.starts_with(SCHEDULES) {
-            true => Write::put(key, &decode::<Schedule>(key, text, schedule::VERSION)?.afresh(&app.ports)?),
+            true => Write::put(key, &decode::<Schedule>(key, text, schedule::VERSION)?.afresh(&env.ports)?),
             false => Write::Put(key.clone(), text.clone()),
         });
     }
@@ -148,14 +154,14 @@ pub async fn restore(app: &Rc<App>, backup: &Value, replace: bool) -> Result<Val
     }
     store.write(writes).await?;
     drop(turns);
-    let (rules_key, own_rules) = (SITE_RULES.to_owned(), app.standing.dashboard());
+    let (rules_key, own_rules) = (SITE_RULES.to_owned(), env.standing.dashboard());
     if own_rules.is_empty() && !rules.is_empty() {
-        app.standing.set_dashboard(json!(rules)).await?;
+        env.standing.set_dashboard(json!(rules)).await?;
         restored.push(&rules_key);
     }
     // Only now, so that they run under those rules.
-    monitor::restore(app);
-    schedule::restore(app).await;
-    let has_other_rules = !rules.is_empty() && rules != app.standing.dashboard();
+    monitor::restore(monitors);
+    schedule::restore(schedules).await;
+    let has_other_rules = !rules.is_empty() && rules != env.standing.dashboard();
     Ok(json!({ "restored": restored, "kept": kept, "keptSiteRules": has_other_rules }))
 }

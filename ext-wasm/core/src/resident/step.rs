@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::is_default;
-use crate::output::drop_nulls;
+use crate::json::{drop_nulls, is_default};
 use crate::text::quoted;
 
 /// An element, by what it means to a person and then by where it was. A target that is written by hand needs only a

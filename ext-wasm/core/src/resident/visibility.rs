@@ -20,26 +20,24 @@ pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
     opened.chain(routine.steps.iter().filter_map(|step| step.expect.host.clone())).collect()
 }
 
-impl Caller {
-    pub fn check_may_see_sites(&self, sites: &BTreeSet<String>) -> Result<()> {
-        sites.iter().try_for_each(|site| {
-            // An `allow` entry may have a port, which a bare host cannot be held to.
-            let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
-            let is_exempt = origin != *site && self.fence().access(&origin) == Access::Unlisted;
-            if is_exempt { Ok(()) } else { self.check_may_see(&origin) }
-        })
-    }
+pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
+    sites.iter().try_for_each(|site| {
+        // An `allow` entry may have a port, which a bare host cannot be held to.
+        let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
+        let is_exempt = origin != *site && caller.fence().access(&origin) == Access::Unlisted;
+        if is_exempt { Ok(()) } else { caller.check_may_see(&origin) }
+    })
+}
 
-    pub fn check_may_see_routine(&self, routine: &Routine) -> Result<()> {
-        self.check_may_see_sites(&sites_of(routine, &Values::default()))
-    }
+pub fn check_routine(caller: &Caller, routine: &Routine) -> Result<()> {
+    check_sites(caller, &sites_of(routine, &Values::default()))
+}
 
-    pub fn may_see_head(&self, head: &Head) -> bool {
-        self.may_see(&head.target_url) && head.final_state.as_ref().is_none_or(|state| self.may_see(&state.url))
-    }
+pub fn may_see_head(caller: &Caller, head: &Head) -> bool {
+    caller.may_see(&head.target_url) && head.final_state.as_ref().is_none_or(|state| caller.may_see(&state.url))
+}
 
-    pub fn check_may_see_run(&self, run: &Run) -> Result<()> {
-        let visited = run.visits.iter().map(|visit| &visit.url);
-        visited.chain([&run.head.target_url]).try_for_each(|url| self.check_may_see(url))
-    }
+pub fn check_run(caller: &Caller, run: &Run) -> Result<()> {
+    let visited = run.visits.iter().map(|visit| &visit.url);
+    visited.chain([&run.head.target_url]).try_for_each(|url| caller.check_may_see(url))
 }

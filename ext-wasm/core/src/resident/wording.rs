@@ -6,7 +6,7 @@ use std::rc::Rc;
 use url::Url;
 
 use crate::snapshot::Item;
-use crate::text::{collapse, shorten};
+use crate::text::{collapse, shorten, words};
 use crate::tracking::{Vendor, vendor_of};
 
 const COMPLAINTS: &str = "error|errors|failed|failure|invalid|denied|rejected|declined|refused|cannot|can t|could not|\
@@ -21,12 +21,6 @@ const ANALYTICS: &str = "google-analytics.com googletagmanager.com doubleclick.n
     api-js.mixpanel.com api-eu.mixpanel.com api.amplitude.com api2.amplitude.com api.eu.amplitude.com ingest.sentry.io \
     ingest.us.sentry.io ingest.de.sentry.io hotjar.io in.hotjar.com clarity.ms browser-intake-datadoghq.com \
     browser-intake-datadoghq.eu nr-data.net i.posthog.com";
-
-/// In lower case, as words with single spaces between them.
-pub fn words(text: &str) -> String {
-    let lower = text.to_lowercase();
-    lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
 
 pub fn has_words(text: &str, part: &str) -> bool {
     let part = words(part);

@@ -6,8 +6,8 @@ use tabroost_protocol::lend::Lend;
 use tabroost_protocol::script::crawlio::{POLICY_NAME, Request};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::cdp::Fields;
 use crate::context::Caller;
+use crate::json::Fields;
 use crate::text::shorten;
 
 const PAUSES_MS: [f64; 3] = [1000.0, 2000.0, 4000.0];
@@ -21,7 +21,7 @@ const PARTS: [(&str, &str); 4] = [
 
 pub async fn call(caller: &Caller, name: &str, request: Request) -> Result<Value> {
     caller.settings().policy.check(POLICY_NAME)?;
-    caller.app.tabs.check_not_stopped()?;
+    caller.env.tabs.check_not_stopped()?;
     if request.method != "GET" {
         caller.settings().policy.check_write(POLICY_NAME)?;
     }
@@ -50,7 +50,7 @@ fn status_of(answer: &Value) -> u32 {
 
 /// The client's relay has the token's variable. A job that outlives its client goes on through the host.
 async fn send(caller: &Caller, request: Request) -> Result<Value> {
-    let relay = if caller.connection.is_open() { caller.connection.clone() } else { caller.app.host() };
+    let relay = if caller.connection.is_open() { caller.connection.clone() } else { caller.env.host() };
     relay.borrow(Lend::Crawlio(request)).await
 }
 

@@ -14,7 +14,6 @@ use tabroost_protocol::{Code, Command, Effect, Problem, Result, catalog};
 use super::jobs::Job;
 use super::page_states::PageStates;
 use crate::context::Caller;
-use crate::dispatch;
 use crate::output::Shown;
 use crate::text::shorten;
 use crate::trust::redact;
@@ -83,7 +82,7 @@ impl<'a> Door<'a> {
             .map_err(|error| Problem::invalid("arguments", format!("are unreadable: {error}.")))?;
         let (name, result) = match ask {
             Ask::Send { command, mut args, unset } => {
-                let narrowing = dispatch::deletions::narrowed_by(&command, &args);
+                let narrowing = crate::admission::narrowed_by(&command, &args);
                 if let Some(name) = unset.into_iter().find(|name| narrowing == Some(name)) {
                     args.as_object_mut().map(|args| args.insert(name, Value::Null));
                 }
@@ -133,7 +132,7 @@ impl<'a> Door<'a> {
             ));
         }
         let action = (spec.effect != Effect::Read).then(|| describe(command, &args));
-        let call = dispatch::call(self.caller, command, args);
+        let call = self.caller.call(command, args);
         let output = match action {
             Some(action) => self.journalled(action, call).await,
             None => call.await,
@@ -157,8 +156,7 @@ impl<'a> Door<'a> {
 
     /// None where the page cannot be asked, so that `if (smart.react)` never throws.
     async fn namespaces(&self) -> Vec<Value> {
-        let found =
-            dispatch::call(self.caller, "detect_framework", json!({ "versions": false, "timeoutMs": 10_000 })).await;
+        let found = self.caller.call("detect_framework", json!({ "versions": false, "timeoutMs": 10_000 })).await;
         found.ok().and_then(|output| output.raw["namespaces"].as_array().cloned()).unwrap_or_default()
     }
 
@@ -168,7 +166,7 @@ impl<'a> Door<'a> {
             (Some(bytes), _) => Contents::Base64(bytes),
             (None, Some(mut value)) => {
                 if settings.redact_secrets {
-                    self.caller.ports().vault.redact_json(&mut value);
+                    self.caller.vault().redact_json(&mut value);
                 }
                 Contents::Text(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
             }
@@ -177,7 +175,7 @@ impl<'a> Door<'a> {
             }
         };
         let artifact = crate::artifact::request(self.caller, name, contents, append)?;
-        self.caller.app.host().borrow(Lend::SaveArtifact(artifact)).await
+        self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await
     }
 }
 

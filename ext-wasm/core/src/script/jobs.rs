@@ -1,14 +1,14 @@
 //! Every script is a job. One that its call no longer waits for is detached, and kept until somebody collects it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::journal::Journal;
-use crate::app::{App, Residence};
-use crate::context::{Caller, Cx};
+use crate::client::Client;
+use crate::context::{Caller, Cx, Env, Residence};
 use crate::output::{Output, Shown};
 use crate::sync::{Finally, Signal};
 
@@ -33,8 +33,13 @@ pub enum Kind {
     Goal,
 }
 
+type Listener = Box<dyn Fn(&Client)>;
+
 #[derive(Default)]
-pub struct Jobs(RefCell<Vec<Rc<Job>>>);
+pub struct Jobs {
+    all: RefCell<Vec<Rc<Job>>>,
+    on_end: OnceCell<Listener>,
+}
 
 #[derive(Default)]
 pub struct Job {
@@ -61,27 +66,32 @@ pub struct Job {
 }
 
 impl Jobs {
+    /// Sets who is told of the client each time one of its jobs ends.
+    pub fn on_end(&self, listener: Listener) {
+        self.on_end.get_or_init(|| listener);
+    }
+
     pub fn find(&self, id: &str) -> Option<Rc<Job>> {
-        self.0.borrow().iter().find(|job| job.id == id).cloned()
+        self.all.borrow().iter().find(|job| job.id == id).cloned()
     }
 
     pub fn of(&self, client: &str) -> Vec<Rc<Job>> {
-        self.0.borrow().iter().filter(|job| job.owner == client).cloned().collect()
+        self.all.borrow().iter().filter(|job| job.owner == client).cloned().collect()
     }
 
     pub fn cancel_all(&self) {
-        self.0.borrow().iter().filter(|job| job.is_running()).for_each(|job| job.cancel());
+        self.all.borrow().iter().filter(|job| job.is_running()).for_each(|job| job.cancel());
     }
 
     /// `limit_ms` bounds the whole of `work`.
     pub fn start(
-        &self,
+        self: &Rc<Self>,
         caller: &Caller,
         kind: Kind,
         limit_ms: f64,
         work: impl FnOnce(Rc<Job>) -> Work,
     ) -> Result<Rc<Job>> {
-        if self.0.borrow().len() >= MOST_JOBS {
+        if self.all.borrow().len() >= MOST_JOBS {
             let advice = "Collect some with get_job_result, or stop some with cancel_job.";
             return Err(Problem::new(
                 Code::LimitExceeded,
@@ -95,16 +105,16 @@ impl Jobs {
             kind,
             ..Job::default()
         });
-        self.0.borrow_mut().push(job.clone());
+        self.all.borrow_mut().push(job.clone());
         self.give_turns();
         job.was_queued.set(!job.has_turn.get());
-        caller.ports().spawn(job.clone().live(caller.clone(), work(job.clone()), limit_ms));
+        caller.ports().spawn(job.clone().live(self.clone(), caller.clone(), work(job.clone()), limit_ms));
         Ok(job)
     }
 
     /// In the order of asking.
     fn give_turns(&self) {
-        let jobs = self.0.borrow();
+        let jobs = self.all.borrow();
         let (mut running, waiting): (Vec<_>, Vec<_>) =
             jobs.iter().filter(|job| job.is_running()).partition(|job| job.has_turn.get());
         for job in waiting {
@@ -119,11 +129,11 @@ impl Jobs {
     }
 
     fn forget(&self, id: &str) {
-        self.0.borrow_mut().retain(|job| job.id != id);
+        self.all.borrow_mut().retain(|job| job.id != id);
     }
 
     fn forget_oldest_over_limit(&self) {
-        let mut jobs = self.0.borrow_mut();
+        let mut jobs = self.all.borrow_mut();
         let collected = || jobs.iter().enumerate().filter(|(_, job)| job.is_collected.get());
         let finished = || collected().filter_map(|(index, job)| Some((index, job.ended_at.get()?)));
         if finished().count() > MOST_COLLECTED
@@ -135,12 +145,12 @@ impl Jobs {
 }
 
 impl Job {
-    async fn live(self: Rc<Self>, caller: Caller, work: Work, limit_ms: f64) {
-        let (app, client) = (caller.app.clone(), caller.connection.client.clone());
+    async fn live(self: Rc<Self>, jobs: Rc<Jobs>, caller: Caller, work: Work, limit_ms: f64) {
+        let (ports, client) = (caller.ports(), caller.connection.client.clone());
         let cancelled = || self.cancelled.get().then(|| Problem::new(Code::Cancelled, "The script was cancelled."));
         let script = async {
             self.changed.until(|| self.has_turn.get().then_some(())).await;
-            app.ports.within(limit_ms, work).await
+            ports.within(limit_ms, work).await
         };
         let result = self.changed.unless(cancelled, script).await.transpose().unwrap_or_else(|| {
             let seconds = (limit_ms / 100.0).round() / 10.0;
@@ -151,26 +161,26 @@ impl Job {
             Err(Problem::new(Code::Timeout, format!("The script was stopped at its limit of {seconds} s. {advice}")))
         });
         self.result.replace(Some(result.and_then(|result| result)));
-        self.ended_at.set(Some(app.ports.now()));
+        self.ended_at.set(Some(ports.now()));
         self.changed.notify();
-        app.jobs.give_turns();
-        app.dismiss_if_gone(&client);
+        jobs.give_turns();
+        jobs.on_end.get().inspect(|tell| tell(&client));
         let (id, kept) = (self.id.clone(), self.detached.get() || self.kind != Kind::Execute);
         drop(self);
         if kept {
-            app.jobs.forget_oldest_over_limit();
-            app.ports.runtime.sleep(KEPT_MS).await;
+            jobs.forget_oldest_over_limit();
+            ports.runtime.sleep(KEPT_MS).await;
         }
-        app.jobs.forget(&id);
+        jobs.forget(&id);
     }
 
     pub fn is_running(&self) -> bool {
         self.ended_at.get().is_none()
     }
 
-    pub fn detach(&self, app: &Rc<App>) {
+    pub fn detach(&self, env: &Rc<Env>) {
         self.detached.set(true);
-        self.residence.replace(Some(app.reside()));
+        self.residence.replace(Some(env.reside()));
     }
 
     pub fn is_detached(&self) -> bool {
@@ -218,7 +228,7 @@ impl Job {
         if !self.is_running() {
             return self.take_result();
         }
-        self.detach(&caller.app);
+        self.detach(&caller.env);
         let mut ticket = json!({ "jobId": self.id, "status": self.status() });
         if !background {
             ticket["note"] = "Still running. Collect it with get_job_result {jobId, waitMs}.".into();

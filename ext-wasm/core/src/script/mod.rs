@@ -16,7 +16,7 @@ use door::Door;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use jobs::Job;
-use sandbox::Event;
+use sandbox::{Event, Sandbox};
 use serde::Deserialize;
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
@@ -25,9 +25,9 @@ use crate::context::Caller;
 use crate::output::Output;
 
 /// Runs the code to its end. Dropping the future stops the script, and the commands that it has open.
-pub async fn run(caller: Caller, job: Rc<Job>, code: &str) -> Result<Output> {
+pub async fn run(caller: Caller, sandbox: &Sandbox, job: Rc<Job>, code: &str) -> Result<Output> {
     let slice_ms = caller.settings().script_slice_ms;
-    let (run, mut events) = caller.app.sandbox.start(code, slice_ms).await?;
+    let (run, mut events) = sandbox.start(code, slice_ms).await?;
     let door = Door::new(&caller, &job);
     let mut asks = FuturesUnordered::new();
     let json = loop {

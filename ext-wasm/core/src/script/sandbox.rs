@@ -11,6 +11,7 @@ use tabroost_protocol::script::smart::METHODS;
 use tabroost_protocol::{Problem, Result, catalog};
 
 use super::failure::Cause;
+use crate::browser::Browser;
 use crate::ports::Ports;
 use crate::sync::{Queue, Signal};
 
@@ -27,6 +28,7 @@ pub(super) enum Event {
 
 pub struct Sandbox {
     ports: Ports,
+    browser: Browser,
     connected: Cell<bool>,
     changed: Signal,
     opening: Queue,
@@ -43,7 +45,7 @@ pub(super) struct Run<'a> {
 impl Sandbox {
     pub fn new(ports: Ports) -> Self {
         let (connected, changed, opening, last_run, runs) = Default::default();
-        Self { ports, connected, changed, opening, last_run, runs }
+        Self { browser: Browser::new(&ports), ports, connected, changed, opening, last_run, runs }
     }
 
     pub fn is_open(&self) -> bool {
@@ -99,13 +101,13 @@ impl Sandbox {
             return Ok(());
         }
         // A page that outlived the last service worker connects again by itself.
-        if self.ports.call("offscreen.hasDocument", json!([])).await? != true {
+        if self.browser.call("offscreen.hasDocument", json!([])).await? != true {
             let page =
                 json!({ "url": "sandbox/offscreen.html", "reasons": ["WORKERS"], "justification": "Runs scripts." });
-            self.ports.call("offscreen.createDocument", json!([page])).await?;
+            self.browser.call("offscreen.createDocument", json!([page])).await?;
         }
         if self.ports.within(OPEN_WAIT_MS, self.changed.until(|| self.connected.get().then_some(()))).await.is_none() {
-            drop(self.ports.call("offscreen.closeDocument", json!([])).await);
+            drop(self.browser.call("offscreen.closeDocument", json!([])).await);
             return Err(Problem::internal("The script sandbox did not start"));
         }
         Ok(())

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
+use crate::browser::Browser;
 use crate::cdp::TabId;
 use crate::ports::Ports;
 use crate::text::iso;
@@ -104,13 +105,18 @@ impl Session {
 
 pub struct Sessions {
     ports: Ports,
+    browser: Browser,
     all: RefCell<Vec<Shared>>,
 }
 
 impl Sessions {
     pub fn restore(ports: Ports, remembered: &Value) -> Self {
         let all: Vec<Session> = serde_json::from_value(remembered[MEMORY].clone()).unwrap_or_default();
-        Self { ports, all: RefCell::new(all.into_iter().map(|session| Rc::new(RefCell::new(session))).collect()) }
+        Self {
+            browser: Browser::new(&ports),
+            ports,
+            all: RefCell::new(all.into_iter().map(|session| Rc::new(RefCell::new(session))).collect()),
+        }
     }
 
     pub fn remember(&self) {
@@ -166,9 +172,10 @@ impl Sessions {
     pub async fn enter(&self, session: &Shared, member: Member) {
         let known = session.borrow_mut().tabs.extract_if(.., |known| known.tab_id == member.tab_id).next();
         session.borrow_mut().tabs.push(known.unwrap_or(member));
-        if !member.claimed && self.ports.is_permitted("tabGroups").await {
-            let group =
-                |id: Option<i64>| self.ports.call("tabs.group", json!([{ "tabIds": [member.tab_id], "groupId": id }]));
+        if !member.claimed && self.browser.is_permitted("tabGroups").await {
+            let group = |id: Option<i64>| {
+                self.browser.call("tabs.group", json!([{ "tabIds": [member.tab_id], "groupId": id }]))
+            };
             let known = session.borrow().group_id;
             // Chrome ends a group with its last tab.
             let joined = match group(known).await {
@@ -184,14 +191,14 @@ impl Sessions {
         let (id, name) = (session.borrow().group_id, session.borrow().name.clone());
         let Some(id) = id else { return };
         let look = json!({ "title": name.as_deref().unwrap_or("tabroost"), "color": "blue" });
-        drop(self.ports.call("tabGroups.update", json!([id, look])).await);
+        drop(self.browser.call("tabGroups.update", json!([id, look])).await);
     }
 
     /// The session as results show it, with its tab's address and title as they are now.
     pub async fn describe(&self, session: &Shared, fence: Fence) -> Value {
         let tab = session.borrow().tab();
         if let Ok(tab) = tab
-            && let Ok(mut info) = self.ports.tab_info(tab).await
+            && let Ok(mut info) = self.browser.tab_info(tab).await
         {
             info.conceal(&fence);
             session.borrow_mut().place = json!(info);

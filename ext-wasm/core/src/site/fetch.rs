@@ -8,8 +8,8 @@ use url::Url;
 
 use super::robots::{self, Robots};
 use crate::artifact::Stream;
-use crate::cdp::Fields;
 use crate::context::TabCx;
+use crate::json::Fields;
 use crate::tab::World;
 
 const ANSWER_MS: f64 = 15_000.0;

@@ -20,10 +20,11 @@ impl Tab {
     /// `memory` is what an earlier run of the worker stored about this tab.
     pub(super) async fn attach(self: Rc<Self>, memory: Option<Value>) {
         let attached = async {
-            let (scripts, tab) = try_join(self.start_scripts(), self.ports.call("tabs.get", json!([self.id]))).await?;
+            let (scripts, tab) =
+                try_join(self.start_scripts(), self.browser.call("tabs.get", json!([self.id]))).await?;
             // A tab that Chrome has unloaded to save memory has no page to answer.
             if tab["discarded"] == true || tab["status"] == "unloaded" {
-                self.ports.call("tabs.reload", json!([self.id])).await?;
+                self.browser.call("tabs.reload", json!([self.id])).await?;
             }
             let sent = match (self.attach_past_frames().await, memory) {
                 (Ok(_), _) => {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::ports::Ports;
 
 pub(super) struct Counter {

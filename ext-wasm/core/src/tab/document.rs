@@ -11,7 +11,8 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::Tab;
 use super::read::Facts;
-use crate::cdp::{Fields, Sent, Session, Unanswered, document_gone, exception_text, is_document_gone};
+use crate::cdp::{Sent, Session, Unanswered, document_gone, exception_text, is_document_gone};
+use crate::json::Fields;
 use crate::snapshot::Mirror;
 use crate::sync::Queue;
 

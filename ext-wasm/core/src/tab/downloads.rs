@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Tab;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::{escaped, quoted};
 
 #[derive(Clone, Debug, Serialize)]

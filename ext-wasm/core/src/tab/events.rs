@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::document::WORLD_NAME;
 use super::{Context, Dialog, Document, Download, Popup, State, Tab};
-use crate::cdp::{Event, Fields, Session};
+use crate::cdp::{Event, Session};
+use crate::json::Fields;
 
 /// Of pop-ups and downloads.
 const NEWS_KEPT: usize = 50;

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use tabroost_protocol::Problem;
 
 use super::{Running, Tab};
-use crate::cdp::{Event, Fields};
+use crate::cdp::Event;
+use crate::json::Fields;
 use crate::trust::fence::{Access, Fence, Holds};
 
 /// A page that the tab was sent to, or a redirect of a request of our own.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// A navigation that the page asked for and that has not begun by then was dropped, as for a `mailto:` link.
 const REQUEST_MS: f64 = 400.0;

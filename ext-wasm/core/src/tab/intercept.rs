@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::commands::traffic::{Headers, InterceptRule, RuleAction};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::{first_sentence, matches_glob, quoted};
 
 const MOST_RULES: usize = 200;

@@ -2,7 +2,7 @@
 
 use super::{Document, Frame, Tab};
 use crate::capture::network::Request;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 impl Tab {
     fn load_in<T>(&self, frame: &Frame, read: impl FnOnce(&Request) -> T) -> Option<T> {

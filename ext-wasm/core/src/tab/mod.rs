@@ -39,25 +39,28 @@ pub use read::{Page, Reading, opted_out};
 use refs::RefTable;
 pub use refs::parse_ref;
 pub use resend::resend_refusal;
-pub use secrets::SEEN_SECRETS;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
 use tabroost_protocol::{Code, Problem, Result};
 use tabs::Shared;
-pub use tabs::Tabs;
+pub use tabs::{STOPPED_BADGE, Tabs};
 pub use view::View;
 
+use crate::browser::Browser;
 use crate::capture::Capture;
 use crate::cdp::{Event, Session, TabId, tab_crashed};
 use crate::ports::Ports;
 use crate::sync::{Boxed, Queue, Signal};
 use crate::text::quoted;
+use crate::trust::vault::Vault;
 
 pub struct Tab {
     pub id: TabId,
     pub session: Session,
     pub ports: Ports,
+    pub browser: Browser,
+    vault: Rc<Vault>,
     pub attached_at: f64,
     /// When a command last ran here.
     pub used_at: Cell<f64>,

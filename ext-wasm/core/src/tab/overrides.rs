@@ -11,8 +11,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::intercept::Rules;
 use super::{SKIP_SERVICE_WORKERS, THROTTLE, Tab};
-use crate::cdp::{Session, TabId};
-use crate::client::post_to_pipe;
+use crate::cdp::{Session, TabId, post_to_pipe};
 use crate::trust::fence::Fence;
 
 /// Of a tab's rules and scripts. Session storage holds 10 MB for all tabs.

@@ -8,7 +8,7 @@ use tabroost_protocol::Result;
 
 use super::document::WORLD_NAME;
 use super::{Document, Tab, World};
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Each costs a call. On a page with more, nearly all are links and buttons anyway.
 const MAX_NEW_LISTENERS: usize = 200;

@@ -9,7 +9,8 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::attach::SET_UP_MS;
 use super::{Context, Document, State, Tab, overrides};
-use crate::cdp::{Fields, Phase, is_already_attached, is_foreign_frame};
+use crate::cdp::{Phase, is_already_attached, is_foreign_frame};
+use crate::json::Fields;
 use crate::trust::fence::Holds;
 
 /// How often a frame that the person is using is looked at again.
@@ -72,7 +73,7 @@ impl Tab {
                 return attached;
             }
             let is_web = |tab: Value| tab.text("url").starts_with("http");
-            if tries == TRIES || !self.ports.call("tabs.get", json!([self.id])).await.is_ok_and(is_web) {
+            if tries == TRIES || !self.browser.call("tabs.get", json!([self.id])).await.is_ok_and(is_web) {
                 return attached;
             }
             let task = match tries {
@@ -90,14 +91,15 @@ impl Tab {
 
     /// Runs a task of `page/foreign-frames.ts` in every frame. Gives whether any answered yes.
     async fn for_frames(&self, task: &str) -> bool {
-        let answer = self.ports.within(SET_UP_MS, self.ports.call("shell.foreignFrames", json!([self.id, task]))).await;
+        let answer =
+            self.ports.within(SET_UP_MS, self.browser.call("shell.foreignFrames", json!([self.id, task]))).await;
         answer.is_some_and(|answer| answer.is_ok_and(|answer| answer == true))
     }
 
     /// Call when the debugger lets go.
     pub(super) fn put_frames_back(&self) {
         if std::mem::take(&mut self.state.borrow_mut().has_set_frames_aside) {
-            drop(self.ports.call("shell.foreignFrames", json!([self.id, "putBack"])));
+            drop(self.browser.call("shell.foreignFrames", json!([self.id, "putBack"])));
         }
     }
 
@@ -151,7 +153,7 @@ impl Tab {
     async fn rejoin(self: &Rc<Self>) -> Result<()> {
         let (attachment, cut_at) = (self.session.attachment(), self.ports.now());
         // The answer comes after Chrome has told why it detached, so the person's Cancel is never undone.
-        let tab = self.ports.call("tabs.get", json!([self.id])).await.map_err(|_| gone())?;
+        let tab = self.browser.call("tabs.get", json!([self.id])).await.map_err(|_| gone())?;
         if tab["discarded"] == true {
             return Err(gone());
         }
@@ -215,7 +217,7 @@ impl Tab {
         self.state.borrow_mut().is_catching_up = false;
         self.remember();
         let ready_state = async { self.known_top()?.call::<String>("readyState", json!([])).await.ok() };
-        let (tab, ready_state) = join(self.ports.call("tabs.get", json!([self.id])), ready_state).await;
+        let (tab, ready_state) = join(self.browser.call("tabs.get", json!([self.id])), ready_state).await;
         let is_at_rest = tab.is_ok_and(|tab| tab["status"] == "complete");
         self.state.borrow_mut().frames.catch_up(ready_state.as_deref(), is_at_rest);
         self.changed.notify();

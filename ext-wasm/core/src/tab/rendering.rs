@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::Document;
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 /// Asking this many elements whether they are visible costs about as much as the two calls here.
 const MANY_ELEMENTS: usize = 1500;

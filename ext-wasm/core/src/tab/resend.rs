@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{SKIP_SERVICE_WORKERS, Tab};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::sync::Finally;
 
 #[derive(Default)]

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::Tab;
 use super::document::WORLD_NAME;
-use crate::cdp::{Event, Fields, Sent, Session};
+use crate::cdp::{Event, Sent, Session};
+use crate::json::Fields;
 use crate::trust::redact::{self, Secrecy};
 use crate::trust::seen::{Kind, Seen};
 
@@ -33,7 +34,7 @@ fn learn_cookie(seen: &Seen, cookie: &Value) {
 impl Tab {
     /// For a new session, or one in which `Runtime` was turned off.
     pub(super) fn watch_for_secrets(&self, session: &Session) -> Sent {
-        let (vault, cookies) = (self.ports.vault.clone(), session.send("Network.getCookies", json!({})));
+        let (vault, cookies) = (self.vault.clone(), session.send("Network.getCookies", json!({})));
         self.ports.spawn(async move {
             cookies
                 .await
@@ -46,7 +47,7 @@ impl Tab {
     }
 
     pub(super) fn learn_secrets(&self, Event { method, params, .. }: &Event) {
-        let seen = &self.ports.vault.seen;
+        let seen = &self.vault.seen;
         match method.as_str() {
             "Network.requestWillBeSentExtraInfo" => {
                 params.list("associatedCookies").iter().for_each(|sent| learn_cookie(seen, &sent["cookie"]))
@@ -68,7 +69,7 @@ impl Tab {
     }
 
     fn learn_report(&self, Report { source, is_password, names, value, earlier }: Report) {
-        let seen = &self.ports.vault.seen;
+        let seen = &self.vault.seen;
         let kind = match source.as_str() {
             "cookie" => return names.iter().for_each(|name| seen.learn_cookie(name, &value, false)),
             // A column called Token may as well list currencies, or their contracts.

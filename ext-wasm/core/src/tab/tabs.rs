@@ -9,9 +9,16 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::counter::Counter;
 use super::overrides::{self, Overrides};
+use super::secrets::SEEN_SECRETS;
 use super::{Popup, State, Tab};
-use crate::cdp::{Event, Fields, Phase, Session, TabId, tab_closed};
+use crate::browser::Browser;
+use crate::cdp::{Event, Phase, Session, TabId, tab_closed};
+use crate::json::Fields;
 use crate::ports::Ports;
+use crate::trust::vault::Vault;
+
+/// On the toolbar icon while the person has stopped tabroost.
+pub const STOPPED_BADGE: &str = "off";
 
 /// What all tabs have in common.
 pub(super) struct Shared {
@@ -25,6 +32,7 @@ pub(super) struct Shared {
 
 pub struct Tabs {
     ports: Ports,
+    vault: Rc<Vault>,
     shared: Rc<Shared>,
     attached: RefCell<HashMap<TabId, Rc<Tab>>>,
     /// Attachments that an earlier run of the worker made.
@@ -37,7 +45,8 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn new(ports: Ports, remembered: &Value) -> Self {
+    pub fn new(ports: Ports, vault: Rc<Vault>, remembered: &Value) -> Self {
+        vault.seen.recall(remembered[SEEN_SECRETS].clone());
         let channel =
             remembered["channel"].as_str().map_or_else(|| format!("{:x}", ports.runtime.random()), str::to_owned);
         ports.remember("channel", channel.as_str().into());
@@ -52,6 +61,7 @@ impl Tabs {
         Self {
             started_at: ports.now(),
             ports,
+            vault,
             shared,
             attached: RefCell::default(),
             inherited: RefCell::new(inherited),
@@ -82,6 +92,8 @@ impl Tabs {
             id,
             session: Session::lasting(self.ports.chrome.clone(), id),
             ports: self.ports.clone(),
+            browser: Browser::new(&self.ports),
+            vault: self.vault.clone(),
             attached_at: self.ports.now(),
             used_at: Cell::new(self.ports.now()),
             calls: Cell::default(),

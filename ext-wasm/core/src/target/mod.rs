@@ -10,7 +10,7 @@ use element::listing;
 pub use element::{Element, Found};
 use matching::{Match, Wanted};
 use serde_json::json;
-use tabroost_protocol::commands::shared::{Locator, Target};
+use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::context::TabCx;

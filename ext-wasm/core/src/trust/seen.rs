@@ -210,7 +210,7 @@ impl Seen {
                 for (mut key, mut item) in std::mem::take(fields) {
                     match (&*key, &mut item) {
                         ("body", Value::String(body)) if is_encoded => self.mask_base64(body),
-                        ("data", Value::String(data)) if is_file && redact::is_base64(data) => {}
+                        ("data", Value::String(data)) if is_file && crate::text::is_base64(data) => {}
                         (_, item) => self.mask_json(item),
                     }
                     self.mask_in_file(&mut key);

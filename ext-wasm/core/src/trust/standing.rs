@@ -9,7 +9,7 @@ use tabroost_protocol::policy::Policy;
 use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::ports::Ports;
+use crate::browser::Browser;
 
 /// In the extension's local storage, which no command writes to on a caller's word.
 const KEY: &str = "siteRules";
@@ -26,28 +26,28 @@ struct Stored {
 }
 
 pub struct Standing {
-    ports: Ports,
+    browser: Browser,
     stored: RefCell<Stored>,
 }
 
 impl Standing {
     /// Rules that cannot be read deny everything, until the person saves others.
-    pub async fn load(ports: &Ports) -> Self {
+    pub async fn load(browser: Browser) -> Self {
         let closed = || Stored {
             version: VERSION + 1,
             dashboard: SiteRules { deny: vec!["*".to_owned()], ..SiteRules::default() },
             ..Stored::default()
         };
-        let stored = match ports.call("storage.local.get", json!([KEY])).await.map(|mut all| all[KEY].take()) {
+        let stored = match browser.call("storage.local.get", json!([KEY])).await.map(|mut all| all[KEY].take()) {
             Ok(Value::Null) => Some(Stored { version: VERSION, ..Stored::default() }),
             Ok(stored) => serde_json::from_value::<Stored>(stored).ok().filter(|stored| stored.version <= VERSION),
             Err(_) => None,
         };
-        Self { ports: ports.clone(), stored: RefCell::new(stored.unwrap_or_else(closed)) }
+        Self { browser, stored: RefCell::new(stored.unwrap_or_else(closed)) }
     }
 
     fn save(&self) -> crate::cdp::Sent {
-        self.ports.call("storage.local.set", json!([{ KEY: *self.stored.borrow() }]))
+        self.browser.call("storage.local.set", json!([{ KEY: *self.stored.borrow() }]))
     }
 
     pub fn dashboard(&self) -> SiteRules {

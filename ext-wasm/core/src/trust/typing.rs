@@ -9,10 +9,10 @@ use crate::context::Cx;
 use crate::text::quoted;
 
 pub async fn fill(cx: &Cx, mut text: &str, origin: &str) -> Result<String> {
-    let (vault, mut filled) = (&cx.ports().vault, String::new());
+    let (vault, mut filled) = (cx.vault(), String::new());
     while let Some((before, name, after)) = first_placeholder(text) {
         if vault.find(name).is_some_and(|secret| secret.value.is_none()) {
-            cx.app.host().borrow(Lend::RereadSecrets).await?;
+            cx.env.host().borrow(Lend::RereadSecrets).await?;
         }
         let refuse = |code, complaint: String| {
             let message = format!("Nothing was typed: the secret {} {complaint}", quoted(name, 64));

@@ -13,7 +13,7 @@ use tabroost_protocol::secrets::Secret;
 use super::known::Known;
 use super::redact::{self, REDACTED, replaced};
 use super::seen::Seen;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::output::{Output, Shown};
 
 /// Less of a value that was cut short than this is left as it is.

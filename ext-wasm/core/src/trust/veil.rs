@@ -29,7 +29,7 @@ impl Drop for Veil {
 impl Veil {
     /// A document is told only of what it holds already, so no secret goes to a site's process.
     pub async fn draw(cx: &TabCx, medium: Medium) -> Result<Self> {
-        let (vault, redacts, mut veil) = (&cx.ports().vault, cx.settings().redact_secrets, Self(Vec::new()));
+        let (vault, redacts, mut veil) = (cx.vault(), cx.settings().redact_secrets, Self(Vec::new()));
         if vault.is_empty() && !redacts {
             return Ok(veil);
         }

@@ -1,7 +1,7 @@
 //! Edits of a page's elements.
 
-use super::shared::Target;
 use crate::args::Scalar;
+use crate::locator::Target;
 
 family! {
     "dom";

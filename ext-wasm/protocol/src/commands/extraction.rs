@@ -1,6 +1,6 @@
 //! Tables, repeated blocks and regions as data.
 
-use super::shared::Target;
+use crate::locator::Target;
 
 choices! {
     RowFormat { Json = "json", Csv = "csv" }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::shared::{Acting, Budget, Labelled, Modifiers, Target};
+use super::shared::{Acting, Budget, Labelled, Modifiers};
 use crate::args::Scalar;
+use crate::locator::Target;
 
 choices! {
     Button { Left = "left", Right = "right", Middle = "middle" }

@@ -1,6 +1,6 @@
 //! Pictures of a page.
 
-use super::shared::Target;
+use crate::locator::Target;
 
 choices! {
     ImageFormat { Png = "png", Jpeg = "jpeg" }

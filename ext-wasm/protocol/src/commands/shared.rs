@@ -2,6 +2,7 @@
 
 use crate::args::Scalar;
 use crate::condition::{Condition, Expectation};
+use crate::locator::{Locator, Target};
 
 choices! {
     Observe { Diff = "diff", Full = "full", None = "none" }
@@ -43,25 +44,7 @@ fields! {
         idempotency_key: Option<String> [1..=200],
     }
 
-    /// An element, by everything but its text.
-    #[derive(Default)]
-    Locator {
-        /// The element's ref from a snapshot, such as e3. Wins over the other ways to name it.
-        r#ref: Option<String> [1..=40],
-        /// A CSS selector that matches one element.
-        selector: Option<String> [1..=1000],
-        /// Only an element of this role, such as button.
-        role: Option<String> [1..=40],
-        /// Only inside this landmark, dialog, form or row, given by name, role or ref.
-        region: Option<String> [1..=1000],
-    }
 
-    /// An element.
-    #[derive(Default)]
-    Target with locator: Locator {
-        /// The element's visible text or accessible name.
-        text: Option<String> [1..=1000],
-    }
 
     /// A form field, for commands in which `text` is the thing typed.
     Labelled with locator: Locator {
@@ -105,12 +88,5 @@ fields! {
 impl From<Labelled> for Target {
     fn from(field: Labelled) -> Self {
         Self { locator: field.locator, text: field.label }
-    }
-}
-
-impl Target {
-    pub fn is_empty(&self) -> bool {
-        let Locator { r#ref, selector, role, region } = &self.locator;
-        [r#ref, selector, role, region, &self.text].iter().all(|part| part.is_none())
     }
 }

@@ -1,6 +1,7 @@
 //! Reading a page.
 
-use super::shared::{Budget, Target};
+use super::shared::Budget;
+use crate::locator::Target;
 
 family! {
     "snapshot";

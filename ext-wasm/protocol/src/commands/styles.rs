@@ -1,6 +1,6 @@
 //! Styles, fonts, and how much of a page's code is used.
 
-use super::shared::Target;
+use crate::locator::Target;
 
 choices! {
     PseudoState {

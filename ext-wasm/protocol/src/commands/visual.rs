@@ -1,6 +1,6 @@
 //! Drawing on a page, for a person to see.
 
-use super::shared::Target;
+use crate::locator::Target;
 
 family! {
     "visual";

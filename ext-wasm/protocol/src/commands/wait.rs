@@ -1,6 +1,6 @@
 //! Waiting for something that no action caused.
 
-use super::shared::Target;
+use crate::locator::Target;
 
 choices! {
     ElementState { Attached = "attached", Visible = "visible", Hidden = "hidden", Detached = "detached" }

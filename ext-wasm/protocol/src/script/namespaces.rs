@@ -1,6 +1,6 @@
 //! The parts of `smart` that exist only on pages built with a framework.
 
-use crate::catalog::nearest;
+use crate::spelling::nearest;
 use crate::{Problem, Result};
 
 #[derive(Debug)]

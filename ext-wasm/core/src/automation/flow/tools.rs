@@ -4,8 +4,7 @@ use serde_json::{Map, Value, json};
 use tabroost_protocol::{Code, Problem, Result, Scope, catalog};
 
 use crate::automation::OwnTab;
-use crate::cdp::Fields;
-use crate::dispatch;
+use crate::json::Fields;
 use crate::tab::parse_ref;
 use crate::text::shorten;
 
@@ -48,7 +47,7 @@ pub fn check(tool: &str, path: &str) -> Result<()> {
 async fn send(tab: &OwnTab, command: &str, mut args: Value) -> Result<Value> {
     // A script keeps to its own tabs.
     args["tabId"] = tab.caller.current_tab()?.into();
-    let output = dispatch::call(&tab.caller, command, args).await?;
+    let output = tab.caller.call(command, args).await?;
     Ok(output.summary.unwrap_or(output.raw))
 }
 

@@ -11,12 +11,12 @@ use wire::{Call, Tool, Turn};
 
 use super::OwnTab;
 use super::flow::tools::command_of;
-use crate::cdp::Fields;
 use crate::context::Caller;
-use crate::dispatch;
+use crate::json::Fields;
 use crate::script::jobs::Job;
 use crate::text::{quoted, shorten};
-use crate::trust::{Exit, redact};
+use crate::trust::redact;
+use crate::trust::reply::Exit;
 
 const USUAL_TOOLS: &str = "browser_navigate browser_snapshot browser_click browser_type browser_select_option browser_check \
     browser_press_key browser_scroll browser_go_back handle_dialog";
@@ -112,7 +112,7 @@ impl Goal {
             let spec =
                 self.commands.iter().find(|spec| Some(spec.name) == command_of(&call.name)).ok_or_else(unknown)?;
             // The latest pop-up is where a person would go on.
-            let open = caller.ports().tabs().await?;
+            let open = caller.browser().tabs().await?;
             args["tabId"] = tab
                 .tabs()
                 .into_iter()
@@ -120,11 +120,12 @@ impl Goal {
                 .ok_or_else(crate::cdp::tab_closed)?
                 .into();
             let number = job.journal.borrow_mut().begin_action(spec.name.to_owned());
-            let result = dispatch::call(caller, spec.name, args).await;
+            let result = caller.call(spec.name, args).await;
             job.journal.borrow_mut().end_action(number, result.as_ref().err());
             result
         };
-        let exit = Exit::new(caller, &Value::Null, Format::Content);
+        let nonce = caller.ports().runtime.random() as u32;
+        let exit = Exit::new(caller.env.vault.clone(), &caller.settings(), &Value::Null, Format::Content, nonce);
         match exit.pass(work.await) {
             Ok(Reply::Content(blocks)) => {
                 let text =

@@ -6,8 +6,8 @@ use tabroost_protocol::lend::{Lend, Model};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::wire::Answer;
-use crate::cdp::Fields;
 use crate::context::Caller;
+use crate::json::Fields;
 use crate::text::shorten;
 
 const ATTEMPTS: u32 = 5;
@@ -24,10 +24,10 @@ async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
     let give_up = caller.now() + RETURN_MS;
     loop {
         let own = caller
-            .app
-            .connections
-            .borrow()
-            .values()
+            .env
+            .clients
+            .connections()
+            .iter()
             .find(|connection| connection.client.id == caller.client().id)
             .cloned();
         let request = Lend::AskModel { provider: model.provider.clone(), body: body.clone() };

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tabroost_protocol::lend::Api;
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 const MOST_TOKENS: u32 = 4096;
 const MOST_CALLS: usize = 64;

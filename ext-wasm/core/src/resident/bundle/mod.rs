@@ -13,13 +13,13 @@ use tabroost_protocol::lend::{Entry, Folder, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::run::{Run, storage};
-use crate::cdp::Fields;
 use crate::context::Cx;
+use crate::json::Fields;
 use crate::text::iso;
 
 /// The dashboard has no working folder. A client can have the files written later.
 fn has_files(cx: &Cx) -> bool {
-    !Rc::ptr_eq(&cx.connection, &cx.app.host())
+    !Rc::ptr_eq(&cx.connection, &cx.env.host())
 }
 
 /// The absolute path of the folder for a new run, by which a client elsewhere finds it too.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::files::{GRAPH_SCHEMA, MANIFEST, RECIPE_SCHEMA, SCHEMA};
-use crate::cdp::Fields;
+use crate::json::Fields;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Flaw {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
 use super::VERSION;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::store::{Store, Write};
 use crate::trust::redact;
 

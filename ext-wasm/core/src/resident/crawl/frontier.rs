@@ -11,7 +11,7 @@ use url::{Origin, Url};
 use super::judge::{Judge, Link};
 use super::{VERSION, address, scope};
 use crate::content::read::gap;
-use crate::output::drop_nulls;
+use crate::json::drop_nulls;
 use crate::site::robots::Group;
 use crate::text::iso;
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
-use crate::cdp::Fields;
 use crate::context::TabCx;
+use crate::json::Fields;
 
 pub async fn cookies(cx: &TabCx, url: &str) -> Result<Vec<Value>> {
     Ok(cx.tab.session.send("Network.getCookies", json!({ "urls": [url] })).await?.list("cookies").to_vec())

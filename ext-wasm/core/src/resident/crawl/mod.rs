@@ -19,8 +19,7 @@ pub use runner::{restore, retry_after, run};
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::app::App;
-use crate::context::Caller;
+use crate::context::{Caller, Env};
 use crate::store::Write;
 use crate::sync::{Queue, Signal};
 
@@ -33,11 +32,18 @@ const MOST_UNFINISHED: usize = 5;
 const MOST_EXPORTED: usize = 5;
 const MOST_KEPT: usize = 200;
 
-#[derive(Default)]
 pub struct Crawls {
+    pub(crate) env: Rc<Env>,
     /// The unfinished ones, and any that is in use or was the last to be.
     loaded: RefCell<Vec<Rc<Crawl>>>,
     loading: Queue,
+}
+
+impl Crawls {
+    pub fn new(env: Rc<Env>) -> Rc<Self> {
+        let (loaded, loading) = Default::default();
+        Rc::new(Self { env, loaded, loading })
+    }
 }
 
 pub struct Crawl {
@@ -71,7 +77,7 @@ impl Crawl {
     }
 
     /// Stores what has changed, together with `writes`.
-    async fn save(&self, app: &App, mut writes: Vec<Write>) -> Result<()> {
+    async fn save(&self, crawls: &Crawls, mut writes: Vec<Write>) -> Result<()> {
         {
             let mut frontier = self.frontier.borrow_mut();
             frontier.head.seq += 1;
@@ -85,39 +91,43 @@ impl Crawl {
             }
             writes.push(Write::put(format!("{HEADS}{}", self.id), &frontier.head));
         }
-        Ok(app.ports.store.write(writes).await?)
+        Ok(crawls.env.ports.store.write(writes).await?)
     }
 
     /// It is no change that `seq` should count.
-    pub async fn note_export(&self, app: &App) -> Result<()> {
+    pub async fn note_export(&self, crawls: &Crawls) -> Result<()> {
         self.frontier.borrow_mut().head.is_exported = true;
         let write = Write::put(format!("{HEADS}{}", self.id), &self.frontier.borrow().head);
-        Ok(app.ports.store.write(vec![write]).await?)
+        Ok(crawls.env.ports.store.write(vec![write]).await?)
     }
 
     /// Makes a change, stores it, and runs the crawl if it is to run.
-    pub async fn change(self: &Rc<Self>, app: &Rc<App>, edit: impl FnOnce(&mut Frontier) -> Result<()>) -> Result<()> {
+    pub async fn change(
+        self: &Rc<Self>,
+        crawls: &Rc<Crawls>,
+        edit: impl FnOnce(&mut Frontier) -> Result<()>,
+    ) -> Result<()> {
         edit(&mut self.frontier.borrow_mut())?;
         self.changed.notify();
-        let saved = self.save(app, Vec::new()).await;
-        run(app, self);
+        let saved = self.save(crawls, Vec::new()).await;
+        run(crawls, self);
         saved
     }
 }
 
 /// The oldest first.
-async fn heads(app: &App) -> Result<Vec<Head>> {
-    let mut heads = app.ports.store.load_all::<Head>(HEADS, VERSION).await?;
+async fn heads(crawls: &Crawls) -> Result<Vec<Head>> {
+    let mut heads = crawls.env.ports.store.load_all::<Head>(HEADS, VERSION).await?;
     heads.sort_by(|a, b| a.started_at.total_cmp(&b.started_at));
     Ok(heads)
 }
 
-async fn load(app: &App, head: Head) -> Result<Rc<Crawl>> {
-    let (crawls, _alone) = (&app.crawls, app.crawls.loading.turn().await);
+async fn load(crawls: &Crawls, head: Head) -> Result<Rc<Crawl>> {
+    let _alone = crawls.loading.turn().await;
     if let Some(known) = crawls.loaded.borrow().iter().find(|crawl| crawl.id == head.id) {
         return Ok(known.clone());
     }
-    let stored = app.ports.store.list(&format!("{}url/", folder(&head.id))).await?;
+    let stored = crawls.env.ports.store.list(&format!("{}url/", folder(&head.id))).await?;
     let entries = stored.iter().map(|(key, text)| crate::store::decode(key, text, VERSION));
     let crawl = Crawl::new(Frontier::new(head, entries.collect::<Result<_>>()?));
     let mut loaded = crawls.loaded.borrow_mut();
@@ -126,27 +136,27 @@ async fn load(app: &App, head: Head) -> Result<Rc<Crawl>> {
     Ok(crawl)
 }
 
-pub async fn unfinished(app: &App) -> Result<Vec<Rc<Crawl>>> {
+pub async fn unfinished(crawls: &Crawls) -> Result<Vec<Rc<Crawl>>> {
     let mut all = Vec::new();
-    for head in heads(app).await?.into_iter().filter(|head| !head.state.has_ended()) {
+    for head in heads(crawls).await?.into_iter().filter(|head| !head.state.has_ended()) {
         // One damaged crawl must not hide the others.
-        all.extend(load(app, head).await);
+        all.extend(load(crawls, head).await);
     }
     Ok(all)
 }
 
 /// Those that the caller's site rules let it see.
-pub async fn visible(caller: &Caller) -> Result<Vec<Head>> {
-    Ok(heads(&caller.app).await?.into_iter().filter(|head| caller.may_see(&head.url)).collect())
+pub async fn visible(caller: &Caller, crawls: &Rc<Crawls>) -> Result<Vec<Head>> {
+    Ok(heads(crawls).await?.into_iter().filter(|head| caller.may_see(&head.url)).collect())
 }
 
 /// Without an id, the latest.
-pub async fn find(caller: &Caller, id: Option<&str>) -> Result<Rc<Crawl>> {
-    load(&caller.app, find_head(caller, id).await?).await
+pub async fn find(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Result<Rc<Crawl>> {
+    load(crawls, find_head(caller, crawls, id).await?).await
 }
 
-async fn find_head(caller: &Caller, id: Option<&str>) -> Result<Head> {
-    let all = visible(caller).await?;
+async fn find_head(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Result<Head> {
+    let all = visible(caller, crawls).await?;
     let missing = || match all.is_empty() {
         true => "There is no crawl. Call start_crawl.",
         false => "There is no such crawl. list_crawls shows those that are stored.",
@@ -156,18 +166,18 @@ async fn find_head(caller: &Caller, id: Option<&str>) -> Result<Head> {
 }
 
 /// Two crawls at once would not be gentle to a site. `id` is the one that wants to run.
-pub fn check_alone(app: &App, id: &str, origin: &url::Origin) -> Result<()> {
+pub fn check_alone(crawls: &Crawls, id: &str, origin: &url::Origin) -> Result<()> {
     let is_rival = |crawl: &&Rc<Crawl>| {
         crawl.id != id && crawl.state() == State::Running && crawl.frontier.borrow().origin() == *origin
     };
     let busy = |rival: &Rc<Crawl>| format!("The crawl {} is running on this site. Wait, or call stop_crawl.", rival.id);
-    let loaded = app.crawls.loaded.borrow();
+    let loaded = crawls.loaded.borrow();
     loaded.iter().find(is_rival).map_or(Ok(()), |rival| Err(Problem::new(Code::LimitExceeded, busy(rival))))
 }
 
-pub async fn start(app: &Rc<App>, frontier: Frontier) -> Result<Rc<Crawl>> {
-    let (kept, unfinished) = (heads(app).await?, unfinished(app).await?);
-    check_alone(app, "", &frontier.origin())?;
+pub async fn start(crawls: &Rc<Crawls>, frontier: Frontier) -> Result<Rc<Crawl>> {
+    let (kept, unfinished) = (heads(crawls).await?, unfinished(crawls).await?);
+    check_alone(crawls, "", &frontier.origin())?;
     let exported: Vec<_> = kept.iter().filter(|head| head.is_exported && head.state.has_ended()).collect();
     let evicted = &exported[..exported.len().saturating_sub(MOST_EXPORTED)];
     let full = match () {
@@ -183,27 +193,27 @@ pub async fn start(app: &Rc<App>, frontier: Frontier) -> Result<Rc<Crawl>> {
         return Err(Problem::new(Code::LimitExceeded, full));
     }
     let crawl = Crawl::new(frontier);
-    app.crawls.loaded.borrow_mut().push(crawl.clone());
-    crawl.change(app, |_| Ok(())).await?;
+    crawls.loaded.borrow_mut().push(crawl.clone());
+    crawl.change(crawls, |_| Ok(())).await?;
     for old in evicted {
-        erase(app, &old.id).await?;
+        erase(crawls, &old.id).await?;
     }
     Ok(crawl)
 }
 
-pub async fn delete(caller: &Caller, id: &str) -> Result<()> {
-    let head = find_head(caller, Some(id)).await?;
-    let is_busy = caller.app.crawls.loaded.borrow().iter().any(|crawl| crawl.id == id && crawl.has_runner.get());
+pub async fn delete(caller: &Caller, crawls: &Rc<Crawls>, id: &str) -> Result<()> {
+    let head = find_head(caller, crawls, Some(id)).await?;
+    let is_busy = crawls.loaded.borrow().iter().any(|crawl| crawl.id == id && crawl.has_runner.get());
     if head.state == State::Running || is_busy {
         return Err(Problem::new(Code::InvalidParam, "The crawl is running. Call stop_crawl first."));
     }
-    erase(&caller.app, id).await
+    erase(crawls, id).await
 }
 
-async fn erase(app: &App, id: &str) -> Result<()> {
-    let mut writes = app.ports.store.deletions(&folder(id)).await?;
+async fn erase(crawls: &Crawls, id: &str) -> Result<()> {
+    let mut writes = crawls.env.ports.store.deletions(&folder(id)).await?;
     writes.push(Write::Delete(format!("{HEADS}{id}")));
-    app.ports.store.write(writes).await?;
-    app.crawls.loaded.borrow_mut().retain(|crawl| crawl.id != id);
+    crawls.env.ports.store.write(writes).await?;
+    crawls.loaded.borrow_mut().retain(|crawl| crawl.id != id);
     Ok(())
 }

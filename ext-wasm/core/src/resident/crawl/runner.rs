@@ -9,10 +9,9 @@ use url::Url;
 
 use super::frontier::{BY_ROBOTS, State, Status};
 use super::visit::{Answer, PAGE_MS, Page, Visitor};
-use super::{Crawl, VERSION, scope};
-use crate::app::App;
+use super::{Crawl, Crawls, VERSION, scope};
 use crate::content::read::gap;
-use crate::resident::caller_under;
+use crate::context::Caller;
 use crate::site::fetch;
 use crate::site::robots::Group;
 use crate::store::Write;
@@ -26,61 +25,62 @@ const PAGES_PER_TAB: usize = 50;
 const LONGEST_WAIT_MS: f64 = 3_600_000.0;
 
 /// Goes on with what an earlier worker, or the person's Stop, left running.
-pub fn restore(app: &Rc<App>) {
-    let app = app.clone();
-    app.clone().ports.spawn(async move {
-        super::unfinished(&app).await.unwrap_or_default().iter().for_each(|crawl| run(&app, crawl));
+pub fn restore(crawls: &Rc<Crawls>) {
+    let crawls = crawls.clone();
+    crawls.clone().env.ports.spawn(async move {
+        super::unfinished(&crawls).await.unwrap_or_default().iter().for_each(|crawl| run(&crawls, crawl));
     });
 }
 
 /// Does nothing unless the crawl is to run and does not yet.
-pub fn run(app: &Rc<App>, crawl: &Rc<Crawl>) {
-    let is_due = |app: &App, crawl: &Crawl| crawl.state() == State::Running && app.tabs.check_not_stopped().is_ok();
-    if !is_due(app, crawl) || crawl.has_runner.replace(true) {
+pub fn run(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) {
+    let is_due =
+        |crawls: &Crawls, crawl: &Crawl| crawl.state() == State::Running && crawls.env.tabs.check_not_stopped().is_ok();
+    if !is_due(crawls, crawl) || crawl.has_runner.replace(true) {
         return;
     }
-    let (app, crawl, residence) = (app.clone(), crawl.clone(), app.reside());
-    app.clone().ports.spawn(async move {
+    let (crawls, crawl, residence) = (crawls.clone(), crawl.clone(), crawls.env.reside());
+    crawls.clone().env.ports.spawn(async move {
         let halted = || (crawl.state() != State::Running).then_some(());
-        let outcome = crawl.changed.unless(halted, work(&app, &crawl)).await;
+        let outcome = crawl.changed.unless(halted, work(&crawls, &crawl)).await;
         if let Ok(outcome) = outcome
-            && is_due(&app, &crawl)
+            && is_due(&crawls, &crawl)
         {
             let mut frontier = crawl.frontier.borrow_mut();
-            frontier.set_state(if outcome.is_ok() { State::Completed } else { State::Paused }, app.ports.now());
+            frontier.set_state(if outcome.is_ok() { State::Completed } else { State::Paused }, crawls.env.ports.now());
             frontier.head.reason =
                 outcome.err().map(|problem| format!("{} Call resume_crawl to go on.", problem.message));
         }
-        drop(crawl.save(&app, Vec::new()).await);
+        drop(crawl.save(&crawls, Vec::new()).await);
         crawl.has_runner.set(false);
-        run(&app, &crawl);
+        run(&crawls, &crawl);
         drop(residence);
     });
 }
 
-async fn in_time<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
+async fn in_time<T>(crawls: &Crawls, work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = || Problem::new(Code::Timeout, "The page did not load in time.");
-    app.ports.within(f64::from(PAGE_MS), work).await.unwrap_or_else(|| Err(late()))
+    crawls.env.ports.within(f64::from(PAGE_MS), work).await.unwrap_or_else(|| Err(late()))
 }
 
-async fn wait_for_turn(app: &App, crawl: &Crawl) -> Result<()> {
-    let wait = crawl.frontier.borrow().head.not_before - app.ports.now();
+async fn wait_for_turn(crawls: &Crawls, crawl: &Crawl) -> Result<()> {
+    let wait = crawl.frontier.borrow().head.not_before - crawls.env.ports.now();
     if wait > LONGEST_WAIT_MS {
-        let until = crate::text::iso(app.ports.now() + wait);
+        let until = crate::text::iso(crawls.env.ports.now() + wait);
         return Err(Problem::new(Code::LimitExceeded, format!("The site asks not to be crawled before {until}.")));
     }
     if wait > 0.0 {
-        app.ports.runtime.sleep(wait).await;
+        crawls.env.ports.runtime.sleep(wait).await;
     }
-    app.tabs.check_not_stopped()
+    crawls.env.tabs.check_not_stopped()
 }
 
-async fn work(app: &Rc<App>, crawl: &Rc<Crawl>) -> Result<()> {
+async fn work(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) -> Result<()> {
     let head = crawl.frontier.borrow().head.clone();
-    let caller = caller_under(app, head.policy);
+    let caller = Caller::under(crawls.env.clone(), head.policy);
     let site = Url::parse(&head.url).map_err(Problem::internal)?;
-    wait_for_turn(app, crawl).await?;
-    let mut visitor = in_time(app, Visitor::open(&caller, &site)).await?;
+    wait_for_turn(crawls, crawl).await?;
+    let mut visitor = in_time(crawls, Visitor::open(&caller, &site)).await?;
     let unread = |problem: Problem| {
         Problem::new(problem.code, format!("{} Nothing may be crawled without it.", problem.message))
     };
@@ -93,15 +93,15 @@ async fn work(app: &Rc<App>, crawl: &Rc<Crawl>) -> Result<()> {
             crawl.frontier.borrow_mut().close(number, Status::Skipped, BY_ROBOTS);
             continue;
         }
-        wait_for_turn(app, crawl).await?;
+        wait_for_turn(crawls, crawl).await?;
         if visitor.pages >= PAGES_PER_TAB {
-            visitor = in_time(app, Visitor::open(&caller, &site)).await?;
+            visitor = in_time(crawls, Visitor::open(&caller, &site)).await?;
         }
         let (answer, (its, rules, asked)) =
             (Rc::<RefCell<Answer>>::default(), (crawl.clone(), robots.clone(), url.clone()));
         let refusal = move |to: &Url| its.frontier.borrow().refusal(to, &rules).filter(|_| *to != asked);
-        let loaded = in_time(app, visitor.load(url.as_str(), &answer, refusal)).await;
-        app.tabs.check_not_stopped()?;
+        let loaded = in_time(crawls, visitor.load(url.as_str(), &answer, refusal)).await;
+        crawls.env.tabs.check_not_stopped()?;
         match &loaded {
             Err(problem) if problem.code == Code::PolicyDenied && problem.detail("origin").is_none() => {
                 return Err(problem.clone());
@@ -109,10 +109,10 @@ async fn work(app: &Rc<App>, crawl: &Rc<Crawl>) -> Result<()> {
             Err(_) => visitor.pages = PAGES_PER_TAB,
             Ok(_) => {}
         }
-        let now = app.ports.now();
+        let now = crawls.env.ports.now();
         crawl.frontier.borrow_mut().head.not_before = now + delay;
         let writes = note(crawl, number, answer.take(), loaded, &robots, now);
-        crawl.save(app, Vec::from_iter(writes)).await?;
+        crawl.save(crawls, Vec::from_iter(writes)).await?;
     }
 }
 

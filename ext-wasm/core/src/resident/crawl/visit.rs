@@ -11,11 +11,10 @@ use url::Url;
 
 use super::judge::{self, Link};
 use super::{address, login, scope};
-use crate::cdp::Fields;
+use crate::background_tab;
 use crate::context::{Caller, Cx, TabCx};
-use crate::dispatch;
+use crate::json::Fields;
 use crate::request::tab_at;
-use crate::resident::scratch;
 use crate::snapshot::Item;
 use crate::tab::Reading;
 use crate::tab::intercept::Rules;
@@ -104,14 +103,14 @@ impl Answer {
 
 impl Visitor {
     pub async fn open(caller: &Caller, site: &Url) -> Result<Self> {
-        caller.app.tabs.check_not_stopped()?;
+        caller.env.tabs.check_not_stopped()?;
         let (cx, close) = tab_at(&Cx::new(caller.clone(), StartCrawl::SPEC, Some(PAGE_MS)), site).await?;
         Ok(Self { cx, pages: 0, _close: Box::new(close) })
     }
 
     async fn call(&self, command: &str, mut args: Value) -> Result<Value> {
         args["tabId"] = self.cx.tab.id.into();
-        Ok(dispatch::call(&self.cx, command, args).await?.raw)
+        Ok(self.cx.call(command, args).await?.raw)
     }
 
     /// Fills `answer` as the server speaks. There is no page if the gate held it back.
@@ -147,7 +146,9 @@ impl Visitor {
                 Err(problem) => Err(problem),
             };
             match page {
-                Err(problem) if problem.code == Code::DialogOpen => loaded = scratch::dismiss_dialog(&self.cx).await,
+                Err(problem) if problem.code == Code::DialogOpen => {
+                    loaded = background_tab::dismiss_dialog(&self.cx).await
+                }
                 page => return page.map(Some),
             }
         }

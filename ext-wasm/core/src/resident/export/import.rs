@@ -5,7 +5,7 @@ use tabroost_protocol::{Problem, Result};
 
 use super::recorder::{HOST, ORIGINAL};
 use super::{MODIFIERS, invoke, literal};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::resident::routine::{Demonstration, Routine, compile, template};
 use crate::resident::run::Step;
 use crate::resident::secrets::Hints;

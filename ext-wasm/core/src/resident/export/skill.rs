@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result, script};
 
 use super::{Export, literal};
-use crate::cdp::Fields;
-use crate::resident::routine::{Routine, snake_case};
+use crate::json::Fields;
+use crate::resident::routine::Routine;
 use crate::resident::run::{given_session, shortfall_of};
 use crate::resident::wording::host_of;
-use crate::text::{collapse, counted, portable, shorten};
+use crate::text::{collapse, counted, portable, shorten, snake_case};
 use crate::trust::redact::REDACTED;
 
 const LONGEST_NAME: usize = 50;

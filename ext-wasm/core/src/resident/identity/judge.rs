@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::{Context, plain};
 use crate::resident::routine::template::{self, Piece, Values};
 use crate::resident::step::{Locators, Target};
-use crate::resident::wording::{has_words, words};
-use crate::text::{quoted, without_numbers};
+use crate::resident::wording::has_words;
+use crate::text::{quoted, without_numbers, words};
 
 /// Words whose coming or going leaves a name's meaning as it was.
 const FILLERS: [&str; 12] =

@@ -7,7 +7,8 @@ pub use judge::{Candidate, Doubt, Examined, Wanted};
 use serde::Deserialize;
 
 use super::step::{Locators, Target};
-use super::wording::{has_words, words};
+use super::wording::has_words;
+use crate::text::words;
 
 const MOST_ROW_TEXTS: usize = 3;
 const TIME_WORDS: [&str; 5] = ["ago", "just now", "today", "yesterday", "now"];

@@ -7,11 +7,10 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result};
 
 use super::history::Snapshot;
-use super::{Monitor, VERSION, delivery, webhook};
-use crate::app::App;
-use crate::cdp::Fields;
-use crate::dispatch;
+use super::{Monitor, Monitors, VERSION, delivery, webhook};
+use crate::json::Fields;
 use crate::store::Write;
+use crate::tab::STOPPED_BADGE;
 use crate::text::{iso, shorten};
 
 const ALERTS: &str = "alert/";
@@ -94,13 +93,13 @@ impl Alert {
     }
 }
 
-pub(super) async fn load(app: &App, id: &str) -> Result<Option<Alert>> {
-    app.ports.store.load(&format!("{ALERTS}{id}"), VERSION).await
+pub(super) async fn load(monitors: &Monitors, id: &str) -> Result<Option<Alert>> {
+    monitors.env.ports.store.load(&format!("{ALERTS}{id}"), VERSION).await
 }
 
 /// The oldest first.
-pub async fn all(app: &App) -> Result<Vec<Alert>> {
-    app.ports.store.load_all(ALERTS, VERSION).await
+pub async fn all(monitors: &Monitors) -> Result<Vec<Alert>> {
+    monitors.env.ports.store.load_all(ALERTS, VERSION).await
 }
 
 /// Reads `since` as an alert's id, an ISO time or epoch milliseconds.
@@ -116,16 +115,16 @@ pub fn is_after(since: &str) -> Result<impl Fn(&Alert) -> bool> {
     Ok(move |alert: &Alert| time.map_or(alert.id.as_str() > since, |time| alert.at > time))
 }
 
-pub async fn edit(app: &App, id: &str, change: impl FnOnce(&mut Alert)) -> Result<()> {
-    let _writing = app.monitors.writing.turn().await;
-    let Some(mut alert) = load(app, id).await? else { return Ok(()) };
+pub async fn edit(monitors: &Monitors, id: &str, change: impl FnOnce(&mut Alert)) -> Result<()> {
+    let _writing = monitors.writing.turn().await;
+    let Some(mut alert) = load(monitors, id).await? else { return Ok(()) };
     change(&mut alert);
-    Ok(app.ports.store.write(vec![alert.write()]).await?)
+    Ok(monitors.env.ports.store.write(vec![alert.write()]).await?)
 }
 
 /// Also drops the oldest alerts past the cap, unless their webhook is still to be sent.
-pub async fn show_badge(app: &App) {
-    let alerts = all(app).await.unwrap_or_default();
+pub async fn show_badge(monitors: &Monitors) {
+    let alerts = all(monitors).await.unwrap_or_default();
     let (old, kept) = alerts.split_at(alerts.len().saturating_sub(ALERTS_KEPT));
     let going: Vec<_> = old
         .iter()
@@ -133,34 +132,34 @@ pub async fn show_badge(app: &App) {
         .map(|alert| Write::Delete(format!("{ALERTS}{}", alert.id)))
         .collect();
     if !going.is_empty() {
-        drop(app.ports.store.write(going).await);
+        drop(monitors.env.ports.store.write(going).await);
     }
     let text = Some(kept.iter().filter(|alert| !alert.read).count())
         .filter(|unread| *unread > 0)
         .map(|unread| unread.to_string());
-    let text = app.tabs.check_not_stopped().map_or(Some(crate::person::STOPPED_BADGE.to_owned()), |()| text);
-    drop(app.ports.call("action.setBadgeText", json!([{ "text": text.unwrap_or_default() }])).await);
+    let text = monitors.env.tabs.check_not_stopped().map_or(Some(STOPPED_BADGE.to_owned()), |()| text);
+    drop(monitors.env.browser.call("action.setBadgeText", json!([{ "text": text.unwrap_or_default() }])).await);
 }
 
 /// For an alert that has been stored.
-pub(super) fn raise(app: &Rc<App>, monitor: &Monitor, alert: Alert) {
+pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
     if monitor.settings.notify {
         let notice =
             json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": monitor.title(), "message": alert.reason });
-        drop(app.ports.call("notifications.create", json!([alert.id, notice])));
+        drop(monitors.env.browser.call("notifications.create", json!([alert.id, notice])));
     }
-    delivery::send_due(app);
-    let (app, caller, routine) = (app.clone(), monitor.caller(app), monitor.settings.on_alert.clone());
-    app.clone().ports.spawn(async move {
-        show_badge(&app).await;
+    delivery::send_due(monitors);
+    let (monitors, caller, routine) = (monitors.clone(), monitor.caller(monitors), monitor.settings.on_alert.clone());
+    monitors.clone().env.ports.spawn(async move {
+        show_badge(&monitors).await;
         let Some(name) = routine else { return };
         // It acts as the person, so a run that was cut off is never started again.
-        let _resident = app.reside();
-        drop(edit(&app, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);
-        let status = match dispatch::call(&caller, "run_routine", json!({ "name": name })).await {
+        let _resident = monitors.env.reside();
+        drop(edit(&monitors, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);
+        let status = match caller.call("run_routine", json!({ "name": name })).await {
             Ok(run) => run.raw.text("status").to_owned(),
             Err(problem) => format!("failed: {}", problem.message),
         };
-        drop(edit(&app, &alert.id, |alert| alert.routine = Some(status)).await);
+        drop(edit(&monitors, &alert.id, |alert| alert.routine = Some(status)).await);
     });
 }

@@ -10,8 +10,7 @@ use super::condition::{self, Condition, Observation, State};
 use super::health::{self, Health, Signs};
 use super::history::{self, Snapshot, Usual};
 use super::visit::Visit;
-use super::{Monitor, VERSION, content, manage};
-use crate::app::App;
+use super::{Monitor, Monitors, VERSION, content, manage};
 
 /// Unhealthy checks in a row that raise an alert.
 const FAILURES_TO_ALERT: u32 = 3;
@@ -46,9 +45,9 @@ struct Reads<'a> {
 }
 
 impl<'a> Reads<'a> {
-    async fn begin(app: &Rc<App>, monitor: &'a Monitor) -> Result<Self> {
+    async fn begin(monitors: &Rc<Monitors>, monitor: &'a Monitor) -> Result<Self> {
         Ok(Self {
-            visit: Visit::begin(monitor.caller(app)).await?,
+            visit: Visit::begin(monitor.caller(monitors), monitors).await?,
             monitor,
             all: Vec::new(),
             signs: Signs::default(),
@@ -102,9 +101,10 @@ impl<'a> Reads<'a> {
 }
 
 /// The first look at a page, which learns its noise. A page that is not healthy is refused.
-pub(super) async fn take_baseline(app: &Rc<App>, mut monitor: Monitor) -> Result<Outcome> {
-    (monitor.noise, monitor.renders_late, monitor.last_change_at) = (Default::default(), false, app.ports.now());
-    let mut reads = Reads::begin(app, &monitor).await?;
+pub(super) async fn take_baseline(monitors: &Rc<Monitors>, mut monitor: Monitor) -> Result<Outcome> {
+    (monitor.noise, monitor.renders_late, monitor.last_change_at) =
+        (Default::default(), false, monitors.env.ports.now());
+    let mut reads = Reads::begin(monitors, &monitor).await?;
     while !reads.comparison().knows_the_page() {
         reads.add(None).await.map_err(|failure| match failure {
             Failure::Failed(problem) => problem,
@@ -133,8 +133,8 @@ pub(super) async fn take_baseline(app: &Rc<App>, mut monitor: Monitor) -> Result
     Ok(Outcome { monitor, snapshot, usual: Some(usual), reason: None })
 }
 
-async fn compare(app: &Rc<App>, monitor: &Monitor, mut usual: Usual) -> Result<Outcome, Failure> {
-    let mut reads = Reads::begin(app, monitor).await?;
+async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: Usual) -> Result<Outcome, Failure> {
+    let mut reads = Reads::begin(monitors, monitor).await?;
     let mut was_completed = false;
     let (mut comparison, change, percent) = loop {
         reads.add(Some(&usual.signs)).await?;
@@ -197,40 +197,44 @@ fn unhealthy(monitor: &Monitor, failure: Failure, now: f64) -> Outcome {
 }
 
 /// Checks a monitor now, whatever its status.
-pub async fn check(app: &Rc<App>, id: &str) -> Result<(Monitor, Snapshot)> {
-    let queue = app.monitors.checking.borrow_mut().entry(id.to_owned()).or_default().clone();
+pub async fn check(monitors: &Rc<Monitors>, id: &str) -> Result<(Monitor, Snapshot)> {
+    let queue = monitors.checking.borrow_mut().entry(id.to_owned()).or_default().clone();
     let _alone = queue.turn().await;
-    let store = &*app.ports.store;
+    let store = &*monitors.env.ports.store;
     let monitor = history::monitor(store, id).await?;
     let usual = history::usual(store, id).await?;
-    let outcome =
-        compare(app, &monitor, usual).await.unwrap_or_else(|failure| unhealthy(&monitor, failure, app.ports.now()));
+    let outcome = compare(monitors, &monitor, usual)
+        .await
+        .unwrap_or_else(|failure| unhealthy(&monitor, failure, monitors.env.ports.now()));
 
-    let _writing = app.monitors.writing.turn().await;
+    let _writing = monitors.writing.turn().await;
     // It may have been paused, changed or deleted meanwhile.
     let current = history::monitor(store, id).await?;
     if !current.settings.reads_as(&monitor.settings) || current.settings.when != monitor.settings.when {
         return Err(Problem::new(Code::Cancelled, "The monitor was updated during the check. Check again."));
     }
     let Monitor { settings, policy, status, stopped_at, .. } = current;
-    commit(app, Outcome { monitor: Monitor { settings, policy, status, stopped_at, ..outcome.monitor }, ..outcome })
-        .await
+    commit(
+        monitors,
+        Outcome { monitor: Monitor { settings, policy, status, stopped_at, ..outcome.monitor }, ..outcome },
+    )
+    .await
 }
 
 /// The baseline moves on only together with the alert. If the store fails, the next check finds the same change.
 pub(super) async fn commit(
-    app: &Rc<App>,
+    monitors: &Rc<Monitors>,
     Outcome { mut monitor, mut snapshot, usual, reason }: Outcome,
 ) -> Result<(Monitor, Snapshot)> {
-    let now = app.ports.now();
+    let now = monitors.env.ports.now();
     (monitor.last_run_at, monitor.updated_at, monitor.capture_count) = (now, now, monitor.capture_count + 1);
     (snapshot.number, snapshot.alerted) = (monitor.capture_count, reason.is_some());
-    let alert = reason.map(|reason| Alert::new(&monitor, &snapshot, reason, app.ports.runtime.random()));
-    let stored = history::record(&*app.ports.store, &monitor, &snapshot, usual.as_ref(), alert.as_ref()).await;
-    manage::set_alarm(app, &monitor);
+    let alert = reason.map(|reason| Alert::new(&monitor, &snapshot, reason, monitors.env.ports.runtime.random()));
+    let stored = history::record(&*monitors.env.ports.store, &monitor, &snapshot, usual.as_ref(), alert.as_ref()).await;
+    manage::set_alarm(monitors, &monitor);
     snapshot.evicted = stored?;
     if let Some(alert) = alert {
-        alerts::raise(app, &monitor, alert);
+        alerts::raise(monitors, &monitor, alert);
     }
     Ok((monitor, snapshot))
 }

@@ -6,8 +6,7 @@ use serde_json::json;
 use tabroost_protocol::{Code, Result};
 
 use super::alerts::{self, Alert};
-use super::{Monitor, history, webhook};
-use crate::app::App;
+use super::{Monitor, Monitors, history, webhook};
 use crate::store::Write;
 use crate::sync::Finally;
 
@@ -20,40 +19,40 @@ const ALARM_FLOOR_MS: f64 = 30_000.0;
 /// Stores a change to a monitor together with what it means for its undelivered alerts. `monitor` is `None` once it
 /// is deleted. The caller holds the turn to write.
 pub(super) async fn store_with(
-    app: &Rc<App>,
+    monitors: &Rc<Monitors>,
     id: &str,
     monitor: Option<&Monitor>,
     mut writes: Vec<Write>,
 ) -> Result<()> {
-    let own = alerts::all(app).await?.into_iter().filter(|alert| alert.monitor_id == id);
+    let own = alerts::all(monitors).await?.into_iter().filter(|alert| alert.monitor_id == id);
     writes.extend(own.filter_map(|alert| {
-        let delivery = Some(webhook::following(&alert, monitor, app.ports.now())?);
+        let delivery = Some(webhook::following(&alert, monitor, monitors.env.ports.now())?);
         Some(Alert { delivery, ..alert }.write())
     }));
-    app.ports.store.write(writes).await?;
-    app.monitors.deliveries_changed.notify();
-    send_due(app);
+    monitors.env.ports.store.write(writes).await?;
+    monitors.deliveries_changed.notify();
+    send_due(monitors);
     Ok(())
 }
 
 /// Sends each webhook that is due, or soon will be, by itself: one that hangs holds up no other.
-pub(super) fn send_due(app: &Rc<App>) {
-    let app = app.clone();
-    app.clone().ports.spawn(async move {
-        let alerts = alerts::all(&app).await.unwrap_or_default();
+pub(super) fn send_due(monitors: &Rc<Monitors>) {
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move {
+        let alerts = alerts::all(&monitors).await.unwrap_or_default();
         let Some(next) = alerts.iter().filter_map(Alert::due_at).min_by(f64::total_cmp) else {
-            return drop(app.ports.call("alarms.clear", json!([ALARM])));
+            return drop(monitors.env.browser.call("alarms.clear", json!([ALARM])));
         };
-        let soon = app.ports.now() + ALARM_FLOOR_MS;
-        drop(app.ports.call("alarms.create", json!([ALARM, { "when": next.max(soon) }])));
+        let soon = monitors.env.ports.now() + ALARM_FLOOR_MS;
+        drop(monitors.env.browser.call("alarms.create", json!([ALARM, { "when": next.max(soon) }])));
         for alert in alerts.into_iter().filter(|alert| alert.due_at().is_some_and(|due| due < soon)) {
-            if app.monitors.delivering.borrow_mut().insert(alert.id.clone()) {
-                let app = app.clone();
-                app.clone().ports.spawn(async move {
-                    let _resident = app.reside();
-                    let _done = Finally(|| app.monitors.delivering.borrow_mut().retain(|other| *other != alert.id));
-                    if attempt(&app, &alert.id).await.is_ok() {
-                        send_due(&app);
+            if monitors.delivering.borrow_mut().insert(alert.id.clone()) {
+                let monitors = monitors.clone();
+                monitors.clone().env.ports.spawn(async move {
+                    let _resident = monitors.env.reside();
+                    let _done = Finally(|| monitors.delivering.borrow_mut().retain(|other| *other != alert.id));
+                    if attempt(&monitors, &alert.id).await.is_ok() {
+                        send_due(&monitors);
                     }
                 });
             }
@@ -62,32 +61,32 @@ pub(super) fn send_due(app: &Rc<App>) {
 }
 
 /// The alert, brought in line with its monitor, which a restored backup may have replaced.
-async fn current(app: &App, id: &str) -> Result<Option<Alert>> {
-    let _writing = app.monitors.writing.turn().await;
-    let Some(mut alert) = alerts::load(app, id).await? else { return Ok(None) };
-    let monitor = match history::monitor(&*app.ports.store, &alert.monitor_id).await {
+async fn current(monitors: &Monitors, id: &str) -> Result<Option<Alert>> {
+    let _writing = monitors.writing.turn().await;
+    let Some(mut alert) = alerts::load(monitors, id).await? else { return Ok(None) };
+    let monitor = match history::monitor(&*monitors.env.ports.store, &alert.monitor_id).await {
         Err(problem) if problem.code == Code::NotFound => None,
         monitor => Some(monitor?),
     };
-    if let Some(delivery) = webhook::following(&alert, monitor.as_ref(), app.ports.now()) {
+    if let Some(delivery) = webhook::following(&alert, monitor.as_ref(), monitors.env.ports.now()) {
         alert.delivery = Some(delivery);
-        app.ports.store.write(vec![alert.write()]).await?;
+        monitors.env.ports.store.write(vec![alert.write()]).await?;
     }
     Ok(Some(alert))
 }
 
 /// Sends the alert if it is due, and otherwise waits until it is or until its monitor changes.
-async fn attempt(app: &App, id: &str) -> Result<()> {
-    let Some(alert) = current(app, id).await? else { return Ok(()) };
+async fn attempt(monitors: &Monitors, id: &str) -> Result<()> {
+    let Some(alert) = current(monitors, id).await? else { return Ok(()) };
     let Some((due, delivery)) = alert.due_at().zip(alert.delivery.as_ref()) else { return Ok(()) };
-    if due > app.ports.now() {
-        app.ports.within(due - app.ports.now(), app.monitors.deliveries_changed.next()).await;
+    if due > monitors.env.ports.now() {
+        monitors.env.ports.within(due - monitors.env.ports.now(), monitors.deliveries_changed.next()).await;
         return Ok(());
     }
-    let host = app.host();
-    let answer = app.ports.within(POST_MS, host.borrow(webhook::request(&delivery.url, &alert))).await;
-    let next = webhook::after_attempt(delivery, answer, alert.at, app.ports.now());
-    alerts::edit(app, id, |alert| {
+    let host = monitors.env.host();
+    let answer = monitors.env.ports.within(POST_MS, host.borrow(webhook::request(&delivery.url, &alert))).await;
+    let next = webhook::after_attempt(delivery, answer, alert.at, monitors.env.ports.now());
+    alerts::edit(monitors, id, |alert| {
         // The address may have been corrected, or the sending ended, while this attempt was under way.
         let is_current = |now: &alerts::Delivery| now.url == next.url && (now.due_at.is_some() || next.error.is_none());
         if alert.delivery.as_ref().is_some_and(is_current) {

@@ -8,7 +8,7 @@ use super::alerts::Alert;
 use super::compare::Baseline;
 use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
-use crate::output::drop_nulls;
+use crate::json::drop_nulls;
 use crate::store::{Fault, Store, Write};
 use crate::text::{iso, quoted};
 

@@ -10,8 +10,7 @@ use super::check::{self, Outcome, take_baseline};
 use super::condition::{self, Observation, State};
 use super::history::{self, Snapshot};
 use super::settings::Settings;
-use super::{Monitor, Status, VERSION, alerts, delivery};
-use crate::app::App;
+use super::{Monitor, Monitors, Status, VERSION, alerts, delivery};
 use crate::context::Caller;
 use crate::resident::routine;
 use crate::text::quoted;
@@ -20,51 +19,52 @@ const ALARM: &str = "monitor:";
 pub const MAX_MONITORS: usize = 50;
 
 /// The period stands in for the next call of this, in case a check dies before it gets there.
-pub(super) fn set_alarm(app: &App, monitor: &Monitor) {
+pub(super) fn set_alarm(monitors: &Monitors, monitor: &Monitor) {
     let name = format!("{ALARM}{}", monitor.id);
     drop(match monitor.next_run_at() {
         Some(due) => {
-            let schedule = json!({ "when": due.max(app.ports.now() + 500.0), "periodInMinutes": monitor.settings.interval_minutes });
-            app.ports.call("alarms.create", json!([name, schedule]))
+            let schedule = json!({ "when": due.max(monitors.env.ports.now() + 500.0), "periodInMinutes": monitor.settings.interval_minutes });
+            monitors.env.browser.call("alarms.create", json!([name, schedule]))
         }
-        None => app.ports.call("alarms.clear", json!([name])),
+        None => monitors.env.browser.call("alarms.clear", json!([name])),
     });
 }
 
-pub fn on_alarm(app: &Rc<App>, name: &str) {
+pub fn on_alarm(monitors: &Rc<Monitors>, name: &str) {
     if name == delivery::ALARM {
-        return delivery::send_due(app);
+        return delivery::send_due(monitors);
     }
     let Some(id) = name.strip_prefix(ALARM).map(str::to_owned) else { return };
-    let app = app.clone();
-    app.clone().ports.spawn(async move {
-        let is_active =
-            history::monitor(&*app.ports.store, &id).await.is_ok_and(|monitor| monitor.status == Status::Active);
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move {
+        let is_active = history::monitor(&*monitors.env.ports.store, &id)
+            .await
+            .is_ok_and(|monitor| monitor.status == Status::Active);
         // However many checks were missed, or come due during a slow one, one is enough.
-        let is_idle = app.monitors.checking.borrow().get(&id).is_none_or(|queue| queue.is_idle());
+        let is_idle = monitors.checking.borrow().get(&id).is_none_or(|queue| queue.is_idle());
         if is_active && is_idle {
-            drop(check::check(&app, &id).await);
+            drop(check::check(&monitors, &id).await);
         }
     });
 }
 
 /// Takes up what an earlier run of the worker, or of the browser, left.
-pub fn restore(app: &Rc<App>) {
-    let app = app.clone();
-    app.clone().ports.spawn(async move {
-        let _writing = app.monitors.writing.turn().await;
-        for monitor in history::monitors(&*app.ports.store).await.unwrap_or_default() {
-            set_alarm(&app, &monitor);
+pub fn restore(monitors: &Rc<Monitors>) {
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move {
+        let _writing = monitors.writing.turn().await;
+        for monitor in history::monitors(&*monitors.env.ports.store).await.unwrap_or_default() {
+            set_alarm(&monitors, &monitor);
         }
-        keep_browser_open(&app).await;
-        delivery::send_due(&app);
-        alerts::show_badge(&app).await;
+        keep_browser_open(&monitors).await;
+        delivery::send_due(&monitors);
+        alerts::show_badge(&monitors).await;
     });
 }
 
-async fn keep_browser_open(app: &Rc<App>) {
-    let monitors = history::monitors(&*app.ports.store).await.unwrap_or_default();
-    app.monitors.residence.set(monitors.iter().any(|monitor| monitor.status == Status::Active).then(|| app.reside()));
+async fn keep_browser_open(monitors: &Rc<Monitors>) {
+    let all = history::monitors(&*monitors.env.ports.store).await.unwrap_or_default();
+    monitors.residence.set(all.iter().any(|monitor| monitor.status == Status::Active).then(|| monitors.env.reside()));
 }
 
 /// A monitor must not become a way to run what its caller may not.
@@ -85,14 +85,14 @@ async fn check_routines(caller: &Caller, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-async fn check_room(app: &App, id: &str) -> Result<()> {
-    if history::exists(&*app.ports.store, id).await? {
+async fn check_room(monitors: &Monitors, id: &str) -> Result<()> {
+    if history::exists(&*monitors.env.ports.store, id).await? {
         return Err(Problem::invalid(
             "monitorId",
             format!("{} is taken. Choose another, or use the update action.", quoted(id, 100)),
         ));
     }
-    if app.ports.store.sizes(history::MONITORS).await?.len() < MAX_MONITORS {
+    if monitors.env.ports.store.sizes(history::MONITORS).await?.len() < MAX_MONITORS {
         return Ok(());
     }
     let message = format!("There are {MAX_MONITORS} monitors already, stopped ones included. Clear one.");
@@ -100,9 +100,13 @@ async fn check_room(app: &App, id: &str) -> Result<()> {
 }
 
 /// Returns the monitor and its baseline.
-pub async fn start(caller: &Caller, id: Option<String>, watching: Watching) -> Result<(Monitor, Snapshot)> {
-    let app = &caller.app;
-    let id = id.unwrap_or_else(|| app.ports.new_id("mon"));
+pub async fn start(
+    caller: &Caller,
+    monitors: &Rc<Monitors>,
+    id: Option<String>,
+    watching: Watching,
+) -> Result<(Monitor, Snapshot)> {
+    let id = id.unwrap_or_else(|| monitors.env.ports.new_id("mon"));
     if !id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)) {
         return Err(Problem::invalid("monitorId", "may hold only letters, digits, _ . : and -."));
     }
@@ -111,9 +115,9 @@ pub async fn start(caller: &Caller, id: Option<String>, watching: Watching) -> R
     }
     let settings = Settings::default().changed_by(watching)?;
     check_routines(caller, &settings).await?;
-    check_room(app, &id).await?;
+    check_room(monitors, &id).await?;
     let outcome = take_baseline(
-        app,
+        monitors,
         Monitor {
             version: VERSION,
             id,
@@ -125,31 +129,31 @@ pub async fn start(caller: &Caller, id: Option<String>, watching: Watching) -> R
     )
     .await?;
 
-    let _writing = app.monitors.writing.turn().await;
-    check_room(app, &outcome.monitor.id).await?;
-    let (monitor, baseline) = check::commit(app, outcome).await?;
-    keep_browser_open(app).await;
+    let _writing = monitors.writing.turn().await;
+    check_room(monitors, &outcome.monitor.id).await?;
+    let (monitor, baseline) = check::commit(monitors, outcome).await?;
+    keep_browser_open(monitors).await;
     Ok((monitor, baseline))
 }
 
 /// Takes a new baseline if what is read has changed. If that fails, the monitor stays as it was.
-pub async fn update(caller: &Caller, id: &str, watching: Watching) -> Result<Monitor> {
-    let (app, store) = (&caller.app, &*caller.ports().store);
+pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching: Watching) -> Result<Monitor> {
+    let store = &*caller.ports().store;
     let old = history::monitor(store, id).await?;
     let settings = old.settings.changed_by(watching)?;
     check_routines(caller, &settings).await?;
     let policy = caller.settings().policy.clone();
     if !settings.reads_as(&old.settings) {
-        let outcome = take_baseline(app, Monitor { settings, policy, ..old }).await?;
-        let _writing = app.monitors.writing.turn().await;
+        let outcome = take_baseline(monitors, Monitor { settings, policy, ..old }).await?;
+        let _writing = monitors.writing.turn().await;
         let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;
         let monitor = Monitor { status, stopped_at, capture_count, ..outcome.monitor };
-        let (monitor, _) = check::commit(app, Outcome { monitor, ..outcome }).await?;
-        delivery::store_with(app, id, Some(&monitor), Vec::new()).await?;
+        let (monitor, _) = check::commit(monitors, Outcome { monitor, ..outcome }).await?;
+        delivery::store_with(monitors, id, Some(&monitor), Vec::new()).await?;
         return Ok(monitor);
     }
     let lines = history::usual(store, id).await?.baseline.reading.lines;
-    change(app, id, |monitor| {
+    change(monitors, id, |monitor| {
         if monitor.settings.when != settings.when {
             let seen = Observation {
                 lines: &lines,
@@ -165,36 +169,35 @@ pub async fn update(caller: &Caller, id: &str, watching: Watching) -> Result<Mon
     .await
 }
 
-pub async fn set_status(app: &Rc<App>, id: &str, status: Status) -> Result<Monitor> {
-    let stopped_at = if status == Status::Stopped { app.ports.now() } else { 0.0 };
-    change(app, id, |monitor| (monitor.status, monitor.stopped_at) = (status, stopped_at)).await
+pub async fn set_status(monitors: &Rc<Monitors>, id: &str, status: Status) -> Result<Monitor> {
+    let stopped_at = if status == Status::Stopped { monitors.env.ports.now() } else { 0.0 };
+    change(monitors, id, |monitor| (monitor.status, monitor.stopped_at) = (status, stopped_at)).await
 }
 
-async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Result<Monitor> {
-    let _writing = app.monitors.writing.turn().await;
-    let mut monitor = history::monitor(&*app.ports.store, id).await?;
+async fn change(monitors: &Rc<Monitors>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Result<Monitor> {
+    let _writing = monitors.writing.turn().await;
+    let mut monitor = history::monitor(&*monitors.env.ports.store, id).await?;
     edit(&mut monitor);
-    monitor.updated_at = app.ports.now();
-    delivery::store_with(app, id, Some(&monitor), vec![history::put(&monitor)]).await?;
-    set_alarm(app, &monitor);
-    keep_browser_open(app).await;
+    monitor.updated_at = monitors.env.ports.now();
+    delivery::store_with(monitors, id, Some(&monitor), vec![history::put(&monitor)]).await?;
+    set_alarm(monitors, &monitor);
+    keep_browser_open(monitors).await;
     Ok(monitor)
 }
 
 /// Deletes one monitor, or all that the caller can see. Their alerts stay, but are no longer sent.
-pub async fn clear(caller: &Caller, id: Option<&str>) -> Result<Vec<String>> {
-    let app = &caller.app;
-    let _writing = app.monitors.writing.turn().await;
-    let store = &*app.ports.store;
-    let monitors = match id {
+pub async fn clear(caller: &Caller, monitors: &Rc<Monitors>, id: Option<&str>) -> Result<Vec<String>> {
+    let _writing = monitors.writing.turn().await;
+    let store = &*monitors.env.ports.store;
+    let going = match id {
         Some(id) => vec![history::monitor(store, id).await?],
         None => history::monitors(store).await?.into_iter().filter(|it| caller.may_see(&it.settings.url)).collect(),
     };
-    for monitor in &monitors {
-        delivery::store_with(app, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
-        set_alarm(app, &Monitor { status: Status::Stopped, ..monitor.clone() });
-        app.monitors.checking.borrow_mut().remove(&monitor.id);
+    for monitor in &going {
+        delivery::store_with(monitors, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
+        set_alarm(monitors, &Monitor { status: Status::Stopped, ..monitor.clone() });
+        monitors.checking.borrow_mut().remove(&monitor.id);
     }
-    keep_browser_open(app).await;
-    Ok(monitors.into_iter().map(|monitor| monitor.id).collect())
+    keep_browser_open(monitors).await;
+    Ok(going.into_iter().map(|monitor| monitor.id).collect())
 }

@@ -29,8 +29,7 @@ use serde_json::{Value, json};
 use settings::Settings;
 use tabroost_protocol::policy::Policy;
 
-use crate::app::{App, Residence};
-use crate::context::Caller;
+use crate::context::{Caller, Env, Residence};
 use crate::sync::{Queue, Signal};
 use crate::text::iso;
 
@@ -78,8 +77,8 @@ impl Monitor {
         (self.status == Status::Active).then_some(self.last_run_at + self.settings.interval_minutes * 60_000.0)
     }
 
-    fn caller(&self, app: &Rc<App>) -> Caller {
-        super::caller_under(app, self.policy.clone())
+    fn caller(&self, monitors: &Rc<Monitors>) -> Caller {
+        Caller::under(monitors.env.clone(), self.policy.clone())
     }
 
     pub fn title(&self) -> &str {
@@ -113,8 +112,8 @@ impl Monitor {
 }
 
 /// What the monitors have going on in this run of the worker.
-#[derive(Default)]
 pub struct Monitors {
+    pub(crate) env: Rc<Env>,
     /// Held while stored monitors are read, changed and written.
     pub(super) writing: Queue,
     /// One monitor's checks never overlap.
@@ -126,4 +125,11 @@ pub struct Monitors {
     delivering: RefCell<HashSet<String>>,
     deliveries_changed: Signal,
     residence: Cell<Option<Residence>>,
+}
+
+impl Monitors {
+    pub fn new(env: Rc<Env>) -> Rc<Self> {
+        let (writing, checking, visits, visits_changed, delivering, deliveries_changed, residence) = Default::default();
+        Rc::new(Self { env, writing, checking, visits, visits_changed, delivering, deliveries_changed, residence })
+    }
 }

@@ -11,16 +11,15 @@ use super::condition::Condition;
 use super::health::{self, Signs};
 use super::settings::Settings;
 use super::{Monitors, content};
-use crate::cdp::{Fields, TabId};
+use crate::cdp::TabId;
 use crate::context::{Caller, Cx, TabCx};
+use crate::json::Fields;
 use crate::outcome::look;
-use crate::resident::scratch;
 use crate::settle::Action;
 use crate::snapshot::Item;
 use crate::tab::{self, Page};
 use crate::target::{self, Purpose};
-use crate::trust::trail;
-use crate::{dispatch, navigation};
+use crate::{background_tab, navigation};
 
 /// A check that is slower than `SLOW_MS` no longer counts towards `TABS`, so that pages which hang stall no others.
 const TABS: usize = 3;
@@ -40,6 +39,7 @@ pub struct Seen {
 
 pub struct Visit {
     caller: Caller,
+    monitors: Rc<Monitors>,
     began: f64,
     tab: Option<TabId>,
 }
@@ -53,37 +53,36 @@ impl Monitors {
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        let app = &self.caller.app;
+        let (env, monitors) = (&self.caller.env, &self.monitors);
         if let Some(tab) = self.tab {
-            app.ports.close_tabs(&[tab], false);
-            app.tabs.on_closed(tab);
-            scratch::set_open(app, tab, false);
+            env.browser.close_tabs(&[tab], false);
+            env.tabs.on_closed(tab);
+            env.scratch.set_open(tab, false);
         }
-        let mut visits = app.monitors.visits.borrow_mut();
+        let mut visits = monitors.visits.borrow_mut();
         if let Some(at) = visits.iter().position(|began| *began == self.began) {
             visits.remove(at);
         }
-        app.monitors.visits_changed.notify();
+        monitors.visits_changed.notify();
     }
 }
 
 impl Visit {
-    pub async fn begin(caller: Caller) -> Result<Self> {
-        let app = &caller.app.clone();
-        let monitors = &app.monitors;
-        while !monitors.has_room(app.ports.now()) {
-            app.ports.within(500.0, monitors.visits_changed.next()).await;
+    pub async fn begin(caller: Caller, monitors: &Rc<Monitors>) -> Result<Self> {
+        let env = &monitors.env;
+        while !monitors.has_room(env.ports.now()) {
+            env.ports.within(500.0, monitors.visits_changed.next()).await;
         }
-        let mut visit = Self { caller, began: app.ports.now(), tab: None };
+        let mut visit = Self { caller, monitors: monitors.clone(), began: env.ports.now(), tab: None };
         monitors.visits.borrow_mut().push(visit.began);
-        let tab = *visit.tab.insert(app.ports.open_hidden_tab().await?);
-        scratch::set_open(app, tab, true);
+        let tab = *visit.tab.insert(env.browser.open_hidden_tab().await?);
+        env.scratch.set_open(tab, true);
         Ok(visit)
     }
 
     /// With `lingers`, also waits for what the page's longer timers and slow requests bring.
     pub async fn load(&self, settings: &Settings, usual: Option<&Signs>, lingers: bool) -> Result<Seen> {
-        let entry = trail::begin(&self.caller, MonitorPage::SPEC, &json!({ "url": settings.url }));
+        let entry = self.caller.audit(MonitorPage::SPEC, &json!({ "url": settings.url }));
         let seen = self.see(settings, usual, lingers).await;
         entry.end(seen.as_ref().err());
         seen
@@ -103,7 +102,7 @@ impl Visit {
             let mut started = has_arrived;
             loop {
                 match look(&cx, settings, usual, lingers, !std::mem::replace(&mut started, true)).await {
-                    Err(problem) if problem.code == Code::DialogOpen => scratch::dismiss_dialog(&cx).await?,
+                    Err(problem) if problem.code == Code::DialogOpen => background_tab::dismiss_dialog(&cx).await?,
                     seen => return seen,
                 }
             }
@@ -115,9 +114,7 @@ impl Visit {
 /// Whether the routine has reached the page. If it neither starts nor ends at `url`, it only prepares for it, as a login does.
 async fn run_routine(cx: &TabCx, name: &str, url: &str) -> Result<bool> {
     let loaded = cx.tab.capture.borrow().requests.added();
-    let run = dispatch::call(cx, "run_routine", json!({ "name": name, "tabId": cx.tab.id, "timeoutMs": ROUTINE_MS }))
-        .await?
-        .raw;
+    let run = cx.call("run_routine", json!({ "name": name, "tabId": cx.tab.id, "timeoutMs": ROUTINE_MS })).await?.raw;
     if run["status"] != "passed" {
         return Err(Problem::new(
             Code::NavigationFailed,

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::alerts::{Alert, Delivery};
 use super::{Monitor, Status};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::text::{in_markup, iso, shorten};
 
 /// Discord takes 2,000 characters.

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 use tabroost_protocol::{Effect, Result};
 
-use super::{Live, effects, traffic};
-use crate::cdp::Fields;
+use super::{Live, Recorder, effects, traffic};
 use crate::context::TabCx;
+use crate::json::Fields;
 use crate::output::Output;
 use crate::resident::routine::template::each_string;
 use crate::resident::run::{Call, Part, Step};
@@ -16,9 +16,14 @@ use crate::trust::redact::REDACTED;
 const MAX_RESULT_CHARS: usize = 100_000;
 
 /// Runs a command, and logs it if it acts on a tab that is being recorded. `args` are as the client gave them.
-pub async fn log_call(cx: &TabCx, args: Option<Value>, work: impl Future<Output = Result<Output>>) -> Result<Output> {
+pub async fn log_call(
+    cx: &TabCx,
+    recorder: &Recorder,
+    args: Option<Value>,
+    work: impl Future<Output = Result<Output>>,
+) -> Result<Output> {
     let is_logged = cx.spec.effect == Effect::Input || matches!(cx.spec.name, "browser_evaluate" | "handle_dialog");
-    let live = cx.app.recorder.live().filter(|live| is_logged && live.place_of(cx.tab.id).is_some());
+    let live = recorder.live().filter(|live| is_logged && live.place_of(cx.tab.id).is_some());
     let Some((live, args)) = live.zip(args).filter(|(live, _)| live.count_interaction()) else { return work.await };
     let (tab, at, index) = (&cx.tab, cx.now(), live.run.borrow().calls.len());
     let call =

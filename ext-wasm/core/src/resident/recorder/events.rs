@@ -5,9 +5,9 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::life::bind;
-use super::{Live, effects, life, messages, traffic};
-use crate::app::App;
-use crate::cdp::{Fields, TabId};
+use super::{Live, Recorder, effects, life, messages, traffic};
+use crate::cdp::TabId;
+use crate::json::Fields;
 use crate::resident::run::{Step, StopReason};
 use crate::resident::secrets::Hints;
 use crate::resident::step::Action;
@@ -33,9 +33,9 @@ pub(super) struct Travel {
 }
 
 /// Call once the tab has seen the event.
-pub fn on_debugger_event(app: &App, tab: TabId, session: Option<String>, method: &str, json: &str) {
-    let live = app.recorder.live().filter(|live| live.place_of(tab).is_some() && method != "Network.dataReceived");
-    let Some((live, tab)) = live.zip(app.tabs.get(tab).filter(|tab| !tab.is_on_closed_site())) else { return };
+pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<String>, method: &str, json: &str) {
+    let live = recorder.live().filter(|live| live.place_of(tab).is_some() && method != "Network.dataReceived");
+    let Some((live, tab)) = live.zip(recorder.env.tabs.get(tab).filter(|tab| !tab.is_on_closed_site())) else { return };
     let params: Value = serde_json::from_str(json).unwrap_or_default();
     let is_top = |frame: &str| tab.state().frames.top().is_none_or(|top| top.id == frame) && session.is_none();
     match method {
@@ -141,8 +141,8 @@ fn answer(live: &Rc<Live>, tab: &Tab, params: &Value) {
 }
 
 /// Call once the set of tabs has seen that one was created, closed or detached.
-pub fn on_tabs_changed(app: &App, event: &str) {
-    let Some(live) = app.recorder.live() else { return };
+pub fn on_tabs_changed(recorder: &Recorder, event: &str) {
+    let Some(live) = recorder.live() else { return };
     let started_at = live.run.borrow().head.started_at;
     for opener in live.tabs() {
         let popups = opener.state().popups.clone();
@@ -157,8 +157,8 @@ pub fn on_tabs_changed(app: &App, event: &str) {
     if event != "tabs.onCreated" && live.tabs().is_empty() {
         live.clone().errand(async |live| {
             // A tab is detached before it is closed.
-            live.app.ports.runtime.sleep(100.0).await;
-            let open = live.app.ports.tabs().await.unwrap_or_default();
+            live.env.ports.runtime.sleep(100.0).await;
+            let open = live.env.browser.tabs().await.unwrap_or_default();
             let is_open = open.iter().any(|tab| live.place_of(tab.tab_id).is_some());
             if live.tabs().is_empty() {
                 live.stop_soon(if is_open { StopReason::TabDisconnected } else { StopReason::TabClosed });

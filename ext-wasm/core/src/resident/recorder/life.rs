@@ -7,9 +7,9 @@ use futures::future::{join, join_all};
 use serde_json::{Value, json};
 use tabroost_protocol::Result;
 
-use super::{HOLDER, Live, MEMORY, RETRY_MS, UNSTORED, effects, messages};
-use crate::app::App;
-use crate::cdp::{Fields, Session, TabId};
+use super::{HOLDER, Live, MEMORY, RETRY_MS, Recorder, UNSTORED, effects, messages};
+use crate::cdp::{Session, TabId};
+use crate::json::Fields;
 use crate::resident::run::{FinalState, Head, Part, Run, Status, StopReason, VERSION, storage};
 use crate::resident::secrets::Secrets;
 use crate::store::Write;
@@ -25,15 +25,15 @@ const ANSWER_MS: f64 = 1500.0;
 const GRACE_MS: f64 = 500.0;
 
 /// Starts to record in the head's first tab, which must be attached. Hold the recorder's turn.
-pub async fn begin(app: &Rc<App>, head: Head) -> Result<Rc<Live>> {
-    app.recorder.store_ended().await?;
-    let (now, mut secrets) = (app.ports.now(), Secrets::default());
+pub async fn begin(recorder: &Rc<Recorder>, head: Head) -> Result<Rc<Live>> {
+    recorder.store_ended().await?;
+    let (now, mut secrets) = (recorder.env.ports.now(), Secrets::default());
     let head =
         Head { version: VERSION, started_at: now, updated_at: now, target_url: secrets.url(&head.target_url), ..head };
     let run = Run { head, ..Run::default() };
-    app.ports.store.write(run.writes([])).await?;
-    app.ports.remember(&began_key(&run.head.id), true.into());
-    let live = Live::install(app, run, secrets);
+    recorder.env.ports.store.write(run.writes([])).await?;
+    recorder.env.ports.remember(&began_key(&run.head.id), true.into());
+    let live = Live::install(recorder, run, secrets);
     live.make_room().await;
     for tab in live.tabs() {
         live.join(&tab).await;
@@ -46,49 +46,51 @@ fn began_key(id: &str) -> String {
 }
 
 /// False once the browser has been restarted, when a run's tab ids may belong to other tabs.
-pub async fn knows_tabs_of(app: &App, id: &str) -> Result<bool> {
+pub async fn knows_tabs_of(recorder: &Recorder, id: &str) -> Result<bool> {
     let key = began_key(id);
-    Ok(app.ports.call("storage.session.get", json!([key])).await?[&key] == true)
+    Ok(recorder.env.browser.call("storage.session.get", json!([key])).await?[&key] == true)
 }
 
 /// Takes up the run that an earlier worker was recording. `remembered` is the session's storage.
-pub fn restore(app: &Rc<App>, remembered: &Value) -> impl Future<Output = ()> + use<> {
-    let (app, mut memory) = (app.clone(), remembered[MEMORY].clone());
+pub fn restore(recorder: &Rc<Recorder>, remembered: &Value) -> impl Future<Output = ()> + use<> {
+    let (recorder, mut memory) = (recorder.clone(), remembered[MEMORY].clone());
     let unstored: Vec<(TabId, String)> = serde_json::from_value(remembered[UNSTORED].clone()).unwrap_or_default();
     async move {
         if let Some(id) = memory["id"].as_str()
-            && let Ok(run) = storage::load(&*app.ports.store, id).await
+            && let Ok(run) = storage::load(&*recorder.env.ports.store, id).await
             && run.head.status == Status::Recording
         {
             match serde_json::from_value(memory["secrets"].take()) {
                 Ok(secrets) => {
-                    let live = Live::install(&app, run, secrets);
+                    let live = Live::install(&recorder, run, secrets);
                     unstored.iter().for_each(|(tab, json)| messages::recover(&live, *tab, json));
                     live.run.borrow().head.tabs.clone().into_iter().for_each(|id| live.adopt(id));
                 }
-                Err(_) => give_up(&app, run.head).await,
+                Err(_) => give_up(&recorder, run.head).await,
             }
         }
-        app.clone().ports.spawn(async move { drop(interrupt_abandoned(&app).await) });
+        recorder.clone().env.ports.spawn(async move { drop(interrupt_abandoned(&recorder).await) });
     }
 }
 
 /// Without the secrets that the run has learnt, all that it went on to record could hold them.
-async fn give_up(app: &App, mut head: Head) {
+async fn give_up(recorder: &Recorder, mut head: Head) {
     head.end(StopReason::TabDisconnected, head.updated_at);
     let why =
         "The recording stopped early, as it lost track of the secrets to leave out. Every step until then is kept.";
     (head.status, head.last_error) = (Status::Error, Some(why.to_owned()));
-    head.tabs.iter().for_each(|tab| drop(app.ports.call("action.setBadgeText", json!([{ "tabId": tab, "text": "" }]))));
-    [MEMORY, UNSTORED].iter().for_each(|key| app.ports.remember(key, Value::Null));
+    head.tabs
+        .iter()
+        .for_each(|tab| drop(recorder.env.browser.call("action.setBadgeText", json!([{ "tabId": tab, "text": "" }]))));
+    [MEMORY, UNSTORED].iter().for_each(|key| recorder.env.ports.remember(key, Value::Null));
     // If this fails, the run is found abandoned.
-    drop(storage::save_head(&*app.ports.store, head).await);
+    drop(storage::save_head(&*recorder.env.ports.store, head).await);
 }
 
 /// A run that nobody records was cut off when the browser closed.
-async fn interrupt_abandoned(app: &App) -> Result<()> {
-    let _turn = app.recorder.turn.turn().await;
-    let (store, live) = (&*app.ports.store, app.recorder.live().map(|live| live.id.clone()));
+async fn interrupt_abandoned(recorder: &Recorder) -> Result<()> {
+    let _turn = recorder.turn.turn().await;
+    let (store, live) = (&*recorder.env.ports.store, recorder.live().map(|live| live.id.clone()));
     for head in storage::heads(store).await? {
         if head.status == Status::Recording && Some(&head.id) != live.as_ref() {
             let mut run = Run { head, ..Run::default() };
@@ -104,14 +106,14 @@ async fn interrupt_abandoned(app: &App) -> Result<()> {
 }
 
 /// For a stop that is cancelled, or that finds the store full.
-async fn keep_storing(app: Rc<App>) {
+async fn keep_storing(recorder: Rc<Recorder>) {
     loop {
-        let turn = app.recorder.turn.turn().await;
-        if app.recorder.store_ended().await.is_ok() {
+        let turn = recorder.turn.turn().await;
+        if recorder.store_ended().await.is_ok() {
             return;
         }
         drop(turn);
-        app.ports.runtime.sleep(RETRY_MS).await;
+        recorder.env.ports.runtime.sleep(RETRY_MS).await;
     }
 }
 
@@ -128,17 +130,18 @@ pub(super) fn bind(session: &Session) {
 }
 
 impl Live {
-    fn install(app: &Rc<App>, run: Run, secrets: Secrets) -> Rc<Self> {
-        let ends_in = run.head.started_at + run.head.max_duration_sec * 1000.0 - app.ports.now();
+    fn install(recorder: &Rc<Recorder>, run: Run, secrets: Secrets) -> Rc<Self> {
+        let ends_in = run.head.started_at + run.head.max_duration_sec * 1000.0 - recorder.env.ports.now();
         let (watches, dirty, unstored, heard, typed, errands, changed, flushing) = Default::default();
         let size = |write| if let Write::Put(_, text) = write { text.len() } else { 0 };
         let bytes = Cell::new(run.writes(run.parts()).into_iter().map(size).sum());
         let (id, run, secrets) = (run.head.id.clone(), RefCell::new(run), RefCell::new(secrets));
-        let _residence = app.reside();
+        let _residence = recorder.env.reside();
         let live = Rc::new(Self {
             id,
             run,
-            app: app.clone(),
+            env: recorder.env.clone(),
+            recorder: recorder.clone(),
             secrets,
             watches,
             dirty,
@@ -151,13 +154,13 @@ impl Live {
             flushing,
             _residence,
         });
-        app.recorder.live.replace(Some(live.clone()));
+        recorder.live.replace(Some(live.clone()));
         live.remember();
-        app.ports.spawn(live.clone().keep_stored());
+        recorder.env.ports.spawn(live.clone().keep_stored());
         let timed = live.clone();
-        app.ports.spawn(async move {
+        recorder.env.ports.spawn(async move {
             let stopped = timed.changed.until(|| (!timed.is_recording()).then_some(()));
-            if timed.app.ports.within(ends_in, stopped).await.is_none() {
+            if timed.env.ports.within(ends_in, stopped).await.is_none() {
                 timed.stop_soon(StopReason::MaxDuration);
             }
         });
@@ -166,7 +169,7 @@ impl Live {
 
     /// Attaches to one of the run's tabs, and records there.
     pub(super) fn adopt(self: &Rc<Self>, id: TabId) {
-        self.errand(async move |live| match live.app.tabs.attach(id).await {
+        self.errand(async move |live| match live.env.tabs.attach(id).await {
             Ok(tab) => live.join(&tab).await,
             Err(_) if live.tabs().is_empty() => live.stop_soon(StopReason::TabClosed),
             Err(_) => {}
@@ -177,11 +180,11 @@ impl Live {
         tab.view_of(HOLDER).needs_every_event.set(true);
         self.tabs().iter().for_each(|other| tab.keep_fences_of(other, HOLDER));
         // The person works in it, and may go on after the run.
-        self.app.opened.forget(tab.id);
+        self.env.opened.forget(tab.id);
         tab.sessions().iter().for_each(bind);
         let armed: Vec<_> =
             tab.open_documents().iter().map(|document| document.call::<Value>("record", self.options())).collect();
-        self.app.ports.within(ANSWER_MS, tab.answer(async { Ok(join_all(armed).await) })).await;
+        self.env.ports.within(ANSWER_MS, tab.answer(async { Ok(join_all(armed).await) })).await;
         super::spare_route::open(tab);
         let url = tab.url();
         self.visit(tab.id, &url);
@@ -194,8 +197,8 @@ impl Live {
     }
 
     pub(super) fn show_badge(&self, tab: TabId, text: &str) {
-        drop(self.app.ports.call("action.setBadgeBackgroundColor", json!([{ "tabId": tab, "color": "#c5221f" }])));
-        drop(self.app.ports.call(
+        drop(self.env.browser.call("action.setBadgeBackgroundColor", json!([{ "tabId": tab, "color": "#c5221f" }])));
+        drop(self.env.browser.call(
             "action.setBadgeText",
             json!([{ "tabId": tab, "text": Some(text).filter(|text| !text.is_empty()) }]),
         ));
@@ -203,15 +206,15 @@ impl Live {
 
     pub(super) fn stop_soon(self: &Rc<Self>, reason: StopReason) {
         let live = self.clone();
-        self.app.ports.spawn(async move {
+        self.env.ports.spawn(async move {
             while reason == StopReason::MaxInteractions && live.is_recording() {
                 let last = live.run.borrow().steps.last().map(|step| step.action.clone());
-                live.app.ports.runtime.sleep(GRACE_MS).await;
+                live.env.ports.runtime.sleep(GRACE_MS).await;
                 if live.run.borrow().steps.last().map(|step| &step.action) == last.as_ref() {
                     break;
                 }
             }
-            let _turn = live.app.recorder.turn.turn().await;
+            let _turn = live.recorder.turn.turn().await;
             drop(live.stop(reason).await);
         });
     }
@@ -220,13 +223,13 @@ impl Live {
     pub fn discard(&self) {
         self.run.borrow_mut().head.status = Status::Error;
         self.changed.notify();
-        self.app.recorder.live.take();
-        self.app.ports.remember(MEMORY, Value::Null);
+        self.recorder.live.take();
+        self.env.ports.remember(MEMORY, Value::Null);
         self.edit_unstored(Vec::clear);
-        let (app, id) = (self.app.clone(), self.id.clone());
-        self.app.ports.spawn(async move {
-            let _turn = app.recorder.turn.turn().await;
-            drop(storage::delete(&*app.ports.store, &id).await);
+        let (recorder, id) = (self.recorder.clone(), self.id.clone());
+        self.env.ports.spawn(async move {
+            let _turn = recorder.turn.turn().await;
+            drop(storage::delete(&*recorder.env.ports.store, &id).await);
         });
     }
 
@@ -235,7 +238,7 @@ impl Live {
         if !self.is_recording() {
             return Ok(());
         }
-        let (ports, tabs) = (&self.app.ports, self.tabs());
+        let (ports, tabs) = (&self.env.ports, self.tabs());
         ports.within(EFFECTS_MS, self.last_effects(&tabs)).await;
         for tab in &tabs {
             ports.within(ANSWER_MS, effects::note_changes(self, tab, self.last_step_in(tab.id))).await;
@@ -244,22 +247,22 @@ impl Live {
             ports.within(ANSWER_MS, self.read_final_state(tab)).await;
         }
         self.run.borrow_mut().head.end(reason, self.now());
-        self.app.recorder.ended.replace(self.app.recorder.live.take());
+        self.recorder.ended.replace(self.recorder.live.take());
         self.flag_unreplayable();
         self.touch_last_step();
         self.sweep();
         self.changed.notify();
-        ports.spawn(keep_storing(self.app.clone()));
+        ports.spawn(keep_storing(self.recorder.clone()));
         for tab in &tabs {
             tab.open_documents().iter().for_each(|document| document.post("stopRecording"));
             tab.sessions().iter().for_each(|session| session.post("Runtime.removeBinding", json!({ "name": BINDING })));
             self.show_badge(tab.id, "");
             // The page has to hear of the stop before the debugger lets go.
             ports.within(ANSWER_MS, tab.answer(tab.session.send("Page.getFrameTree", json!({})))).await;
-            self.app.tabs.release(tab.id, HOLDER);
+            self.env.tabs.release(tab.id, HOLDER);
         }
         self.sweep();
-        self.app.recorder.store_ended().await
+        self.recorder.store_ended().await
     }
 
     /// Until the last step's navigation and requests have ended.

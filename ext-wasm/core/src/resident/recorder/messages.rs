@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Live, effects, states, traffic};
-use crate::cdp::{Fields, TabId};
+use crate::cdp::TabId;
+use crate::json::Fields;
 use crate::resident::identity::Sighting;
 use crate::resident::run::{Step, StopReason};
 use crate::resident::secrets::Hints;

@@ -23,8 +23,8 @@ use super::caps;
 use super::run::{Head, Part, Run, Status, Step, StopReason, storage};
 use super::secrets::{Secrets, may_begin_card_number};
 use super::step::Action;
-use crate::app::{App, Residence};
 use crate::cdp::TabId;
+use crate::context::{Env, Residence};
 use crate::snapshot::Item;
 use crate::sync::{Queue, Signal};
 use crate::tab::{Dialog, Tab};
@@ -42,13 +42,20 @@ const RETRY_MS: f64 = 1000.0;
 const SWEEP_MS: f64 = 500.0;
 const CAPS_MS: f64 = 5000.0;
 
-#[derive(Default)]
 pub struct Recorder {
+    pub(crate) env: Rc<Env>,
     live: RefCell<Option<Rc<Live>>>,
     /// A run that has stopped, until the store has all of it.
     ended: RefCell<Option<Rc<Live>>>,
     /// Held while a run starts, stops or is deleted.
     pub turn: Queue,
+}
+
+impl Recorder {
+    pub fn new(env: Rc<Env>) -> Rc<Self> {
+        let (live, ended, turn) = Default::default();
+        Rc::new(Self { env, live, ended, turn })
+    }
 }
 
 impl Recorder {
@@ -64,7 +71,7 @@ impl Recorder {
     pub async fn store_ended(&self) -> Result<()> {
         let Some(live) = self.ended.borrow().clone() else { return Ok(()) };
         live.flush().await?;
-        live.app.ports.remember(MEMORY, Value::Null);
+        live.env.ports.remember(MEMORY, Value::Null);
         live.make_room().await;
         live.flush().await?;
         self.ended.take();
@@ -87,30 +94,33 @@ impl Recorder {
 }
 
 /// A run as it is now, even while it is being recorded. All of it is in the store, unless its `last_error` says why not.
-pub async fn load(app: &App, id: &str) -> Result<Run> {
-    let _turn = app.recorder.turn.turn().await;
-    let unstored = app.recorder.live().or_else(|| app.recorder.ended.borrow().clone());
-    let Some(live) = unstored.filter(|live| live.id == id) else { return storage::load(&*app.ports.store, id).await };
+pub async fn load(recorder: &Recorder, id: &str) -> Result<Run> {
+    let _turn = recorder.turn.turn().await;
+    let unstored = recorder.live().or_else(|| recorder.ended.borrow().clone());
+    let Some(live) = unstored.filter(|live| live.id == id) else {
+        return storage::load(&*recorder.env.ports.store, id).await;
+    };
     let mut run = live.run.borrow().clone();
     run.head.last_error = live.flush().await.err().map(|problem| problem.into_message());
     Ok(run)
 }
 
 /// Lets a run be evicted, now that it has served its purpose. One that is still recording may yet get more.
-pub async fn mark_saved(app: &App, id: &str) -> Result<()> {
-    let _turn = app.recorder.turn.turn().await;
-    let head = storage::head(&*app.ports.store, id).await?;
+pub async fn mark_saved(recorder: &Recorder, id: &str) -> Result<()> {
+    let _turn = recorder.turn.turn().await;
+    let head = storage::head(&*recorder.env.ports.store, id).await?;
     if head.status == Status::Recording {
         return Ok(());
     }
-    storage::save_head(&*app.ports.store, Head { is_saved: true, ..head }).await
+    storage::save_head(&*recorder.env.ports.store, Head { is_saved: true, ..head }).await
 }
 
 /// The run that is being recorded.
 pub struct Live {
     pub id: String,
     pub run: RefCell<Run>,
-    app: Rc<App>,
+    env: Rc<Env>,
+    recorder: Rc<Recorder>,
     secrets: RefCell<Secrets>,
     watches: RefCell<HashMap<TabId, Watch>>,
     /// What the store does not have yet.
@@ -145,7 +155,7 @@ struct Watch {
 
 impl Live {
     fn now(&self) -> f64 {
-        self.app.ports.now()
+        self.env.ports.now()
     }
 
     /// Why another recording cannot start.
@@ -163,7 +173,7 @@ impl Live {
 
     /// Those that are still attached.
     fn tabs(&self) -> Vec<Rc<Tab>> {
-        self.run.borrow().head.tabs.iter().filter_map(|id| self.app.tabs.get(*id)).collect()
+        self.run.borrow().head.tabs.iter().filter_map(|id| self.env.tabs.get(*id)).collect()
     }
 
     fn place_of(&self, tab: TabId) -> Option<usize> {
@@ -236,7 +246,7 @@ impl Live {
     fn errand(self: &Rc<Self>, work: impl AsyncFnOnce(&Rc<Self>) + 'static) {
         let live = self.clone();
         live.errands.update(|count| count + 1);
-        self.app.ports.spawn(async move {
+        self.env.ports.spawn(async move {
             work(&live).await;
             live.errands.update(|count| count - 1);
             live.changed.notify();
@@ -244,13 +254,13 @@ impl Live {
     }
 
     fn remember(&self) {
-        self.app.ports.remember(MEMORY, json!({ "id": self.id, "secrets": *self.secrets.borrow() }));
+        self.env.ports.remember(MEMORY, json!({ "id": self.id, "secrets": *self.secrets.borrow() }));
     }
 
     fn edit_unstored(&self, edit: impl FnOnce(&mut Vec<(TabId, String)>)) {
         let unstored = &mut self.unstored.borrow_mut();
         edit(unstored);
-        self.app.ports.remember(UNSTORED, if unstored.is_empty() { Value::Null } else { json!(**unstored) });
+        self.env.ports.remember(UNSTORED, if unstored.is_empty() { Value::Null } else { json!(**unstored) });
     }
 
     fn sweep(&self) {
@@ -287,7 +297,7 @@ impl Live {
             self.swap_unfinished_card(withheld);
             stored.pop();
         }
-        if let Err(fault) = self.app.ports.store.write(writes).await {
+        if let Err(fault) = self.env.ports.store.write(writes).await {
             let problem = Problem::from(fault);
             self.dirty.borrow_mut().extend(parts);
             self.run.borrow_mut().head.last_error = Some(problem.message.clone());
@@ -310,7 +320,7 @@ impl Live {
         loop {
             let has_news = || !self.dirty.borrow().is_empty() || version() != swept || !self.is_recording();
             self.changed.until(|| has_news().then_some(())).await;
-            self.app.ports.runtime.sleep(FLUSH_MS).await;
+            self.env.ports.runtime.sleep(FLUSH_MS).await;
             if !self.is_recording() {
                 return;
             }
@@ -324,7 +334,7 @@ impl Live {
             }
             let is_stored = self.dirty.borrow().is_empty();
             if !is_stored && self.flush().await.is_err() {
-                self.app.ports.runtime.sleep(RETRY_MS).await;
+                self.env.ports.runtime.sleep(RETRY_MS).await;
             }
             if self.now() > capped_at + CAPS_MS {
                 capped_at = self.now();
@@ -334,7 +344,7 @@ impl Live {
     }
 
     async fn make_room(&self) {
-        let evicted = caps::enforce(&*self.app.ports.store, &self.id).await.unwrap_or_default();
+        let evicted = caps::enforce(&*self.env.ports.store, &self.id).await.unwrap_or_default();
         self.run.borrow_mut().head.evicted.extend(evicted);
     }
 }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 
-use super::messages;
-use crate::app::App;
+use super::{Recorder, messages};
 use crate::cdp::TabId;
 use crate::tab::Tab;
 
@@ -14,7 +13,7 @@ use crate::tab::Tab;
 pub(super) fn open(tab: &Tab) {
     // It names a DOM event, which the page must not be able to hear or fake.
     let name = format!("{:x}", tab.ports.runtime.random());
-    let (opened, documents) = (tab.ports.call("shell.spareRoute", json!([tab.id, name])), tab.open_documents());
+    let (opened, documents) = (tab.browser.call("shell.spareRoute", json!([tab.id, name])), tab.open_documents());
     tab.ports.spawn(async move {
         if opened.await.is_ok() {
             documents.iter().for_each(|document| drop(document.call::<()>("useSpareRoute", json!([name]))));
@@ -23,9 +22,9 @@ pub(super) fn open(tab: &Tab) {
 }
 
 /// One that has come by the debugger too is dropped by its number.
-pub fn on_message(app: &Rc<App>, tab: TabId, json: &str) {
-    let live = app.recorder.live().filter(|live| live.place_of(tab).is_some());
-    if let Some((live, tab)) = live.zip(app.tabs.get(tab).filter(|tab| !tab.is_on_closed_site())) {
+pub fn on_message(recorder: &Rc<Recorder>, tab: TabId, json: &str) {
+    let live = recorder.live().filter(|live| live.place_of(tab).is_some());
+    if let Some((live, tab)) = live.zip(recorder.env.tabs.get(tab).filter(|tab| !tab.is_on_closed_site())) {
         messages::receive(&live, &tab, json);
         live.changed.notify();
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Live;
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::resident::run::Part;
 use crate::resident::secrets::{Hints, Secrets, is_secret_name, may_begin_card_number};
 use crate::resident::step::Target;

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::{Live, events};
 use crate::capture::network;
-use crate::cdp::{Fields, Session, TabId};
+use crate::cdp::{Session, TabId};
+use crate::json::Fields;
 use crate::resident::run::{Body, Caused, Log, Part, Request};
 use crate::resident::step::Action;
 use crate::resident::wording::is_analytics;

@@ -8,7 +8,6 @@ use super::locate::{Located, PATIENCE_MS, SLOW_MS};
 use super::{Player, Status, verify};
 use crate::cdp::TabId;
 use crate::context::Cx;
-use crate::dispatch;
 use crate::forms::truth;
 use crate::resident::routine::{Expect, Step, template};
 use crate::resident::step::Action;
@@ -103,7 +102,7 @@ impl Player<'_> {
         let (command, mut args) = action.command(|_| references.borrow_mut().next().unwrap_or_default());
         args["tabId"] = tab.id.into();
         if matches!(action, Action::Handover { .. }) {
-            let is_late = dispatch::call(self.caller, command, args).await?.raw["status"] == "waiting";
+            let is_late = self.caller.call(command, args).await?.raw["status"] == "waiting";
             return if is_late {
                 Err(Problem::new(Code::Timeout, "The person did not take over in time."))
             } else {
@@ -116,7 +115,7 @@ impl Player<'_> {
         let Expect { holds, business, .. } = template::rewrite(&step.expect, |text| template::fill(text, self.values));
         (args["expect"], args["business"]) = (json!(holds), json!(business));
         self.marks.begin(tab, self.caller, &action);
-        let result = dispatch::call(self.caller, command, args).await?.raw;
+        let result = self.caller.call(command, args).await?.raw;
         self.acted.set(true);
         verify::check_receipt(&result, business.as_ref())?;
         if let Action::Evaluate { output: Some(output), .. } = &action {

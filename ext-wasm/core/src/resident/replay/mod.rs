@@ -23,7 +23,7 @@ use super::secrets::Secrets;
 use super::step::{Action, Locators};
 use crate::cdp::TabId;
 use crate::context::Caller;
-use crate::dispatch;
+use crate::json::is_default;
 use crate::store::Write;
 use crate::sync::Finally;
 use crate::tab::Tab;
@@ -76,7 +76,7 @@ pub struct StepOutcome {
     pub index: usize,
     pub action: String,
     pub status: Status,
-    #[serde(skip_serializing_if = "super::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub repaired: bool,
     /// What had changed about the element.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,18 +128,17 @@ fn failed_tabs(routine: &Routine) -> String {
 
 /// The tabs in which a run starts, and whether they are its own to close.
 async fn starting_tabs(caller: &Caller, routine: &Routine, options: Options) -> Result<(Vec<TabId>, bool)> {
-    let ports = caller.ports();
     let opens_page = matches!(routine.steps[options.from_step].action, Action::Navigate { .. });
     let mut left: (Vec<TabId>, bool) = Default::default();
     if options.from_step > 0 {
         let key = failed_tabs(routine);
-        left =
-            Deserialize::deserialize(&ports.call("storage.session.get", json!([key])).await?[&key]).unwrap_or_default();
+        left = Deserialize::deserialize(&caller.browser().call("storage.session.get", json!([key])).await?[&key])
+            .unwrap_or_default();
     }
     match options.tab {
         Some(tab) if left.0.contains(&tab) => Ok((left.0, false)),
-        Some(tab) => ports.tab_info(tab).await.map(|_| (vec![tab], false)),
-        None if !left.0.is_empty() && ports.tab_info(left.0[0]).await.is_ok() => Ok(left),
+        Some(tab) => caller.browser().tab_info(tab).await.map(|_| (vec![tab], false)),
+        None if !left.0.is_empty() && caller.browser().tab_info(left.0[0]).await.is_ok() => Ok(left),
         None if opens_page || options.from_step == 0 => Ok((vec![caller.open_tab("about:blank", false).await?], true)),
         None => Err(Problem::invalid(
             "tabId",
@@ -149,12 +148,18 @@ async fn starting_tabs(caller: &Caller, routine: &Routine, options: Options) -> 
 }
 
 /// `values` come from [`Routine::values`]. A step that fails is an outcome, not an error.
-pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: Options) -> Result<Outcome> {
+pub async fn run(
+    caller: &Caller,
+    replays: &Replays,
+    routine: &Routine,
+    values: &Values,
+    options: Options,
+) -> Result<Outcome> {
     if options.from_step >= routine.steps.len() {
         return Err(Problem::invalid("fromStep", format!("must be from 0 to {}.", routine.steps.len() - 1)));
     }
-    let (ports, started, _residence) = (caller.ports(), caller.now(), caller.app.reside());
-    let _running = caller.app.replays.enter(&routine.name);
+    let (ports, started, _residence) = (caller.ports(), caller.now(), caller.env.reside());
+    let _running = replays.enter(&routine.name);
     let (tabs, are_own) = starting_tabs(caller, routine, options).await?;
     let (acted, marks, outputs, locators) = Default::default();
     let player = Player {
@@ -175,7 +180,7 @@ pub async fn run(caller: &Caller, routine: &Routine, values: &Values, options: O
             // A page that is in the way of closing, by asking to stay, would ask the person.
             crate::cdp::Session::of_tab(ports.chrome.clone(), *tab)
                 .post("Page.handleJavaScriptDialog", json!({ "accept": false }));
-            ports.close_tabs(&[*tab], false);
+            caller.browser().close_tabs(&[*tab], false);
         }
     });
 
@@ -253,12 +258,12 @@ impl Player<'_> {
         let unopened =
             || Problem::new(Code::NotFound, "The tab of this step was never opened. Run from the step that opens it.");
         let id = self.tabs.borrow().get(place).copied().ok_or_else(unopened)?;
-        self.caller.app.tabs.attach(id).await
+        self.caller.env.tabs.attach(id).await
     }
 
     async fn snapshot(&self, tab: Option<TabId>) -> String {
         let Some(tab) = tab else { return String::new() };
-        match dispatch::call(self.caller, "browser_snapshot", json!({ "tabId": tab, "timeoutMs": SNAPSHOT_MS })).await {
+        match self.caller.call("browser_snapshot", json!({ "tabId": tab, "timeoutMs": SNAPSHOT_MS })).await {
             Ok(output) => output.raw["snapshot"].as_str().unwrap_or_default().to_owned(),
             Err(problem) => problem.into_message(),
         }

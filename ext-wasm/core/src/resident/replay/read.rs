@@ -6,12 +6,12 @@ use tabroost_protocol::{Code, Command, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
 use super::{Player, Status};
-use crate::cdp::Fields;
 use crate::content::collect::{Collector, Look};
 use crate::content::markdown::{self, Style};
 use crate::content::read::{self, Content, Wanted};
 use crate::content::tables;
 use crate::context::{Cx, TabCx};
+use crate::json::Fields;
 use crate::resident::step::{Action, Target};
 use crate::tab::{Reading, Tab};
 use crate::target::by_selector;

@@ -5,8 +5,9 @@ use serde_json::json;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::sent::{List, Plan, Record, Repeats, Sending};
-use super::{Options, Outcome, Status};
+use super::{Options, Outcome, Replays, Status};
 use crate::context::Caller;
+use crate::json::is_default;
 use crate::resident::routine::Routine;
 use crate::resident::routine::template::Values;
 use crate::resident::step::Action;
@@ -24,7 +25,7 @@ pub struct Row {
     #[serde(flatten)]
     pub outcome: Outcome,
     /// It ran in an earlier call, and not in this one.
-    #[serde(skip_serializing_if = "crate::resident::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub earlier: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent_at: Option<String>,
@@ -106,6 +107,7 @@ fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
 
 async fn send(
     caller: &Caller,
+    replays: &Replays,
     routine: &Routine,
     record: &Record<'_>,
     index: usize,
@@ -115,7 +117,7 @@ async fn send(
     let outcome = Outcome { status: Status::InDoubt, ..Outcome::default() };
     let undo =
         record.note(Row { index, outcome, note: Some(DOUBT.to_owned()), ..Row::default() }, caller.now()).await?;
-    let ran = super::run(caller, routine, values, Options { keeps_failed_tab: false, ..options }).await;
+    let ran = super::run(caller, replays, routine, values, Options { keeps_failed_tab: false, ..options }).await;
     let row = ran.map(|outcome| Row { index, outcome, ..Row::default() });
     match &row {
         Ok(row) if may_have_sent(routine, &row.outcome) => drop(record.note(row.for_store()?, caller.now()).await?),
@@ -127,13 +129,14 @@ async fn send(
 /// `sets` has the result of [`Routine::values`] for each of the list's rows.
 pub async fn run(
     caller: &Caller,
+    replays: &Replays,
     routine: &Routine,
     list: &List<'_>,
     sets: &[Values],
     options: Options,
     repeats: Repeats,
 ) -> Result<Batch> {
-    let (ports, running) = (caller.ports(), &caller.app.batches);
+    let (ports, running) = (caller.ports(), &replays.batches);
     if !running.borrow_mut().insert(routine.name.clone()) {
         return Err(Problem::new(
             Code::LimitExceeded,
@@ -141,10 +144,10 @@ pub async fn run(
         ));
     }
     let (_alone, _residence) =
-        (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.app.reside());
+        (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.env.reside());
     let salt = [ports.runtime.random(), ports.runtime.random()];
     // Two lists that begin together must not each give the record a salt.
-    let turn = caller.app.replays.record.turn().await;
+    let turn = replays.record.turn().await;
     let record = Record::open(&*ports.store, routine, list, caller.now(), salt).await?;
     drop(turn);
     let plan = record.plan(repeats).await?;
@@ -155,7 +158,7 @@ pub async fn run(
     for (index, (values, earlier)) in sets.iter().zip(plan.earlier).enumerate() {
         let mut row = match earlier {
             Some(sending) => Row::earlier(index, sending),
-            None => send(caller, routine, &record, index, values, options).await?,
+            None => send(caller, replays, routine, &record, index, values, options).await?,
         };
         if let Some(failure) = &mut row.outcome.failure {
             failures += usize::from(!row.earlier);

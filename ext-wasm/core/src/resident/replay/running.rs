@@ -1,6 +1,7 @@
 //! Which routines are running.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use crate::sync::{Queue, Signal};
 
@@ -9,6 +10,8 @@ pub struct Replays {
     /// A name for each run.
     names: RefCell<Vec<String>>,
     ended: Signal,
+    /// The routines that are running a list of rows.
+    pub(super) batches: RefCell<HashSet<String>>,
     /// Held while the record of sent rows is opened.
     pub(super) record: Queue,
 }

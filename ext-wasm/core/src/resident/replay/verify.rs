@@ -10,15 +10,16 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::Player;
 use super::locate::{PATIENCE_MS, SLOW_MS};
 use crate::capture::network::Request;
-use crate::cdp::Fields;
 use crate::context::Caller;
+use crate::json::Fields;
 use crate::resident::routine::{Expect, Step, template};
 use crate::resident::run::is_write;
 use crate::resident::step::Action;
-use crate::resident::wording::{self, Said, complains, fits, is_analytics, resembles, route, states, words};
+use crate::resident::wording;
+use crate::resident::wording::{Said, complains, fits, is_analytics, resembles, route, states};
 use crate::snapshot::Item;
 use crate::tab::Tab;
-use crate::text::{listed, quoted};
+use crate::text::{listed, quoted, words};
 
 /// A page that changed more than this has new content, in which any word may occur.
 const FEW_TEXTS: usize = 6;

@@ -5,10 +5,11 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::demonstration::Demonstration;
 use super::patterns::Echoes;
 use super::template::{self, literal, placeholder};
-use super::{Expect, Param, Routine, Step, VERSION, snake_case};
+use super::{Expect, Param, Routine, Step, VERSION};
 use crate::resident::run;
 use crate::resident::step::{Action, Target};
 use crate::resident::wording::{host_of, route};
+use crate::text::snake_case;
 use crate::trust::redact::REDACTED;
 
 const MAX_NAME_CHARS: usize = 48;

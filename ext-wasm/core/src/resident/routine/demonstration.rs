@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tabroost_protocol::{Problem, Result};
 
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::resident::run::{Run, Step, given_session, shortfall_of};
 use crate::resident::step::{Action, Locators, Target};
 use crate::tab::parse_ref;

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::Condition;
 
-use super::is_default;
 use super::step::Action;
+use crate::json::is_default;
 
 pub const VERSION: u32 = 1;
 
@@ -87,19 +87,4 @@ pub struct Expect {
     /// Failing requests and complaints that the demonstration had too.
     #[serde(skip_serializing_if = "is_default")]
     pub tolerates: Vec<String>,
-}
-
-/// A label as a parameter's name: "Customer name" is `customer_name`.
-pub fn snake_case(label: &str) -> String {
-    let mut name = String::new();
-    let mut previous = ' ';
-    for letter in label.chars().filter(|letter| !matches!(letter, '\'' | '’')) {
-        let starts_word = !previous.is_alphanumeric() || (previous.is_lowercase() && letter.is_uppercase());
-        if letter.is_alphanumeric() {
-            name.extend((starts_word && !name.is_empty()).then_some('_'));
-            name.extend(letter.to_lowercase().filter(|lower| lower.is_alphanumeric()));
-        }
-        previous = letter;
-    }
-    name
 }

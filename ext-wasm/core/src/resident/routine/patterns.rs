@@ -2,7 +2,8 @@
 
 use super::{Expect, Param, template};
 use crate::resident::run::{Effects, is_write};
-use crate::resident::wording::{complains, is_analytics, route, words};
+use crate::resident::wording::{complains, is_analytics, route};
+use crate::text::words;
 use crate::trust::redact::REDACTED;
 
 /// The demonstrated values that a page may echo, each with its parameter's name, the longest first.

@@ -1,6 +1,6 @@
 //! Routines in the store. They are never evicted.
 
-use tabroost_protocol::catalog::nearest;
+use tabroost_protocol::spelling::nearest;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Routine, VERSION};

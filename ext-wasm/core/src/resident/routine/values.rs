@@ -1,6 +1,6 @@
 //! Checks a run's values against a routine's parameters, before its first step.
 
-use tabroost_protocol::catalog::nearest;
+use tabroost_protocol::spelling::nearest;
 use tabroost_protocol::{Problem, Result};
 
 use super::Routine;

@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 pub use session::{Interaction, given_session, shortfall_of};
 pub use storage::Part;
 
-use super::is_default;
 use super::step::Action;
 use crate::cdp::TabId;
+use crate::json::is_default;
 use crate::text::iso;
 
 pub const VERSION: u32 = 1;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tabroost_protocol::{Problem, Result};
 
 use super::{Body, Log, Request, Run, Step, StopReason};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::resident::step::{Action, Target};
 use crate::text::iso;
 

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Head, Run, VERSION};
-use crate::cdp::Fields;
+use crate::json::Fields;
 use crate::store::{Store, Write};
 use crate::text::quoted;
 

@@ -4,6 +4,7 @@ pub mod cron;
 mod runner;
 
 use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
 
 use cron::Cron;
 pub use runner::{Schedules, on_alarm, restore};
@@ -21,7 +22,9 @@ use super::routine::{Routine, storage};
 use super::secrets::is_card_number;
 use super::visibility::sites_of;
 use crate::context::Caller;
+use crate::json::is_default;
 use crate::ports::Ports;
+use crate::resident::visibility;
 use crate::store::Write;
 use crate::text::{iso, quoted};
 use crate::trust::redact;
@@ -94,7 +97,7 @@ struct Past {
     #[serde(skip_serializing_if = "Map::is_empty")]
     outputs: Map<String, Value>,
     /// Whether they are stored as [`Outputs`] instead.
-    #[serde(skip_serializing_if = "super::is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     has_outputs_apart: bool,
 }
 
@@ -164,7 +167,7 @@ impl Schedule {
     }
 
     /// With `limit` runs, after the latest `offset`.
-    async fn view(&self, caller: &Caller, offset: usize, limit: usize) -> Result<Value> {
+    async fn view(&self, caller: &Caller, schedules: &Rc<Schedules>, offset: usize, limit: usize) -> Result<Value> {
         let mut runs = Vec::new();
         for (at, past) in self.runs.iter().enumerate().skip(offset).take(limit) {
             let mut shown = Past { has_outputs_apart: false, ..past.clone() };
@@ -172,7 +175,7 @@ impl Schedule {
                 let apart = caller.ports().store.load::<Outputs>(&past.outputs_key(&self.id), VERSION).await?;
                 shown.outputs = apart.map(|apart| apart.outputs).unwrap_or_default();
             }
-            let is_running = at == 0 && past.status == Status::InDoubt && caller.app.schedules.is_playing(&self.id);
+            let is_running = at == 0 && past.status == Status::InDoubt && schedules.is_playing(&self.id);
             runs.push(if is_running {
                 json!({ "startedAt": past.started_at, "status": "running" })
             } else {
@@ -199,7 +202,13 @@ fn refuse_secrets(routine: &Routine, params: &Values) -> Result<()> {
 }
 
 /// The same routine, timing and values again give the schedule that has them.
-pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) -> Result<Value> {
+pub async fn add(
+    caller: &Caller,
+    schedules: &Rc<Schedules>,
+    name: &str,
+    timing: Timing,
+    params: Values,
+) -> Result<Value> {
     let (ports, policy) = (caller.ports(), caller.settings().policy.clone());
     policy.check("run_routine")?;
     let due_at = timing.next(ports, ports.now())?;
@@ -209,10 +218,12 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
     routine.values(&params, 0, "params")?;
     sites_of(&routine, &params).iter().try_for_each(|site| caller.check_not_denied(site))?;
 
-    let _turn = caller.app.schedules.turn.turn().await;
+    let _turn = schedules.turn.turn().await;
     let all = load_all(ports).await?;
     if let Some(same) = all.iter().find(|one| one.name == name && one.timing == timing && one.params == params) {
-        return same.view(caller, 0, usize::from(caller.check_may_see_sites(&same.sites).is_ok())).await;
+        return same
+            .view(caller, schedules, 0, usize::from(visibility::check_sites(caller, &same.sites).is_ok()))
+            .await;
     }
     if all.len() >= MOST_SCHEDULES {
         let message = format!("There are {MOST_SCHEDULES} schedules, which is the limit. Cancel one.");
@@ -233,24 +244,35 @@ pub async fn add(caller: &Caller, name: &str, timing: Timing, params: Values) ->
         sites: BTreeSet::new(),
     };
     schedule.save(ports).await?;
-    runner::arm(&caller.app, &schedule);
-    schedule.view(caller, 0, 1).await
+    runner::arm(schedules, &schedule);
+    schedule.view(caller, schedules, 0, 1).await
 }
 
-pub async fn list(caller: &Caller, name: Option<&str>, offset: usize, limit: usize) -> Result<Value> {
+pub async fn list(
+    caller: &Caller,
+    schedules: &Rc<Schedules>,
+    name: Option<&str>,
+    offset: usize,
+    limit: usize,
+) -> Result<Value> {
     let mut views = Vec::new();
     for mut one in load_all(caller.ports()).await?.into_iter().filter(|one| name.is_none_or(|name| name == one.name)) {
         one.learn_sites(caller.ports()).await;
-        if caller.check_may_see_sites(&one.sites).is_ok() {
-            views.push(one.view(caller, offset, limit).await?);
+        if visibility::check_sites(caller, &one.sites).is_ok() {
+            views.push(one.view(caller, schedules, offset, limit).await?);
         }
     }
     Ok(views.into())
 }
 
 /// Cancels the schedules that have this id and this routine, as far as they are given. Returns their ids.
-pub async fn cancel(caller: &Caller, id: Option<&str>, name: Option<&str>) -> Result<Vec<String>> {
-    let (ports, _turn) = (caller.ports(), caller.app.schedules.turn.turn().await);
+pub async fn cancel(
+    caller: &Caller,
+    schedules: &Rc<Schedules>,
+    id: Option<&str>,
+    name: Option<&str>,
+) -> Result<Vec<String>> {
+    let (ports, _turn) = (caller.ports(), schedules.turn.turn().await);
     let is_named = |one: &Schedule| id.is_none_or(|id| id == one.id) && name.is_none_or(|name| name == one.name);
     let ids: Vec<_> = load_all(ports).await?.into_iter().filter(is_named).map(|one| one.id).collect();
     if ids.is_empty() {
@@ -265,6 +287,6 @@ pub async fn cancel(caller: &Caller, id: Option<&str>, name: Option<&str>) -> Re
         writes.extend(ports.store.deletions(&outputs_of(id)).await?);
     }
     ports.store.write(writes).await?;
-    ids.iter().for_each(|id| runner::disarm(&caller.app, id));
+    ids.iter().for_each(|id| runner::disarm(schedules, id));
     Ok(ids)
 }

@@ -8,9 +8,8 @@ use serde_json::json;
 use tabroost_protocol::Result;
 
 use super::{Past, Schedule, VERSION, key, load_all};
-use crate::app::{App, Residence};
-use crate::resident::caller_under;
-use crate::resident::replay::{self, Options, Outcome, Status};
+use crate::context::{Caller, Env, Residence};
+use crate::resident::replay::{self, Options, Outcome, Replays, Status};
 use crate::resident::routine::storage;
 use crate::sync::{Finally, Queue};
 use crate::text::iso;
@@ -22,8 +21,9 @@ const RETRY_MINUTES: u32 = 1;
 /// An alarm and the clock may differ by this much.
 const EARLY_MS: f64 = 1000.0;
 
-#[derive(Default)]
 pub struct Schedules {
+    pub(crate) env: Rc<Env>,
+    replays: Rc<Replays>,
     /// Held from reading a schedule to writing it, so that a run cannot bring back one that was cancelled.
     pub(crate) turn: Queue,
     /// Each schedule keeps a launched browser open.
@@ -33,58 +33,69 @@ pub struct Schedules {
 }
 
 impl Schedules {
+    pub fn new(env: Rc<Env>, replays: Rc<Replays>) -> Rc<Self> {
+        let (turn, armed, playing) = Default::default();
+        Rc::new(Self { env, replays, turn, armed, playing })
+    }
+}
+
+impl Schedules {
     pub(super) fn is_playing(&self, id: &str) -> bool {
         self.playing.borrow().contains(id)
     }
 }
 
-pub(super) fn arm(app: &Rc<App>, schedule: &Schedule) {
-    let alarm = json!({ "when": schedule.due_at.max(app.ports.now()), "periodInMinutes": RETRY_MINUTES });
-    drop(app.ports.call("alarms.create", json!([format!("{ALARM}{}", schedule.id), alarm])));
-    app.schedules.armed.borrow_mut().entry(schedule.id.clone()).or_insert_with(|| app.reside());
+pub(super) fn arm(schedules: &Rc<Schedules>, schedule: &Schedule) {
+    let alarm = json!({ "when": schedule.due_at.max(schedules.env.ports.now()), "periodInMinutes": RETRY_MINUTES });
+    drop(schedules.env.browser.call("alarms.create", json!([format!("{ALARM}{}", schedule.id), alarm])));
+    schedules.armed.borrow_mut().entry(schedule.id.clone()).or_insert_with(|| schedules.env.reside());
 }
 
-pub(super) fn disarm(app: &App, id: &str) {
-    drop(app.ports.call("alarms.clear", json!([format!("{ALARM}{id}")])));
-    app.schedules.armed.borrow_mut().remove(id);
+pub(super) fn disarm(schedules: &Schedules, id: &str) {
+    drop(schedules.env.browser.call("alarms.clear", json!([format!("{ALARM}{id}")])));
+    schedules.armed.borrow_mut().remove(id);
 }
 
 /// Chrome may forget alarms when it restarts. Whatever was missed meanwhile runs once.
-pub async fn restore(app: &Rc<App>) {
-    load_all(&app.ports).await.unwrap_or_default().iter().for_each(|schedule| arm(app, schedule));
+pub async fn restore(schedules: &Rc<Schedules>) {
+    load_all(&schedules.env.ports).await.unwrap_or_default().iter().for_each(|schedule| arm(schedules, schedule));
 }
 
-pub fn on_alarm(app: &Rc<App>, name: &str) {
+pub fn on_alarm(schedules: &Rc<Schedules>, name: &str) {
     let Some(id) = name.strip_prefix(ALARM).map(str::to_owned) else { return };
-    if app.schedules.playing.borrow_mut().insert(id.clone()) {
-        let app = app.clone();
-        app.ports.clone().spawn(async move {
-            let _done = Finally(|| app.schedules.playing.borrow_mut().retain(|other| *other != id));
-            drop(play_if_due(&app, &id).await);
+    if schedules.playing.borrow_mut().insert(id.clone()) {
+        let schedules = schedules.clone();
+        schedules.env.ports.clone().spawn(async move {
+            let _done = Finally(|| schedules.playing.borrow_mut().retain(|other| *other != id));
+            drop(play_if_due(&schedules, &id).await);
         });
     }
 }
 
 /// Stores the change and sets the alarm. `None` if the schedule has been cancelled.
-async fn change(app: &Rc<App>, id: &str, edit: impl FnOnce(&mut Schedule) -> Result<()>) -> Result<Option<Schedule>> {
-    let _turn = app.schedules.turn.turn().await;
-    let Some(mut schedule) = app.ports.store.load::<Schedule>(&key(id), VERSION).await? else {
-        disarm(app, id);
+async fn change(
+    schedules: &Rc<Schedules>,
+    id: &str,
+    edit: impl FnOnce(&mut Schedule) -> Result<()>,
+) -> Result<Option<Schedule>> {
+    let _turn = schedules.turn.turn().await;
+    let Some(mut schedule) = schedules.env.ports.store.load::<Schedule>(&key(id), VERSION).await? else {
+        disarm(schedules, id);
         return Ok(None);
     };
     edit(&mut schedule)?;
-    schedule.save(&app.ports).await?;
-    arm(app, &schedule);
+    schedule.save(&schedules.env.ports).await?;
+    arm(schedules, &schedule);
     Ok(Some(schedule))
 }
 
-async fn play_if_due(app: &Rc<App>, id: &str) -> Result<()> {
-    let ports = &app.ports;
-    let schedule = change(app, id, |_| Ok(())).await?;
+async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
+    let ports = &schedules.env.ports;
+    let schedule = change(schedules, id, |_| Ok(())).await?;
     let Some(Schedule { name, .. }) = schedule.filter(|schedule| schedule.due_at <= ports.now() + EARLY_MS) else {
         return Ok(());
     };
-    let _alone = app.replays.alone(&name).await;
+    let _alone = schedules.replays.alone(&name).await;
 
     // Noted before it starts, so that a run that is cut off is not repeated.
     let begin = |schedule: &mut Schedule| {
@@ -96,8 +107,8 @@ async fn play_if_due(app: &Rc<App>, id: &str) -> Result<()> {
         schedule.run_count += 1;
         schedule.timing.next(ports, schedule.due_at).map(|next| schedule.due_at = next)
     };
-    let Some(schedule) = change(app, id, begin).await? else { return Ok(()) };
-    let past = Past { started_at: schedule.runs[0].started_at.clone(), ..summarise(play(app, &schedule).await) };
+    let Some(schedule) = change(schedules, id, begin).await? else { return Ok(()) };
+    let past = Past { started_at: schedule.runs[0].started_at.clone(), ..summarise(play(schedules, &schedule).await) };
     let end = |schedule: &mut Schedule| {
         match schedule.runs.first_mut() {
             Some(begun) => *begun = past,
@@ -114,14 +125,20 @@ async fn play_if_due(app: &Rc<App>, id: &str) -> Result<()> {
         }
         Ok(())
     };
-    change(app, id, end).await.map(drop)
+    change(schedules, id, end).await.map(drop)
 }
 
-async fn play(app: &Rc<App>, schedule: &Schedule) -> Result<Outcome> {
-    let caller = caller_under(app, schedule.policy.clone());
-    let routine = storage::load(&*app.ports.store, &schedule.name).await?;
-    let outcome =
-        replay::run(&caller, &routine, &routine.values(&schedule.params, 0, "params")?, Options::default()).await?;
+async fn play(schedules: &Rc<Schedules>, schedule: &Schedule) -> Result<Outcome> {
+    let caller = Caller::under(schedules.env.clone(), schedule.policy.clone());
+    let routine = storage::load(&*schedules.env.ports.store, &schedule.name).await?;
+    let outcome = replay::run(
+        &caller,
+        &schedules.replays,
+        &routine,
+        &routine.values(&schedule.params, 0, "params")?,
+        Options::default(),
+    )
+    .await?;
     drop(replay::note_last_run(&caller, &schedule.name, outcome.status, outcome.failure.as_ref()).await);
     Ok(outcome)
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::resident::routine::snake_case;
+use crate::text::snake_case;
 use crate::trust::redact;
 
 /// Each is one word of a name, or several in a row.

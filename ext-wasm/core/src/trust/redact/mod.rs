@@ -15,7 +15,7 @@ pub use cues::field_holds_secret;
 pub use names::Secrecy;
 use scan::Guess;
 use serde_json::{Map, Value};
-pub use shapes::{is_base64, is_token};
+pub use shapes::is_token;
 
 pub const REDACTED: &str = "[REDACTED]";
 
@@ -126,7 +126,7 @@ fn object(fields: &mut Map<String, Value>) {
     for (key, value) in fields.iter_mut() {
         has_secret_key |= key.len() >= shapes::SHORTEST_KEY && matches!(replace(key, Guess::Never), Cow::Owned(_));
         match key.as_str() {
-            "data" | "body" | "base64" if is_body && value.as_str().is_some_and(shapes::is_base64) => {}
+            "data" | "body" | "base64" if is_body && value.as_str().is_some_and(crate::text::is_base64) => {}
             "value" => named(value, &label, labelled),
             key => named(value, key, Secrecy::of(key)),
         }

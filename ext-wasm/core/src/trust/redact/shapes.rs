@@ -46,10 +46,6 @@ pub fn is_word_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
 }
 
-pub fn is_base64(text: &str) -> bool {
-    text.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
-}
-
 /// The length of the JSON Web Token, signed or encrypted, that the text starts with.
 pub fn jwt_length(text: &str) -> Option<usize> {
     if !text.starts_with("eyJ") {

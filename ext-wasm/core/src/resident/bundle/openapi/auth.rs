@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::resident::routine::snake_case;
 use crate::resident::run::Request;
+use crate::text::snake_case;
 use crate::trust::redact::Secrecy;
 
 pub fn is_credential(name: &str) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::resident::routine::snake_case;
+use crate::text::snake_case;
 
 fn has_form(text: &str, lengths: &[usize], is_digit: fn(&u8) -> bool) -> bool {
     text.split('-').map(str::len).eq(lengths.iter().copied())

@@ -5,10 +5,11 @@ use futures::future::LocalBoxFuture;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
-use super::fence::{Access, Fence, Holds, origin_of};
+use super::{Caller, Cx, TabCx};
+use crate::approval;
 use crate::browser::{TabInfo, web_url};
 use crate::cdp::TabId;
-use crate::context::{Caller, Cx, TabCx};
+use crate::trust::fence::{Access, Fence, Holds, origin_of};
 
 /// These work on a closed page. A dialog has to be answered before the page can be left.
 const WAYS_OUT: [&str; 4] = ["browser_navigate", "browser_go_back", "browser_go_forward", "handle_dialog"];
@@ -16,8 +17,8 @@ const WAYS_OUT: [&str; 4] = ["browser_navigate", "browser_go_back", "browser_go_
 impl Caller {
     pub fn fence(&self) -> Fence {
         let policy = &self.settings().policy;
-        let rules = self.app.standing.rules_for(policy, self.connection.is_open() && !self.connection.is_host());
-        let approved = if rules.is_empty() { Vec::new() } else { self.app.approvals.approved_for(&self.client().id) };
+        let rules = self.env.standing.rules_for(policy, self.connection.is_open() && !self.connection.is_host());
+        let approved = if rules.is_empty() { Vec::new() } else { self.env.approvals.approved_for(&self.client().id) };
         let file_folders = if policy.files.urls { policy.files.folders.clone() } else { Vec::new() };
         Fence { rules, approved, file_folders, holds: Holds::default() }
     }
@@ -49,28 +50,16 @@ impl Caller {
 
     /// Without those on denied sites. One that awaits approval shows only its origin.
     pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
-        let (mut tabs, fence) = (self.ports().tabs().await?, self.fence());
+        let (mut tabs, fence) = (self.browser().tabs().await?, self.fence());
         tabs.retain_mut(|tab| tab.conceal(&fence));
         Ok(tabs)
     }
 
     pub async fn tab_info(&self, id: TabId) -> Result<TabInfo> {
-        let mut tab = self.ports().tab_info(id).await?;
+        let mut tab = self.browser().tab_info(id).await?;
         self.check_not_denied(&tab.url)?;
         tab.conceal(&self.fence());
         Ok(tab)
-    }
-}
-
-impl TabInfo {
-    /// Whether it may be listed at all.
-    pub fn conceal(&mut self, fence: &Fence) -> bool {
-        let access = fence.access(&self.url);
-        if !access.may_read() {
-            (self.url, self.title) = (origin_of(&self.url).unwrap_or_default(), String::new());
-            self.details["favIconUrl"].take();
-        }
-        access <= Access::Unapproved
     }
 }
 
@@ -84,7 +73,16 @@ impl Cx {
         async move {
             match self.fence().access(url) {
                 Access::Full | Access::ReadOnly => Ok(()),
-                Access::Unapproved => self.app.approvals.ask(self, &origin_of(url).unwrap_or_default()).await,
+                Access::Unapproved => {
+                    let request = approval::Request {
+                        client: &self.client().id,
+                        title: self.env.clients.title(self.client()),
+                        command: self.spec.name,
+                        origin: &origin_of(url).unwrap_or_default(),
+                        deadline: self.deadline,
+                    };
+                    self.env.approvals.ask(request, |message| self.report_progress(message, None)).await
+                }
                 access => Err(access.refusal(url)),
             }
         }
@@ -103,11 +101,11 @@ impl Cx {
     /// Attaches, unless the tab shows a closed site that the call is not about to leave.
     pub fn enter(&self, id: TabId, is_leaving: bool) -> LocalBoxFuture<'_, Result<TabCx>> {
         async move {
-            let is_known = self.app.tabs.get(id).is_some_and(|tab| !tab.url().is_empty());
+            let is_known = self.env.tabs.get(id).is_some_and(|tab| !tab.url().is_empty());
             if !is_leaving && !is_known && !self.fence().rules.is_empty() {
-                self.admit_site(&self.ports().tab_info(id).await?.url).await?;
+                self.admit_site(&self.browser().tab_info(id).await?.url).await?;
             }
-            let tab = self.app.tabs.attach(id).await?;
+            let tab = self.env.tabs.attach(id).await?;
             let cx = TabCx { view: tab.view_of(&self.client().id), tab, cx: self.clone() };
             if !is_leaving {
                 self.admit_site(&cx.tab.url()).await?;
@@ -124,11 +122,11 @@ impl TabCx {
     pub async fn raise_fence(&self) {
         let holds = match self.spec.name {
             "request_handover" => Holds::Never,
-            _ if self.app.opened.has(self.tab.id) || self.connection.is_host() => Holds::Always,
+            _ if self.env.opened.has(self.tab.id) || self.connection.is_host() => Holds::Always,
             _ => Holds::DuringCalls,
         };
         self.tab.set_fence(&self.client().id, Fence { holds, ..self.fence() }).await;
-        crate::popups::refresh(&self.app);
+        self.env.popups.refresh();
     }
 
     /// Fails unless the call may do its work in this frame.

@@ -1,24 +1,35 @@
 //! What a handler is given: the caller, the deadline and, for a page command, the tab.
 
+mod access;
+mod env;
+
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
 use serde_json::Value;
+use tabroost_protocol::policy::Policy;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::Response;
-use tabroost_protocol::{Code, Problem, Result, Spec};
+use tabroost_protocol::{Code, Problem, Result, Scope, Spec};
 
-use crate::app::App;
+pub use self::env::{Dispatch, Env, Residence};
+use crate::browser::Browser;
 use crate::cdp::TabId;
 use crate::client::{Client, Connection};
+use crate::json::Fields;
+use crate::output::Output;
 use crate::ports::Ports;
 use crate::sync::Boxed;
 use crate::tab::{Document, Running, Tab, View};
+use crate::text::shorten;
+use crate::trust::fence::origin_of;
+use crate::trust::trail;
+use crate::trust::vault::Vault;
 
 #[derive(Clone)]
 pub struct Caller {
-    pub app: Rc<App>,
+    pub env: Rc<Env>,
     pub connection: Rc<Connection>,
     client: Rc<Client>,
     /// The call that progress is reported to. A script's commands have none.
@@ -30,19 +41,19 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub fn new(app: Rc<App>, connection: Rc<Connection>, call: u64, operation: Option<String>) -> Self {
-        Self { call: Some(call), operation: Rc::new(Cell::new(operation)), ..Self::unasked(app, connection) }
+    pub fn new(env: Rc<Env>, connection: Rc<Connection>, call: u64, operation: Option<String>) -> Self {
+        Self { call: Some(call), operation: Rc::new(Cell::new(operation)), ..Self::unasked(env, connection) }
     }
 
     /// The caller of work that no client asked for, such as a schedule's. It has the default settings.
-    pub fn resident(app: Rc<App>) -> Self {
-        Self::unasked(app.clone(), app.host())
+    pub fn resident(env: Rc<Env>) -> Self {
+        Self::unasked(env.clone(), env.host())
     }
 
     /// A client as the caller of something that it did not ask for.
-    pub fn unasked(app: Rc<App>, connection: Rc<Connection>) -> Self {
+    pub fn unasked(env: Rc<Env>, connection: Rc<Connection>) -> Self {
         Self {
-            app,
+            env,
             client: connection.client.clone(),
             connection,
             call: None,
@@ -51,9 +62,9 @@ impl Caller {
         }
     }
 
-    /// With the settings of the client that asked for the work earlier.
-    pub fn under(self, settings: Settings) -> Self {
-        Self { settings: Some(Rc::new(settings)), ..self }
+    /// The caller of background work that keeps to the policy of the client that set it up.
+    pub fn under(env: Rc<Env>, policy: Policy) -> Self {
+        Self { settings: Some(Rc::new(Settings { policy, ..Settings::default() })), ..Self::resident(env) }
     }
 
     /// The caller of a script's commands, which starts in `tab`, else in the current one.
@@ -74,7 +85,7 @@ impl Caller {
         if let Some(id) = self.call {
             drop(self.connection.send(Response::Progress {
                 id,
-                message: self.ports().vault.masked(message).into_owned(),
+                message: self.vault().masked(message).into_owned(),
                 percent,
             }));
         }
@@ -89,7 +100,30 @@ impl Caller {
     }
 
     pub fn ports(&self) -> &Ports {
-        &self.app.ports
+        &self.env.ports
+    }
+
+    pub fn browser(&self) -> &Browser {
+        &self.env.browser
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.env.vault
+    }
+
+    /// Runs a command by its name, with all the checks that a client's call gets.
+    pub fn call<'a>(&'a self, name: &'a str, args: Value) -> Boxed<'a, Result<Output>> {
+        self.env.dispatcher().call(self, name, args)
+    }
+
+    /// Opens a call's entry in the audit log.
+    pub fn audit(&self, spec: &Spec, args: &Value) -> trail::Open<'_> {
+        let (client, title) = (self.client(), self.env.clients.title(self.client()));
+        let title = if client.named { title } else { format!("{title} ({})", shorten(&client.id, 40)) };
+        let named = args["tabId"].as_i64().map(|id| id as TabId);
+        let tab = (spec.scope != Scope::Browser || named.is_some()).then_some(named);
+        let shown_origin = move || origin_of(&self.env.tabs.get(tab?.or(client.current_tab())?)?.url());
+        self.env.trail.begin(title, spec.name, args.text("url"), Box::new(shown_origin))
     }
 
     pub fn now(&self) -> f64 {
@@ -98,10 +132,10 @@ impl Caller {
 
     /// Opens a tab that is closed after the client has left.
     pub async fn open_tab(&self, url: &str, active: bool) -> Result<TabId> {
-        self.app.tabs.check_not_stopped()?;
-        let _place = self.app.opened.reserve(&self.client().id, self.settings().max_tabs)?;
-        let id = self.ports().open_tab(url, active).await?;
-        self.app.opened.note(id, &self.client().id, active);
+        self.env.tabs.check_not_stopped()?;
+        let _place = self.env.opened.reserve(&self.client().id, self.settings().max_tabs)?;
+        let id = self.browser().open_tab(url, active).await?;
+        self.env.opened.note(id, &self.client().id, active);
         Ok(id)
     }
 
@@ -208,7 +242,7 @@ impl Cx {
     pub async fn in_tab(&self, id: TabId) -> Result<TabCx> {
         let cx = self.enter(id, self.is_way_out()).await?;
         cx.tab.used_at.set(self.now());
-        self.app.opened.used_by(id, &self.client().id);
+        self.env.opened.used_by(id, &self.client().id);
         Ok(cx)
     }
 

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::context::Cx;
+use crate::browser::Browser;
+use crate::clients::RESIDENT;
 use crate::ports::Ports;
-use crate::presence::RESIDENT;
 use crate::sync::Signal;
 
 const MEMORY: &str = "approvals";
@@ -32,8 +32,19 @@ struct Question {
     allowed: Option<bool>,
 }
 
+/// A call that needs a site approved.
+pub struct Request<'a> {
+    pub client: &'a str,
+    /// The client's, for the person to read.
+    pub title: String,
+    pub command: &'a str,
+    pub origin: &'a str,
+    pub deadline: f64,
+}
+
 pub struct Approvals {
     ports: Ports,
+    browser: Browser,
     questions: RefCell<Vec<Question>>,
     answered: Signal,
 }
@@ -41,7 +52,7 @@ pub struct Approvals {
 impl Approvals {
     pub fn restore(ports: Ports, remembered: &Value) -> Self {
         let questions = RefCell::new(Deserialize::deserialize(&remembered[MEMORY]).unwrap_or_default());
-        Self { ports, questions, answered: Signal::default() }
+        Self { browser: Browser::new(&ports), ports, questions, answered: Signal::default() }
     }
 
     fn edit(&self, edit: &dyn Fn(&mut Vec<Question>)) {
@@ -70,11 +81,11 @@ impl Approvals {
         });
     }
 
-    pub async fn ask(&self, cx: &Cx, origin: &str) -> Result<()> {
-        let client = &cx.client().id;
+    pub async fn ask(&self, request: Request<'_>, report_progress: impl Fn(&str)) -> Result<()> {
+        let Request { client, title, command, origin, deadline } = request;
         let answer = || {
             let questions = self.questions.borrow();
-            questions.iter().find(|it| it.client == *client && it.origin == origin).map(|question| question.allowed)
+            questions.iter().find(|it| it.client == client && it.origin == origin).map(|question| question.allowed)
         };
         let open = self.list().as_array().into_iter().flatten().filter(|it| it["allowed"].is_null()).count();
         if answer().is_none() {
@@ -83,12 +94,12 @@ impl Approvals {
                 return Err(Problem::new(Code::LimitExceeded, message));
             }
             let question = Question {
-                id: crate::resident::uuid(&self.ports),
-                client: client.clone(),
-                title: super::title(&cx.app, cx.client()),
+                id: self.ports.uuid(),
+                client: client.to_owned(),
+                title,
                 origin: origin.to_owned(),
-                command: cx.spec.name.to_owned(),
-                at: cx.now(),
+                command: command.to_owned(),
+                at: self.ports.now(),
                 allowed: None,
             };
             self.edit(&|questions| {
@@ -97,11 +108,11 @@ impl Approvals {
             });
         }
         if answer() == Some(None) {
-            cx.report_progress(&format!("Waiting for the person to approve {origin}"), None);
+            report_progress(&format!("Waiting for the person to approve {origin}"));
             self.show().await;
         }
         let decided = self.answered.until(|| answer().unwrap_or(Some(false)));
-        let (code, message) = match self.ports.within(cx.deadline - cx.now() - REPLY_MS, decided).await {
+        let (code, message) = match self.ports.within(deadline - self.ports.now() - REPLY_MS, decided).await {
             Some(true) => return Ok(()),
             Some(false) => (Code::PolicyDenied, format!("The person has refused {origin}. Do not ask again.")),
             None => (
@@ -114,9 +125,9 @@ impl Approvals {
 
     /// The window takes no focus, so that a key meant for something else answers nothing.
     async fn show(&self) {
-        let tabs = self.ports.tabs().await.unwrap_or_default();
+        let tabs = self.browser.tabs().await.unwrap_or_default();
         if !tabs.iter().any(|tab| tab.url.starts_with("chrome-extension:") && tab.url.ends_with(PAGE)) {
-            self.ports.open_small_window(PAGE, false).await;
+            self.browser.open_small_window(PAGE, false).await;
         }
     }
 }

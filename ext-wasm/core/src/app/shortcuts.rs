@@ -6,17 +6,17 @@ use serde_json::json;
 use tabroost_protocol::lend::{Artifact, Contents, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::app::App;
-use crate::cdp::{Fields, TabId};
+use super::App;
+use crate::cdp::TabId;
 use crate::context::Caller;
-use crate::dispatch;
+use crate::json::Fields;
 use crate::resident::run::StopReason;
 use crate::text::iso;
 
 const SHOWN_MS: f64 = 4000.0;
 
 pub async fn run(app: Rc<App>, name: String) {
-    let Ok(Some(tab)) = app.ports.active_tab().await else { return };
+    let Ok(Some(tab)) = app.env.browser.active_tab().await else { return };
     let outcome = match name.as_str() {
         "connect-tab" => connect(&app, tab).await,
         "capture-page" | "take-screenshot" => save(&app, tab, name == "take-screenshot").await,
@@ -24,62 +24,61 @@ pub async fn run(app: Rc<App>, name: String) {
         _ => return,
     };
     let show = |badge: &str, title: String| {
-        drop(app.ports.call("action.setBadgeText", json!([{ "tabId": tab, "text": badge }])));
-        drop(app.ports.call("action.setTitle", json!([{ "tabId": tab, "title": title }])));
+        drop(app.env.browser.call("action.setBadgeText", json!([{ "tabId": tab, "text": badge }])));
+        drop(app.env.browser.call("action.setTitle", json!([{ "tabId": tab, "title": title }])));
     };
     match outcome {
         Ok(done) => show("ok", done),
         Err(problem) => show("!", problem.into_message()),
     }
-    app.ports.runtime.sleep(SHOWN_MS).await;
-    let is_recorded = app.recorder.records(tab);
-    drop(app.ports.call("action.setBadgeText", json!([{ "tabId": tab, "text": is_recorded.then_some("REC") }])));
+    app.env.ports.runtime.sleep(SHOWN_MS).await;
+    let is_recorded = app.state.recorder.records(tab);
+    drop(app.env.browser.call("action.setBadgeText", json!([{ "tabId": tab, "text": is_recorded.then_some("REC") }])));
 }
 
 /// As the connected client that called last.
 fn latest_client(app: &Rc<App>) -> Option<Caller> {
-    let connections = app.connections.borrow();
-    let clients = connections.values().filter(|connection| !connection.is_host());
+    let clients = app.env.clients.connections().into_iter().filter(|connection| !connection.is_host());
     let latest = clients.max_by(|a, b| a.client.called_at.get().total_cmp(&b.client.called_at.get()))?;
-    Some(Caller::unasked(app.clone(), latest.clone()))
+    Some(Caller::unasked(app.env.clone(), latest))
 }
 
 async fn connect(app: &Rc<App>, tab: TabId) -> Result<String> {
     let caller = latest_client(app).ok_or_else(|| Problem::new(Code::NotConnected, "No agent is connected."))?;
-    dispatch::call(&caller, "connect_tab", json!({ "tabId": tab, "background": true })).await?;
-    Ok(format!("{} now works in this tab.", super::title(app, caller.client())))
+    caller.call("connect_tab", json!({ "tabId": tab, "background": true })).await?;
+    Ok(format!("{} now works in this tab.", app.env.clients.title(caller.client())))
 }
 
 async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
-    let caller = Caller::resident(app.clone());
-    let was_attached = app.tabs.get(tab).is_some();
+    let caller = Caller::resident(app.env.clone());
+    let was_attached = app.env.tabs.get(tab).is_some();
     let (command, args) = match is_picture {
         true => ("take_screenshot", json!({ "tabId": tab, "format": "png" })),
         false => ("capture_page", json!({ "tabId": tab })),
     };
-    let taken = dispatch::call(&caller, command, args).await;
+    let taken = caller.call(command, args).await;
     if !was_attached {
-        app.tabs.release(tab, &caller.client().id);
+        app.env.tabs.release(tab, &caller.client().id);
     }
     let mut result = taken?.raw;
     let (extension, contents) = match is_picture {
         true => (result.text("format").to_owned(), Contents::Base64(result.text("data").to_owned())),
         false => {
-            caller.ports().vault.redact_json(&mut result);
+            caller.vault().redact_json(&mut result);
             ("json".to_owned(), Contents::Text(format!("{result:#}")))
         }
     };
     let settings = latest_client(app).unwrap_or(caller).settings();
-    let name = format!("captures/{}.{extension}", iso(app.ports.now()).replace(':', "-"));
+    let name = format!("captures/{}.{extension}", iso(app.env.ports.now()).replace(':', "-"));
     let (folder, max_bytes) = (settings.artifact_dir.clone().unwrap_or_default(), settings.artifact_max_bytes);
     let artifact =
         Artifact { folder, name, contents, append: false, max_bytes, policy_file: settings.policy.source.file.clone() };
-    Ok(format!("Saved as {}", app.host().borrow(Lend::SaveArtifact(artifact)).await?.text("path")))
+    Ok(format!("Saved as {}", app.env.host().borrow(Lend::SaveArtifact(artifact)).await?.text("path")))
 }
 
 async fn stop_recording(app: &Rc<App>) -> Result<String> {
-    let _turn = app.recorder.turn.turn().await;
-    let live = app.recorder.live().ok_or_else(|| Problem::new(Code::NotFound, "Nothing is being recorded."))?;
+    let _turn = app.state.recorder.turn.turn().await;
+    let live = app.state.recorder.live().ok_or_else(|| Problem::new(Code::NotFound, "Nothing is being recorded."))?;
     live.stop(StopReason::Manual).await?;
     Ok("The recording has ended.".to_owned())
 }

@@ -1,5 +1,6 @@
-//! Whether a caller may use a command now, whatever its arguments: by the policy, the person's Stop and the profile.
+//! Whether a call may start at all: by the policy, the person's Stop, the profile and what it would delete.
 
+use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result, Spec};
 
 use crate::context::Caller;
@@ -13,7 +14,7 @@ pub fn admit(caller: &Caller, spec: &Spec) -> Result<()> {
     if caller.connection.is_host() || HARMLESS.contains(&spec.name) {
         return Ok(());
     }
-    caller.app.tabs.check_not_stopped()?;
+    caller.env.tabs.check_not_stopped()?;
     if caller.client().has_moved.get() {
         let message = "This script has switched profiles, and cannot follow. Go on in the next call of execute.";
         return Err(Problem::new(Code::NotConnected, message));
@@ -29,4 +30,26 @@ pub fn admit(caller: &Caller, spec: &Spec) -> Result<()> {
         Code::Ambiguous,
         format!("It is not clear which browser profile to act in. Open: {names}. {advice}"),
     ))
+}
+
+/// The argument without which this call deletes more.
+pub fn narrowed_by(command: &str, args: &Value) -> Option<&'static str> {
+    match (command, args["action"].as_str()) {
+        ("monitor_page", Some("clear")) | ("observe", Some("monitor_clear")) => Some("monitorId"),
+        ("cancel_schedule", _) if !args["name"].is_null() => Some("scheduleId"),
+        ("clear_database", _) => Some("store"),
+        _ => None,
+    }
+}
+
+/// A deletion of one thing must not become one of everything because the thing's name came out empty. Elsewhere null
+/// stands for an argument that was left out.
+pub fn refuse_empty_name(command: &str, args: &Value) -> Result<()> {
+    match narrowed_by(command, args).filter(|name| args.get(name).is_some_and(Value::is_null)) {
+        Some(name) => Err(Problem::invalid(
+            name,
+            "is null or undefined, so nothing was deleted. Name the one to delete, or leave it out to delete them all.",
+        )),
+        None => Ok(()),
+    }
 }

@@ -1,12 +1,10 @@
 //! This browser profile's id, and the name that the person gives it.
 
 use serde::{Deserialize, Serialize};
-use tabroost_protocol::wire::{HOST, ProfileTag};
+use tabroost_protocol::wire::ProfileTag;
 use tabroost_protocol::{Problem, Result};
 
-use crate::app::App;
 use crate::ports::Ports;
-use crate::resident::uuid;
 use crate::store::Write;
 
 const KEY: &str = "profile";
@@ -29,21 +27,19 @@ pub async fn load(ports: &Ports) -> Result<ProfileTag> {
     if let Some(stored) = ports.store.load::<Stored>(KEY, VERSION).await? {
         return Ok(stored.tag);
     }
-    let tag = ProfileTag { id: uuid(ports), name: None };
+    let tag = ProfileTag { id: ports.uuid(), name: None };
     let saved = save(ports, &tag);
     // A new browser's first call need not wait for the disk.
     ports.spawn(async { drop(saved.await) });
     Ok(tag)
 }
 
-pub async fn rename(app: &App, name: &str) -> Result<()> {
+pub async fn rename(ports: &Ports, name: &str) -> Result<ProfileTag> {
     let name = name.trim();
     if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
         return Err(Problem::invalid("name", format!("must be one line of at most {MAX_NAME_CHARS} characters.")));
     }
-    let tag = ProfileTag { name: (!name.is_empty()).then(|| name.to_owned()), ..load(&app.ports).await? };
-    save(&app.ports, &tag).await?;
-    app.profile.replace(Some(tag));
-    app.welcome(HOST);
-    Ok(())
+    let tag = ProfileTag { name: (!name.is_empty()).then(|| name.to_owned()), ..load(ports).await? };
+    save(ports, &tag).await?;
+    Ok(tag)
 }

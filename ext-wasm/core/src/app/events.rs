@@ -1,0 +1,91 @@
+//! Events from Chrome, passed on to whatever they concern.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::{App, person, shortcuts, waker};
+use crate::cdp::TabId;
+use crate::json::Fields;
+use crate::outcome;
+use crate::resident::{monitor, recorder, schedule};
+
+/// The alarm that `worker.ts` sets for every half minute.
+const HEARTBEAT: &str = "reconnect";
+
+pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, method: &str, json: &str) {
+    let session =
+        session.map(|id| app.env.tabs.get(tab).map(|tab| tab.session.attachment().first_id(&id)).unwrap_or(id));
+    if let Ok(params) = serde_json::from_str(json) {
+        outcome::verify::on_debugger_event(&app.state.operations, tab, session.as_ref(), method, &params);
+        app.env.tabs.on_event(tab, session.clone(), method, params);
+        if method == "Page.downloadProgress" {
+            crate::downloads::on_progress(&app.env, tab, json);
+        }
+        if method == "Page.domContentEventFired" && session.is_none() {
+            crate::audit::serp::on_page_loaded(&app.env, tab, app.state.recorder.live().is_some());
+        }
+        recorder::on_debugger_event(&app.state.recorder, tab, session, method, json);
+    }
+}
+
+pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
+    let mut args: Value = serde_json::from_str(json).unwrap_or_default();
+    match name {
+        "debugger.onDetach" if args[1] == "canceled_by_user" => person::on_bar_closed(app),
+        "debugger.onDetach" => {
+            let (app, decided) = (app.clone(), app.env.tabs.on_detached(args[0].number("tabId") as TabId));
+            app.clone().env.ports.spawn(async move {
+                decided.await;
+                recorder::on_tabs_changed(&app.state.recorder, "debugger.onDetach");
+            });
+        }
+        "tabs.onRemoved" => {
+            let id = args[0].as_i64().unwrap_or_default() as TabId;
+            app.env.tabs.on_closed(id);
+            app.env.opened.forget(id);
+            app.env.popups.refresh();
+            app.state.sessions.on_tab_closed(id);
+        }
+        "tabs.onCreated" => {
+            let id = args[0].number("id") as TabId;
+            app.env.tabs.on_created(&args[0]).into_iter().for_each(|opener| app.env.opened.on_popup(id, opener));
+            app.env.popups.on_created(id);
+        }
+        "tabs.onActivated" => app.env.opened.on_activated(args[0].number("tabId") as TabId),
+        "commands.onCommand" => {
+            app.env.ports.spawn(shortcuts::run(app.clone(), args[0].as_str().unwrap_or_default().to_owned()))
+        }
+        "runtime.onInstalled" if args[0]["reason"] == "install" => app.env.ports.spawn(person::greet(app.clone())),
+        "alarms.onAlarm" => on_alarm(app, args[0].text("name")),
+        "recorder.onMessage" => {
+            let (tab, json) = (args[0].as_i64().unwrap_or_default() as TabId, args[1].as_str().unwrap_or_default());
+            recorder::spare_route::on_message(&app.state.recorder, tab, json);
+        }
+        "sandbox.onConnected" => {
+            app.state.sandbox.on_connected();
+            waker::disarm(app);
+        }
+        "sandbox.onDisconnected" => {
+            app.state.sandbox.on_disconnected();
+            waker::arm(app);
+        }
+        "sandbox.onMessage" => app.state.sandbox.on_message(args.get_mut(0).map(Value::take).unwrap_or_default()),
+        _ => {}
+    }
+    if matches!(name, "tabs.onRemoved" | "tabs.onCreated") {
+        recorder::on_tabs_changed(&app.state.recorder, name);
+    }
+}
+
+fn on_alarm(app: &Rc<App>, name: &str) {
+    if name == HEARTBEAT {
+        let app = app.clone();
+        app.clone().env.ports.spawn(async move { app.tidy().await });
+    } else if name == waker::ALARM {
+        waker::open(app);
+    } else if app.env.tabs.check_not_stopped().is_ok() {
+        monitor::on_alarm(&app.state.monitors, name);
+        schedule::on_alarm(&app.state.schedules, name);
+    }
+}

@@ -1,0 +1,111 @@
+//! What only the person can do, from the extension's own pages and shortcuts. No command leads here.
+
+use std::rc::Rc;
+
+use futures::future::AbortHandle;
+use serde_json::{Value, json};
+use tabroost_protocol::wire::HOST;
+use tabroost_protocol::{LAUNCHED_MARK, Problem, Result, VERSION};
+
+use super::App;
+use crate::client::Client;
+use crate::clients::RESIDENT;
+use crate::json::Fields;
+use crate::profile;
+use crate::resident::crawl::frontier::State;
+use crate::resident::{crawl, monitor, recorder, schedule};
+use crate::tab::STOPPED_BADGE;
+
+pub async fn ask(app: &Rc<App>, request: &str, args: &Value) -> Result<Value> {
+    match request {
+        "status" => {}
+        "stop" => stop(app),
+        "resume" => resume(app).await,
+        "siteRules" => {
+            return Ok(json!({ "dashboard": app.env.standing.dashboard(), "files": app.env.standing.files() }));
+        }
+        "setSiteRules" => app.env.standing.set_dashboard(args.clone()).await?,
+        "audit" => return app.env.trail.read(args.clone()).await,
+        "approvals" => return Ok(app.env.approvals.list()),
+        "answer" => app.env.approvals.answer(args.text("id"), args["allowed"].as_bool()),
+        "nameProfile" => {
+            app.env.profile.replace(Some(profile::rename(&app.env.ports, args.text("name")).await?));
+            app.welcome(HOST);
+        }
+        _ => return Err(Problem::internal(format!("There is no request `{request}`"))),
+    }
+    status(app).await
+}
+
+/// Ends every call, script and recording, lets go of every tab, and refuses more until [`resume`].
+pub fn stop(app: &Rc<App>) {
+    app.env.tabs.set_stopped(true);
+    for connection in app.env.clients.connections() {
+        connection.calls.borrow().values().for_each(AbortHandle::abort);
+    }
+    app.state.jobs.cancel_all();
+    recorder::on_tabs_changed(&app.state.recorder, "debugger.onDetach");
+    drop(app.env.browser.call("action.setBadgeText", json!([{ "text": STOPPED_BADGE }])));
+}
+
+/// Chrome's bar does not say that closing it stops monitors and schedules too, so a window of ours does.
+pub fn on_bar_closed(app: &Rc<App>) {
+    // Chrome tells it once for each tab.
+    if app.env.tabs.check_not_stopped().is_err() {
+        return;
+    }
+    stop(app);
+    let app = app.clone();
+    app.clone().env.ports.spawn(async move {
+        if has_unattended_work(&app).await.unwrap_or(true) {
+            app.env.browser.open_small_window("ui/stopped.html", true).await;
+        }
+    });
+}
+
+async fn has_unattended_work(app: &App) -> Result<bool> {
+    let monitors = monitor::history::monitors(&*app.env.ports.store).await?;
+    Ok(monitors.iter().any(|monitor| monitor.status == monitor::Status::Active)
+        || !app.env.ports.store.sizes(schedule::SCHEDULES).await?.is_empty()
+        || crawl::unfinished(&app.state.crawls).await?.iter().any(|crawl| crawl.state() == State::Running))
+}
+
+/// What came due meanwhile runs once.
+async fn resume(app: &Rc<App>) {
+    app.env.tabs.set_stopped(false);
+    monitor::restore(&app.state.monitors);
+    crawl::restore(&app.state.crawls);
+    schedule::restore(&app.state.schedules).await;
+}
+
+async fn status(app: &App) -> Result<Value> {
+    let (open, mut clients) = (app.env.browser.tabs().await?, app.env.clients.all());
+    clients.sort_by(|a, b| a.id.cmp(&b.id));
+    let user = |holder: &String| match clients.iter().find(|client| client.id == *holder) {
+        Some(client) => app.env.clients.title(client),
+        None if holder == RESIDENT => "a monitor, a routine or a crawl".to_owned(),
+        None if holder.starts_with(crate::outcome::operation::HOLDER) => "an action that awaits its answer".to_owned(),
+        None => "a recording".to_owned(),
+    };
+    let controlled = open.iter().filter_map(|info| {
+        let mut users: Vec<_> = app.env.tabs.get(info.tab_id)?.holders().iter().map(user).collect();
+        users.sort();
+        Some(json!({ "tabId": info.tab_id, "title": info.title, "url": info.url, "users": users }))
+    });
+    let describe = |client: &Rc<Client>| json!({ "title": app.env.clients.title(client), "connected": client.left_at().is_none() });
+    Ok(json!({
+        "version": VERSION,
+        "hostConnected": app.env.launched.get().is_some(),
+        "stopped": app.env.tabs.check_not_stopped().is_err(),
+        "profileName": app.env.profile.borrow().as_ref().and_then(|profile| profile.name.clone()),
+        "clients": clients.iter().map(describe).collect::<Vec<_>>(),
+        "tabs": controlled.collect::<Vec<_>>(),
+    }))
+}
+
+/// Opens the onboarding page after an install. A browser that we launched installs anew each time, and needs none.
+pub async fn greet(app: Rc<App>) {
+    if app.env.ports.chrome.file(LAUNCHED_MARK).await.is_err() {
+        drop(app.env.browser.call("tabs.create", json!([{ "url": "ui/welcome.html" }])));
+    }
+}

@@ -1,0 +1,50 @@
+//! Closes the tabs that a call's page opens on a site that the caller may not see.
+
+use serde_json::json;
+use tabroost_protocol::{Problem, Result};
+
+use crate::cdp::TabId;
+use crate::context::TabCx;
+use crate::json::Fields;
+use crate::trust::fence::Access;
+
+/// How long a call waits to see where a new tab ends up.
+const ARRIVAL_MS: f64 = 1000.0;
+
+/// Closes the tabs that were opened since then and led to a closed site. Gives the refusal for one of them.
+pub async fn close_refused(cx: &TabCx, since: f64) -> Option<Problem> {
+    let opened: Vec<_> = cx.tab.state().popups.iter().filter(|popup| popup.at >= since).cloned().collect();
+    let mut refusal = None;
+    for popup in opened {
+        let mut refused = Some(popup.url).filter(|url| !cx.fence().access(url).may_read());
+        if let (None, Some(id)) = (&refused, popup.tab_id) {
+            refused = failed_address(cx, id).await.filter(|url| cx.fence().access(url) != Access::Full);
+        }
+        if let Some(url) = refused {
+            cx.browser().close_tabs(popup.tab_id.as_slice(), false);
+            refusal = Some(cx.fence().access(&url).refusal(&url));
+        }
+    }
+    refusal
+}
+
+/// The address that the tab could not load, after any redirects.
+async fn failed_address(cx: &TabCx, id: TabId) -> Option<String> {
+    let tab = cx.ports().within(ARRIVAL_MS, cx.env.tabs.attach(id)).await.and_then(Result::ok);
+    let arrived = async {
+        let tab = tab?;
+        // Its events may have passed before we attached.
+        loop {
+            let top = tab.session.send("Page.getFrameTree", json!({})).await.ok()?["frameTree"]["frame"].take();
+            if top.text("url").contains("://") {
+                return top["unreachableUrl"].as_str().map(str::to_owned);
+            }
+            tab.next_event(50.0).await;
+        }
+    };
+    let failed = cx.ports().within(ARRIVAL_MS, arrived).await.flatten();
+    if cx.env.tabs.get(id).is_some_and(|tab| tab.holders().is_empty()) {
+        cx.env.tabs.detach(id);
+    }
+    failed
+}
