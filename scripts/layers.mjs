@@ -1,54 +1,87 @@
-// Fails if code depends on a layer above its own. docs/architecture.md says why the layers are as they are.
+// Fails if a crate depends on one above it, or if top-level modules of a crate import each other, directly or round a
+// longer cycle. docs/architecture.md says what each layer is for.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 
-const CORE = 'ext-wasm/core/src';
+/** Lowest first. A crate may use only those before it in its list. */
+const STACKS = [
+  ['protocol', 'base', 'privacy', 'cdp', 'chrome', 'page', 'call', 'act', 'features', 'core', 'ext'],
+  ['protocol', 'bridge', 'tabroost'],
+].map((stack) => stack.map((name) => (name === 'tabroost' ? name : `tabroost-${name}`)));
+/** Logic that reaches a runtime or a browser by itself cannot be tested on the fakes. */
+const RUNTIMES = ['tokio', 'wasm-bindgen', 'js-sys', 'web-sys'];
+const PORTABLE = STACKS[0].slice(0, -1);
 
-/** From the bottom up. A module that is not named is an engine. Paths are those of modules, and cover what is in them. */
-const LAYERS = {
-  base: 'ports store sync text cdp::Fields output trust::vault trust::redact trust::known trust::seen trust::fence',
-  cdp: 'cdp client',
-  tab: 'tab browser capture snapshot',
-  engines: '',
-  commands: 'commands',
-  dispatch: 'dispatch',
-  link: 'link events',
-};
-/** These run commands for a caller, and so go back through the dispatcher and its checks. */
-const CALLERS = 'automation commands content::collect person resident script';
-
-const names = Object.keys(LAYERS);
-const isIn = (list, path) => list.split(' ').some((module) => `${path}::`.startsWith(`${module}::`));
-const layerOf = (path) => names.find((name) => isIn(LAYERS[name], path)) ?? 'engines';
-
-/** The paths that `crate::…` or `super::…` name, with their braces spelt out. */
-function* pathsIn(source, module) {
-  for (const [, root, path, group] of source.matchAll(/\b(crate|super)::((?:\w+::)*\w*)(?:\{([^;]*)\})?/g)) {
-    const start = root === 'crate' ? [] : module.split('::').slice(0, -1);
-    for (const [last] of group?.replace(/::\{[^}]*\}/g, '').matchAll(/[\w:]+/g) ?? [['']])
-      yield [...start, path + last].join('::');
+function* dependencyFaults({ name, dependencies }) {
+  const stack = STACKS.find((stack) => stack.includes(name));
+  if (!stack) yield `${name} has no place among the layers in scripts/layers.mjs`;
+  for (const { name: used } of dependencies.filter(({ kind }) => kind === null)) {
+    const goesUp = used.startsWith('tabroost') && !stack?.slice(0, stack.indexOf(name)).includes(used);
+    if (goesUp || (PORTABLE.includes(name) && RUNTIMES.includes(used))) yield `${name} must not depend on ${used}`;
   }
 }
 
-function* faultsIn(file) {
-  const module = file.replace(/(\/mod)?\.rs$/, '').replaceAll('/', '::');
-  const source = readFileSync(`${CORE}/${file}`, 'utf8').replace(/\/\/.*/g, '');
-  for (const path of pathsIn(source, module)) {
-    const [from, to] = [layerOf(module), layerOf(path)];
-    const isSibling = from === 'commands' && /^commands::(?!prelude|Handle)/.test(path);
-    const goesUp = names.indexOf(to) > names.indexOf(from) && !(to === 'dispatch' && isIn(CALLERS, module));
-    if (goesUp || isSibling) yield `${CORE}/${file} (${from}) must not use ${path} (${to})`;
+const codeOf = (file) => readFileSync(file, 'utf8').replace(/\/\/.*|'"'|"(?:[^"\\]|\\[\s\S])*"/g, '');
+
+/** The first name of each path in `text`, which is one path or a group in braces. */
+function heads(text) {
+  if (!text.startsWith('{')) return text.match(/^\w+/) ?? [];
+  const names = [];
+  let [depth, previous] = [0, ''];
+  for (const [token] of text.matchAll(/\w+|[{},]/g)) {
+    if (depth === 1 && /^[{,]$/.test(previous) && /\w/.test(token)) names.push(token);
+    depth += Number(token === '{') - Number(token === '}');
+    if (depth === 0) break;
+    previous = token;
   }
+  return names;
 }
 
-const files = readdirSync(CORE, { recursive: true }).filter((file) => file.endsWith('.rs') && file !== 'lib.rs');
-const faults = files.flatMap((file) => [...faultsIn(file)]);
-for (const [manifest, above] of [
-  ['relay/Cargo.toml', /^tabroost-(core|ext)\b/m],
-  ['ext-wasm/protocol/Cargo.toml', /^(tabroost|tokio|wasm-bindgen)\b/m],
-  ['ext-wasm/core/Cargo.toml', /^(tabroost-ext|tokio|wasm-bindgen|js-sys|web-sys)\b/m],
-]) {
-  const [name] = above.exec(readFileSync(manifest, 'utf8')) ?? [];
-  if (name) faults.push(`${manifest} must not depend on ${name}`);
+/** For each top-level module, the others that it names, each with a file that does so. */
+function importsOf(root) {
+  const folder = dirname(root);
+  const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.rs'));
+  // What the crate's root passes on belongs to the module that it comes from.
+  const homes = new Map();
+  for (const [, home, names] of codeOf(root).matchAll(/\buse (?:crate::|self::)?(\w+)::([^;]+);/g))
+    for (const [name] of names.matchAll(/\w+/g)) homes.set(name, home);
+
+  const pathOf = (file) => file.replace(/([\\/]mod)?\.rs$/, '').split(/[\\/]/);
+  const imports = new Map(files.filter((file) => join(folder, file) !== root).map((it) => [pathOf(it)[0], new Map()]));
+  for (const file of files) {
+    const path = pathOf(file);
+    // Tests at the end of a file may use any module.
+    const [code] = codeOf(join(folder, file)).split(/#\[cfg\(test\)\]\s*mod \w+ \{/);
+    for (const found of code.matchAll(/\b(crate::|(?:super::)+)/g)) {
+      if (found[1] !== 'crate::' && found[1].length / 'super::'.length < path.length) continue;
+      for (const name of heads(code.slice(found.index + found[0].length))) {
+        const used = imports.has(name) ? name : homes.get(name);
+        if (used !== path[0] && imports.has(used)) imports.get(path[0])?.set(used, relative('.', join(folder, file)));
+      }
+    }
+  }
+  return imports;
 }
+
+function* cycleFaults({ name, targets }) {
+  const imports = importsOf(targets.find(({ kind }) => /lib|bin/.test(kind[0])).src_path);
+  const done = new Set();
+  function* visit(module, trail) {
+    if (trail.includes(module)) {
+      const cycle = [...trail.slice(trail.indexOf(module)), module];
+      const steps = cycle.slice(1).map((used, at) => `  ${imports.get(cycle[at]).get(used)} uses ${used}`);
+      yield `Modules of ${name} import each other:\n${steps.join('\n')}`;
+    } else if (!done.has(module)) {
+      for (const used of imports.get(module).keys()) yield* visit(used, [...trail, module]);
+      done.add(module);
+    }
+  }
+  for (const module of imports.keys()) yield* visit(module, []);
+}
+
+const metadata = execFileSync('cargo', ['metadata', '--no-deps', '--offline', '--format-version', '1']);
+const crates = JSON.parse(metadata).packages.filter(({ name }) => name !== 'tabroost-wasm-tests');
+const faults = crates.flatMap((crate) => [...dependencyFaults(crate), ...cycleFaults(crate)]);
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length ? 1 : 0;

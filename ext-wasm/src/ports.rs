@@ -9,7 +9,7 @@ use js_sys::Promise;
 use serde::Serialize;
 use serde_json::Value;
 use serde_wasm_bindgen::Serializer;
-use tabroost_core::ports::{Chrome, Host, Offscreen, Ports, Runtime};
+use tabroost_base::ports::{Chrome, Host, Offscreen, Ports, Runtime};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Response, WorkerGlobalScope};

@@ -5,7 +5,7 @@ use futures::future::LocalBoxFuture;
 use js_sys::Promise;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tabroost_core::store::{Fault, Store, Write};
+use tabroost_base::store::{Fault, Store, Write};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 

@@ -1,10 +1,10 @@
 use serde_json::json;
-use tabroost_core::actionability::{Facts, Motion, Needs, Obstacle, judge};
-use tabroost_core::browser::web_url;
-use tabroost_core::forms::select::{Choice, Wish, choose};
-use tabroost_core::input::keys::{Key, parse_chord};
-use tabroost_core::target::Purpose;
-use tabroost_core::target::matching::{Wanted, find, regions};
+use tabroost_act::actionability::{Facts, Motion, Needs, Obstacle, judge};
+use tabroost_act::forms::select::{Choice, Wish, choose};
+use tabroost_act::input::keys::{Key, parse_chord};
+use tabroost_act::locate::Purpose;
+use tabroost_act::locate::matching::{Wanted, find, regions};
+use tabroost_chrome::browser::web_url;
 use tabroost_protocol::Code;
 use tabroost_protocol::commands::shared::Modifiers;
 use wasm_bindgen_test::wasm_bindgen_test;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
-use tabroost_core::audit::technologies::{detect, parse};
-use tabroost_core::framework::{RULES, Signals};
-use tabroost_core::tracking::{Beacon, Event, validate};
+use tabroost_features::framework::{RULES, Signals};
+use tabroost_features::page_audit::technologies::{detect, parse};
+use tabroost_features::tracking::{Beacon, Event, validate};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{seeded, text};

@@ -1,13 +1,15 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use tabroost_core::resident::bundle::files::{FILES, render};
-use tabroost_core::resident::bundle::openapi::{self, paths, schema};
-use tabroost_core::resident::bundle::validate::flaws;
-use tabroost_core::resident::run::{Body, Head, Request, Run, Status, Visit};
+use tabroost_features::bundle::files::{FILES, render};
+use tabroost_features::bundle::openapi;
+use tabroost_features::bundle::openapi::{paths, schema};
+use tabroost_features::bundle::validate::flaws;
+use tabroost_features::recording::run::{Body, Head, Request, Run, Status, Visit};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, below, seeded};
+use crate::random;
+use crate::random::{below, seeded};
 
 fn request(line: &str, status: u32, answer: Value) -> Request {
     let (method, url) = line.split_once(' ').unwrap();

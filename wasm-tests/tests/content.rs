@@ -1,10 +1,10 @@
 use serde_json::json;
-use tabroost_core::content::grid::Grid;
-use tabroost_core::content::markdown::{Style, render};
-use tabroost_core::content::rows::{Rows, csv_line};
-use tabroost_core::content::stitch::Stitch;
-use tabroost_core::content::tree::{BLOCK, Record};
-use tabroost_core::content::{Tree, article, sections, tables};
+use tabroost_features::content::grid::Grid;
+use tabroost_features::content::markdown::{Style, render};
+use tabroost_features::content::rows::{Rows, csv_line};
+use tabroost_features::content::stitch::Stitch;
+use tabroost_features::content::tree::{BLOCK, Record};
+use tabroost_features::content::{Tree, article, sections, tables};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, pick, seeded, text};

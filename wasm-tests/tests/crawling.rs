@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use tabroost_core::resident::crawl::address::posts_write;
-use tabroost_core::resident::crawl::frontier::{Frontier, Status};
-use tabroost_core::resident::crawl::judge::{Judge, Link};
-use tabroost_core::resident::crawl::{export, retry_after};
-use tabroost_core::site::robots::{Group, Robots};
-use tabroost_core::site::sitemap;
+use tabroost_features::crawl::address::posts_write;
+use tabroost_features::crawl::frontier::{Frontier, Status};
+use tabroost_features::crawl::judge::{Judge, Link};
+use tabroost_features::crawl::{export, retry_after};
+use tabroost_features::site::robots::{Group, Robots};
+use tabroost_features::site::sitemap;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::script::crawlio::{Request, endpoints};
 use tabroost_protocol::search::search;

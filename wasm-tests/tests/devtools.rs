@@ -1,12 +1,12 @@
 //! The judgement behind the DevTools commands.
 
 use serde_json::{Value, json};
-use tabroost_core::artifact::plain_name;
-use tabroost_core::devtools::confine::{active_content, check_raw};
-use tabroost_core::devtools::semantic::Query;
-use tabroost_core::devtools::trace::Trace;
-use tabroost_core::devtools::{cookies, coverage, fonts, generalise, har, ocr, vitals};
-use tabroost_core::tab::intercept::Rules;
+use tabroost_call::artifact::plain_name;
+use tabroost_features::devtools::confine::{active_content, check_raw};
+use tabroost_features::devtools::semantic::Query;
+use tabroost_features::devtools::trace::Trace;
+use tabroost_features::devtools::{cookies, coverage, fonts, generalise, har, ocr, vitals};
+use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::args::Arg;
 use wasm_bindgen_test::wasm_bindgen_test;
 

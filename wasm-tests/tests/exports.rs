@@ -1,11 +1,12 @@
 use serde_json::{Value, json};
-use tabroost_core::resident::export::import::import;
-use tabroost_core::resident::export::{playwright, recorder, skill};
-use tabroost_core::resident::routine::Routine;
-use tabroost_core::trust::redact;
+use tabroost_features::export::import::import;
+use tabroost_features::export::{playwright, recorder, skill};
+use tabroost_features::routine::Routine;
+use tabroost_privacy::redact;
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, pick, seeded};
+use crate::random;
+use crate::random::{pick, seeded};
 
 fn sign_in(user: &str) -> Routine {
     let field = |name: &str| json!({ "role": "textbox", "name": name, "locators": { "attribute": format!("[name=\"{name}\"]") } });

@@ -2,8 +2,8 @@
 
 use futures::FutureExt;
 use serde_json::{Map, Value, json};
-use tabroost_core::resident::backup;
-use tabroost_core::store::{Memory, Migration, Store, Write, migrate};
+use tabroost_base::store::{Memory, Migration, Store, Write, migrate};
+use tabroost_features::backup;
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
 

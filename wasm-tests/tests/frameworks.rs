@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use tabroost_core::framework::{self, Clue, RULES, Signals};
+use tabroost_features::framework;
+use tabroost_features::framework::{Clue, RULES, Signals};
 use tabroost_protocol::script::namespaces::NAMESPACES;
 use wasm_bindgen_test::wasm_bindgen_test;
 

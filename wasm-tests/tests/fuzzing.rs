@@ -2,20 +2,21 @@
 //! `FUZZ_CASES=1000000 cargo test -p tabroost-wasm-tests fuzzing` runs more of it.
 
 use serde_json::{Value, json};
-use tabroost_core::resident::backup;
-use tabroost_core::resident::export::import::import;
-use tabroost_core::resident::export::{playwright, recorder, skill};
-use tabroost_core::resident::routine::Routine;
-use tabroost_core::site::robots::Robots;
-use tabroost_core::site::sitemap;
-use tabroost_core::trust::redact;
+use tabroost_features::backup;
+use tabroost_features::export::import::import;
+use tabroost_features::export::{playwright, recorder, skill};
+use tabroost_features::routine::Routine;
+use tabroost_features::site::robots::Robots;
+use tabroost_features::site::sitemap;
+use tabroost_privacy::redact;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::condition::Condition;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::wire::{Envelope, Request};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, Rng, below, pick, seeded};
+use crate::random;
+use crate::random::{Rng, below, pick, seeded};
 
 const CASES: u64 = 500;
 const PIECES: &[&str] = &[

@@ -1,7 +1,7 @@
 use serde_json::{Value, from_value, json};
-use tabroost_core::resident::identity::{Candidate, Context, Doubt, Sighting, Wanted};
-use tabroost_core::resident::routine::template::Values;
-use tabroost_core::resident::step::Target;
+use tabroost_features::steps::action::Target;
+use tabroost_features::steps::identity::{Candidate, Context, Doubt, Sighting, Wanted};
+use tabroost_features::steps::template::Values;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, seeded};

@@ -1,17 +1,18 @@
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::json;
-use tabroost_core::resident::monitor::alerts::{Alert, Delivery};
-use tabroost_core::resident::monitor::compare::{Baseline, Comparison, Reading};
-use tabroost_core::resident::monitor::condition::{Condition, Observation, State, judge};
-use tabroost_core::resident::monitor::health::{self, Health, Signs};
-use tabroost_core::resident::monitor::noise::Noise;
-use tabroost_core::resident::monitor::{Monitor, clocks, content, history, numbers, webhook};
-use tabroost_core::store::{Fault, Memory, Store, Write};
+use tabroost_base::store::{Fault, Memory, Store, Write};
+use tabroost_features::monitor::alerts::{Alert, Delivery};
+use tabroost_features::monitor::compare::{Baseline, Comparison, Reading};
+use tabroost_features::monitor::condition::{Condition, Observation, State, judge};
+use tabroost_features::monitor::health::{Health, Signs};
+use tabroost_features::monitor::noise::Noise;
+use tabroost_features::monitor::{Monitor, clocks, content, health, history, numbers, webhook};
 use tabroost_protocol::lend::Lend;
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, Rng, below, pick};
+use crate::random;
+use crate::random::{Rng, below, pick};
 
 /// 2031-03-14 10:07:00 UTC.
 const NOW: f64 = 1_931_249_220_000.0;

@@ -1,10 +1,10 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
-use tabroost_core::automation::flow::Flow;
-use tabroost_core::automation::goal::wire::Answer;
-use tabroost_core::observation::collections::{Extent, completeness};
-use tabroost_core::outcome::judge::{Before, Judge, Sight, Status, business};
-use tabroost_core::outcome::requests::Sent;
+use tabroost_act::outcome::judge::{Before, Judge, Sight, Status, business};
+use tabroost_act::outcome::requests::Sent;
+use tabroost_features::acrawl::Flow;
+use tabroost_features::goal::wire::Answer;
+use tabroost_features::observation::collections::{Extent, completeness};
 use tabroost_protocol::Code;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::condition::Condition;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use tabroost_core::snapshot::lines::{Filter, flatten};
-use tabroost_core::snapshot::{Flags, Item, Mirror, NodeId};
+use tabroost_page::snapshot::lines::{Filter, flatten};
+use tabroost_page::snapshot::{Flags, Item, Mirror, NodeId};
 
 pub fn block(id: NodeId, children: Value) -> Value {
     json!([id, 1, Flags::BLOCK.0, children])

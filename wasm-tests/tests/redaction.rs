@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
-use tabroost_core::trust::{envelope, redact};
+use tabroost_privacy::{envelope, redact};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, seeded};
+use crate::random;
+use crate::random::seeded;
 
 const JWT: &str = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJlLTEyMw";
 const RANDOM: &str = "q8Zk3VbN7xTr2LmP9wYc4HdF6jGs1AeU";

@@ -1,11 +1,12 @@
 use serde_json::{Value, json};
-use tabroost_core::resident::routine::template::{Values, fill, literal};
-use tabroost_core::resident::routine::{Demonstration, Routine, compile};
-use tabroost_core::resident::wording::{fits, is_analytics, resembles, states};
-use tabroost_core::text::snake_case;
+use tabroost_base::text::snake_case;
+use tabroost_features::routine::{Demonstration, Routine, compile};
+use tabroost_features::steps::template::{Values, fill, literal};
+use tabroost_features::steps::wording::{fits, is_analytics, resembles, states};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, below, pick, seeded};
+use crate::random;
+use crate::random::{below, pick, seeded};
 
 fn compiled(interactions: Value) -> Value {
     let session = json!({ "pages": [{ "url": "https://shop.test/new?key=[REDACTED]", "interactions": interactions }] });
@@ -149,7 +150,7 @@ fn analytics_are_known_by_host_or_format_and_never_by_path() {
 fn a_recording_that_a_limit_ended_says_so_in_its_skill() {
     let compiled = |reason: &str| {
         let session = json!({ "pages": [], "metadata": { "initialUrl": "https://shop.test/", "stopReason": reason } });
-        let skill = tabroost_core::resident::export::skill::compile(&session, "task", None).unwrap();
+        let skill = tabroost_features::export::skill::compile(&session, "task", None).unwrap();
         (skill.warnings.len(), skill.skill_markdown.contains("Incomplete"))
     };
     assert_eq!(["max_duration", "max_interactions", "manual"].map(compiled), [(1, true), (1, true), (0, false)]);

@@ -1,9 +1,10 @@
 use serde_json::json;
-use tabroost_core::resident::run::{Log, Part, Run};
-use tabroost_core::resident::secrets::{Hints, Secrets};
+use tabroost_features::recording::run::{Log, Part, Run};
+use tabroost_features::recording::secrets::{Hints, Secrets};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::random::{self, pick, seeded};
+use crate::random;
+use crate::random::{pick, seeded};
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_field_is_secret_by_its_label_or_its_value() {

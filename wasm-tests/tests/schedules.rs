@@ -1,5 +1,5 @@
-use tabroost_core::resident::schedule::cron::Cron;
-use tabroost_core::text::iso;
+use tabroost_base::text::iso;
+use tabroost_features::schedule::cron::Cron;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, pick, seeded};

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use tabroost_core::script::failure::{Cause, explain};
-use tabroost_core::script::journal::Journal;
+use tabroost_features::script::failure::{Cause, explain};
+use tabroost_features::script::journal::Journal;
 use tabroost_protocol::script::smart;
 use tabroost_protocol::{Code, Problem};
 use wasm_bindgen_test::wasm_bindgen_test;

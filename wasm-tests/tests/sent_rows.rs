@@ -1,11 +1,11 @@
 use futures::FutureExt;
 use serde_json::json;
-use tabroost_core::resident::replay::rows::Row;
-use tabroost_core::resident::replay::sent::{List, Record, Repeats};
-use tabroost_core::resident::replay::{Outcome, Status};
-use tabroost_core::resident::routine::Routine;
-use tabroost_core::resident::routine::template::Values;
-use tabroost_core::store::{Memory, Store, Write};
+use tabroost_base::store::{Memory, Store, Write};
+use tabroost_features::replay::rows::Row;
+use tabroost_features::replay::sent::{List, Record, Repeats};
+use tabroost_features::replay::{Outcome, Status};
+use tabroost_features::routine::Routine;
+use tabroost_features::steps::template::Values;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, seeded};

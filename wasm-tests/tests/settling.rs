@@ -3,12 +3,12 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
-use tabroost_core::capture::{Capture, console};
-use tabroost_core::cdp::{Event, Session, call_chrome, is_document_gone};
-use tabroost_core::ports::Chrome;
-use tabroost_core::settle::causes::{Causes, Report};
-use tabroost_core::settle::passing::Passing;
-use tabroost_core::sync::Queue;
+use tabroost_act::settle::causes::{Causes, Report};
+use tabroost_act::settle::passing::Passing;
+use tabroost_base::ports::Chrome;
+use tabroost_base::sync::Queue;
+use tabroost_chrome::debugger::{Event, Session, call_chrome, is_document_gone};
+use tabroost_page::capture::{Capture, console};
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
 

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
 use futures::FutureExt;
-use tabroost_core::sync::Signal;
+use tabroost_base::sync::Signal;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 #[derive(Default)]

@@ -1,5 +1,5 @@
 use serde_json::json;
-use tabroost_core::trust::fence::{Access, Fence};
+use tabroost_privacy::site_rules::{Access, Fence};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::sites::{Pattern, Site};
 use tabroost_protocol::{Effect, catalog};

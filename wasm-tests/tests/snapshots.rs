@@ -1,13 +1,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
-use tabroost_core::snapshot::diff::{Diff, Sign};
-use tabroost_core::snapshot::lines::{Filter, flatten};
-use tabroost_core::snapshot::{Flags, NodeId, fold};
+use tabroost_page::snapshot::diff::{Diff, Sign};
+use tabroost_page::snapshot::lines::{Filter, flatten};
+use tabroost_page::snapshot::{Flags, NodeId, fold};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::outlines::{block, button, lines_of, mirror_of, page_of, patch, rows, with_role};
-use crate::random::{self, Rng, below, pick};
+use crate::random;
+use crate::random::{Rng, below, pick};
 
 #[wasm_bindgen_test(unsupported = test)]
 fn inline_text_joins_and_wrappers_vanish() {

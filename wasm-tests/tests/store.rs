@@ -1,11 +1,12 @@
 use futures::FutureExt;
 use serde_json::json;
-use tabroost_core::resident::caps;
-use tabroost_core::resident::routine::{self, Routine};
-use tabroost_core::resident::run::{Head, Log, Run, Status, Step, storage};
-use tabroost_core::resident::step::Action;
-use tabroost_core::store::{Memory, Store, Write};
-use tabroost_core::trust::trail;
+use tabroost_base::store::{Memory, Store, Write};
+use tabroost_call::audit_log;
+use tabroost_features::recording::limits;
+use tabroost_features::recording::run::{Head, Log, Run, Status, Step, storage};
+use tabroost_features::routine;
+use tabroost_features::routine::Routine;
+use tabroost_features::steps::action::Action;
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -52,9 +53,9 @@ fn the_oldest_saved_runs_are_evicted_by_count_and_by_size() {
     }
     let unsaved = Head { id: "mine".to_owned(), status: Status::Stopped, ..Head::default() };
     done(storage::save_head(&store, unsaved)).unwrap();
-    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r1"]);
+    assert_eq!(done(limits::enforce(&store, "r21")).unwrap(), ["r1"]);
     keep(&store, 21, Status::Stopped, 13 << 20);
-    assert_eq!(done(caps::enforce(&store, "r21")).unwrap(), ["r2", "r3", "r4"]);
+    assert_eq!(done(limits::enforce(&store, "r21")).unwrap(), ["r2", "r3", "r4"]);
     assert!(done(storage::head(&store, "mine")).is_ok());
     assert!(done(storage::head(&store, "r0")).is_ok() && done(routine::storage::load(&store, "task")).is_ok());
 }
@@ -76,7 +77,7 @@ fn a_flood_of_reads_pushes_no_write_out_of_the_audit_trail() {
         let first = if page == 0 { "browser_click" } else { "browser_navigate" };
         let entries = json!({ "version": 1, "entries": [entry(first), entry("get_page_content")] });
         done(store.write(vec![Write::put(format!("audit/{page:02}"), &entries)])).unwrap();
-        done(trail::make_room(&store)).unwrap();
+        done(audit_log::make_room(&store)).unwrap();
     }
     let kept = done(store.list("audit/")).unwrap();
     assert_eq!(kept.len(), 11);

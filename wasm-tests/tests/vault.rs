@@ -3,11 +3,11 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use futures::FutureExt;
 use serde_json::{Value, json};
-use tabroost_core::store::{Memory, Store, Write};
-use tabroost_core::trust::sealed_store::SealedStore;
-use tabroost_core::trust::seen::{Kind, Seen};
-use tabroost_core::trust::vault::Vault;
-use tabroost_core::trust::{portable, write_back};
+use tabroost_base::store::{Memory, Store, Write};
+use tabroost_privacy::sealed_store::SealedStore;
+use tabroost_privacy::vault::Vault;
+use tabroost_privacy::vault::seen::{Kind, Seen};
+use tabroost_privacy::{placeholders, write_back};
 use tabroost_protocol::secrets::Secret;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -73,13 +73,13 @@ fn a_document_with_a_secret_is_stored_unreadably_and_outlasts_the_secret() {
 fn a_backup_names_its_secrets_and_is_restored_only_with_the_same() {
     let documents = json!({ "routine/a": { "url": "https://a.test/?q=ad%20min", "text": "AD MIN, ad min" } });
     let mut taken = json!({ "backup": { "documents": documents } });
-    portable::take_out(&vault("ad min"), &mut taken);
+    placeholders::take_out(&vault("ad min"), &mut taken);
     assert!(!taken.to_string().to_lowercase().contains("min"), "{taken}");
     for other in [Vault::default(), vault("root")] {
-        let refusal = portable::put_back(&other, &mut taken["backup"].clone()).unwrap_err();
+        let refusal = placeholders::put_back(&other, &mut taken["backup"].clone()).unwrap_err();
         assert!(refusal.message.contains("needs the secret \"a\""));
     }
-    portable::put_back(&vault("ad min"), &mut taken["backup"]).unwrap();
+    placeholders::put_back(&vault("ad min"), &mut taken["backup"]).unwrap();
     assert_eq!(taken["backup"]["documents"], documents);
 }
 

@@ -1,58 +1,6 @@
-//! All of the extension's behaviour, behind ports.
-//!
-//! Dependencies run one way: `link` → `dispatch` → `commands` → engines → `tab` → `cdp` → `ports`.
+//! Puts the extension together: the handlers, the dispatcher and the app.
 
-pub mod actionability;
-pub mod admission;
 pub mod app;
-pub mod approval;
-pub mod artifact;
-pub mod audit;
-pub mod automation;
-pub mod background_tab;
-pub mod browser;
-pub mod capture;
-pub mod cdp;
-pub mod client;
-pub mod clients;
 mod commands;
-pub mod content;
-pub mod context;
-pub mod devtools;
-pub mod dispatch;
-mod downloads;
-pub mod evidence;
-pub mod forms;
-pub mod framework;
-pub mod idle;
-pub mod input;
-pub mod inspector;
-pub mod json;
-pub mod navigation;
-pub mod observation;
-pub mod obstacle;
-pub mod opened;
-pub mod outcome;
-pub mod output;
-pub mod pipe;
-mod popups;
-pub mod ports;
-pub mod profile;
-pub mod request;
-pub mod resident;
-pub mod scratch;
-pub mod screenshot;
-pub mod script;
-pub mod sessions;
-pub mod settle;
-pub mod site;
-pub mod snapshot;
-pub mod state;
-pub mod store;
-pub mod sync;
-pub mod tab;
-pub mod target;
-pub mod text;
-pub mod tracking;
-pub mod trust;
-pub mod view;
+mod dispatch;
+mod state;

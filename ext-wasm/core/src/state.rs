@@ -3,18 +3,17 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-
-use crate::context::Env;
-use crate::observation::Frozen;
-use crate::outcome::Operations;
-use crate::resident::crawl::Crawls;
-use crate::resident::monitor::Monitors;
-use crate::resident::recorder::Recorder;
-use crate::resident::replay::Replays;
-use crate::resident::schedule::Schedules;
-use crate::script::jobs::Jobs;
-use crate::script::sandbox::Sandbox;
-use crate::sessions::Sessions;
+use tabroost_act::outcome::Operations;
+use tabroost_call::context::Env;
+use tabroost_features::crawl::Crawls;
+use tabroost_features::monitor::Monitors;
+use tabroost_features::observation::Frozen;
+use tabroost_features::recording::recorder::Recorder;
+use tabroost_features::replay::Replays;
+use tabroost_features::schedule::Schedules;
+use tabroost_features::script::jobs::Jobs;
+use tabroost_features::script::sandbox::Sandbox;
+use tabroost_features::sessions::Sessions;
 
 /// One feature's state, or a pair of them.
 pub trait Part {

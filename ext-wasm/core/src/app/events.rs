@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use serde_json::Value;
+use tabroost_act::outcome;
+use tabroost_base::json::Fields;
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::recording::recorder;
+use tabroost_features::{monitor, schedule};
 
 use super::{App, person, shortcuts, waker};
-use crate::cdp::TabId;
-use crate::json::Fields;
-use crate::outcome;
-use crate::resident::{monitor, recorder, schedule};
 
 /// The alarm that `worker.ts` sets for every half minute.
 const HEARTBEAT: &str = "reconnect";
@@ -20,10 +21,10 @@ pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, met
         outcome::verify::on_debugger_event(&app.state.operations, tab, session.as_ref(), method, &params);
         app.env.tabs.on_event(tab, session.clone(), method, params);
         if method == "Page.downloadProgress" {
-            crate::downloads::on_progress(&app.env, tab, json);
+            tabroost_act::downloads::on_progress(&app.env, tab, json);
         }
         if method == "Page.domContentEventFired" && session.is_none() {
-            crate::audit::serp::on_page_loaded(&app.env, tab, app.state.recorder.live().is_some());
+            tabroost_features::page_audit::serp::on_page_loaded(&app.env, tab, app.state.recorder.live().is_some());
         }
         recorder::on_debugger_event(&app.state.recorder, tab, session, method, json);
     }

@@ -4,21 +4,21 @@ use std::rc::Rc;
 
 use futures::future::abortable;
 use serde_json::json;
+use tabroost_call::client::Connection;
+use tabroost_call::context::Caller;
+use tabroost_privacy::reply::Exit;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, Reply, Request, Response, Surroundings};
 use tabroost_protocol::{Code, Problem};
 
 use super::{App, person, waker};
-use crate::client::Connection;
-use crate::context::Caller;
 use crate::dispatch;
-use crate::trust::reply::Exit;
 
 pub fn connected(app: &Rc<App>) {
     waker::arm(app);
     app.welcome(HOST);
     app.env.announce_residents();
-    crate::downloads::watch(&app.env.ports);
+    tabroost_act::downloads::watch(&app.env.ports);
 }
 
 /// The host is gone. Its clients keep their tabs, as they will connect to the next one.

@@ -10,12 +10,13 @@ mod waker;
 use std::rc::Rc;
 
 use serde_json::json;
+use tabroost_base::ports::Ports;
+use tabroost_call::context::Env;
+use tabroost_features::recording::recorder;
+use tabroost_features::{crawl, monitor, schedule};
 use tabroost_protocol::VERSION;
 use tabroost_protocol::wire::{Response, Welcome};
 
-use crate::context::Env;
-use crate::ports::Ports;
-use crate::resident::{crawl, monitor, recorder, schedule};
 use crate::state::State;
 
 pub struct App {

@@ -4,17 +4,18 @@ use std::rc::Rc;
 
 use futures::future::AbortHandle;
 use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_call::client::Client;
+use tabroost_call::clients::RESIDENT;
+use tabroost_call::profile;
+use tabroost_features::crawl::frontier::State;
+use tabroost_features::recording::recorder;
+use tabroost_features::{crawl, monitor, schedule};
+use tabroost_page::tab::STOPPED_BADGE;
 use tabroost_protocol::wire::HOST;
 use tabroost_protocol::{LAUNCHED_MARK, Problem, Result, VERSION};
 
 use super::App;
-use crate::client::Client;
-use crate::clients::RESIDENT;
-use crate::json::Fields;
-use crate::profile;
-use crate::resident::crawl::frontier::State;
-use crate::resident::{crawl, monitor, recorder, schedule};
-use crate::tab::STOPPED_BADGE;
 
 pub async fn ask(app: &Rc<App>, request: &str, args: &Value) -> Result<Value> {
     match request {
@@ -84,7 +85,9 @@ async fn status(app: &App) -> Result<Value> {
     let user = |holder: &String| match clients.iter().find(|client| client.id == *holder) {
         Some(client) => app.env.clients.title(client),
         None if holder == RESIDENT => "a monitor, a routine or a crawl".to_owned(),
-        None if holder.starts_with(crate::outcome::operation::HOLDER) => "an action that awaits its answer".to_owned(),
+        None if holder.starts_with(tabroost_act::outcome::operation::HOLDER) => {
+            "an action that awaits its answer".to_owned()
+        }
         None => "a recording".to_owned(),
     };
     let controlled = open.iter().filter_map(|info| {

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use tabroost_call::client::Client;
+use tabroost_call::clients::{GRACE_MS, RESIDENT};
+use tabroost_call::idle;
+
 use super::App;
-use crate::client::Client;
-use crate::clients::{GRACE_MS, RESIDENT};
-use crate::idle;
 
 const NAMED_CLIENT_MS: f64 = 30.0 * 60_000.0;
 
@@ -58,7 +59,7 @@ impl App {
         self.env.opened.close_abandoned(|tab| self.env.tabs.get(tab).is_some()).await;
         self.env.popups.refresh();
         self.release_idle_tabs().await;
-        crate::evidence::ledger::sweep(&self.env).await;
+        tabroost_features::evidence::ledger::sweep(&self.env).await;
         drop(self.state.operations.forget_old_keys().await);
     }
 

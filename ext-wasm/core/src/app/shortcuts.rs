@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tabroost_base::json::Fields;
+use tabroost_base::text::iso;
+use tabroost_call::context::Caller;
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::recording::run::StopReason;
 use tabroost_protocol::lend::{Artifact, Contents, Lend};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::App;
-use crate::cdp::TabId;
-use crate::context::Caller;
-use crate::json::Fields;
-use crate::resident::run::StopReason;
-use crate::text::iso;
 
 const SHOWN_MS: f64 = 4000.0;
 

@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
+use tabroost_act::locate;
 use tabroost_protocol::commands::snapshot::GetAccessibilityTree;
 
 use super::prelude::*;
-use crate::target;
 
 impl Handle for GetAccessibilityTree {
     type Cx = TabCx;
@@ -15,7 +15,7 @@ impl Handle for GetAccessibilityTree {
         }
         let (document, root) = match self.root {
             Some(selector) => {
-                let element = target::locate(cx, &target::by_selector(selector)).await?;
+                let element = locate::locate(cx, &locate::by_selector(selector)).await?;
                 let root = element.backend_id().await?;
                 (element.document, Some(root))
             }

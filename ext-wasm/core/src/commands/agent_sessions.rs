@@ -1,12 +1,12 @@
+use tabroost_act::navigation;
+use tabroost_base::text::{iso, shorten};
+use tabroost_chrome::browser::web_url;
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::sessions::{Member, Session, Sessions, Shared, Status, steps};
+use tabroost_page::tab::{Reading, World};
 use tabroost_protocol::commands::agent_sessions::*;
 
 use super::prelude::*;
-use crate::browser::web_url;
-use crate::cdp::TabId;
-use crate::navigation;
-use crate::sessions::{Member, Session, Sessions, Shared, Status, steps};
-use crate::tab::{Reading, World};
-use crate::text::{iso, shorten};
 
 fn find(cx: &Cx, sessions: &Rc<Sessions>, of: &InSession) -> Result<Shared> {
     sessions.find(&of.session_id, &cx.client().id)

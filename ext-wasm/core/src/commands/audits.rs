@@ -1,3 +1,7 @@
+use tabroost_act::locate;
+use tabroost_base::text::{iso, shorten};
+use tabroost_features::page_audit::{accessibility, facts, rendering, seo, serp};
+use tabroost_page::tab::{Document, Reading, World, parse_ref};
 use tabroost_protocol::commands::audits::{
     AuditAccessibility, ClearSerpOverlay, CompareRawRendered, GetSeoIntelligence, InjectSerpOverlay, SeoAudit,
     SetSeoIntelligence,
@@ -5,10 +9,6 @@ use tabroost_protocol::commands::audits::{
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
-use crate::audit::{accessibility, facts, rendering, seo, serp};
-use crate::tab::{Document, Reading, World, parse_ref};
-use crate::target;
-use crate::text::{iso, shorten};
 
 /// Of each version's HTML, so that a tool's reply stays under the output cap. A script gets more.
 const HTML_SHOWN: usize = 10_000;
@@ -106,7 +106,7 @@ impl Handle for AuditAccessibility {
                 Some(_) => target.locator.r#ref = Some(scope),
                 None => target.locator.selector = Some(scope),
             }
-            let element = target::locate(cx, &target).await?;
+            let element = locate::locate(cx, &target).await?;
             runs.push(run_axe(cx, &element.document, json!([element.id, tags])).await?);
         } else {
             runs.push(run_axe(cx, &page.documents[0], json!([null, tags])).await?);

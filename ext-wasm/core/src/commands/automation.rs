@@ -1,25 +1,27 @@
 use futures::FutureExt;
 use futures::future::join_all;
+use tabroost_act::own_tab::{OwnTab, current_url};
+use tabroost_base::sync::Finally;
+use tabroost_call::context::Caller;
+use tabroost_features::acrawl::Flow;
+use tabroost_features::goal::Goal;
+use tabroost_features::recording::recorder;
+use tabroost_features::recording::recorder::{Live, Recorder};
+use tabroost_features::recording::run::{Head, StopReason};
+use tabroost_features::saved_scripts::Script;
+use tabroost_features::script::jobs::{Job, Jobs, Kind};
+use tabroost_features::script::sandbox::Sandbox;
+use tabroost_features::{acrawl, goal, saved_scripts};
 use tabroost_protocol::commands::automation::*;
 
 use super::prelude::*;
-use crate::automation::flow::{self, Flow};
-use crate::automation::goal::{self, Goal};
-use crate::automation::library::{self, Script};
-use crate::automation::{OwnTab, current_url};
-use crate::context::Caller;
-use crate::resident::recorder::{self, Live, Recorder};
-use crate::resident::run::{Head, StopReason};
-use crate::script::jobs::{Job, Jobs, Kind};
-use crate::script::sandbox::Sandbox;
-use crate::sync::Finally;
 
 impl Handle for SaveScript {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let (_, source) = Script::read(self.script)?;
-        Ok(Output::json(library::save(cx.ports(), "name", &self.name, source).await?.summary()).shown(Shown::Own))
+        Ok(Output::json(saved_scripts::save(cx.ports(), "name", &self.name, source).await?.summary()).shown(Shown::Own))
     }
 }
 
@@ -27,7 +29,7 @@ impl Handle for ListScripts {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let scripts: Vec<_> = library::all(cx.ports()).await?.iter().map(library::Saved::summary).collect();
+        let scripts: Vec<_> = saved_scripts::all(cx.ports()).await?.iter().map(saved_scripts::Saved::summary).collect();
         Ok(Output::json(json!({ "count": scripts.len(), "scripts": scripts })).shown(Shown::Own))
     }
 }
@@ -36,7 +38,7 @@ impl Handle for ReadScript {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let saved = library::load(cx.ports(), &self.name).await?;
+        let saved = saved_scripts::load(cx.ports(), &self.name).await?;
         let mut result = saved.summary();
         result["script"] = saved.script;
         Ok(Output::json(result))
@@ -47,7 +49,7 @@ impl Handle for DeleteScript {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        library::delete(cx.ports(), &self.name).await?;
+        saved_scripts::delete(cx.ports(), &self.name).await?;
         Ok(Output::json(json!({ "deleted": self.name })).shown(Shown::Own))
     }
 }
@@ -64,12 +66,12 @@ async fn run_script(
     tab.go_to(url.as_deref()).await?;
     match script {
         Script::JavaScript(code) => {
-            let output = crate::script::run(tab.caller.clone(), &sandbox, job.clone(), &code).await?;
+            let output = tabroost_features::script::run(tab.caller.clone(), &sandbox, job.clone(), &code).await?;
             job.so_far.borrow_mut().insert("extracted_data".to_owned(), output.raw.clone());
             Ok(output)
         }
         Script::Json(flow) => {
-            flow::run::run(&tab, &job, &flow, limits).await?;
+            acrawl::run::run(&tab, &job, &flow, limits).await?;
             Ok(Output::json(job.so_far.borrow()["extracted_data"].clone()))
         }
     }
@@ -82,7 +84,7 @@ impl HandleWith for RunScript {
     async fn run(self, cx: &Cx, (jobs, sandbox): &Self::State) -> Result<Output> {
         let (script, source) = Script::read(match (self.script, &self.name) {
             (Some(script), None) => script,
-            (None, Some(name)) => library::load(cx.ports(), name).await?.script,
+            (None, Some(name)) => saved_scripts::load(cx.ports(), name).await?.script,
             _ => return Err(Problem::invalid("script", "or `name` is required, and only one of them.")),
         })?;
         let limits = self.limits;
@@ -101,7 +103,7 @@ impl HandleWith for RunScript {
         }
         if let Some(name) = &self.save_as {
             cx.settings().policy.check("save_script")?;
-            library::save(cx.ports(), "save_as", name, source).await?;
+            saved_scripts::save(cx.ports(), "save_as", name, source).await?;
         }
         let (caller, url) = (cx.caller.clone(), current_url(cx).await);
         let work = |job| run_script(caller, sandbox.clone(), job, script, limits, url).boxed_local();

@@ -1,8 +1,9 @@
+use tabroost_features::bundle;
+use tabroost_features::recording::recorder;
+use tabroost_features::recording::recorder::Recorder;
 use tabroost_protocol::commands::bundles::{CaptureBundle, RecordingArtifacts, TrainingArtifacts, ValidateBundle};
 
 use super::prelude::*;
-use crate::resident::recorder::Recorder;
-use crate::resident::{bundle, recorder};
 
 /// Ends a capture whose call was cancelled.
 const LONGEST_CAPTURE_SEC: u32 = 90;

@@ -1,10 +1,10 @@
 use futures::future::try_join;
+use tabroost_call::admission::admit;
+use tabroost_call::idle;
 use tabroost_protocol::commands::connection::{GetCapabilities, GetIdleRelease, SetIdleRelease};
 use tabroost_protocol::{Needs, Spec, VERSION, catalog};
 
 use super::prelude::*;
-use crate::admission::admit;
-use crate::idle;
 
 /// What each optional permission adds, and to the commands whose names start how.
 const PERMISSIONS: [(&str, &str, &str); 3] = [

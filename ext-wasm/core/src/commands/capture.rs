@@ -1,11 +1,11 @@
+use tabroost_features::devtools::picked;
+use tabroost_features::evidence::page::{capture_page, read_dom};
+use tabroost_page::capture::console::Log;
+use tabroost_page::capture::listing::{at_level, briefly, note_loss};
+use tabroost_page::capture::window::{Seqs, number_in};
 use tabroost_protocol::commands::capture::{CapturePage, GetConsoleLogs, GetDomSnapshot, InspectLog, Level};
 
 use super::prelude::*;
-use crate::capture::console::Log;
-use crate::capture::listing::{at_level, briefly, note_loss};
-use crate::capture::window::{Seqs, number_in};
-use crate::devtools::picked;
-use crate::evidence::page::{capture_page, read_dom};
 
 const ERRORS_LISTED: usize = 50;
 const OTHERS_LISTED: usize = 10;

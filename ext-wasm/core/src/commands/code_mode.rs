@@ -1,10 +1,10 @@
 use futures::FutureExt;
+use tabroost_features::script::jobs::{Jobs, Kind};
+use tabroost_features::script::sandbox::Sandbox;
 use tabroost_protocol::commands::code_mode::{CancelJob, Execute, GetJobResult, ListJobs, Search};
 use tabroost_protocol::search::search;
 
 use super::prelude::*;
-use crate::script::jobs::{Jobs, Kind};
-use crate::script::sandbox::Sandbox;
 
 /// A job's time runs out just before its call's does, because only the job knows what had been done.
 const HEAD_START_MS: f64 = 5.0;
@@ -39,7 +39,8 @@ impl HandleWith for Execute {
         let limit_ms = usual_limit.map_or(cx.deadline - cx.now() - HEAD_START_MS, f64::from);
         let script = cx.for_script(self.tab_id);
         let (runner, sandbox) = (script.clone(), sandbox.clone());
-        let run = |job| async move { crate::script::run(runner, &sandbox, job, &self.code).await }.boxed_local();
+        let run =
+            |job| async move { tabroost_features::script::run(runner, &sandbox, job, &self.code).await }.boxed_local();
         let reply = jobs.start(cx, Kind::Execute, limit_ms, run)?.result_or_ticket(cx, self.background).await;
         script.client().stop_leading();
         reply

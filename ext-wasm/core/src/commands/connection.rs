@@ -1,12 +1,12 @@
+use tabroost_act::navigation;
+use tabroost_base::text::shorten;
+use tabroost_chrome::browser::TabInfo;
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::sessions::Sessions;
 use tabroost_protocol::commands::connection::{ConnectTab, DisconnectTab, GetConnectionStatus, ReconnectTab};
 use url::Url;
 
 use super::prelude::*;
-use crate::browser::TabInfo;
-use crate::cdp::TabId;
-use crate::navigation;
-use crate::sessions::Sessions;
-use crate::text::shorten;
 
 /// Whether another client has the tab as its current one, or in a session.
 fn is_anothers(cx: &Cx, sessions: &Rc<Sessions>, tab: TabId) -> bool {

@@ -1,3 +1,7 @@
+use tabroost_call::artifact;
+use tabroost_features::devtools::cookies::{domain_of, is_within};
+use tabroost_features::devtools::{blame, cookies, picked};
+use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::storage::{
     AuditCookies, DeleteCookies, ExportSessionRaw, GetCookies, SameSite, SetCookie,
 };
@@ -5,10 +9,6 @@ use tabroost_protocol::lend::{Contents, Lend};
 use url::Url;
 
 use super::prelude::*;
-use crate::artifact;
-use crate::devtools::cookies::{self, domain_of, is_within};
-use crate::devtools::{blame, picked};
-use crate::trust::fence::Access;
 
 /// In the extension's local storage, where only its own pages can set it.
 const EXPORT_SWITCH: &str = "allowSessionExport";

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 
+use tabroost_act::inspector;
+use tabroost_base::text::shorten;
+use tabroost_call::pipe;
+use tabroost_features::devtools::coverage::{count_rules, range, summary, used_length, with_figures};
+use tabroost_page::tab::Running;
 use tabroost_protocol::commands::styles::{StartCssCoverage, StartJsCoverage, StopCssCoverage, StopJsCoverage};
 
 use super::prelude::*;
-use crate::devtools::coverage::{count_rules, range, summary, used_length, with_figures};
-use crate::tab::Running;
-use crate::text::shorten;
-use crate::{inspector, pipe};
 
 fn length(text: &str) -> u64 {
     text.encode_utf16().count() as u64

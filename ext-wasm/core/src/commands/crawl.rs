@@ -1,3 +1,8 @@
+use tabroost_base::text::{iso, quoted};
+use tabroost_chrome::browser::web_url;
+use tabroost_features::crawl;
+use tabroost_features::crawl::frontier::{Entry, Frontier, Head, State, Status};
+use tabroost_features::crawl::{Crawl, Crawls, address, enrichment, export, scope};
 use tabroost_protocol::commands::crawl::{
     DeleteCrawl, EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls,
     GetSiteTree, ListCrawls, PauseCrawl, Reach, RecrawlUrls, ResumeCrawl, StartCrawl, StopCrawl, Stretch, Which,
@@ -5,10 +10,6 @@ use tabroost_protocol::commands::crawl::{
 use url::Url;
 
 use super::prelude::*;
-use crate::browser::web_url;
-use crate::resident::crawl::frontier::{Entry, Frontier, Head, State, Status};
-use crate::resident::crawl::{self, Crawl, Crawls, address, enrichment, export, scope};
-use crate::text::{iso, quoted};
 
 /// A crawl must not become a way to run what its caller may not.
 fn check_policy(cx: &Cx) -> Result<()> {

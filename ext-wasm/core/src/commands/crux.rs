@@ -1,9 +1,9 @@
+use tabroost_chrome::browser::web_url;
+use tabroost_features::devtools::{picked, vitals};
 use tabroost_protocol::commands::performance::CruxMetrics;
 use tabroost_protocol::lend::Lend;
 
 use super::prelude::*;
-use crate::browser::web_url;
-use crate::devtools::{picked, vitals};
 
 impl Handle for CruxMetrics {
     type Cx = Cx;

@@ -1,9 +1,9 @@
+use tabroost_act::forms::secrets;
+use tabroost_act::settle::Action;
+use tabroost_privacy::site_rules::origin_of;
 use tabroost_protocol::commands::dialog::{GetDialog, HandleDialog};
 
 use super::prelude::*;
-use crate::settle::Action;
-use crate::trust::fence::origin_of;
-use crate::trust::typing;
 
 impl Handle for GetDialog {
     type Cx = TabCx;
@@ -26,7 +26,7 @@ impl Handle for HandleDialog {
         }
         let origin = origin_of(&dialog.url).unwrap_or_default();
         let text = match &self.prompt_text {
-            Some(text) => typing::fill(cx, text, &origin).await?,
+            Some(text) => secrets::fill(cx, text, &origin).await?,
             None => dialog.default_prompt.clone(),
         };
         let action = Action::new(cx);

@@ -1,12 +1,12 @@
+use tabroost_act::{inspector, locate};
+use tabroost_features::devtools::confine::active_content;
 use tabroost_protocol::commands::dom::{RemoveAttribute, RemoveNode, SetAttribute, SetOuterHtml};
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
-use crate::devtools::confine::active_content;
-use crate::{inspector, target};
 
 async fn edit(cx: &TabCx, target: &Target, method: &str, params: Value) -> Result<Output> {
-    let mut result = json!({ "action": cx.spec.name, "selector": target::as_selector(target) });
+    let mut result = json!({ "action": cx.spec.name, "selector": locate::as_selector(target) });
     params.get("name").inspect(|name| result["name"] = (*name).clone());
     inspector::call_on(cx, target, method, params).await?;
     Ok(Output::json(result))

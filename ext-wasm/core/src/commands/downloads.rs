@@ -1,14 +1,14 @@
 use futures::FutureExt;
+use tabroost_act::request::{address, tab_at, unreachable};
+use tabroost_base::sync::Finally;
+use tabroost_base::text::shorten;
+use tabroost_call::artifact::{File, Stream, plain_name};
+use tabroost_page::tab::intercept::{HeaderList, find, merged, request_headers};
+use tabroost_page::tab::{Download, World};
 use tabroost_protocol::commands::traffic::{DownloadFile, ListDownloads};
 use url::Url;
 
 use super::prelude::*;
-use crate::artifact::{File, Stream, plain_name};
-use crate::request::{address, tab_at, unreachable};
-use crate::sync::Finally;
-use crate::tab::intercept::{HeaderList, find, merged, request_headers};
-use crate::tab::{Download, World};
-use crate::text::shorten;
 
 const GROUP: &str = "tabroost-download";
 const MOST_HOPS: usize = 5;

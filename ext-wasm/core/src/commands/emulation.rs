@@ -1,11 +1,11 @@
+use tabroost_call::pipe;
+use tabroost_features::devtools::{blame, rounded};
+use tabroost_page::tab::{Running, World};
 use tabroost_protocol::commands::emulation::{
     Device, EmulateDevice, EmulateMedia, ResetTab, SetGeolocation, SetStealthMode, SetUserAgent, SetViewport,
 };
 
 use super::prelude::*;
-use crate::devtools::{blame, rounded};
-use crate::pipe;
-use crate::tab::{Running, World};
 
 const METRICS: &str = "Emulation.setDeviceMetricsOverride";
 const AGENT: &str = "Emulation.setUserAgentOverride";

@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
+use tabroost_act::locate;
+use tabroost_act::locate::{Element, Purpose};
+use tabroost_base::text::shorten;
+use tabroost_chrome::debugger::exception_text;
+use tabroost_page::tab::{Context, Reading, World};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::locator::{Locator, Target};
 
 use super::prelude::*;
-use crate::cdp::exception_text;
-use crate::tab::{Context, Reading, World};
-use crate::target::{self, Element, Purpose};
-use crate::text::shorten;
 
 const GROUP: &str = "tabroost-evaluate";
 
@@ -16,7 +17,7 @@ async fn elements(cx: &TabCx, refs: Option<&BTreeMap<String, String>>) -> Result
     let (page, mut elements) = (cx.tab.read(Reading::default()).await?, Vec::<Element>::new());
     for reference in refs.values() {
         let target = Target { locator: Locator { r#ref: Some(reference.clone()), ..Locator::default() }, text: None };
-        elements.push(target::one(cx, &page, &target, Purpose::Look).await?);
+        elements.push(locate::one(cx, &page, &target, Purpose::Look).await?);
     }
     if elements.iter().any(|element| element.document.serial != elements[0].document.serial) {
         return Err(Problem::invalid(
@@ -85,7 +86,7 @@ impl Handle for Evaluate {
             send("Runtime.evaluate", params).await.map_err(|problem| if is_late() { slow.clone() } else { problem })
         };
         cx.waiting_on(Some(slow.clone()));
-        let _release = crate::sync::Finally(|| {
+        let _release = tabroost_base::sync::Finally(|| {
             context.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }))
         });
 

@@ -1,16 +1,17 @@
 use futures::FutureExt;
 use futures::future::{join_all, try_join};
+use tabroost_act::inspector;
+use tabroost_chrome::browser::web_url;
+use tabroost_features::devtools::picked;
+use tabroost_features::evidence;
+use tabroost_features::evidence::ledger::Ledger;
+use tabroost_features::evidence::page::capture_page;
+use tabroost_features::evidence::{Evidence, Gap, Part, READS, compare};
+use tabroost_features::page_audit::{UNSEEN_LOAD, facts};
+use tabroost_page::tab::{Document, Reading};
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
 
 use super::prelude::*;
-use crate::audit::{UNSEEN_LOAD, facts};
-use crate::browser::web_url;
-use crate::devtools::picked;
-use crate::evidence::ledger::Ledger;
-use crate::evidence::page::capture_page;
-use crate::evidence::{self, Evidence, Gap, Part, READS, compare};
-use crate::inspector;
-use crate::tab::{Document, Reading};
 
 /// The share of the time left after which a read is given up, so that the others can still be handed over.
 const PATIENCE: f64 = 0.9;

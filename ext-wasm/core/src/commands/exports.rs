@@ -1,11 +1,11 @@
+use tabroost_features::export::import::import;
+use tabroost_features::export::{Export, playwright, recorder, skill};
+use tabroost_features::routine::storage;
+use tabroost_features::visibility;
 use tabroost_protocol::commands::exports::{ExportFormat, ExportRoutine, ImportRoutine};
 use tabroost_protocol::commands::recording::CompileRecording;
 
 use super::prelude::*;
-use crate::resident::export::import::import;
-use crate::resident::export::{Export, playwright, recorder, skill};
-use crate::resident::routine::storage;
-use crate::resident::visibility;
 
 impl Handle for ExportRoutine {
     type Cx = Cx;

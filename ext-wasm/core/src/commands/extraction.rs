@@ -1,17 +1,17 @@
 use futures::future::join_all;
+use tabroost_act::locate;
+use tabroost_base::text::shorten;
+use tabroost_call::artifact::File;
+use tabroost_features::content::collect::{Collector, Look};
+use tabroost_features::content::read::{Content, Wanted, gap};
+use tabroost_features::content::rows::{Rows, csv_line};
+use tabroost_features::content::stitch::Stitch;
+use tabroost_features::content::{Node, linked_data, read, sections, tables};
+use tabroost_privacy::redact;
 use tabroost_protocol::commands::extraction::{DetectSections, DetectTables, ExtractData, ExtractTable, RowFormat};
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
-use crate::artifact::File;
-use crate::content::collect::{Collector, Look};
-use crate::content::read::{self, Content, Wanted, gap};
-use crate::content::rows::{Rows, csv_line};
-use crate::content::stitch::Stitch;
-use crate::content::{Node, linked_data, sections, tables};
-use crate::target;
-use crate::text::shorten;
-use crate::trust::redact;
 
 const SAMPLE_ROWS: usize = 5;
 
@@ -89,7 +89,7 @@ impl Handle for ExtractTable {
             File::new(cx, self.filename.clone(), "", "").touch().await?;
         }
         let look = Look::at(cx, &self.target).await?;
-        let (content, selector) = (&look.content, target::as_selector(&self.target));
+        let (content, selector) = (&look.content, locate::as_selector(&self.target));
         if look.rows.columns.is_empty() {
             return Err(Problem::new(
                 Code::NotFound,
@@ -101,7 +101,7 @@ impl Handle for ExtractTable {
             let is_lasting =
                 self.target.locator.r#ref.is_none() && !selector.as_ref().is_some_and(|it| it.starts_with("[ref="));
             let found = if is_lasting { None } else { content.selector_of(cx, content.tree.root()).await };
-            let mut collector = Collector::new(cx, found.map_or(self.target, target::by_selector), look);
+            let mut collector = Collector::new(cx, found.map_or(self.target, locate::by_selector), look);
             let has_ended = collector.run(self.max_rows).await;
             let Collector { stitch: Stitch { all: rows, .. }, gaps: missed, warnings, clicks, .. } = collector;
             let total =

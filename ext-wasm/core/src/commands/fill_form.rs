@@ -1,14 +1,15 @@
+use tabroost_act::actionability::Approach;
+use tabroost_act::forms::select::{Choice, Dropdown, Wish};
+use tabroost_act::forms::{Kind, Typed, Typing, select, truth};
+use tabroost_act::locate::{Element, Purpose};
+use tabroost_act::settle::Action;
+use tabroost_act::{forms, locate};
+use tabroost_base::json::drop_nulls;
+use tabroost_base::text::{counted, quoted};
 use tabroost_protocol::commands::interaction::{FillForm, FormField};
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
-use crate::actionability::Approach;
-use crate::forms::select::{self, Choice, Dropdown, Wish};
-use crate::forms::{self, Kind, Typed, Typing, truth};
-use crate::json::drop_nulls;
-use crate::settle::Action;
-use crate::target::{self, Element, Purpose};
-use crate::text::{counted, quoted};
 
 /// The page has settled before a field is tried again, so there is little left to wait for.
 const PATIENCE_MS: f64 = 1000.0;
@@ -95,7 +96,7 @@ impl Handle for FillForm {
             let now = cx.tab.answer_if_staying(action.page()).await.ok().flatten();
             outcomes.push(match now.filter(|now| now.root.key == page.root.key) {
                 Some(_) => fill_patiently(&action, target, value).await,
-                None => Err(cx.tab.blocker().unwrap_or_else(crate::cdp::document_gone)),
+                None => Err(cx.tab.blocker().unwrap_or_else(tabroost_chrome::debugger::document_gone)),
             });
             page = action.last_page().filter(|last| last.root.key == page.root.key).unwrap_or(page);
         }
@@ -114,7 +115,7 @@ impl Handle for FillForm {
                 .r#ref
                 .clone()
                 .or(target.text.as_ref().map(|label| quoted(label, 40)))
-                .unwrap_or_else(|| target::describe(target));
+                .unwrap_or_else(|| locate::describe(target));
             let mut report =
                 json!({ "ref": target.locator.r#ref, "selector": target.locator.selector, "label": target.text });
             drop_nulls(&mut report);
@@ -127,7 +128,7 @@ impl Handle for FillForm {
                 Err(problem) => {
                     (report["status"], report["code"]) =
                         (format!("error: {}", problem.message).into(), json!(problem.code));
-                    format!("{name} failed ({}: {})", problem.code, crate::text::collapse(&problem.message))
+                    format!("{name} failed ({}: {})", problem.code, tabroost_base::text::collapse(&problem.message))
                 }
             });
             reports.push(report);

@@ -1,17 +1,20 @@
 use futures::FutureExt;
+use tabroost_act::screenshot;
+use tabroost_act::screenshot::{Area, Fit};
+use tabroost_base::text::{iso, shorten};
+use tabroost_call::artifact;
+use tabroost_call::artifact::File;
+use tabroost_features::evidence;
+use tabroost_features::evidence::ledger::Ledger;
+use tabroost_features::evidence::report;
+use tabroost_features::evidence::report::Block;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::evidence::{
     AddFinding, ClearFindings, ExportReport, ListFindings, ReportFormat, ScrollCapture,
 };
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
-use crate::artifact::{self, File};
-use crate::evidence;
-use crate::evidence::ledger::Ledger;
-use crate::evidence::report::{self, Block};
-use crate::screenshot::{self, Area, Fit};
-use crate::tab::World;
-use crate::text::{iso, shorten};
 
 /// A page this near its end has reached it.
 const BOTTOM_PX: f64 = 10.0;

@@ -1,12 +1,13 @@
+use tabroost_act::actionability::Approach;
+use tabroost_act::forms::select::{Choice, Wish};
+use tabroost_act::forms::{select, upload};
+use tabroost_act::locate::Purpose;
+use tabroost_act::settle::Action;
+use tabroost_act::{forms, locate};
+use tabroost_base::text::{counted, listed, quoted};
 use tabroost_protocol::commands::interaction::{Check, FileUpload, SelectOption};
 
 use super::prelude::*;
-use crate::actionability::Approach;
-use crate::forms::select::{self, Choice, Wish};
-use crate::forms::{self, upload};
-use crate::settle::Action;
-use crate::target::{self, Purpose};
-use crate::text::{counted, listed, quoted};
 
 impl Handle for Check {
     type Cx = TabCx;
@@ -28,7 +29,7 @@ impl Handle for Check {
         } else {
             format!("{} was already {state}", element.label)
         };
-        let selector = target::as_selector(&self.target);
+        let selector = locate::as_selector(&self.target);
         let result =
             json!({ "action": "check", "selector": selector, "checked": self.checked, "wasAlready": !clicked });
         settled.reply(did, self.acting.observe, result).await
@@ -59,7 +60,7 @@ impl Handle for SelectOption {
         let mut approach = Approach::new(&action, &self.target, Purpose::Fill);
         let dropdown = select::open(&mut approach, wishes.iter().flatten().next()).await?;
         let (label, options) = (&dropdown.element.label, &dropdown.options);
-        let mut result = json!({ "action": "select_option", "selector": target::as_selector(&self.target) });
+        let mut result = json!({ "action": "select_option", "selector": locate::as_selector(&self.target) });
         let Some(wishes) = wishes else {
             (result["mode"], result["options"]) = ("list".into(), json!(options));
             let did = format!("{label} has {}: {}", counted(options.len(), "option"), labels(options, 300));
@@ -89,7 +90,7 @@ impl Handle for FileUpload {
         let element = upload::upload(&mut Approach::new(&action, &self.target, Purpose::Use), &files).await?;
         let names: Vec<_> = files.iter().map(|file| quoted(&file.name, 80)).collect();
         let did = format!("gave {} to {}", listed(&names, 5, ", "), element.label);
-        let result = json!({ "action": "file_upload", "selector": target::as_selector(&self.target), "filesCount": files.len() });
+        let result = json!({ "action": "file_upload", "selector": locate::as_selector(&self.target), "filesCount": files.len() });
         action.settle().await?.reply(did, self.acting.observe, result).await
     }
 }

@@ -1,7 +1,7 @@
+use tabroost_page::tab::Frame;
 use tabroost_protocol::commands::tabs_frames::{GetFrameTree, SwitchToFrame, SwitchToMainFrame};
 
 use super::prelude::*;
-use crate::tab::Frame;
 
 impl Handle for GetFrameTree {
     type Cx = TabCx;

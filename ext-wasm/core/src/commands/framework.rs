@@ -1,9 +1,10 @@
+use tabroost_features::framework;
+use tabroost_features::framework::Survey;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::framework::{DetectFramework, InspectFramework};
 use tabroost_protocol::script::namespaces;
 
 use super::prelude::*;
-use crate::framework::{self, Survey};
-use crate::tab::World;
 
 impl Handle for DetectFramework {
     type Cx = TabCx;

@@ -1,10 +1,10 @@
+use tabroost_call::{artifact, pipe};
+use tabroost_page::tab::Reading;
+use tabroost_privacy::known::Known;
 use tabroost_protocol::commands::performance::TakeHeapSnapshot;
 use tabroost_protocol::lend::{Contents, Lend};
 
 use super::prelude::*;
-use crate::tab::Reading;
-use crate::trust::known::Known;
-use crate::{artifact, pipe};
 
 /// Chrome cuts a longer text short.
 const CUT_AT: usize = 1024;

@@ -1,9 +1,9 @@
+use tabroost_features::devtools::picked;
+use tabroost_page::capture::listing::note_loss;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::targets::{AddInitScript, GetHookEvents, InstallHook};
 
 use super::prelude::*;
-use crate::capture::listing::note_loss;
-use crate::devtools::picked;
-use crate::tab::World;
 
 impl Handle for AddInitScript {
     type Cx = TabCx;
@@ -15,7 +15,7 @@ impl Handle for AddInitScript {
                 if let Some(fault) = cx.send("Runtime.compileScript", params).await?.get("exceptionDetails") {
                     return Err(Problem::invalid(
                         "script",
-                        format!("does not parse: {}", crate::cdp::exception_text(fault)),
+                        format!("does not parse: {}", tabroost_chrome::debugger::exception_text(fault)),
                     ));
                 }
                 let id = cx.tab.change(|overrides| {

@@ -1,12 +1,12 @@
+use tabroost_features::devtools::{blame, rounded};
+use tabroost_page::tab::THROTTLE;
+use tabroost_page::tab::intercept::{Rules, request_headers};
 use tabroost_protocol::commands::traffic::{
     EmulateNetwork, Intercept, InterceptAction, InterceptRule, MockResponse, NetworkPreset, RuleAction,
     SetCacheDisabled, SetExtraHeaders,
 };
 
 use super::prelude::*;
-use crate::devtools::{blame, rounded};
-use crate::tab::THROTTLE;
-use crate::tab::intercept::{Rules, request_headers};
 
 /// Adds the rules that a call gives, in either form.
 fn add(rules: &mut Rules, call: Intercept) -> Result<Vec<String>> {

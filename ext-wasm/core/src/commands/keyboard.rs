@@ -1,17 +1,18 @@
 use futures::future::try_join;
+use tabroost_act::actionability::{Approach, Needs};
+use tabroost_act::forms::Typing;
+use tabroost_act::input::keyboard;
+use tabroost_act::input::keys::parse_chord;
+use tabroost_act::locate::{Element, Found, Purpose};
+use tabroost_act::settle::Action;
+use tabroost_act::{forms, locate};
+use tabroost_base::text::{counted, quoted};
+use tabroost_page::tab::Page;
 use tabroost_protocol::commands::interaction::{Focus, PressKey, Type};
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::secrets::is_placeholder;
 
 use super::prelude::*;
-use crate::actionability::{Approach, Needs};
-use crate::forms::{self, Typing};
-use crate::input::keyboard;
-use crate::input::keys::parse_chord;
-use crate::settle::Action;
-use crate::tab::Page;
-use crate::target::{self, Element, Found, Purpose};
-use crate::text::{counted, quoted};
 
 impl Handle for Type {
     type Cx = TabCx;
@@ -56,7 +57,7 @@ impl Handle for Type {
         };
         let result = json!({
             "action": "type",
-            "selector": target::as_selector(&target),
+            "selector": locate::as_selector(&target),
             "text": if is_secret { "[REDACTED]" } else { &self.text },
             "value": now.filter(|_| !is_secret).map(|now| now.value),
             "clearFirst": self.clear_first,
@@ -106,7 +107,7 @@ impl Handle for PressKey {
         }
 
         let settled = action.settle().await?;
-        let mut did = format!("pressed {}", crate::text::escaped(&self.key));
+        let mut did = format!("pressed {}", tabroost_base::text::escaped(&self.key));
         if let Some(page) = settled.page.as_ref().filter(|_| !settled.loaded) {
             let now =
                 focused(cx, page).await?.filter(|now| before.as_ref().is_none_or(|before| before.key() != now.key()));
@@ -123,7 +124,7 @@ impl Handle for Focus {
         let action = Action::new(cx);
         let element = Approach::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
         keyboard::focus(&action, &element, false).await?;
-        let result = json!({ "action": "focus", "selector": target::as_selector(&self.target) });
+        let result = json!({ "action": "focus", "selector": locate::as_selector(&self.target) });
         action.settle().await?.reply(format!("focused {}", element.label), self.acting.observe, result).await
     }
 }

@@ -1,7 +1,7 @@
+use tabroost_base::text::{matches_glob, shorten};
 use tabroost_protocol::commands::wait::{LoadState, WaitForLoadState, WaitForNavigation};
 
 use super::prelude::*;
-use crate::text::{matches_glob, shorten};
 
 const IDLE_MS: f64 = 500.0;
 /// How often to look again without an event.

@@ -61,9 +61,9 @@ mod transfer;
 mod visual;
 mod wait;
 
+use tabroost_base::output::Output;
 use tabroost_protocol::{Command, Result};
 
-use crate::output::Output;
 use crate::state::Part;
 
 /// A command that needs only its call's context.
@@ -96,10 +96,10 @@ mod prelude {
     pub use std::rc::Rc;
 
     pub use serde_json::{Value, json};
+    pub use tabroost_base::json::Fields;
+    pub use tabroost_base::output::{Output, Shown};
+    pub use tabroost_call::context::{Cx, TabCx};
     pub use tabroost_protocol::{Code, Problem, Result};
 
     pub use super::{Handle, HandleWith};
-    pub use crate::context::{Cx, TabCx};
-    pub use crate::json::Fields;
-    pub use crate::output::{Output, Shown};
 }

@@ -1,7 +1,8 @@
+use tabroost_features::monitor;
+use tabroost_features::monitor::{Monitor, Monitors, Status, alerts, history};
 use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
-use crate::resident::monitor::{self, Monitor, Monitors, Status, alerts, history};
 
 const RESULTS: usize = 10;
 

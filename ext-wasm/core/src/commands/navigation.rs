@@ -1,10 +1,10 @@
+use tabroost_act::navigation;
+use tabroost_act::settle::{Action, Settled};
+use tabroost_page::tab::{Running, resend_refusal};
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
 use tabroost_protocol::commands::shared::{Acting, Budget, Observe};
 
 use super::prelude::*;
-use crate::navigation;
-use crate::settle::{Action, Settled};
-use crate::tab::{Running, resend_refusal};
 
 async fn arrived(cx: &TabCx, settled: Settled<'_>, name: &str, observe: Observe, budget: Budget) -> Result<Output> {
     let status = settled.status();

@@ -1,5 +1,10 @@
 use std::cmp::Ordering;
 
+use tabroost_call::artifact::File;
+use tabroost_page::capture::Capture;
+use tabroost_page::capture::listing::{note_loss, tally};
+use tabroost_page::capture::network::Request;
+use tabroost_page::capture::window::Seqs;
 use tabroost_protocol::commands::network::{
     GetNetworkRequests, GetResponseBody, InspectRequest, RequestFilter, RequestOrder, StartNetworkCapture,
     StopNetworkCapture,
@@ -7,11 +12,6 @@ use tabroost_protocol::commands::network::{
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
-use crate::artifact::File;
-use crate::capture::Capture;
-use crate::capture::listing::{note_loss, tally};
-use crate::capture::network::Request;
-use crate::capture::window::Seqs;
 
 const BODY_CHARS: usize = 50_000;
 /// What a model is shown of a body that was saved.
@@ -106,7 +106,7 @@ async fn body_of(cx: &TabCx, save: bool, find: impl FnOnce(&Capture) -> Result<&
         (
             request.session.send("Network.getResponseBody", json!({ "requestId": request.request_id })),
             json!(request.mime_type),
-            crate::artifact::plain_name(request.url.split(['?', '#']).next().unwrap_or_default()),
+            tabroost_call::artifact::plain_name(request.url.split(['?', '#']).next().unwrap_or_default()),
             why_not,
         )
     };

@@ -1,12 +1,12 @@
+use tabroost_act::login_wall;
+use tabroost_features::observation::records::Record;
+use tabroost_features::observation::{Frontier, Frozen, collections, controls, overview, records};
+use tabroost_page::snapshot::Item;
+use tabroost_page::snapshot::diff::{Diff, Sign};
+use tabroost_page::tab::{Page, Reading, parse_ref};
 use tabroost_protocol::commands::observation::{Mode, ObservePage, ReadObservation, TaskView, Visual};
 
 use super::prelude::*;
-use crate::observation::records::{self, Record};
-use crate::observation::{Frontier, Frozen, collections, controls, overview};
-use crate::obstacle;
-use crate::snapshot::Item;
-use crate::snapshot::diff::{Diff, Sign};
-use crate::tab::{Page, Reading, parse_ref};
 
 const BUNDLE_CHARS: usize = 6000;
 const MOST_BUNDLES: usize = 1000;
@@ -107,7 +107,7 @@ impl HandleWith for ObservePage {
         let (lists, all_controls) = (collections::find(&cx.tab, &page).await?, controls::within(&page.root.children));
         let gaps: Vec<_> = lists.iter().filter_map(|list| list.gap()).collect();
         let mut frontier = Frontier { frozen, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
-        let mut warnings: Vec<_> = obstacle::on_page(&cx.tab, &page, &page.root.children)
+        let mut warnings: Vec<_> = login_wall::on_page(&cx.tab, &page, &page.root.children)
             .map(|obstacle| obstacle.note())
             .into_iter()
             .collect();

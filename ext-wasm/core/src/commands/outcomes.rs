@@ -1,10 +1,11 @@
+use tabroost_act::outcome;
+use tabroost_act::outcome::receipt::Execution;
+use tabroost_act::outcome::{Operations, look, verify};
+use tabroost_base::sync::Finally;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::outcomes::{GetOperation, Inquiry, RequestHandover};
 
 use super::prelude::*;
-use crate::outcome::receipt::Execution;
-use crate::outcome::{self, Operations, look, verify};
-use crate::sync::Finally;
-use crate::tab::World;
 
 const POLL_MS: f64 = 250.0;
 /// Kept back from the deadline, so that the reply is "waiting" and not a timeout.

@@ -1,7 +1,7 @@
+use tabroost_features::devtools::{picked, rounded, vitals};
 use tabroost_protocol::commands::performance::{ForceGc, GetDomCounters, GetPerformanceMetrics};
 
 use super::prelude::*;
-use crate::devtools::{picked, rounded, vitals};
 
 const COUNTERS: [&str; 3] = ["documents", "nodes", "jsEventListeners"];
 const METRICS: [&str; 12] = [

@@ -1,17 +1,19 @@
 use futures::FutureExt;
+use tabroost_act::actionability::{Aimed, Approach, Point};
+use tabroost_act::input::mouse;
+use tabroost_act::input::mouse::Press;
+use tabroost_act::locate;
+use tabroost_act::locate::{Element, Found, Purpose};
+use tabroost_act::settle::Action;
+use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Drag, Hover, Scroll};
 use tabroost_protocol::commands::shared::Observe;
 use tabroost_protocol::locator::{Locator, Target};
 
 use super::prelude::*;
-use crate::actionability::{Aimed, Approach, Point};
-use crate::input::mouse::{self, Press};
-use crate::settle::Action;
-use crate::target::{self, Element, Found, Purpose};
-use crate::trust::fence::Access;
 
 fn pointed(name: &str, target: &Target, Aimed { page_point: [x, y], .. }: &Aimed) -> Value {
-    json!({ "action": name, "selector": target::as_selector(target), "x": x.round() as i64, "y": y.round() as i64 })
+    json!({ "action": name, "selector": locate::as_selector(target), "x": x.round() as i64, "y": y.round() as i64 })
 }
 
 async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str, observe: Observe) -> Result<Output> {
@@ -129,7 +131,7 @@ impl Handle for Drag {
         let approach = |target| Approach::new(&action, target, Purpose::Use);
         let (source, destination) = mouse::drag(&mut approach(&from), &mut approach(&to), self.steps).await?;
         let did = format!("dragged {} to {}", source.element.label, destination.element.label);
-        let result = json!({ "action": "drag", "from": target::as_selector(&from), "to": target::as_selector(&to), "steps": self.steps });
+        let result = json!({ "action": "drag", "from": locate::as_selector(&from), "to": locate::as_selector(&to), "steps": self.steps });
         action.settle().await?.reply(did, self.acting.observe, result).await
     }
 }
@@ -157,7 +159,7 @@ impl Handle for Scroll {
         let did = match element {
             Some(element) if !has_offset => {
                 if !element.visible {
-                    return Err(crate::actionability::Obstacle::Hidden.problem(&element));
+                    return Err(tabroost_act::actionability::Obstacle::Hidden.problem(&element));
                 }
                 cx.tab.ask::<Value>(&document, "reveal", json!([element.id])).await?;
                 format!("scrolled to {}", element.label)
@@ -170,7 +172,7 @@ impl Handle for Scroll {
             }
         };
         let result =
-            json!({ "action": "scroll", "selector": target::as_selector(&self.target), "deltaX": dx, "deltaY": dy });
+            json!({ "action": "scroll", "selector": locate::as_selector(&self.target), "deltaX": dx, "deltaY": dy });
         action.settle().await?.reply(did, self.acting.observe, result).await
     }
 }

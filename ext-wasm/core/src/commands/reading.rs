@@ -1,13 +1,13 @@
+use tabroost_base::text::{quoted, shorten};
+use tabroost_features::content::markdown::Style;
+use tabroost_features::content::read::Wanted;
+use tabroost_features::content::tree::MARKED;
+use tabroost_features::content::{article, html, markdown, passage, read, resources};
 use tabroost_protocol::commands::reading::{
     ContentDepth, ContentFormat, GetPageContent, ListResources, Paging, ReadContent,
 };
 
 use super::prelude::*;
-use crate::content::markdown::{self, Style};
-use crate::content::read::{self, Wanted};
-use crate::content::tree::MARKED;
-use crate::content::{article, html, passage, resources};
-use crate::text::{quoted, shorten};
 
 fn stretch(text: &str, paging: &Paging, usual: usize) -> Value {
     passage::stretch(text, paging.offset, paging.max_chars.or(paging.most).unwrap_or(usual))

@@ -1,10 +1,11 @@
+use tabroost_base::text::iso;
+use tabroost_features::recording::recorder;
+use tabroost_features::recording::recorder::Recorder;
+use tabroost_features::recording::run::{Head, StopReason, storage};
+use tabroost_features::visibility;
 use tabroost_protocol::commands::recording::{GetRecordingStatus, StartRecording, StopRecording};
 
 use super::prelude::*;
-use crate::resident::recorder::Recorder;
-use crate::resident::run::{Head, StopReason, storage};
-use crate::resident::{recorder, visibility};
-use crate::text::iso;
 
 fn started(head: &Head) -> Value {
     json!({ "sessionId": head.id, "startedAt": iso(head.started_at), "tabId": head.tabs.first(), "url": head.target_url })

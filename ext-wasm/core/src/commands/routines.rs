@@ -1,19 +1,21 @@
 use std::collections::BTreeMap;
 
+use tabroost_act::forms::upload::read_files;
+use tabroost_call::admission::admit;
+use tabroost_features::recording::recorder;
+use tabroost_features::recording::recorder::Recorder;
+use tabroost_features::replay::sent::{List, Repeats};
+use tabroost_features::replay::{LastRun, Options, Outcome, Replays, Status, rows};
+use tabroost_features::routine::{Demonstration, Routine, VERSION, compile, storage};
+use tabroost_features::steps::action::Action;
+use tabroost_features::steps::template;
+use tabroost_features::steps::template::Values;
+use tabroost_features::visibility::sites_of;
+use tabroost_features::{replay, visibility};
 use tabroost_protocol::args::Scalar;
 use tabroost_protocol::commands::routines::{DeleteRoutine, GetRoutine, ListRoutines, RunRoutine, SaveRoutine};
 
 use super::prelude::*;
-use crate::admission::admit;
-use crate::forms::upload::read_files;
-use crate::resident::recorder::Recorder;
-use crate::resident::replay::sent::{List, Repeats};
-use crate::resident::replay::{self, LastRun, Options, Outcome, Replays, Status, rows};
-use crate::resident::routine::template::{self, Values};
-use crate::resident::routine::{Demonstration, Routine, VERSION, compile, storage};
-use crate::resident::step::Action;
-use crate::resident::visibility::sites_of;
-use crate::resident::{recorder, visibility};
 
 /// A routine made of half a task would pass without doing it.
 fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {

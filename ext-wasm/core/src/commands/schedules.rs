@@ -1,7 +1,8 @@
+use tabroost_features::schedule;
+use tabroost_features::schedule::{Schedules, Timing};
 use tabroost_protocol::commands::schedules::{CancelSchedule, ListSchedules, ScheduleRoutine};
 
 use super::prelude::*;
-use crate::resident::schedule::{self, Schedules, Timing};
 
 impl HandleWith for ScheduleRoutine {
     type Cx = Cx;

@@ -1,27 +1,27 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::future::join_all;
+use tabroost_act::screen_mask::{Medium, Veil};
+use tabroost_act::screenshot::{Area, Fit};
+use tabroost_act::{locate, screenshot};
+use tabroost_base::sync::Finally;
+use tabroost_base::text::in_markup;
+use tabroost_call::artifact::File;
+use tabroost_features::devtools::{blame, ocr};
+use tabroost_page::tab::Reading;
+use tabroost_privacy::redact;
+use tabroost_privacy::vault::star_out;
 use tabroost_protocol::commands::screenshot::{ImageFormat, OcrScreenshot, Paper, PrintToPdf, TakeScreenshot};
 use tabroost_protocol::lend::{Contents, Lend};
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
-use crate::artifact::File;
-use crate::devtools::{blame, ocr};
-use crate::screenshot::{self, Area, Fit};
-use crate::sync::Finally;
-use crate::tab::Reading;
-use crate::target;
-use crate::text::in_markup;
-use crate::trust::redact;
-use crate::trust::vault::star_out;
-use crate::trust::veil::{Medium, Veil};
 
 /// The most base64 of a PDF that a script gets beside its path.
 const MAX_INLINE_PDF: usize = 16 << 20;
 
 async fn area(cx: &TabCx, target: &Target, full_page: bool) -> Result<Area> {
     Ok(match target.is_empty() {
-        false => Area::Element(target::locate(cx, target).await?),
+        false => Area::Element(locate::locate(cx, target).await?),
         true if full_page => Area::Page,
         true => Area::Viewport,
     })

@@ -1,11 +1,11 @@
+use tabroost_base::text::shorten;
+use tabroost_call::pipe;
+use tabroost_features::devtools::picked;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::security::{GetSecurityState, IgnoreCertificateErrors};
 use url::Url;
 
 use super::prelude::*;
-use crate::devtools::picked;
-use crate::pipe;
-use crate::tab::World;
-use crate::text::shorten;
 
 /// The latest response from this origin that tells of its connection.
 fn secured_response(cx: &TabCx, page: &Url) -> Option<Value> {

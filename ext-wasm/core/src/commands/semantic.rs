@@ -1,10 +1,10 @@
+use tabroost_base::text::shorten;
+use tabroost_features::devtools::rounded;
+use tabroost_features::devtools::semantic::Query;
+use tabroost_page::tab::Reading;
 use tabroost_protocol::commands::semantic::{SemanticClassify, SemanticFind};
 
 use super::prelude::*;
-use crate::devtools::rounded;
-use crate::devtools::semantic::Query;
-use crate::tab::Reading;
-use crate::text::shorten;
 
 fn answer(kind: &str, confidence: &Value, output: Value, evidence: Vec<Value>) -> Output {
     Output::json(json!({

@@ -1,14 +1,14 @@
 use std::collections::{HashSet, VecDeque};
 
+use tabroost_act::request::tab_at;
+use tabroost_base::text::shorten;
+use tabroost_features::content::read::gap;
+use tabroost_features::site::robots::path_of;
+use tabroost_features::site::{fetch, sitemap};
 use tabroost_protocol::commands::site_files::{CheckRobotsTxt, CheckSitemap};
 use url::Url;
 
 use super::prelude::*;
-use crate::content::read::gap;
-use crate::request::tab_at;
-use crate::site::robots::path_of;
-use crate::site::{fetch, sitemap};
-use crate::text::shorten;
 
 const MOST_SITEMAPS: usize = 50;
 const MOST_SITEMAP_BYTES: usize = 20 << 20;

@@ -1,13 +1,13 @@
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use tabroost_act::locate::Purpose;
+use tabroost_act::{locate, snapshot_text};
+use tabroost_page::snapshot::lines::{Filter, flatten};
+use tabroost_page::snapshot::{Item, Key, fold};
+use tabroost_page::tab::{Page, Reading};
 use tabroost_protocol::commands::snapshot::{DiffSnapshot, Snapshot};
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
-use crate::snapshot::lines::{Filter, flatten};
-use crate::snapshot::{Item, Key, fold};
-use crate::tab::{Page, Reading};
-use crate::target::{self, Purpose};
-use crate::view;
 
 /// Reads the page afresh, and returns the part of it that `target` or the chosen frame names.
 async fn look(cx: &TabCx, target: &Target) -> Result<(Page, Vec<Rc<Item>>, Option<Key>)> {
@@ -16,7 +16,7 @@ async fn look(cx: &TabCx, target: &Target) -> Result<(Page, Vec<Rc<Item>>, Optio
         let items = cx.document().await?.mirror.borrow().outline().to_vec();
         return Ok((page, items, None));
     }
-    let element = target::one(cx, &page, target, Purpose::Look).await?;
+    let element = locate::one(cx, &page, target, Purpose::Look).await?;
     let items = element.document.mirror.borrow().outline_of(element.id).to_vec();
     Ok((page, items, Some(element.key())))
 }
@@ -39,7 +39,7 @@ impl Handle for Snapshot {
                 format!("is past the end: there are {} lines. Take a snapshot without it.", lines.len()),
             ));
         }
-        let mut text = view::render(cx, &page, &lines, self.cursor, self.budget.max_chars).await?;
+        let mut text = snapshot_text::render(cx, &page, &lines, self.cursor, self.budget.max_chars).await?;
         if lines.is_empty() && filter.query.is_some() {
             text += "\nNo line contains the query.";
         }

@@ -1,13 +1,13 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
+use tabroost_base::sync::Finally;
+use tabroost_page::capture::listing::{note_loss, stamped};
+use tabroost_page::capture::sockets::{Message, Socket};
+use tabroost_page::capture::window::{Seqs, number_in};
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::network::{Direction, GetWebsocketConnections, GetWebsocketMessages};
 use tabroost_protocol::commands::traffic::SendWebsocketMessage;
 
 use super::prelude::*;
-use crate::capture::listing::{note_loss, stamped};
-use crate::capture::sockets::{Message, Socket};
-use crate::capture::window::{Seqs, number_in};
-use crate::sync::Finally;
-use crate::tab::World;
 
 const GROUP: &str = "tabroost-sockets";
 

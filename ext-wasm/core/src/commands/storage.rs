@@ -1,10 +1,10 @@
+use tabroost_page::tab::{Document, SKIP_SERVICE_WORKERS, World};
 use tabroost_protocol::commands::service_workers::{BypassServiceWorker, ListServiceWorkers, StopServiceWorker};
 use tabroost_protocol::commands::storage::{
     Area, ClearDatabase, ClearStorage, GetDatabases, GetStorage, QueryObjectStore, SetStorage,
 };
 
 use super::prelude::*;
-use crate::tab::{Document, SKIP_SERVICE_WORKERS, World};
 
 /// Runs one of the operations of `page/storage/main.ts`, whose failures are `DOMException`s.
 async fn operate(cx: &TabCx, document: &Document, operation: &str, args: Value) -> Result<Value> {

@@ -1,16 +1,16 @@
+use tabroost_act::{inspector, locate};
+use tabroost_features::devtools::fonts;
+use tabroost_page::capture::listing::tally;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::styles::{DetectFonts, ForcePseudoState, GetComputedStyle};
 
 use super::prelude::*;
-use crate::capture::listing::tally;
-use crate::devtools::fonts;
-use crate::tab::World;
-use crate::{inspector, target};
 
 impl Handle for GetComputedStyle {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let element = target::locate(cx, &self.target).await?;
+        let element = locate::locate(cx, &self.target).await?;
         let args = json!([element.id, self.properties.unwrap_or_default()]);
         let style = cx.tab.run_script(&element.document, World::Isolated, "inspect", "computedStyle", args).await?;
         let gone = || Problem::new(Code::StaleRef, "The element has just left the page. Take a snapshot.");
@@ -38,7 +38,7 @@ impl Handle for DetectFonts {
         if let Some(selector) = facts["badSelector"].as_str() {
             return Err(Problem::invalid(
                 "selectors",
-                format!("has {}, which is no CSS selector.", crate::text::quoted(selector, 100)),
+                format!("has {}, which is no CSS selector.", tabroost_base::text::quoted(selector, 100)),
             ));
         }
         let rules: Vec<_> = facts.list("rules").iter().map(fonts::rule).collect();

@@ -1,9 +1,9 @@
+use tabroost_act::navigation;
+use tabroost_chrome::browser::TabInfo;
 use tabroost_protocol::commands::connection::ListTabs;
 use tabroost_protocol::commands::tabs_frames::{CloseTab, CreateTab, GetUserTabs, SwitchTab};
 
 use super::prelude::*;
-use crate::browser::TabInfo;
-use crate::navigation;
 
 const MAX_LISTED: usize = 1000;
 

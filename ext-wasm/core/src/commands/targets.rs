@@ -1,12 +1,12 @@
+use tabroost_act::screen_mask::{Medium, Veil};
+use tabroost_call::pipe;
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::devtools::{blame, confine, picked};
+use tabroost_page::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
 use tabroost_protocol::commands::targets::{AttachToTarget, CreateBrowserContext, GetTargets, SendCdp};
 use tabroost_protocol::{Command, EXTENSION_ID};
 
 use super::prelude::*;
-use crate::cdp::TabId;
-use crate::devtools::{blame, confine, picked};
-use crate::pipe;
-use crate::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
-use crate::trust::veil::{Medium, Veil};
 
 /// Starts the session id of a whole tab, which `chrome.debugger` gives none.
 const TAB_SESSION: &str = "tab-";

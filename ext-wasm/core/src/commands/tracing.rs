@@ -1,15 +1,15 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::StreamExt;
+use tabroost_act::navigation;
+use tabroost_act::settle::Action;
+use tabroost_call::artifact::{File, Stream};
+use tabroost_features::devtools::trace::{CATEGORIES, Trace};
+use tabroost_page::tab::Running;
+use tabroost_privacy::redact;
 use tabroost_protocol::commands::performance::{StartTrace, StopTrace};
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
-use crate::artifact::{File, Stream};
-use crate::devtools::trace::{CATEGORIES, Trace};
-use crate::navigation;
-use crate::settle::Action;
-use crate::tab::Running;
-use crate::trust::redact;
 
 impl Handle for StartTrace {
     type Cx = TabCx;
@@ -49,7 +49,7 @@ impl Handle for StopTrace {
         let mut completions = cx.tab.subscribe("Tracing.tracingComplete");
         cx.tab.set_running(Running::Trace, false);
         cx.tab.session.send("Tracing.end", json!({})).await?;
-        let mut complete = completions.next().await.ok_or_else(crate::cdp::tab_closed)?.params;
+        let mut complete = completions.next().await.ok_or_else(tabroost_chrome::debugger::tab_closed)?.params;
         let mut stream = Stream::new(&cx.tab.session, complete["stream"].take());
         let top = cx.tab.state().frames.top().cloned().unwrap_or_default();
         let (mut trace, mut rest, redacts) = (Trace::new(&top.id, &top.url), Vec::new(), cx.settings().redact_secrets);

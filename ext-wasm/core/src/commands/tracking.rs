@@ -1,20 +1,21 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use tabroost_base::text::shorten;
+use tabroost_chrome::debugger::Session;
+use tabroost_features::framework::Survey;
+use tabroost_features::page_audit::technologies::Technology;
+use tabroost_features::page_audit::{UNSEEN_LOAD, technologies};
+use tabroost_features::tracking;
+use tabroost_features::tracking::{Beacon, Event, is_beacon_like, vendor_of};
+use tabroost_page::capture::network::Request;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::tracking::{
     DetectDuplicates, DetectTechnologies, InspectDatalayer, ParseTrackingPixels, ValidateTracking,
 };
 use url::Url;
 
 use super::prelude::*;
-use crate::audit::UNSEEN_LOAD;
-use crate::audit::technologies::{self, Technology};
-use crate::capture::network::Request;
-use crate::cdp::Session;
-use crate::framework::Survey;
-use crate::tab::World;
-use crate::text::shorten;
-use crate::tracking::{self, Beacon, Event, is_beacon_like, vendor_of};
 
 const MOST_EVENTS: usize = 2000;
 const MOST_UNRECOGNIZED: usize = 50;
@@ -42,7 +43,7 @@ async fn body_of(cx: &TabCx, session: &Session, id: &str, sent: &Value) -> Optio
     }
     // A blob or a long body does not come with the request's event.
     let held = cx.tab.answer(session.send("Network.getRequestPostData", json!({ "requestId": id }))).await.ok()?;
-    crate::cdp::body_text(&held, "postData")
+    tabroost_chrome::debugger::body_text(&held, "postData")
 }
 
 async fn tracked(cx: &TabCx) -> Result<Tracked> {
@@ -154,7 +155,7 @@ impl Handle for DetectTechnologies {
         let url = cx.tab.state().frames.get(&document.frame).map(|frame| frame.url.clone());
         let cookies = cx.send("Network.getCookies", json!({ "urls": [url] })).await?;
         survey.signals.cookies = cookies.list("cookies").iter().map(|cookie| cookie.text("name").to_owned()).collect();
-        survey.found = crate::framework::detect(&survey.signals);
+        survey.found = tabroost_features::framework::detect(&survey.signals);
         survey.find_versions(&cx.tab, &document).await?;
         let mut result = technologies::detect(all, &survey.signals, &survey.found, self.confidence_threshold);
         if survey.signals.headers.is_empty() {

@@ -1,17 +1,18 @@
+use tabroost_act::navigation;
+use tabroost_act::settle::Action;
+use tabroost_base::sync::Finally;
+use tabroost_base::text::{iso, snake_case};
+use tabroost_chrome::browser::web_url;
+use tabroost_features::recording::recorder;
+use tabroost_features::recording::recorder::{Live, Recorder};
+use tabroost_features::recording::run::{Head, Run, Status, StopReason, storage};
+use tabroost_features::{bundle, visibility};
 use tabroost_protocol::commands::resident::{
     RecordingClear, RecordingStart, RecordingStatus, RecordingStop, Stopping, Training, TrainingClear, TrainingStart,
     TrainingStatus, TrainingStop,
 };
 
 use super::prelude::*;
-use crate::browser::web_url;
-use crate::navigation;
-use crate::resident::recorder::{self, Live, Recorder};
-use crate::resident::run::{Head, Run, Status, StopReason, storage};
-use crate::resident::{bundle, visibility};
-use crate::settle::Action;
-use crate::sync::Finally;
-use crate::text::{iso, snake_case};
 
 fn resident(mut reply: Value) -> Value {
     (reply["resident"], reply["bridgeRequiredForCollection"]) = (true.into(), false.into());

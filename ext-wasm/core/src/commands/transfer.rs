@@ -1,16 +1,16 @@
 use futures::future::join_all;
+use tabroost_act::request::{address, unreachable};
+use tabroost_call::artifact::File;
+use tabroost_chrome::browser::web_url;
+use tabroost_features::devtools::har;
+use tabroost_page::capture::listing::note_loss;
+use tabroost_page::capture::window::Seqs;
+use tabroost_page::tab::World;
+use tabroost_page::tab::intercept::{merged, request_headers};
 use tabroost_protocol::commands::traffic::{ExportHar, ReplayRequest};
 use tabroost_protocol::lend::Contents;
 
 use super::prelude::*;
-use crate::artifact::File;
-use crate::browser::web_url;
-use crate::capture::listing::note_loss;
-use crate::capture::window::Seqs;
-use crate::devtools::har;
-use crate::request::{address, unreachable};
-use crate::tab::World;
-use crate::tab::intercept::{merged, request_headers};
 
 const REPLAY_CHARS: usize = 10_000;
 const MAX_HAR_BODY: f64 = 5e6;
@@ -108,7 +108,7 @@ impl Handle for ExportHar {
         let (mut text, end) = har::frame();
         let (mut written, mut bodies, mut missing) = (0, 0, 0);
         for batch in entries.chunks(8) {
-            let body = async |(_, source): &(Value, Option<(crate::cdp::Session, String, f64)>)| {
+            let body = async |(_, source): &(Value, Option<(tabroost_chrome::debugger::Session, String, f64)>)| {
                 let (session, id, _) = source.as_ref().filter(|(.., size)| *size <= MAX_HAR_BODY)?;
                 cx.tab.answer(session.send("Network.getResponseBody", json!({ "requestId": id }))).await.ok()
             };

@@ -1,14 +1,15 @@
+use tabroost_act::locate::{Element, Found};
+use tabroost_act::{inspector, locate};
+use tabroost_base::sync::Finally;
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_features::devtools;
+use tabroost_features::devtools::picked;
+use tabroost_page::tab::Reading;
 use tabroost_protocol::commands::visual::{
     CancelPicker, HighlightElement, PickElement, ShowLayoutShifts, ShowPaintRects,
 };
 
 use super::prelude::*;
-use crate::cdp::is_document_gone;
-use crate::devtools::picked;
-use crate::sync::Finally;
-use crate::tab::Reading;
-use crate::target::{self, Element, Found};
-use crate::{devtools, inspector};
 
 /// Kept back from the deadline, to answer in.
 const REPLY_MS: f64 = 500.0;
@@ -34,7 +35,7 @@ impl Handle for HighlightElement {
         }
         let config = json!({ "contentColor": color, "paddingColor": color, "borderColor": color });
         inspector::call_on(cx, &self.target, "Overlay.highlightNode", json!({ "highlightConfig": config })).await?;
-        Ok(Output::json(json!({ "selector": target::as_selector(&self.target) })))
+        Ok(Output::json(json!({ "selector": locate::as_selector(&self.target) })))
     }
 }
 

@@ -1,9 +1,10 @@
+use tabroost_act::locate;
+use tabroost_act::locate::Purpose;
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::tab::{Reading, World};
 use tabroost_protocol::commands::wait::{ElementState, Wait, WaitFor, WaitForIdle, WaitForNetworkIdle};
 
 use super::prelude::*;
-use crate::cdp::is_document_gone;
-use crate::tab::{Reading, World};
-use crate::target::{self, Purpose};
 
 /// How often to look again at a page that has not mutated.
 const POLL_MS: f64 = 100.0;
@@ -26,7 +27,7 @@ impl Handle for WaitFor {
         let waited = f64::from(self.timeout).min(cx.deadline - cx.now()).round();
         let message = format!(
             "{} was not {} after {waited} ms. Take a snapshot to see what is there.",
-            target::describe(&self.target),
+            locate::describe(&self.target),
             self.state.as_str()
         );
         let late = Problem::new(Code::Timeout, message);
@@ -34,7 +35,7 @@ impl Handle for WaitFor {
         let reached = async {
             loop {
                 let page = cx.tab.read(Reading::default()).await?;
-                let elements = match target::all(cx, &page, &self.target, Purpose::Look).await {
+                let elements = match locate::all(cx, &page, &self.target, Purpose::Look).await {
                     Err(problem) if is_document_gone(&problem) => continue,
                     Err(problem)
                         if problem.code == Code::StaleRef
@@ -55,7 +56,7 @@ impl Handle for WaitFor {
             }
         };
         cx.ports().within(f64::from(self.timeout), reached).await.unwrap_or(Err(late))?;
-        Ok(Output::json(json!({ "action": "wait_for", "selector": target::as_selector(&self.target), "found": true })))
+        Ok(Output::json(json!({ "action": "wait_for", "selector": locate::as_selector(&self.target), "found": true })))
     }
 }
 

@@ -1,13 +1,11 @@
 //! Keeps the mark of a masked value out of what a command writes, sends or stores.
 
 use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_call::context::Caller;
+use tabroost_features::{routine, saved_scripts};
+use tabroost_privacy::write_back;
 use tabroost_protocol::{Effect, Result, Scope, Spec};
-
-use crate::automation::library;
-use crate::context::Caller;
-use crate::json::Fields;
-use crate::resident::routine;
-use crate::trust::write_back;
 
 /// These only report, or hand their arguments to commands that are checked in turn.
 const UNCHECKED: &str =
@@ -31,7 +29,7 @@ pub async fn resolve(caller: &Caller, spec: &Spec, args: &mut Value) -> Result<(
                         "save_routine" => {
                             routine::storage::load(&*caller.ports().store, &saved_as).await.map(|it| json!(it))
                         }
-                        _ => library::load(caller.ports(), &saved_as).await.map(|saved| saved.script),
+                        _ => saved_scripts::load(caller.ports(), &saved_as).await.map(|saved| saved.script),
                     };
                     write_back::into_document(caller.vault(), field, value, &old.unwrap_or_default())?;
                 }

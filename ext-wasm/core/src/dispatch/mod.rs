@@ -12,18 +12,18 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use table::{Handler, Work};
+use tabroost_act::outcome::operation;
+use tabroost_base::output::Output;
+use tabroost_base::sync::Finally;
+use tabroost_call::admission::{admit, refuse_empty_name};
+use tabroost_call::context::{Caller, Cx, Dispatch, TabCx};
+use tabroost_chrome::debugger::TabId;
+use tabroost_features::recording::recorder;
 use tabroost_protocol::args::{Args, Fields};
 use tabroost_protocol::commands::shared::{Assurance, Deadline, InTab};
 use tabroost_protocol::{Code, Effect, OnDialog, Problem, Result, Scope, catalog};
 
-use crate::admission::{admit, refuse_empty_name};
-use crate::cdp::TabId;
-use crate::context::{Caller, Cx, Dispatch, TabCx};
-use crate::outcome::operation;
-use crate::output::Output;
-use crate::resident::recorder;
 use crate::state::State;
-use crate::sync::Finally;
 
 const MOST_QUEUED: usize = 200;
 

@@ -2,13 +2,12 @@
 
 use futures::future::try_join;
 use serde_json::json;
+use tabroost_base::output::Output;
+use tabroost_call::context::TabCx;
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::tab::{Document, opted_out};
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
 use tabroost_protocol::{Command, Effect, OnDialog, Result};
-
-use crate::cdp::is_document_gone;
-use crate::context::TabCx;
-use crate::output::Output;
-use crate::tab::{Document, opted_out};
 
 const WAYS_OUT: [&str; 4] = [Navigate::SPEC.name, GoBack::SPEC.name, GoForward::SPEC.name, Reload::SPEC.name];
 

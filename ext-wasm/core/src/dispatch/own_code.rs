@@ -1,10 +1,9 @@
 //! A caller's own code can reload the page too.
 
+use tabroost_base::output::Output;
+use tabroost_base::sync::Boxed;
+use tabroost_call::context::TabCx;
 use tabroost_protocol::Result;
-
-use crate::context::TabCx;
-use crate::output::Output;
-use crate::sync::Boxed;
 
 const COMMANDS: [&str; 2] = ["browser_evaluate", "send_cdp"];
 /// How long a navigation that the code has asked for may take to make its request.

@@ -1,12 +1,11 @@
 //! Closes the tabs that a call's page opens on a site that the caller may not see.
 
 use serde_json::json;
+use tabroost_base::json::Fields;
+use tabroost_call::context::TabCx;
+use tabroost_chrome::debugger::TabId;
+use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::{Problem, Result};
-
-use crate::cdp::TabId;
-use crate::context::TabCx;
-use crate::json::Fields;
-use crate::trust::fence::Access;
 
 /// How long a call waits to see where a new tab ends up.
 const ARRIVAL_MS: f64 = 1000.0;

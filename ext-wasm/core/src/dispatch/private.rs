@@ -3,16 +3,16 @@
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
+use tabroost_call::admission::admit;
+use tabroost_call::context::Caller;
+use tabroost_features::backup;
+use tabroost_privacy::placeholders;
 use tabroost_protocol::args::Args;
 use tabroost_protocol::backup::{Backup, Restore};
 use tabroost_protocol::commands::person::ReadAudit;
 use tabroost_protocol::{Command, Result, Spec};
 
-use crate::admission::admit;
-use crate::context::Caller;
-use crate::resident::backup;
 use crate::state::State;
-use crate::trust::portable;
 
 /// `None` if `name` is none of them. The answer is the person's own data, which redaction would spoil.
 pub fn answer<'a>(
@@ -39,10 +39,10 @@ async fn move_settings(state: &State, caller: &Caller, spec: &Spec, args: Value)
     admit(caller, spec)?;
     if spec.name == Backup::SPEC.name {
         let mut taken = backup::take_all(&caller.env).await?;
-        portable::take_out(caller.vault(), &mut taken);
+        placeholders::take_out(caller.vault(), &mut taken);
         return Ok(taken);
     }
     let Restore { mut backup, replace } = Args::new(args, "")?.finish()?;
-    portable::put_back(caller.vault(), &mut backup)?;
+    placeholders::put_back(caller.vault(), &mut backup)?;
     backup::restore(&caller.env, &state.monitors, &state.schedules, &backup, replace).await
 }

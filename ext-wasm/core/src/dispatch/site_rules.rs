@@ -1,11 +1,11 @@
 //! The site rules around a page command. The tab's own page was admitted when the call entered it.
 
+use tabroost_base::output::Output;
+use tabroost_call::context::TabCx;
+use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::{Effect, Problem, Result};
 
 use super::popups;
-use crate::context::TabCx;
-use crate::output::Output;
-use crate::trust::fence::Access;
 
 /// These see every frame of a page at once.
 const SEEING_ALL: &str = "take_screenshot ocr_screenshot print_to_pdf scroll_capture get_accessibility_tree \

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use futures::future::LocalBoxFuture;
+use tabroost_base::output::Output;
+use tabroost_call::context::{Cx, TabCx};
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::register_all;
 use tabroost_protocol::{Register, Result, Scope, Spec};
 
 use crate::commands::HandleWith;
-use crate::context::{Cx, TabCx};
-use crate::output::Output;
 use crate::state::{Part, State};
 
 pub type Handler<C> = Box<dyn Start<C>>;

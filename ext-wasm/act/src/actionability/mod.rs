@@ -1,0 +1,218 @@
+//! Waits until a person could use an element, and finds the point at which they would.
+
+mod judge;
+
+use futures::future::{OptionFuture, join};
+use judge::judge_hit;
+pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
+use serde_json::{Value, json};
+use tabroost_base::sync::Boxed;
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::snapshot::{Key, NodeId};
+use tabroost_page::tab::parse_ref;
+use tabroost_privacy::site_rules::Access;
+use tabroost_protocol::locator::Target;
+use tabroost_protocol::{Code, Problem, Result};
+
+use crate::locate;
+use crate::locate::{Element, Purpose};
+use crate::settle::Action;
+
+/// How long to wait for an element when the call gives no `timeoutMs`.
+const PATIENCE_MS: f64 = 5000.0;
+const RETRY_MS: f64 = 30.0;
+/// An aim that was taken ahead of a slower read than this is taken again.
+const FRESH_MS: f64 = 100.0;
+
+/// An element that is ready.
+pub struct Aimed {
+    pub element: Element,
+    /// In the viewport of the element's own session, to which input for it goes.
+    pub point: Point,
+    /// In the tab's viewport.
+    pub page_point: Point,
+    /// As in [`Facts`].
+    pub field: Value,
+    pub leads_to: Option<String>,
+    pub opens_tab: bool,
+}
+
+/// One wait for one element, which may go on after input was stopped at landing.
+pub struct Approach<'a> {
+    action: &'a Action<'a>,
+    target: &'a Target,
+    purpose: Purpose,
+    /// Set if the element is already known.
+    element: Option<&'a Element>,
+    started: f64,
+    patience: f64,
+    attempts: usize,
+    /// Something outside the element's frame was in the way.
+    rescroll: bool,
+}
+
+impl<'a> Approach<'a> {
+    pub fn new(action: &'a Action<'a>, target: &'a Target, purpose: Purpose) -> Self {
+        let patience = action.cx.timeout_ms.map_or(PATIENCE_MS, f64::from);
+        Self {
+            action,
+            target,
+            purpose,
+            element: None,
+            started: action.cx.now(),
+            patience,
+            attempts: 0,
+            rescroll: false,
+        }
+    }
+
+    /// Goes on to another element, such as an option of the dropdown that was found.
+    pub fn then(&self, element: &'a Element) -> Self {
+        Self { element: Some(element), started: self.action.cx.now(), attempts: 0, rescroll: false, ..*self }
+    }
+
+    pub fn with_patience(self, patience: f64) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn action(&self) -> &'a Action<'a> {
+        self.action
+    }
+
+    /// Waits only for the element to exist.
+    pub async fn element(&mut self) -> Result<Element> {
+        loop {
+            match self.find().await {
+                Err(problem) if is_passing(&problem) => self.retry(problem).await?,
+                found => return found,
+            }
+        }
+    }
+
+    pub async fn ready(&mut self, needs: Needs) -> Result<Aimed> {
+        let (mut may_scroll, mut ahead) = (true, self.aim_ahead(needs));
+        loop {
+            let (element, early) = join(self.element(), OptionFuture::from(ahead.take())).await;
+            let element = element?;
+            let is_fresh = self.action.cx.now() - self.started < FRESH_MS;
+            let early = early.flatten().filter(|(key, _)| is_fresh && *key == element.key()).map(|(_, facts)| facts);
+            self.action.touched();
+            match self.aim(&element, needs, may_scroll, early).await {
+                // Scrolling makes virtual lists reuse their rows, so the element is looked up again.
+                Ok(None) => may_scroll = false,
+                Ok(Some(aimed)) => {
+                    element.document.mirror.borrow_mut().acted_on = Some(element.id);
+                    return Ok(aimed);
+                }
+                Err(problem) if is_passing(&problem) => {
+                    may_scroll = true;
+                    self.retry(problem).await?;
+                }
+                Err(problem) => return Err(problem),
+            }
+        }
+    }
+
+    /// The element if the pointer can reach it now, without scrolling.
+    pub async fn ready_in_place(&mut self) -> Result<Option<Aimed>> {
+        let element = self.element().await?;
+        self.aim(&element, Needs::Hover, false, None)
+            .await
+            .or_else(|problem| if is_passing(&problem) { Ok(None) } else { Err(problem) })
+    }
+
+    /// Waits for the page to change, or gives up with `obstacle` once patience has run out.
+    pub async fn retry(&mut self, obstacle: Problem) -> Result<()> {
+        let cx = self.action.cx;
+        if cx.now() - self.started >= self.patience {
+            return Err(obstacle);
+        }
+        cx.waiting_on(Some(obstacle));
+        self.attempts += 1;
+        self.action.touched();
+        cx.tab.next_change(RETRY_MS).await
+    }
+
+    async fn find(&self) -> Result<Element> {
+        let page = self.action.page().await?;
+        match self.element {
+            Some(element) => Ok(element.clone()),
+            None => locate::one(self.action.cx, &page, self.target, self.purpose).await,
+        }
+    }
+
+    /// Asks about the element that a ref meant last, beside the read that tells whether it still does. It scrolls nothing.
+    fn aim_ahead(&self, needs: Needs) -> Option<Boxed<'a, Option<(Key, Facts)>>> {
+        let cx = self.action.cx;
+        let is_first = self.element.is_none() && self.action.last_page().is_none();
+        let reference = parse_ref(self.target.locator.r#ref.as_deref().filter(|_| is_first)?)?;
+        let key = cx.view.known.borrow().as_ref()?.first(&|item| item.reference == Some(reference))?.key;
+        let top = cx.tab.known_top().filter(|top| top.serial == key.document)?;
+        Some(Box::pin(async move {
+            let facts: Option<Facts> = cx.tab.ask(&top, "aim", aim_options(key.node, needs, None, false)).await.ok()?;
+            Some((key, facts.filter(|facts| facts.point.is_some())?))
+        }))
+    }
+
+    /// `None` if the page was scrolled. `early` are facts that have just come.
+    async fn aim(
+        &mut self,
+        element: &Element,
+        needs: Needs,
+        may_scroll: bool,
+        early: Option<Facts>,
+    ) -> Result<Option<Aimed>> {
+        let tab = &self.action.cx.tab;
+        let waited = self.action.cx.now() - self.started;
+        let align = may_scroll.then(|| alignment(self.attempts)).flatten();
+        let options = aim_options(element.id, needs, align, align.is_some() && std::mem::take(&mut self.rescroll));
+        let detached = || {
+            Problem::new(
+                Code::NotFound,
+                format!("{} left the page. Nothing was done. Take a new snapshot.", element.label),
+            )
+        };
+        let mut facts = match early {
+            Some(facts) => facts,
+            None => tab.ask::<Option<_>>(&element.document, "aim", options).await?.ok_or_else(detached)?,
+        };
+        if facts.scrolled {
+            return Ok(None);
+        }
+        if facts.hits_frame {
+            self.action.cx.check_all_frames(Access::Full)?;
+        }
+        let mut page_point = judge(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
+        let (mut point, field) = (page_point, facts.field.take());
+        let (leads_to, opens_tab) = (facts.leads_to.take(), facts.opens_tab);
+        let mut inner = element.document.clone();
+        while let Some(outer) = tab.parent_of(&inner) {
+            let owner =
+                outer.mirror.borrow().owner_of(&inner.frame).ok_or_else(|| Obstacle::Hidden.problem(element))?;
+            let fractions = [page_point[0] / facts.viewport[0], page_point[1] / facts.viewport[1]];
+            facts =
+                tab.ask::<Option<_>>(&outer, "aimThrough", json!([owner, fractions])).await?.ok_or_else(detached)?;
+            self.rescroll = facts.point.is_none();
+            page_point = judge_hit(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
+            if outer.session().id == element.document.session().id {
+                point = page_point;
+            }
+            inner = outer;
+        }
+        Ok(Some(Aimed { element: element.clone(), point, page_point, field, leads_to, opens_tab }))
+    }
+}
+
+fn aim_options(id: NodeId, needs: Needs, align: Option<&str>, rescroll: bool) -> Value {
+    let (keyboard, guard) = (matches!(needs, Needs::Keyboard | Needs::Text), needs == Needs::Click);
+    json!([{ "id": id, "align": align, "rescroll": rescroll, "keyboard": keyboard, "guard": guard }])
+}
+
+/// A sticky header or footer covers one alignment and not another. After the first tries, the page is mostly left still.
+fn alignment(attempt: usize) -> Option<&'static str> {
+    ["center", "center", "end", "start", "center"].get(attempt % 30).copied()
+}
+
+fn is_passing(problem: &Problem) -> bool {
+    matches!(problem.code, Code::NotFound | Code::NotActionable) || is_document_gone(problem)
+}

@@ -1,0 +1,82 @@
+//! Putting local files into a file input.
+
+use serde_json::{Value, json};
+use tabroost_call::context::Cx;
+use tabroost_protocol::lend::{Lend, LocalFile};
+use tabroost_protocol::policy::Policy;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::{Kind, inspect};
+use crate::actionability::Approach;
+use crate::input::mouse;
+use crate::input::mouse::Press;
+use crate::locate::Element;
+
+/// How long a button has to open the file chooser.
+const CHOOSER_MS: f64 = 3000.0;
+
+pub async fn read_files(cx: &Cx, paths: &[String], contents: bool) -> Result<Vec<LocalFile>> {
+    let own = cx.settings();
+    // Work that an earlier release stored names no folders.
+    let settings = if own.policy.source.file.is_empty() { cx.env.host().settings.borrow().clone() } else { own };
+    let Policy { source, files, .. } = &settings.policy;
+    let folders = [&source.folders[..], &source.roots, &files.folders].concat();
+    let mut files = Vec::new();
+    for path in paths {
+        let file =
+            cx.connection.borrow(Lend::ReadFile { path: path.clone(), contents, folders: folders.clone() }).await?;
+        files.push(serde_json::from_value(file).map_err(Problem::internal)?);
+    }
+    Ok(files)
+}
+
+/// Returns the element that was named: the input itself, or a button that opens its chooser.
+pub async fn upload(approach: &mut Approach<'_>, files: &[LocalFile]) -> Result<Element> {
+    let action = approach.action();
+    let tab = &action.cx.tab;
+    let element = approach.element().await?;
+    let field = inspect(action, &element).await?;
+    let (document, input, takes_several) = if field.kind == Kind::File {
+        if field.disabled {
+            return Err(crate::actionability::Obstacle::Disabled.problem(&element));
+        }
+        let input = element.document.object("field", element.id.into(), json!({})).await?;
+        (element.document.clone(), json!({ "objectId": input["objectId"] }), field.multiple)
+    } else {
+        let since = action.cx.now();
+        mouse::click(approach, Press::default()).await?;
+        let opened = tab.changed.until(|| tab.state().file_chooser.clone().filter(|(at, _)| *at >= since));
+        let none = || {
+            format!(
+                "{} was clicked, but opened no file chooser. Name the file input, or the button that opens it.",
+                element.label
+            )
+        };
+        let (_, chooser) =
+            tab.ports.within(CHOOSER_MS, opened).await.ok_or_else(|| Problem::new(Code::NotActionable, none()))?;
+        let document = tab
+            .document_in(chooser.params["frameId"].as_str().unwrap_or_default())
+            .await?
+            .unwrap_or(element.document.clone());
+        let input = document.resolve(&chooser.params["backendNodeId"]).await?;
+        (document, input, chooser.params["mode"] == "selectMultiple")
+    };
+    if files.len() > 1 && !takes_several {
+        return Err(Problem::invalid("files", format!("must have one file, as {} takes no more.", element.label)));
+    }
+
+    action.sending();
+    document.post("touch");
+    let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+    let named =
+        document.session().send("DOM.setFileInputFiles", json!({ "objectId": input["objectId"], "files": paths }));
+    match tab.answer_if_staying(named).await {
+        // Unless the person has let the extension read local files, the bytes have to travel.
+        Err(problem) if problem.code == Code::Unsupported => {
+            let uploads = json!({ "value": read_files(action.cx, &paths, true).await? });
+            tab.answer_if_staying(document.call_with::<Value>("attachFiles", vec![input, uploads])).await?;
+        }
+        named => drop(named?),
+    }
+    Ok(element)
+}

@@ -1,0 +1,223 @@
+//! Clicking, hovering and dragging.
+
+use std::cell::Cell;
+
+use futures::future::{join, ready};
+use futures::{FutureExt, StreamExt};
+use serde_json::{Value, json};
+use tabroost_base::sync::{Boxed, Finally};
+use tabroost_chrome::debugger::{Sent, Session};
+use tabroost_page::tab::Document;
+use tabroost_protocol::commands::interaction::Button;
+use tabroost_protocol::commands::shared::Modifiers;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::{delivered, landing, modifier_bits};
+use crate::actionability::{Aimed, Approach, Needs, Obstacle, Point};
+use crate::settle::Action;
+
+/// How many frames a new document gets to start taking input.
+const WAKE_FRAMES: usize = 30;
+
+#[derive(Clone, Copy)]
+pub struct Press {
+    pub button: Button,
+    pub count: u32,
+    pub held: Modifiers,
+}
+
+impl Default for Press {
+    fn default() -> Self {
+        Self { button: Button::Left, count: 1, held: Modifiers::default() }
+    }
+}
+
+fn send_move(session: &Session, [x, y]: Point, held: Modifiers) -> Sent {
+    session.send(
+        "Input.dispatchMouseEvent",
+        json!({ "type": "mouseMoved", "x": x, "y": y, "modifiers": modifier_bits(held) }),
+    )
+}
+
+fn send_button(session: &Session, kind: &str, [x, y]: Point, press: Press) -> Sent {
+    let bit = match press.button {
+        Button::Left => 1,
+        Button::Right => 2,
+        Button::Middle => 4,
+    };
+    let is_down = kind != "mouseReleased";
+    let event = json!({
+        "type": kind, "x": x, "y": y, "button": press.button.as_str(), "buttons": if is_down { bit } else { 0 },
+        "clickCount": press.count, "modifiers": modifier_bits(press.held), "force": if is_down { 0.5 } else { 0.0 },
+    });
+    session.send("Input.dispatchMouseEvent", event)
+}
+
+/// Chrome acknowledges and drops input to a document that it has not drawn yet. A move does no harm if repeated, so the
+/// pointer is moved until the document has seen it.
+pub async fn wake(action: &Action<'_>, document: &Document, point: Point) -> Result<()> {
+    let tab = &action.cx.tab;
+    for _ in 0..WAKE_FRAMES {
+        if document.facts.borrow().takes_input {
+            break;
+        }
+        tab.answer(send_move(document.session(), point, Modifiers::default())).await?;
+        let takes_input = tab.ask(document, "takesInput", json!([])).await?;
+        document.facts.borrow_mut().takes_input = takes_input;
+        if !takes_input {
+            tab.ask::<()>(document, "nextFrame", json!([])).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Sends the whole gesture at once, which is both fast and leaves no button held.
+pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, press: Press) -> Result<bool> {
+    action.sending();
+    let mut sent = vec![send_move(session, point, press.held)];
+    for count in 1..=press.count {
+        sent.extend(
+            ["mousePressed", "mouseReleased"].map(|kind| send_button(session, kind, point, Press { count, ..press })),
+        );
+    }
+    delivered(action, sent).await
+}
+
+/// Waits for the element and clicks it.
+pub async fn click(approach: &mut Approach<'_>, press: Press) -> Result<Aimed> {
+    Ok(click_then(approach, press, &|| ready(()).boxed_local()).await?.0)
+}
+
+/// As [`click`]. `next` sends no input, and runs while the landing is checked. A press that the guard stopped never reached
+/// the page, so only that is tried again.
+pub async fn click_then<'n, T>(
+    approach: &mut Approach<'_>,
+    press: Press,
+    next: &dyn Fn() -> Boxed<'n, T>,
+) -> Result<(Aimed, T)> {
+    let action = approach.action();
+    action.intercept_file_chooser();
+    loop {
+        let aimed = approach.ready(Needs::Click).await?;
+        // A link that is known to be refused is not worth a tab.
+        if aimed.opens_tab || press.button == Button::Middle || press.held.ctrl || press.held.meta || press.held.shift {
+            aimed.leads_to.iter().try_for_each(|url| action.cx.check_not_denied(url))?;
+        }
+        let document = &aimed.element.document;
+        let was_sent = action.cx.input_sent();
+        wake(action, document, aimed.point).await?;
+        let sent_at = action.cx.now();
+        let stayed = click_at(action, document.session(), aimed.point, press).await?;
+        let (seen, after) =
+            join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;
+        let seen = seen?;
+        // Chrome drops a release that it has not passed on when the press makes it detach us.
+        if seen.as_ref().is_some_and(|seen| seen.is_held) && action.cx.tab.was_cut_since(sent_at) {
+            delivered(action, vec![send_button(document.session(), "mouseReleased", aimed.point, press)]).await?;
+        }
+        match seen.map(|seen| (seen.landed, seen.stopped_at)) {
+            Some((_, Some(cover))) => {
+                action.cx.set_input_sent(was_sent);
+                approach.retry(Obstacle::Covered(cover).problem(&aimed.element)).await?;
+            }
+            Some((false, None)) => {
+                let message = format!(
+                    "The click on {} was sent, but was not seen to arrive. Look at the page before repeating it.",
+                    aimed.element.label
+                );
+                return Err(Problem::new(Code::OutcomeUnknown, message));
+            }
+            _ => return Ok((aimed, after)),
+        }
+    }
+}
+
+pub async fn hover(approach: &mut Approach<'_>, held: Modifiers) -> Result<Aimed> {
+    let action = approach.action();
+    let aimed = approach.ready(Needs::Hover).await?;
+    action.sending();
+    wake(action, &aimed.element.document, aimed.point).await?;
+    delivered(action, vec![send_move(aimed.element.document.session(), aimed.point, held)]).await?;
+    Ok(aimed)
+}
+
+pub async fn move_to(action: &Action<'_>, point: Point, held: Modifiers) -> Result<()> {
+    action.sending();
+    delivered(action, vec![send_move(&action.cx.tab.session, point, held)]).await.map(drop)
+}
+
+/// Drags with the mouse. If the page starts a native drag, Chrome hands that over, and its events are sent instead.
+pub async fn drag(from: &mut Approach<'_>, to: &mut Approach<'_>, steps: u32) -> Result<(Aimed, Aimed)> {
+    let action = from.action();
+    let (tab, session) = (&action.cx.tab, &action.cx.tab.session);
+    // Nothing is picked up unless there is somewhere to put it.
+    to.element().await?;
+    let source = from.ready(Needs::Click).await?;
+    let in_reach = to.ready_in_place().await?;
+    wake(action, &source.element.document, source.point).await?;
+    let mut native_drags = tab.subscribe("Input.dragIntercepted");
+    session.post("Input.setInterceptDrags", json!({ "enabled": true }));
+    let (start, is_held) = (source.page_point, Cell::new(true));
+    let _let_go = Finally(|| {
+        // A drag that failed ends where it began, which undoes it.
+        if is_held.get() {
+            session.post("Input.cancelDragging", json!({}));
+            drop(send_button(session, "mouseMoved", start, Press::default()));
+            drop(send_button(session, "mouseReleased", start, Press::default()));
+        }
+        session.post("Input.setInterceptDrags", json!({ "enabled": false }));
+    });
+
+    action.sending();
+    delivered(
+        action,
+        vec![
+            send_move(session, start, Modifiers::default()),
+            send_button(session, "mousePressed", start, Press::default()),
+        ],
+    )
+    .await?;
+    if let Some(cover) = landing(action, &source.element.document).await?.and_then(|seen| seen.stopped_at) {
+        return Err(Obstacle::Covered(cover).problem(&source.element));
+    }
+    let mut data: Option<Value> = None;
+    let mut step = async |kind: &str, [x, y]: Point| {
+        let arrived = native_drags.next().now_or_never().flatten().map(|mut event| event.params["data"].take());
+        let enters = arrived.is_some();
+        data = data.take().or(arrived);
+        let native = |kind: &str, data: &Value| {
+            session.send("Input.dispatchDragEvent", json!({ "type": kind, "x": x, "y": y, "data": data }))
+        };
+        let sent = match &data {
+            Some(data) => {
+                [enters.then_some("dragEnter"), Some("dragOver"), (kind == "mouseReleased").then_some("drop")]
+                    .into_iter()
+                    .flatten()
+                    .map(|kind| native(kind, data))
+                    .collect()
+            }
+            None => vec![send_button(session, kind, [x, y], Press::default())],
+        };
+        delivered(action, sent).await
+    };
+
+    // The drag must be under way before the page may scroll to a distant target.
+    let mut at = start;
+    if in_reach.is_none() {
+        at = [start[0] + 8.0, start[1] + 8.0];
+        step("mouseMoved", [start[0] + 4.0, start[1] + 4.0]).await?;
+        step("mouseMoved", at).await?;
+    }
+    let target = match in_reach {
+        Some(target) => target,
+        None => to.ready(Needs::Hover).await?,
+    };
+    let end = target.page_point;
+    // Libraries use one move to start a drag and later ones to find the target, so the last is made twice.
+    for done in (1..=steps).chain([steps]).map(|done| f64::from(done) / f64::from(steps)) {
+        step("mouseMoved", [at[0] + (end[0] - at[0]) * done, at[1] + (end[1] - at[1]) * done]).await?;
+    }
+    is_held.set(false);
+    step("mouseReleased", end).await?;
+    Ok((source, target))
+}

@@ -1,0 +1,18 @@
+//! Does one thing to a page and reports its effect.
+
+pub mod actionability;
+pub mod background_tab;
+pub mod downloads;
+pub mod forms;
+pub mod input;
+pub mod inspector;
+pub mod locate;
+pub mod login_wall;
+pub mod navigation;
+pub mod outcome;
+pub mod own_tab;
+pub mod request;
+pub mod screen_mask;
+pub mod screenshot;
+pub mod settle;
+pub mod snapshot_text;

@@ -1,0 +1,176 @@
+//! Finds the one element that a ref, a selector or a text names.
+
+mod element;
+pub mod matching;
+mod stale;
+
+use std::rc::Rc;
+
+use element::listing;
+pub use element::{Element, Found};
+use matching::{Match, Wanted};
+use serde_json::json;
+use tabroost_base::text::{collapse, listed, quoted};
+use tabroost_call::context::TabCx;
+use tabroost_page::snapshot::{Item, Key, NodeId};
+use tabroost_page::tab::{Page, Reading, parse_ref};
+use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::{Code, Problem, Result};
+
+/// What the element is wanted for, which decides among several that show the same text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A control wins over a heading or text.
+    Use,
+    /// Only a field will do.
+    Fill,
+    /// Any part of a text counts, even within a word.
+    Look,
+}
+
+/// How the caller named an element, for errors and results.
+pub fn describe(Target { locator, text }: &Target) -> String {
+    let part = |key: &str, value: &Option<String>| value.as_ref().map(|value| format!("{key} {}", quoted(value, 200)));
+    let parts = [
+        part("selector", &locator.selector),
+        part("role", &locator.role),
+        part("text", text),
+        part("in region", &locator.region),
+    ];
+    locator.r#ref.clone().unwrap_or_else(|| parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+/// The `selector` field of a result.
+pub fn as_selector(target: &Target) -> Option<String> {
+    let by_ref = target.locator.r#ref.as_deref().and_then(parse_ref).map(|number| format!("[ref=e{number}]"));
+    by_ref.or(target.locator.selector.clone()).or(target.text.as_ref().map(|text| format!("text={text}")))
+}
+
+pub fn by_selector(selector: String) -> Target {
+    Target { locator: Locator { selector: Some(selector), ..Locator::default() }, text: None }
+}
+
+/// Spells out the shorthands that a selector may hold: `[ref=e3]`, `text=Label` and `css >> text=Label`.
+pub fn normalise(target: &Target) -> Result<Target> {
+    let mut target = target.clone();
+    if target.is_empty() {
+        return Err(Problem::invalid(
+            "ref",
+            "is missing. Name the element with ref, selector or text (label for a field).",
+        ));
+    }
+    if let Some(selector) = target.locator.selector.take() {
+        let (css, text) = match selector.split_once(">> text=") {
+            Some((css, text)) => (Some(css.trim()), Some(text)),
+            None => selector.strip_prefix("text=").map_or((Some(selector.as_str()), None), |text| (None, Some(text))),
+        };
+        if css.is_some_and(|css| css.starts_with(['[', '@', 'e']) && parse_ref(css).is_some()) {
+            target.locator.r#ref.get_or_insert(selector.clone());
+        }
+        target.text = text.map(|text| text.trim().trim_matches('"').to_owned()).or(target.text);
+        target.locator.selector = css.map(str::to_owned);
+    }
+    Ok(target)
+}
+
+/// The element that has this ref in the outline, whatever it has become.
+pub fn showing(page: &Page, reference: &str) -> Option<Element> {
+    let reference = parse_ref(reference)?;
+    let item = Rc::new(page.root.first(&|item| item.reference == Some(reference))?.clone());
+    Some(Element::matched(page.document_of(item.key)?, &Match { item, row: None }))
+}
+
+/// Reads the page and finds the one element, without waiting for it.
+pub async fn locate(cx: &TabCx, target: &Target) -> Result<Element> {
+    one(cx, &cx.tab.read(Reading::default()).await?, target, Purpose::Use).await
+}
+
+/// Fails with `not_found` if nothing matches, and `ambiguous` if several visible elements do.
+pub async fn one(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> Result<Element> {
+    let mut elements = all(cx, page, target, purpose).await?;
+    // Pages keep hidden twins, such as a menu for small screens.
+    if elements.iter().any(|element| element.visible) {
+        elements.retain(|element| element.visible);
+    }
+    if elements.len() > 1 {
+        let candidates: Vec<_> = elements.iter().map(|element| element.listing.clone()).collect();
+        let message =
+            format!("{} elements match {}. Use a ref, or add role or region:", elements.len(), describe(target));
+        let problem = Problem::new(Code::Ambiguous, format!("{message}\n  {}", listed(&candidates, 10, "\n  ")));
+        return Err(problem.with("candidates", &candidates[..candidates.len().min(10)]));
+    }
+    let missing = || format!("No element matches {}. Take a snapshot to see what is there.", describe(target));
+    let element = elements.pop().ok_or_else(|| Problem::new(Code::NotFound, missing()))?;
+    cx.check_frame(&element.document.frame).map(|()| element)
+}
+
+pub async fn all(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> Result<Vec<Element>> {
+    let Target { locator: Locator { r#ref, selector, role, region }, text } = normalise(target)?;
+    if let Some(reference) = r#ref {
+        return Ok(vec![stale::by_ref(cx, page, &reference).await?]);
+    }
+    let document = cx.document().await?;
+    let scope = if document.serial == page.root.key.document {
+        page.root.children.clone()
+    } else {
+        document.mirror.borrow().outline().to_vec()
+    };
+    let scope = region.as_deref().map_or_else(|| scope.clone(), |region| matching::regions(&scope, region));
+    let wanted = Wanted { text: text.as_deref().map(collapse), role: role.map(|role| role.to_lowercase()), purpose };
+    let Some(selector) = selector else { return by_text(cx, page, &scope, &wanted).await };
+
+    let mut elements = Vec::new();
+    let is_framed = cx.view.frame.borrow().is_some();
+    let documents = if is_framed { std::slice::from_ref(&document) } else { &page.documents };
+    for document in documents {
+        let found: Option<Vec<Found>> = cx.tab.ask(document, "query", json!([selector])).await?;
+        let complaint =
+            || format!("is not a valid CSS selector: {}. Correct it, or use ref or text.", quoted(&selector, 200));
+        let found = found.ok_or_else(|| Problem::invalid("selector", complaint()))?;
+        let is_in_region = |found: &&Found| {
+            let is_region =
+                |id: &NodeId| scope.iter().any(|item| item.key == Key { document: document.serial, node: *id });
+            let holds_document = |item: &Rc<Item>| {
+                item.key.document != document.serial
+                    && item.first(&|inner| inner.key.document == document.serial).is_some()
+            };
+            region.is_none() || found.ancestors.iter().any(is_region) || scope.iter().any(holds_document)
+        };
+        elements.extend(found.iter().filter(is_in_region).map(|found| Element::new(document, found)));
+        // Frames are searched only for what the page itself lacks.
+        if !elements.is_empty() && document.serial == page.root.key.document {
+            break;
+        }
+    }
+    elements.retain(|element| {
+        wanted.role.as_ref().is_none_or(|role| element.item.as_ref().is_some_and(|item| item.role == *role))
+    });
+    if wanted.text.is_none() {
+        return Ok(elements);
+    }
+    let content: Vec<_> =
+        elements.iter().flat_map(|element| element.document.mirror.borrow().outline_of(element.id).to_vec()).collect();
+    by_text(cx, page, &content, &Wanted { role: None, ..wanted }).await
+}
+
+async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
+    let mut elements = Vec::new();
+    let matches = matching::find(scope, wanted);
+    for found in &matches {
+        let Some(document) = page.document_of(found.item.key) else { continue };
+        let element = Element::matched(document, found);
+        // A run of text may span several elements, of which only one does something.
+        let is_run =
+            matches.len() == 1 && wanted.purpose == Purpose::Use && wanted.role.is_none() && !found.item.is_usable();
+        match wanted.text.as_ref().filter(|_| is_run) {
+            Some(text) => {
+                let parts: Vec<Found> = cx.tab.ask(document, "narrowTo", json!([element.id, text])).await?;
+                let label = format!("text {}", quoted(text, 60));
+                elements
+                    .extend(parts.iter().map(|part| Element { label: label.clone(), ..Element::new(document, part) }));
+            }
+            None => elements.push(element),
+        }
+    }
+    Ok(elements)
+}

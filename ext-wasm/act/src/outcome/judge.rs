@@ -1,0 +1,177 @@
+//! Judges a condition by what was seen. Whatever cannot be told for certain is inconclusive, never verified.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tabroost_base::text::{collapse, quoted};
+use tabroost_protocol::condition::{Pattern, State, Test};
+
+use super::requests;
+use super::requests::Sent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Unmet,
+    Inconclusive,
+    Verified,
+}
+
+/// What was seen for one test that is no group.
+#[derive(Clone, Debug)]
+pub enum Sight {
+    /// No element matches what this describes.
+    Missing(String),
+    /// Why else there is nothing to judge, such as several matches.
+    Doubt(String),
+    /// The states that the element is in.
+    States(Vec<State>),
+    /// An element's text, a line at a time.
+    Lines(Vec<String>),
+    Value(String),
+    Requests(Vec<Sent>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    pub status: Status,
+    pub observed: String,
+    /// Waiting would not change it.
+    pub is_final: bool,
+}
+
+impl Verdict {
+    pub fn of(holds: bool, observed: String) -> Self {
+        Self { status: if holds { Status::Verified } else { Status::Unmet }, observed, is_final: false }
+    }
+
+    pub fn doubt(observed: impl Into<String>) -> Self {
+        Self { status: Status::Inconclusive, observed: observed.into(), is_final: false }
+    }
+}
+
+pub fn fits(pattern: &Pattern, text: &str) -> bool {
+    match pattern {
+        Pattern::Equals(whole) => text == whole,
+        Pattern::Contains(part) => text.contains(part),
+    }
+}
+
+/// How many times the text bears a test out.
+pub fn witnesses(pattern: &Pattern, lines: &[String]) -> usize {
+    let text = collapse(&lines.join(" "));
+    match pattern {
+        Pattern::Equals(whole) => usize::from(text == collapse(whole)),
+        Pattern::Contains(part) => text.matches(&collapse(part)).count(),
+    }
+}
+
+/// As if any element of these lines might be the one.
+pub fn witnesses_anywhere((Pattern::Equals(text) | Pattern::Contains(text)): &Pattern, lines: &[String]) -> usize {
+    witnesses(&Pattern::Contains(text.clone()), lines)
+}
+
+/// What was known of one test before the write.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Before {
+    /// How many times the text bore it out, or the fewest seen since. Only more than that is the write's doing.
+    pub witnesses: usize,
+}
+
+pub struct Judge<'a> {
+    /// For each test that is no group, in order.
+    pub sights: std::slice::Iter<'a, Sight>,
+    pub before: std::slice::IterMut<'a, Before>,
+    /// Whether the tab shows another document than the one that was written to.
+    pub has_left: bool,
+}
+
+impl Judge<'_> {
+    pub fn verdict(&mut self, test: &Test) -> Verdict {
+        self.within(test, false)
+    }
+
+    /// `is_placed` says that an exact address pins down which page the test is about.
+    fn within(&mut self, test: &Test, is_placed: bool) -> Verdict {
+        let (tests, needs_all) = match test {
+            Test::AllOf(tests) => (tests, true),
+            Test::AnyOf(tests) => (tests, false),
+            leaf => return self.leaf(leaf, is_placed),
+        };
+        let is_placed =
+            is_placed || (needs_all && tests.iter().any(|test| matches!(test, Test::Url(Pattern::Equals(_)))));
+        let verdicts: Vec<_> = tests.iter().map(|test| self.within(test, is_placed)).collect();
+        let statuses = verdicts.iter().map(|verdict| verdict.status);
+        let status = if needs_all { statuses.min() } else { statuses.max() }.unwrap_or(Status::Inconclusive);
+        let deciding: Vec<_> = verdicts.iter().filter(|verdict| verdict.status == status).collect();
+        let one_decides = status == if needs_all { Status::Unmet } else { Status::Verified };
+        Verdict {
+            status,
+            observed: deciding.iter().map(|verdict| verdict.observed.as_str()).collect::<Vec<_>>().join("; "),
+            is_final: if one_decides {
+                deciding.iter().any(|one| one.is_final)
+            } else {
+                verdicts.iter().all(|one| one.is_final)
+            },
+        }
+    }
+
+    fn leaf(&mut self, test: &Test, is_placed: bool) -> Verdict {
+        let (sight, mut unknown) = (self.sights.next(), Before::default());
+        let before = self.before.next().unwrap_or(&mut unknown);
+        let is_bound = matches!(test, Test::Text(..) | Test::Value(..) | Test::State(..)) && !is_placed;
+        match (test, sight) {
+            _ if is_bound && self.has_left => Verdict {
+                is_final: true,
+                ..Verdict::doubt("the tab shows another document; to check that one, join an exact url by allOf")
+            },
+            (Test::Text(_, pattern), Some(Sight::Lines(lines))) => {
+                let found = witnesses(pattern, lines);
+                before.witnesses = before.witnesses.min(found);
+                let text = match pattern {
+                    Pattern::Contains(part) => lines.iter().rfind(|line| line.contains(part)).cloned(),
+                    Pattern::Equals(_) => None,
+                };
+                let text = quoted(&text.unwrap_or_else(|| lines.join(" ")), 200);
+                match found {
+                    1.. if found <= before.witnesses => Verdict::doubt(format!("{text} was there before the action")),
+                    _ => Verdict::of(found > 0, format!("the text is {text}")),
+                }
+            }
+            (Test::State(_, wanted), Some(Sight::States(states))) => {
+                let said = wanted.iter().map(|(state, _)| {
+                    format!("{}{}", if states.contains(state) { "" } else { "not " }, state.as_str())
+                });
+                let holds = wanted.iter().all(|(state, is_wanted)| states.contains(state) == *is_wanted);
+                Verdict::of(holds, format!("it is {}", said.collect::<Vec<_>>().join(", ")))
+            }
+            (Test::Value(_, pattern), Some(Sight::Value(value))) => {
+                Verdict::of(fits(pattern, value), format!("the value is {}", quoted(value, 200)))
+            }
+            (Test::Url(pattern), Some(Sight::Value(url))) => {
+                Verdict::of(requests::is_address(pattern, url), format!("the address is {}", quoted(url, 300)))
+            }
+            (Test::Request(test), Some(Sight::Requests(sent))) => requests::judge(test, sent),
+            (_, Some(Sight::Missing(what))) => {
+                before.witnesses = 0;
+                Verdict::doubt(format!("no element matches {what}"))
+            }
+            (_, Some(Sight::Doubt(why))) => Verdict::doubt(why),
+            _ => Verdict::doubt("nothing was seen"),
+        }
+    }
+}
+
+/// `1` and `1.0` are the same number.
+pub fn is_same(a: &Value, b: &Value) -> bool {
+    a == b || a.as_f64().is_some_and(|a| Some(a) == b.as_f64())
+}
+
+/// Success needs its own proof, and proof that the failure is absent.
+pub fn business(success: Option<Status>, failure: Option<Status>) -> &'static str {
+    match (success, failure) {
+        (Some(Status::Verified), Some(Status::Verified)) => "unknown",
+        (_, Some(Status::Verified)) => "failed",
+        (Some(Status::Verified), None | Some(Status::Unmet)) => "succeeded",
+        _ => "unknown",
+    }
+}

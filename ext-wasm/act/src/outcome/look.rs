@@ -1,0 +1,175 @@
+//! Looks at a page for what a condition asks about.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde_json::json;
+use tabroost_call::context::TabCx;
+use tabroost_page::snapshot::{Flags, Item, NodeId};
+use tabroost_page::tab::{Document, Page, Reading, Tab, World};
+use tabroost_protocol::condition::{Condition, State, Test};
+use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::{Code, Result};
+
+use super::judge::{Judge, Sight, Status};
+use super::requests;
+use super::requests::Sent;
+use crate::forms::{Field, Kind};
+use crate::locate;
+use crate::locate::{Element, Purpose};
+
+/// A page that does not answer within this is taken as unreadable, for now.
+const READ_MS: f64 = 3000.0;
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Placement {
+    pub in_viewport: bool,
+    pub focused: bool,
+    pub occluded: bool,
+}
+
+pub async fn placements(tab: &Tab, document: &Document, ids: &[NodeId]) -> Result<Vec<Placement>> {
+    let found = tab.run_script(document, World::Isolated, "looks", "placements", json!([ids])).await?;
+    let found: Vec<Option<Placement>> = serde_json::from_value(found).unwrap_or_default();
+    Ok(found.into_iter().map(Option::unwrap_or_default).collect())
+}
+
+pub fn states(item: Option<&Item>, is_visible: bool, placement: Placement) -> Vec<State> {
+    let has = |flag| item.is_some_and(|item| item.flags.has(flag));
+    let is = |roles: &[&str]| item.is_some_and(|item| roles.contains(&item.role.as_str()));
+    let takes_text = is(&["textbox", "searchbox", "spinbutton", "combobox"]);
+    let all = [
+        (State::Attached, true),
+        (State::Visible, is_visible),
+        (State::Hidden, !is_visible),
+        (State::Occluded, placement.occluded),
+        (State::InViewport, placement.in_viewport),
+        (State::Focused, placement.focused),
+        (State::Disabled, has(Flags::DISABLED)),
+        (State::Enabled, item.is_some() && !has(Flags::DISABLED)),
+        (State::Editable, takes_text && !has(Flags::DISABLED | Flags::READONLY)),
+        (State::Checked, has(Flags::CHECKED)),
+        (State::Unchecked, is(&["checkbox", "radio", "switch"]) && !has(Flags::CHECKED | Flags::MIXED)),
+        (State::Selected, has(Flags::SELECTED)),
+        (State::Pressed, has(Flags::PRESSED)),
+        (State::Expanded, has(Flags::EXPANDED)),
+        (State::Collapsed, has(Flags::COLLAPSED)),
+        (State::Current, has(Flags::CURRENT)),
+    ];
+    all.into_iter().filter(|(_, holds)| *holds).map(|(state, _)| state).collect()
+}
+
+/// What the items show as text, without what fields hold and offer.
+pub fn lines_of(items: &[Rc<Item>]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for top in items {
+        top.walk(&mut |item, _| {
+            let is_title = !item.text.is_empty() || (!item.children.is_empty() && !item.is_usable());
+            let is_offer = item.role == "option" && item.reference.is_none();
+            lines.extend(
+                Some(if is_title { &item.text } else { &item.name })
+                    .filter(|line| !line.is_empty() && !is_offer)
+                    .cloned(),
+            );
+        });
+    }
+    lines
+}
+
+/// `Ok(None)` if nothing matches.
+async fn the_one(cx: &TabCx, page: &Page, locator: &Locator) -> Result<Result<Option<Element>, String>> {
+    let target = Target { locator: locator.clone(), text: None };
+    let by_ref = locate::normalise(&target)?.locator.r#ref;
+    // A button that now says "Paid" is still the one that the condition means.
+    let renamed = by_ref.as_deref().and_then(|reference| locate::showing(page, reference));
+    let found = match renamed {
+        Some(element) => Ok(vec![element]),
+        None => locate::all(cx, page, &target, Purpose::Look).await,
+    };
+    match found {
+        Ok(elements) if elements.len() > 1 => {
+            Ok(Err(format!("{} elements match {}", elements.len(), locate::describe(&target))))
+        }
+        Ok(mut elements) => Ok(Ok(elements.pop())),
+        Err(problem) if problem.code == Code::InvalidParam => Err(problem),
+        Err(problem) if problem.code == Code::StaleRef => Ok(Ok(None)),
+        Err(problem) => Ok(Err(problem.into_message())),
+    }
+}
+
+async fn sight(cx: &TabCx, page: &Page, test: &Test) -> Result<Sight> {
+    let locator = match test {
+        Test::Text(Some(locator), _) | Test::Value(locator, _) | Test::State(locator, _) => locator,
+        _ => return Ok(Sight::Lines(lines_of(&page.root.children))),
+    };
+    let element = match (the_one(cx, page, locator).await?, test) {
+        (Ok(Some(element)), _) => element,
+        (Ok(None), Test::State(_, wanted))
+            if wanted.iter().all(|(state, _)| matches!(state, State::Attached | State::Detached)) =>
+        {
+            return Ok(Sight::States(vec![State::Detached]));
+        }
+        (Ok(None), _) => {
+            return Ok(Sight::Missing(locate::describe(&Target { locator: locator.clone(), text: None })));
+        }
+        (Err(why), _) => return Ok(Sight::Doubt(why)),
+    };
+    let Element { document, id, item, visible, .. } = &element;
+    let gone = || Sight::Doubt("the element left the page".to_owned());
+    Ok(match test {
+        Test::Text(..) => Sight::Lines(lines_of(&document.mirror.borrow().outline_of(*id))),
+        Test::State(..) => match placements(&cx.tab, document, &[*id]).await.as_deref() {
+            Ok([placement]) => Sight::States(states(item.as_deref(), *visible, *placement)),
+            _ => gone(),
+        },
+        _ => match cx.tab.ask::<Option<Field>>(document, "inspectField", json!([id])).await {
+            Ok(Some(field)) if field.secret => Sight::Doubt("the value of a secret field is never read".to_owned()),
+            Ok(Some(field)) if field.kind == Kind::Other => Sight::Doubt(format!("the {} is no field", element.label)),
+            Ok(Some(field)) => Sight::Value(field.value),
+            _ => gone(),
+        },
+    })
+}
+
+/// The page, or why it cannot be read now.
+pub async fn page(cx: &TabCx) -> Result<Page, String> {
+    let read = cx.ports().within(READ_MS, cx.tab.answer_if_staying(cx.tab.read(Reading::default()))).await;
+    let page = read.and_then(|read| read.ok().flatten());
+    match page {
+        Some(page) if page.documents[0].facts.borrow().opt_out => Err("the page asks agents to stay out".to_owned()),
+        Some(page) => Ok(page),
+        None => {
+            Err(cx.tab.blocker().map_or("the page is loading or busy".to_owned(), |blocker| blocker.into_message()))
+        }
+    }
+}
+
+/// Fails only for a selector or a ref that is malformed.
+pub async fn sights(
+    cx: Option<&TabCx>,
+    page: &Result<Page, String>,
+    condition: &Condition,
+    sent: &[Sent],
+) -> Result<Vec<Sight>> {
+    let mut sights = Vec::new();
+    for test in condition.test.leaves() {
+        sights.push(match (test, cx, page) {
+            (Test::Request(_), ..) => Sight::Requests(sent.to_vec()),
+            (Test::Url(_), _, Ok(page)) => Sight::Value(page.url().to_owned()),
+            (_, Some(cx), Ok(page)) => sight(cx, page, test).await?,
+            (_, _, page) => Sight::Doubt(page.as_ref().err().cloned().unwrap_or_default()),
+        });
+    }
+    Ok(sights)
+}
+
+/// For a condition that belongs to no write, and so takes any request from `since` on.
+pub async fn holds_now(cx: &TabCx, condition: &Condition, since: f64) -> Result<bool> {
+    let mut sent: Vec<_> =
+        cx.tab.capture.borrow().requests.iter().filter(|request| request.stamp.at >= since).map(Sent::from).collect();
+    requests::read_bodies(&cx.tab, &[condition], &mut sent).await;
+    let sights = sights(Some(cx), &page(cx).await, condition, &sent).await?;
+    Ok(Judge { sights: sights.iter(), before: [].iter_mut(), has_left: false }.verdict(&condition.test).status
+        == Status::Verified)
+}

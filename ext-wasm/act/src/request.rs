@@ -1,0 +1,54 @@
+//! Requests that we make in a page's name.
+
+use serde_json::json;
+use tabroost_base::sync::Finally;
+use tabroost_base::text::shorten;
+use tabroost_call::context::{Cx, TabCx};
+use tabroost_chrome::browser::web_url;
+use tabroost_page::tab::SKIP_SERVICE_WORKERS;
+use tabroost_page::tab::intercept::Rules;
+use tabroost_protocol::args::Arg;
+use tabroost_protocol::{Code, Problem, Result};
+use url::Url;
+
+use crate::navigation;
+use crate::settle::Action;
+
+/// The argument `url`, which may be relative to the page.
+pub fn address(cx: &TabCx, given: &str) -> Result<Url> {
+    match cx.page_url().and_then(|page| page.join(given).ok()) {
+        Some(url) if given.starts_with(['/', '.', '?']) || matches!(url.scheme(), "blob" | "data") => Ok(url),
+        _ => web_url("url", given),
+    }
+}
+
+pub fn unreachable(url: &Url, reason: &str) -> Problem {
+    let advice = "The server may be down, or may not allow this page's origin. See get_network_requests.";
+    Problem::new(
+        Code::NavigationFailed,
+        format!("The request for {} failed: {reason}. {advice}", shorten(url.as_str(), 200)),
+    )
+}
+
+/// A hidden tab with an empty page of the origin of `url`, which closes when the second value is dropped. A request from
+/// there has all of that site's cookies, and no page's security policy stands in its way.
+pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() + use<>>)> {
+    cx.admit_site(url.as_str()).await?;
+    let (env, id) = (cx.env.clone(), cx.browser().open_hidden_tab().await?);
+    env.scratch.set_open(id, true);
+    let close = Finally(move || {
+        env.browser.close_tabs(&[id], false);
+        env.scratch.set_open(id, false);
+    });
+    let (own, page) = (cx.in_tab(id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
+    let empty =
+        json!([{ "urlPattern": page, "action": "mock", "mockResponse": { "body": "<link rel=icon href=data:,>" } }]);
+    let mut rules = Rules::default();
+    rules.add(Arg::read(empty, "")?, &|_, field| field.to_owned())?;
+    own.tab.set_rules(rules).await?;
+    own.tab.set(SKIP_SERVICE_WORKERS, Some(json!({ "bypass": true }))).await?;
+    let mocking = own.tab.requesting(&page);
+    navigation::open(&Action::new(&own), &page).await?;
+    drop(mocking);
+    Ok((own, close))
+}

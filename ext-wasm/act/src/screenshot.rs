@@ -1,0 +1,154 @@
+//! Pictures of a tab that fit what MCP clients and models accept.
+
+use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_call::context::TabCx;
+use tabroost_protocol::{Code, Problem, Result};
+
+use crate::actionability::Obstacle;
+use crate::locate::Element;
+use crate::screen_mask::{Medium, Veil};
+
+/// How large a picture may be.
+#[derive(Clone, Copy)]
+pub struct Fit {
+    edge: f64,
+    base64: usize,
+    /// Picture pixels per CSS pixel. A page is cut off where it would have to shrink below the least.
+    least_scale: f64,
+    best_scale: f64,
+}
+
+impl Fit {
+    /// Models refuse a longer edge once a conversation holds many pictures, and some clients a larger result.
+    pub const MODEL: Self = Self { edge: 2000.0, base64: 1_000_000, least_scale: 0.25, best_scale: 1.0 };
+    /// Chrome draws no longer edge.
+    pub const FILE: Self = Self { edge: 16_384.0, base64: 40_000_000, least_scale: 0.5, best_scale: 1.0 };
+    /// OCR reads small print better when it is enlarged.
+    pub const READER: Self = Self { least_scale: 1.0, best_scale: 2.0, ..Self::FILE };
+}
+
+const FRAME_MS: f64 = 120.0;
+
+pub enum Area {
+    Viewport,
+    Page,
+    Element(Element),
+}
+
+pub struct Picture {
+    /// Base64.
+    pub data: String,
+    pub format: &'static str,
+    /// Picture pixels per CSS pixel.
+    pub scale: f64,
+    /// How it differs from what was asked for.
+    pub note: Option<String>,
+}
+
+/// `[x, y, width, height]` in CSS pixels.
+type Bounds = [f64; 4];
+
+/// Scrolls the element into view, and gives its bounds in the tab's viewport.
+async fn bounds_of(cx: &TabCx, element: &Element) -> Result<Bounds> {
+    let hidden = || Obstacle::Hidden.problem(element);
+    let rect: Value = cx.tab.ask(&element.document, "reveal", json!([element.id])).await?;
+    let mut bounds = ["x", "y", "width", "height"].map(|key| rect.number(key));
+    if !element.visible || bounds[2] * bounds[3] <= 0.0 {
+        return Err(hidden());
+    }
+    let mut inner = element.document.clone();
+    while let Some(outer) = cx.tab.parent_of(&inner) {
+        let owner = outer.mirror.borrow().owner_of(&inner.frame).ok_or_else(hidden)?;
+        let viewport: Value = cx.tab.ask(&inner, "viewport", json!([])).await?;
+        let (width, height) = (viewport.number("width"), viewport.number("height"));
+        let fractions = [
+            [bounds[0] / width, bounds[1] / height],
+            [(bounds[0] + bounds[2]) / width, (bounds[1] + bounds[3]) / height],
+        ];
+        let [[left, top], [right, bottom]]: [[f64; 2]; 2] =
+            cx.tab.ask(&outer, "placeInFrame", json!([owner, fractions])).await?;
+        bounds = [left.min(right), top.min(bottom), (right - left).abs(), (bottom - top).abs()];
+        inner = outer;
+    }
+    Ok(bounds)
+}
+
+/// Chrome waits for a frame, which a still page in a background tab never draws. A screencast makes it draw.
+async fn shoot(cx: &TabCx, params: Value) -> Result<Value> {
+    let mut shot = std::pin::pin!(cx.send("Page.captureScreenshot", params));
+    if let Some(shot) = cx.ports().within(FRAME_MS, &mut shot).await {
+        return shot;
+    }
+    let session = &cx.tab.session;
+    session.post("Page.startScreencast", json!({ "quality": 1, "maxWidth": 8, "maxHeight": 8 }));
+    let _stop = tabroost_base::sync::Finally(|| session.post("Page.stopScreencast", json!({})));
+    shot.await
+}
+
+/// A picture has one pixel per CSS pixel where it can, so that its coordinates are those that a click takes.
+/// Without a `quality` it is a PNG.
+pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit) -> Result<Picture> {
+    let element = match &area {
+        Area::Element(element) => Some(bounds_of(cx, element).await?),
+        _ => None,
+    };
+    let top = cx.tab.top_document().await?;
+    let (view, layout) = futures::future::try_join(
+        cx.tab.ask::<Value>(&top, "viewport", json!([])),
+        cx.send("Page.getLayoutMetrics", json!({})),
+    )
+    .await?;
+    let [left, above, width, height, density] = ["x", "y", "width", "height", "density"].map(|key| view.number(key));
+    let veil = Veil::draw(cx, Medium::Picture).await?;
+    let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
+    let bounds = match (area, element) {
+        (_, Some([x, y, width, height])) => [x + left, y + above, width, height],
+        (Area::Page, _) => {
+            let (content, most) = (&layout["cssContentSize"], fit.edge / fit.least_scale);
+            let whole = content.number("height").max(height);
+            notes.extend(
+                (whole > most).then(|| format!("shows the top {most} of the page's {whole} px; scroll for the rest")),
+            );
+            [0.0, 0.0, content.number("width").max(width).min(most), whole.min(most)]
+        }
+        _ => [left, above, width, height],
+    };
+    let is_beyond = bounds[0] < left
+        || bounds[1] < above
+        || bounds[0] + bounds[2] > left + width
+        || bounds[1] + bounds[3] > above + height;
+    let is_viewport = bounds == [left, above, width, height];
+    // Chrome takes a clip in CSS pixels times the page's zoom.
+    let zoom = layout["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
+    let mut scale = (fit.edge / bounds[2].max(bounds[3])).min(fit.best_scale);
+
+    for _ in 0..8 {
+        let format = if quality.is_some() { "jpeg" } else { "png" };
+        let mut params =
+            json!({ "format": format, "captureBeyondViewport": is_beyond, "optimizeForSpeed": quality.is_some() });
+        quality.inspect(|quality| params["quality"] = (*quality).into());
+        if !is_viewport || scale != density {
+            let [x, y, width, height] = bounds.map(|length| length * zoom);
+            params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": scale / density });
+        }
+        let Value::String(data) = shoot(cx, params).await?["data"].take() else { break };
+        if data.len() <= fit.base64 {
+            notes.extend(
+                (scale < 1.0)
+                    .then(|| format!("is scaled by {scale:.3}: divide its coordinates by that for CSS pixels")),
+            );
+            let note = (!notes.is_empty()).then(|| format!("The picture {}.", notes.join(", and ")));
+            return Ok(Picture { data, format, scale, note });
+        }
+        match quality {
+            None => {
+                notes.push("is a JPEG, as a PNG was too large".to_owned());
+                quality = Some(85);
+            }
+            Some(high) if high > 50 => quality = Some(high.saturating_sub(25).max(50)),
+            Some(_) => scale *= 0.9 * (fit.base64 as f64 / data.len() as f64).sqrt(),
+        }
+    }
+    Err(Problem::new(Code::LimitExceeded, "The picture stays too large. Capture one element, or a smaller viewport."))
+}

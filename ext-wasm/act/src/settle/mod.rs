@@ -1,0 +1,109 @@
+//! An action from start to reply: follow the work that it causes, wait for exactly that, and say what happened.
+
+pub mod causes;
+pub mod effect;
+pub mod passing;
+mod report;
+mod wait;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use report::Settled;
+use serde_json::json;
+use tabroost_call::context::TabCx;
+use tabroost_page::snapshot::Item;
+use tabroost_page::tab::{Limits, Page, Reading, opted_out};
+use tabroost_protocol::Result;
+
+pub struct Action<'a> {
+    pub cx: &'a TabCx,
+    pub seq: u32,
+    limits: Limits,
+    /// The tab's address before it.
+    from: String,
+    /// When the first input went out.
+    since: Cell<Option<f64>>,
+    /// The page before the first input.
+    first: RefCell<Option<Rc<Item>>>,
+    /// The latest read, and whether anything has been done since.
+    page: RefCell<Option<Page>>,
+    is_current: Cell<bool>,
+    intercepts_chooser: Cell<bool>,
+}
+
+impl<'a> Action<'a> {
+    pub fn new(cx: &'a TabCx) -> Self {
+        let chatty_sockets = causes::has_chatty_socket(&cx.tab.capture.borrow(), cx.now());
+        let limits = Limits { chatty_sockets, ..Limits::default() };
+        let (since, page, is_current, intercepts_chooser) = Default::default();
+        let from = cx.tab.url();
+        let first = RefCell::default();
+        Self { cx, seq: cx.tab.next_seq(), limits, from, first, since, page, is_current, intercepts_chooser }
+    }
+
+    /// The page as it is now, unless it opts out. Reading it also starts the following of work in each of its documents.
+    pub async fn page(&self) -> Result<Page> {
+        if let Some(page) = self.page.borrow().as_ref().filter(|_| self.is_current.get()) {
+            return Ok(page.clone());
+        }
+        let page = self.cx.tab.read(Reading { whole: false, action: Some((self.seq, self.limits)) }).await?;
+        if page.documents[0].facts.borrow().opt_out {
+            page.documents.iter().for_each(|document| document.post("end"));
+            return Err(opted_out("This page"));
+        }
+        self.cx.view.shown.borrow_mut().get_or_insert_with(|| page.root.clone());
+        if self.since.get().is_none() {
+            self.first.replace(Some(page.root.clone()));
+        }
+        self.page.replace(Some(page.clone()));
+        self.is_current.set(true);
+        Ok(page)
+    }
+
+    /// The page as it was last read.
+    pub fn last_page(&self) -> Option<Page> {
+        self.page.borrow().clone()
+    }
+
+    /// The page may have changed since it was read.
+    pub fn touched(&self) {
+        self.is_current.set(false);
+    }
+
+    /// Call just before anything is sent that the page can react to.
+    pub fn sending(&self) {
+        self.touched();
+        self.cx.waiting_on(None);
+        self.cx.set_input_sent(true);
+        self.since.set(self.since.get().or(Some(self.cx.now())));
+    }
+
+    /// Until the action ends, a file chooser is reported to us instead of opening on the person's screen. Input can
+    /// overtake this, so some call to the page must be answered in between.
+    pub fn intercept_file_chooser(&self) {
+        if !self.intercepts_chooser.replace(true) {
+            self.set_interception(true);
+        }
+    }
+
+    fn set_interception(&self, enabled: bool) {
+        for session in self.cx.tab.sessions() {
+            session.post("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled }));
+        }
+    }
+}
+
+impl Drop for Action<'_> {
+    fn drop(&mut self) {
+        // Work that a dialog holds up goes on once it is answered, and is followed from there.
+        let is_paused = self.cx.tab.dialog().is_some() || self.cx.keeps_following();
+        for document in self.page.take().into_iter().flat_map(|page| page.documents) {
+            document.mirror.borrow_mut().acted_on = None;
+            document.post(if is_paused { "landing" } else { "end" });
+        }
+        if self.intercepts_chooser.get() {
+            self.set_interception(false);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Results that go to a file in the artifact folder, and come back as its path.
+
+use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_base::output::{Output, Shown};
+use tabroost_base::text::iso;
+use tabroost_chrome::debugger::Session;
+use tabroost_protocol::lend::{Artifact, Contents, Lend};
+use tabroost_protocol::{Code, Problem, Result};
+
+use crate::context::Caller;
+
+const CHUNK_BYTES: usize = 2 << 20;
+
+pub struct File<'a> {
+    caller: &'a Caller,
+    name: String,
+    /// The relay's last answer: `{path, bytes}`.
+    saved: Value,
+}
+
+/// What the relay needs to write a file for this caller.
+pub fn request(caller: &Caller, name: String, contents: Contents, append: bool) -> Result<Artifact> {
+    let settings = caller.settings();
+    let folder =
+        settings.artifact_dir.clone().ok_or_else(|| Problem::internal("The client named no artifact folder"))?;
+    Ok(Artifact {
+        folder,
+        name,
+        contents,
+        append,
+        max_bytes: settings.artifact_max_bytes,
+        policy_file: settings.policy.source.file.clone(),
+    })
+}
+
+/// The caller's name for a file, else a new one in the folder `kind`, which `ending` follows.
+pub fn name(caller: &Caller, given: Option<String>, kind: &str, ending: &str) -> String {
+    given.unwrap_or_else(|| {
+        let time: String =
+            iso(caller.now()).chars().take(19).map(|c| if c.is_ascii_digit() { c } else { '-' }).collect();
+        format!("{kind}/{time}-{}{ending}", caller.ports().runtime.random() % 10_000)
+    })
+}
+
+/// A name from outside, as one that the relay takes.
+pub fn plain_name(name: &str) -> String {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let plain: String =
+        name.chars().map(|c| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' }).collect();
+    let parts: Vec<_> = plain[plain.len().saturating_sub(120)..].split('.').filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() { "file".to_owned() } else { parts.join(".") }
+}
+
+/// The relay speaks of a file's `name`, which commands call `filename`.
+pub fn as_filename(problem: Problem) -> Problem {
+    match problem.message.strip_prefix("`name` ") {
+        Some(complaint) => Problem::invalid("filename", complaint),
+        None => problem,
+    }
+}
+
+/// `summary` with the file's place, shown with a link to it.
+pub fn output(saved: &Value, mime_type: &str, mut summary: Value) -> Output {
+    (summary["path"], summary["sizeBytes"]) = (saved["path"].clone(), saved["bytes"].clone());
+    summary["mimeType"] = mime_type.into();
+    Output::json(summary).shown(Shown::File)
+}
+
+impl<'a> File<'a> {
+    /// See [`name`]. Nothing is written yet.
+    pub fn new(caller: &'a Caller, given: Option<String>, kind: &str, ending: &str) -> Self {
+        Self { caller, name: name(caller, given, kind, ending), saved: Value::Null }
+    }
+
+    /// The first write replaces the file, and later ones add to it.
+    pub async fn write(&mut self, mut contents: Contents) -> Result<()> {
+        if let (Contents::Text(text), true) = (&mut contents, self.caller.settings().redact_secrets) {
+            self.caller.vault().seen.mask_in_file(text);
+        }
+        let artifact = request(self.caller, self.name.clone(), contents, !self.saved.is_null())?;
+        self.saved = self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map_err(as_filename)?;
+        Ok(())
+    }
+
+    /// As `write`, for a site's own file, which masking would damage.
+    pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
+        let artifact = Lend::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
+        self.saved = self.caller.env.host().borrow_unmasked(artifact).await.map_err(as_filename)?;
+        Ok(())
+    }
+
+    /// Makes the file if it is not there, and so finds out early whether its name can be used.
+    pub async fn touch(&self) -> Result<()> {
+        let artifact = request(self.caller, self.name.clone(), Contents::Text(String::new()), true)?;
+        self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map(drop).map_err(as_filename)
+    }
+
+    /// As `write`, without secrets unless the caller has turned redaction off.
+    pub async fn write_redacted(&mut self, mut text: String) -> Result<()> {
+        if self.caller.settings().redact_secrets {
+            self.caller.vault().redact(&mut text);
+        }
+        self.write(Contents::Text(text)).await
+    }
+
+    pub fn output(&self, mime_type: &str, summary: Value) -> Output {
+        output(&self.saved, mime_type, summary)
+    }
+}
+
+/// One of the protocol's `IO` streams.
+pub struct Stream {
+    session: Session,
+    handle: Value,
+    has_ended: bool,
+}
+
+impl Stream {
+    pub fn new(session: &Session, handle: Value) -> Self {
+        Self { session: session.clone(), handle, has_ended: false }
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Contents>> {
+        if self.has_ended {
+            return Ok(None);
+        }
+        let read = self.session.send("IO.read", json!({ "handle": self.handle, "size": CHUNK_BYTES })).await;
+        let chunk = read.map_err(|problem| match problem.code {
+            Code::Unknown => Problem::new(Code::Disconnected, "The data broke off before its end. Call again."),
+            _ => problem,
+        })?;
+        self.has_ended = chunk["eof"] == true;
+        let kind = if chunk["base64Encoded"] == true { Contents::Base64 } else { Contents::Text };
+        Ok(Some(kind(chunk.text("data").to_owned())))
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.session.post("IO.close", json!({ "handle": self.handle }));
+    }
+}

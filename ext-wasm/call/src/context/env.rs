@@ -1,0 +1,117 @@
+//! What every call shares. It holds no feature's state.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use futures::future::join3;
+use serde_json::{Value, json};
+use tabroost_base::output::Output;
+use tabroost_base::ports::Ports;
+use tabroost_base::sync::Boxed;
+use tabroost_chrome::browser::Browser;
+use tabroost_page::tab::Tabs;
+use tabroost_privacy::sealed_store::SealedStore;
+use tabroost_privacy::vault::Vault;
+use tabroost_protocol::Result;
+use tabroost_protocol::wire::{ProfileTag, Response};
+
+use super::Caller;
+use crate::approval::Approvals;
+use crate::audit_log::Trail;
+use crate::client::Connection;
+use crate::clients::Clients;
+use crate::owned_tabs::Opened;
+use crate::popups::Popups;
+use crate::profile;
+use crate::scratch::Scratch;
+use crate::stored_rules::Standing;
+
+/// Runs a command with all of its checks. Through this, a layer below the dispatcher runs commands.
+pub trait Dispatch {
+    fn call<'a>(&'a self, caller: &'a Caller, name: &'a str, args: Value) -> Boxed<'a, Result<Output>>;
+}
+
+pub struct Env {
+    pub ports: Ports,
+    pub browser: Browser,
+    pub vault: Rc<Vault>,
+    pub tabs: Rc<Tabs>,
+    pub clients: Clients,
+    pub opened: Rc<Opened>,
+    pub scratch: Scratch,
+    pub popups: Rc<Popups>,
+    pub standing: Standing,
+    pub approvals: Approvals,
+    pub trail: Rc<Trail>,
+    pub profile: RefCell<Option<ProfileTag>>,
+    /// Whether tabroost launched this browser, once the host has said.
+    pub launched: Cell<Option<bool>>,
+    residents: Cell<usize>,
+    dispatcher: OnceCell<Rc<dyn Dispatch>>,
+}
+
+/// Keeps a launched browser open with no client connected, for as long as this is held.
+pub struct Residence(Rc<Env>);
+
+impl Drop for Residence {
+    fn drop(&mut self) {
+        self.0.residents.update(|count| count - 1);
+        self.0.announce_residents();
+    }
+}
+
+impl Env {
+    /// Also gives session storage, as an earlier run of the worker left it.
+    pub async fn open(mut ports: Ports) -> (Rc<Self>, Value) {
+        let (browser, vault, runtime) = (Browser::new(&ports), Rc::<Vault>::default(), ports.runtime.clone());
+        let remembered = browser.call("storage.session.get", json!([null]));
+        ports.store = Rc::new(SealedStore::open(ports.store, vault.clone(), Box::new(move || runtime.random())).await);
+        let (remembered, profile, standing) =
+            join3(remembered, profile::load(&ports), Standing::load(browser.clone())).await;
+        let remembered = remembered.unwrap_or_default();
+        let tabs = Rc::new(Tabs::new(ports.clone(), vault.clone(), &remembered));
+        let opened = Rc::new(Opened::restore(ports.clone(), &remembered));
+        let env = Self {
+            clients: Clients::restore(ports.clone(), vault.clone(), &remembered),
+            scratch: Scratch::restore(ports.clone(), &remembered),
+            popups: Popups::restore(ports.clone(), tabs.clone(), opened.clone(), &remembered),
+            approvals: Approvals::restore(ports.clone(), &remembered),
+            trail: Rc::new(Trail::new(ports.clone())),
+            profile: RefCell::new(profile.ok()),
+            launched: Cell::default(),
+            residents: Cell::default(),
+            dispatcher: OnceCell::new(),
+            ports,
+            browser,
+            vault,
+            tabs,
+            opened,
+            standing,
+        };
+        (Rc::new(env), remembered)
+    }
+
+    /// The dispatcher needs the features, which need this, so it comes later. Only the first is kept.
+    pub fn set_dispatcher(&self, dispatcher: Rc<dyn Dispatch>) {
+        self.dispatcher.get_or_init(|| dispatcher);
+    }
+
+    pub(super) fn dispatcher(&self) -> &dyn Dispatch {
+        &**self.dispatcher.get().expect("the dispatcher is set before any call")
+    }
+
+    /// The native host's own connection, which is there when no client is.
+    pub fn host(&self) -> Rc<Connection> {
+        self.clients.host()
+    }
+
+    pub fn reside(self: &Rc<Self>) -> Residence {
+        self.residents.update(|count| count + 1);
+        self.announce_residents();
+        Residence(self.clone())
+    }
+
+    pub fn announce_residents(&self) {
+        drop(self.host().send(Response::Resident { busy: self.residents.get() > 0 }));
+    }
+}

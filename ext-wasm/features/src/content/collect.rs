@@ -1,0 +1,313 @@
+//! Reads a table's rows from a tab, and on request goes after those that are not shown yet.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use tabroost_act::locate;
+use tabroost_act::locate::Purpose;
+use tabroost_act::settle::Action;
+use tabroost_base::sync::Finally;
+use tabroost_base::text::quoted;
+use tabroost_call::context::TabCx;
+use tabroost_page::tab::Reading;
+use tabroost_protocol::locator::Target;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::pager::Pager;
+use super::read::{Content, Wanted, gap};
+use super::rows::{Row, Rows};
+use super::stitch::{Change, Stitch};
+use super::{Node, pager, read, tables};
+
+const WITH_BOXES: Wanted = Wanted { mark: None, boxes: true };
+/// How long a list that has stopped growing gets to go on, and how long one gets after a click.
+const QUIET_MS: f64 = 600.0;
+const ANSWER_MS: f64 = 4000.0;
+/// A control that goes on bringing the same page is taken to lead nowhere.
+const MOST_ALIKE_PAGES: usize = 5;
+
+/// One read of the element that holds the rows.
+#[derive(Clone)]
+pub struct Look {
+    pub content: Rc<Content>,
+    pub rows: Rows,
+}
+
+impl Look {
+    pub async fn at(cx: &TabCx, target: &Target) -> Result<Self> {
+        let page = cx.tab.read(Reading::default()).await?;
+        let element = locate::one(cx, &page, target, Purpose::Look).await?;
+        let content = read::part(cx, &page, element.document, Some(element.id), WITH_BOXES).await?;
+        let table = tables::within(content.tree.root());
+        let mut rows = table.rows();
+        if let Some(first) = table.row_nodes().first() {
+            let scrolled: i32 =
+                cx.tab.ask(content.document_of(*first), "scrolledAround", json!([first.record().id])).await?;
+            rows.rows.iter_mut().for_each(|row| row.top += scrolled);
+        }
+        if content.is_cut {
+            // The last row may be cut in half.
+            rows.rows.pop();
+            rows.is_cut = true;
+        }
+        Ok(Self { content: Rc::new(content), rows })
+    }
+
+    /// Whether it may be a virtual list, which draws only the rows in view.
+    pub async fn may_hide_rows(&self, cx: &TabCx) -> Result<bool> {
+        let root = self.content.tree.root();
+        let shown = tables::within(root).row_nodes();
+        match shown.first() {
+            _ if self.rows.declared.is_some() => Ok(self.rows.declared > Some(shown.len())),
+            Some(row) => {
+                cx.tab
+                    .ask(self.content.document_of(*row), "mayHideRows", json!([row.record().id, root.record().id]))
+                    .await
+            }
+            None => Ok(false),
+        }
+    }
+
+    fn is_in_document_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.content.documents[0], &other.content.documents[0])
+    }
+
+    /// Whether the address or the rows' elements are others, whatever the rows say.
+    fn is_redrawn_since(&self, earlier: &Self) -> bool {
+        let last = |look: &Self| tables::within(look.content.tree.root()).row_nodes().last().map(|row| row.record().id);
+        !self.is_in_document_of(earlier) || self.content.url != earlier.content.url || last(self) != last(earlier)
+    }
+
+    fn last_row(&self) -> Option<Node<'_>> {
+        tables::within(self.content.tree.root()).row_nodes().into_iter().max_by_key(|row| row.record().rect[1])
+    }
+
+    async fn has_room_below(&self, cx: &TabCx) -> Result<bool> {
+        let Some(last) = self.last_row() else { return Ok(false) };
+        cx.tab.ask(self.content.document_of(last), "hasRoomBelow", json!([last.record().id])).await
+    }
+
+    /// Whether anything moved.
+    async fn scroll(&self, cx: &TabCx, to_start: bool) -> Result<bool> {
+        let Some(last) = self.last_row() else { return Ok(false) };
+        let _turn = cx.tab.input.turn().await;
+        let action = Action::new(cx);
+        action.page().await?;
+        action.sending();
+        let moved =
+            cx.tab.ask(self.content.document_of(last), "scrollRows", json!([last.record().id, to_start])).await?;
+        action.settle().await?;
+        Ok(moved)
+    }
+}
+
+struct Control {
+    /// The arguments that name it to `browser_click`.
+    args: Value,
+    adds_rows: bool,
+}
+
+pub struct Collector<'a> {
+    cx: &'a TabCx,
+    target: Target,
+    look: Look,
+    pub stitch: Stitch,
+    /// Whether it goes on to further pages, or only scrolls.
+    pub turns_pages: bool,
+    first_page: Vec<Row>,
+    /// For each of the latest pages that may only be its predecessor again, how many rows there were before it.
+    doubted: Vec<usize>,
+    pub gaps: Vec<Value>,
+    pub warnings: Vec<String>,
+    pub clicks: usize,
+}
+
+impl<'a> Collector<'a> {
+    /// `target` must name the table on later pages too.
+    pub fn new(cx: &'a TabCx, target: Target, look: Look) -> Self {
+        let (stitch, first_page, doubted, gaps, warnings) = Default::default();
+        Self { cx, target, look, stitch, turns_pages: true, first_page, doubted, gaps, warnings, clicks: 0 }
+    }
+
+    /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
+    pub async fn run(&mut self, most: usize) -> bool {
+        let cx = self.cx;
+        // A background tab draws about once a second, which upsets lists that follow their scrolling. A screencast makes it draw.
+        cx.tab.session.post("Page.startScreencast", json!({ "quality": 1, "maxWidth": 8, "maxHeight": 8 }));
+        let _stop = Finally(|| cx.tab.session.post("Page.stopScreencast", json!({})));
+        let left = cx.deadline - cx.now();
+        let late = || Problem::new(Code::Timeout, "Time ran out. Call again with a larger timeoutMs.");
+        let outcome = cx.ports().within(left - (left * 0.2).min(10_000.0), self.follow(most)).await;
+        if self.stitch.all.rows.is_empty() {
+            self.stitch.extend(&self.look.rows);
+        }
+        let has_ended = outcome.unwrap_or_else(|| Err(late())).unwrap_or_else(|problem| {
+            self.gaps.push(gap("rows", format!("Collecting stopped early. {}", problem.message)));
+            false
+        });
+        if let Some(certain) = self.doubted.first().filter(|_| !has_ended) {
+            self.stitch.all.rows.truncate(*certain);
+        }
+        has_ended
+    }
+
+    fn count(&self) -> usize {
+        self.stitch.all.rows.len()
+    }
+
+    async fn follow(&mut self, most: usize) -> Result<bool> {
+        self.cx.settings().policy.check("browser_scroll")?;
+        self.rewind().await?;
+        self.stitch.extend(&self.look.rows);
+        self.first_page = self.look.rows.rows.clone();
+        while self.count() <= most {
+            if self.stitch.all.is_cut {
+                return Err(Problem::new(Code::LimitExceeded, "The table is too large to read whole."));
+            }
+            let has_moved = self.look.scroll(self.cx, false).await?;
+            if has_moved && self.read().await? {
+                continue;
+            }
+            // A virtual list may be slow to draw, above all in a background tab. Its page must not be left before it has.
+            if has_moved
+                && self.look.has_room_below(self.cx).await?
+                && self.wait_for(ANSWER_MS, Self::take_rows).await?
+            {
+                continue;
+            }
+            let is_whole = self.stitch.all.declared.is_some_and(|all| all <= self.count());
+            let control = if self.turns_pages { self.control().await? } else { None };
+            match control {
+                Some(_) if self.count() == most => return Ok(false),
+                Some(control) => self.click(control).await?,
+                None if !is_whole && self.wait_for(QUIET_MS, Self::take_rows).await? => {}
+                None => return self.check_count().map(|()| true),
+            }
+        }
+        Ok(false)
+    }
+
+    async fn rewind(&mut self) -> Result<()> {
+        if self.look.scroll(self.cx, true).await? {
+            self.look = Look::at(self.cx, &self.target).await?;
+        }
+        Ok(())
+    }
+
+    fn check_count(&self) -> Result<()> {
+        let short = |all| Problem::new(Code::NotFound, format!("The grid says it has {all} rows, but shows no more."));
+        self.stitch.all.declared.filter(|all| *all > self.count()).map_or(Ok(()), |all| Err(short(all)))
+    }
+
+    async fn look_again(&mut self) -> Result<()> {
+        let look = Look::at(self.cx, &self.target).await?;
+        if !look.rows.rows.is_empty() && !self.stitch.all.is_like(&look.rows) {
+            return Err(Problem::new(Code::NotFound, "The page now shows a table with other columns."));
+        }
+        self.look = look;
+        Ok(())
+    }
+
+    /// Whether the last look, taken for one of the same page, had new rows.
+    fn take_rows(&mut self) -> bool {
+        !self.look.rows.rows.is_empty() && self.stitch.extend(&self.look.rows) > 0
+    }
+
+    async fn read(&mut self) -> Result<bool> {
+        self.look_again().await.map(|()| self.take_rows())
+    }
+
+    /// Looks until `is_there` says so, or the time is over.
+    async fn wait_for(&mut self, ms: f64, is_there: impl Fn(&mut Self) -> bool) -> Result<bool> {
+        let (cx, until) = (self.cx, self.cx.now() + ms);
+        loop {
+            let is_over = cx.now() > until && (cx.tab.network_activity().0 == 0 || cx.now() > until + ANSWER_MS);
+            match self.look_again().await.map(|()| is_there(self)) {
+                Ok(false) if !is_over => {}
+                // The table may be gone while its next page loads.
+                Err(problem) if problem.code == Code::NotFound && !is_over => {}
+                came => return came,
+            }
+            cx.tab.next_change(200.0).await?;
+        }
+    }
+
+    async fn control(&self) -> Result<Option<Control>> {
+        let (cx, part) = (self.cx, &self.look.content);
+        let page = cx.tab.read(Reading::default()).await?;
+        let whole = read::part(cx, &page, part.documents[0].clone(), None, WITH_BOXES).await?;
+        let id = part.tree.root().record().id;
+        let table = whole.tree.nodes().find(|node| node.record().id == id && node.record().document == 0);
+        let (Some(table), Ok(url), false) = (table, url::Url::parse(&whole.url), whole.is_cut) else {
+            return Err(Problem::new(Code::NotFound, "The page could not be searched for a next-page control."));
+        };
+        match pager::find(whole.tree.root(), table, &tables::within(table).row_nodes(), &url) {
+            Pager::Ended => Ok(None),
+            Pager::Doubtful(control) => {
+                let label = quoted(&control.label(), 40);
+                Err(Problem::new(
+                    Code::Ambiguous,
+                    format!("{label} may do more than turn the page, so it was not clicked."),
+                ))
+            }
+            Pager::Control(control) => {
+                let item = whole.document_of(control).mirror.borrow().item(control.record().id);
+                // A link without an address and without a listener is how some pagers end.
+                let args = item.and_then(|item| item.reference).map(|number| json!({ "ref": format!("e{number}") }));
+                Ok(args.map(|args| Control { args, adds_rows: pager::adds_rows(control) }))
+            }
+        }
+    }
+
+    async fn click(&mut self, Control { mut args, adds_rows }: Control) -> Result<()> {
+        let before = self.look.clone();
+        (args["tabId"], args["observe"]) = (self.cx.tab.id.into(), "none".into());
+        self.cx.call("browser_click", args).await?;
+        self.clicks += 1;
+        let change = |own: &Self| Change::between(&before.rows.rows, &own.look.rows.rows);
+        // The old page may stay for a while, with a clock in it ticking.
+        let has_come = |own: &mut Self| {
+            let is_alike = matches!(change(own), Change::None | Change::Slight);
+            !own.look.rows.rows.is_empty() && (!is_alike || !own.look.is_in_document_of(&before))
+        };
+        self.wait_for(ANSWER_MS, has_come).await?;
+        let (change, is_empty) = (change(self), self.look.rows.rows.is_empty());
+        if !is_empty && change != Change::Grown && (!adds_rows || change == Change::Replaced) {
+            return self.turn_page(&before, change).await;
+        }
+        if self.take_rows() || self.control().await?.is_none() { Ok(()) } else { Err(no_new_rows()) }
+    }
+
+    async fn turn_page(&mut self, before: &Look, change: Change) -> Result<()> {
+        match (change, self.look.is_redrawn_since(before)) {
+            (Change::None, false) => return Err(no_new_rows()),
+            (Change::None, true) | (Change::Slight, false) => self.doubted.push(self.count()),
+            _ if Change::between(&self.first_page, &self.look.rows.rows) == Change::None => {
+                return Err(Problem::new(Code::Ambiguous, "The next page reads just as the first did."));
+            }
+            _ => self.doubted.clear(),
+        }
+        if self.doubted.len() > MOST_ALIKE_PAGES {
+            return Err(no_new_rows());
+        }
+        // A virtual list may show its next page from the middle.
+        if self.stitch.on_page() > before.rows.rows.len() {
+            self.rewind().await?;
+        }
+        let ends = before.rows.rows.last().zip(self.look.rows.rows.first());
+        if ends.is_some_and(|(last, first)| !last.has_id && last.values == first.values) && self.doubted.is_empty() {
+            let at = self.count();
+            self.warnings.push(format!(
+                "Rows {at} and {} read alike, and a page ends between them. Both are kept. If the list moved meanwhile, they are one.",
+                at + 1
+            ));
+        }
+        self.stitch.turn();
+        self.take_rows();
+        Ok(())
+    }
+}
+
+fn no_new_rows() -> Problem {
+    Problem::new(Code::NotFound, "The control for more rows brought no new ones.")
+}

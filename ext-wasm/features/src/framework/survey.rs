@@ -1,0 +1,51 @@
+//! Gathers a page's signals, and detects from them.
+
+use futures::future::join_all;
+use serde_json::json;
+use tabroost_base::json::Fields;
+use tabroost_page::tab::{Document, Tab, World};
+use tabroost_protocol::{Problem, Result};
+
+use super::{Clue, Detection, Signals, detect, probes, version_beside};
+
+const MOST_SCRIPTS: usize = 60;
+const SCRIPTS_AT_ONCE: usize = 6;
+
+pub struct Survey {
+    pub signals: Signals,
+    pub found: Vec<Detection>,
+}
+
+impl Survey {
+    pub async fn of(tab: &Tab, document: &Document) -> Result<Self> {
+        Self::asking(tab, document, &[]).await
+    }
+
+    /// Its signals also answer these clues.
+    pub async fn asking(tab: &Tab, document: &Document, others: &[Clue]) -> Result<Self> {
+        let collected = tab.run_script(document, World::Main, "signals", "collect", json!([probes(others)])).await?;
+        let mut signals: Signals = serde_json::from_value(collected).map_err(Problem::internal)?;
+        signals.headers = tab.load_of(document, |request| request.response_headers()).unwrap_or_default();
+        Ok(Self { found: detect(&signals), signals })
+    }
+
+    /// Reads missing versions from the scripts that Chrome already holds. It makes no request.
+    pub async fn find_versions(&mut self, tab: &Tab, document: &Document) -> Result<()> {
+        let is_wanted = |one: &Detection| one.version.is_none() && one.rule.version_anchor.is_some();
+        let read =
+            |url| document.session().send("Page.getResourceContent", json!({ "frameId": document.frame, "url": url }));
+        let scripts: Vec<_> =
+            self.signals.assets.iter().filter(|url| !url.contains(".css")).take(MOST_SCRIPTS).collect();
+        for batch in scripts.chunks(SCRIPTS_AT_ONCE) {
+            if !self.found.iter().any(is_wanted) {
+                break;
+            }
+            let sources = tab.answer(async { Ok(join_all(batch.iter().map(read)).await) }).await?;
+            for one in self.found.iter_mut().filter(|one| is_wanted(one)) {
+                let mut texts = sources.iter().flatten().map(|source| source.text("content"));
+                one.version = texts.find_map(|text| version_beside(one.rule.version_anchor?, text)).map(str::to_owned);
+            }
+        }
+        Ok(())
+    }
+}

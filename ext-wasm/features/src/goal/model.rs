@@ -1,0 +1,79 @@
+//! Asks a model through the client's relay, which alone has the key.
+
+use serde::Deserialize;
+use serde_json::Value;
+use tabroost_base::json::Fields;
+use tabroost_base::text::shorten;
+use tabroost_call::context::Caller;
+use tabroost_protocol::lend::{Lend, Model};
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::wire::Answer;
+
+const ATTEMPTS: u32 = 5;
+const FIRST_PAUSE_MS: f64 = 500.0;
+const LONGEST_PAUSE_MS: f64 = 60_000.0;
+/// How long a goal waits for a client that has gone, as `tabroost call` does between two calls.
+const RETURN_MS: f64 = 120_000.0;
+
+pub async fn choose(caller: &Caller, name: Option<String>) -> Result<Model> {
+    Model::deserialize(caller.connection.borrow(Lend::ChooseModel { name }).await?).map_err(Problem::internal)
+}
+
+async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
+    let give_up = caller.now() + RETURN_MS;
+    loop {
+        let own = caller
+            .env
+            .clients
+            .connections()
+            .iter()
+            .find(|connection| connection.client.id == caller.client().id)
+            .cloned();
+        let request = Lend::AskModel { provider: model.provider.clone(), body: body.clone() };
+        match own {
+            Some(connection) => return connection.borrow(request).await,
+            None if caller.now() < give_up => caller.ports().runtime.sleep(200.0).await,
+            None => {
+                return Err(Problem::new(
+                    Code::NotConnected,
+                    "The client that holds the model's key has left. Keep it connected.",
+                ));
+            }
+        }
+    }
+}
+
+/// Asking does nothing in the browser, so it can be tried again.
+pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<Answer> {
+    let (mut pause, mut why) = (0.0, String::new());
+    for attempt in 0..ATTEMPTS {
+        caller.ports().runtime.sleep(pause).await;
+        pause = FIRST_PAUSE_MS * f64::from(1 << attempt);
+        let reply = match post(caller, model, body).await {
+            Err(problem) if problem.code == Code::Disconnected => {
+                why = problem.into_message();
+                continue;
+            }
+            reply => reply?,
+        };
+        let (status, answer) = (reply.number("status") as u32, Answer::read(model.api, reply.text("body")));
+        why = match answer {
+            Ok(answer) if status == 200 => return Ok(answer),
+            Err(why) if status == 200 => why,
+            _ => format!("HTTP {status} {}", shorten(reply.text("body").trim(), 300)),
+        };
+        pause = reply["retryAfterSeconds"].as_f64().map_or(pause, |seconds| (seconds * 1000.0).min(LONGEST_PAUSE_MS));
+        if !matches!(status, 200 | 408 | 409 | 429 | 500..) {
+            let code = if matches!(status, 401 | 403) { Code::PermissionDenied } else { Code::Rejected };
+            return Err(Problem::new(
+                code,
+                format!("{} refused the request: {why}. Check the key and the model's name.", model.provider),
+            ));
+        }
+    }
+    Err(Problem::new(
+        Code::Disconnected,
+        format!("{} failed {ATTEMPTS} times: {why}. Try again later.", model.provider),
+    ))
+}

@@ -1,0 +1,165 @@
+//! Alerts: stored first, then shown on the badge and as a notification.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_base::store::Write;
+use tabroost_base::text::{iso, shorten};
+use tabroost_page::tab::STOPPED_BADGE;
+use tabroost_protocol::{Problem, Result};
+
+use super::history::Snapshot;
+use super::{Monitor, Monitors, VERSION, delivery, webhook};
+
+const ALERTS: &str = "alert/";
+const ALERTS_KEPT: usize = 500;
+const DIFF_CHARS: usize = 8000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Alert {
+    pub version: u32,
+    /// Sorts by time.
+    pub id: String,
+    pub monitor_id: String,
+    pub label: String,
+    pub url: String,
+    pub at: f64,
+    pub reason: String,
+    pub diff: String,
+    pub read: bool,
+    pub delivery: Option<Delivery>,
+    /// How the monitor's `onAlert` routine ended.
+    pub routine: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Delivery {
+    pub url: String,
+    pub attempts: u32,
+    /// `None` once it has been delivered, or given up.
+    pub due_at: Option<f64>,
+    pub error: Option<String>,
+}
+
+impl Alert {
+    pub fn new(monitor: &Monitor, snapshot: &Snapshot, reason: String, random: u64) -> Self {
+        let settings = &monitor.settings;
+        Self {
+            version: VERSION,
+            id: format!("al_{:013}_{:04x}", snapshot.at as u64, random as u16),
+            monitor_id: monitor.id.clone(),
+            label: settings.label.clone(),
+            url: tabroost_privacy::redact::text(&settings.url).into_owned(),
+            at: snapshot.at,
+            reason,
+            diff: shorten(&snapshot.diff, DIFF_CHARS),
+            delivery: settings.webhook.clone().map(|url| Delivery {
+                url,
+                due_at: Some(snapshot.at),
+                ..Delivery::default()
+            }),
+            ..Self::default()
+        }
+    }
+
+    pub fn write(&self) -> Write {
+        Write::put(format!("{ALERTS}{}", self.id), self)
+    }
+
+    pub(super) fn due_at(&self) -> Option<f64> {
+        self.delivery.as_ref()?.due_at
+    }
+
+    pub fn view(&self) -> Value {
+        let mut view = webhook::fields(self);
+        (view["id"], view["read"]) = (self.id.as_str().into(), self.read.into());
+        if let Some(Delivery { attempts, due_at, error, .. }) = &self.delivery {
+            let status = if due_at.is_some() {
+                "pending"
+            } else if error.is_some() {
+                "failed"
+            } else {
+                "delivered"
+            };
+            view["webhook"] =
+                json!({ "status": status, "attempts": attempts, "error": error, "nextAttemptAt": due_at.map(iso) });
+        }
+        self.routine.iter().for_each(|status| view["routine"] = status.as_str().into());
+        view
+    }
+}
+
+pub(super) async fn load(monitors: &Monitors, id: &str) -> Result<Option<Alert>> {
+    monitors.env.ports.store.load(&format!("{ALERTS}{id}"), VERSION).await
+}
+
+/// The oldest first.
+pub async fn all(monitors: &Monitors) -> Result<Vec<Alert>> {
+    monitors.env.ports.store.load_all(ALERTS, VERSION).await
+}
+
+/// Reads `since` as an alert's id, an ISO time or epoch milliseconds.
+pub fn is_after(since: &str) -> Result<impl Fn(&Alert) -> bool> {
+    let time =
+        since.parse::<f64>().ok().or(since.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond() as f64));
+    if time.is_none() && !since.starts_with("al_") {
+        return Err(Problem::invalid(
+            "since",
+            "must be an alert's id, a time like 2031-01-01T08:00:00Z, or epoch milliseconds.",
+        ));
+    }
+    Ok(move |alert: &Alert| time.map_or(alert.id.as_str() > since, |time| alert.at > time))
+}
+
+pub async fn edit(monitors: &Monitors, id: &str, change: impl FnOnce(&mut Alert)) -> Result<()> {
+    let _writing = monitors.writing.turn().await;
+    let Some(mut alert) = load(monitors, id).await? else { return Ok(()) };
+    change(&mut alert);
+    Ok(monitors.env.ports.store.write(vec![alert.write()]).await?)
+}
+
+/// Also drops the oldest alerts past the cap, unless their webhook is still to be sent.
+pub async fn show_badge(monitors: &Monitors) {
+    let alerts = all(monitors).await.unwrap_or_default();
+    let (old, kept) = alerts.split_at(alerts.len().saturating_sub(ALERTS_KEPT));
+    let going: Vec<_> = old
+        .iter()
+        .filter(|alert| alert.due_at().is_none())
+        .map(|alert| Write::Delete(format!("{ALERTS}{}", alert.id)))
+        .collect();
+    if !going.is_empty() {
+        drop(monitors.env.ports.store.write(going).await);
+    }
+    let text = Some(kept.iter().filter(|alert| !alert.read).count())
+        .filter(|unread| *unread > 0)
+        .map(|unread| unread.to_string());
+    let text = monitors.env.tabs.check_not_stopped().map_or(Some(STOPPED_BADGE.to_owned()), |()| text);
+    drop(monitors.env.browser.call("action.setBadgeText", json!([{ "text": text.unwrap_or_default() }])).await);
+}
+
+/// For an alert that has been stored.
+pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
+    if monitor.settings.notify {
+        let notice =
+            json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": monitor.title(), "message": alert.reason });
+        drop(monitors.env.browser.call("notifications.create", json!([alert.id, notice])));
+    }
+    delivery::send_due(monitors);
+    let (monitors, caller, routine) = (monitors.clone(), monitor.caller(monitors), monitor.settings.on_alert.clone());
+    monitors.clone().env.ports.spawn(async move {
+        show_badge(&monitors).await;
+        let Some(name) = routine else { return };
+        // It acts as the person, so a run that was cut off is never started again.
+        let _resident = monitors.env.reside();
+        drop(edit(&monitors, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);
+        let status = match caller.call("run_routine", json!({ "name": name })).await {
+            Ok(run) => run.raw.text("status").to_owned(),
+            Err(problem) => format!("failed: {}", problem.message),
+        };
+        drop(edit(&monitors, &alert.id, |alert| alert.routine = Some(status)).await);
+    });
+}

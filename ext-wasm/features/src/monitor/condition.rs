@@ -1,0 +1,106 @@
+//! When a monitor alerts. A condition alerts as it becomes true, and again only after it has been false.
+
+use serde::{Deserialize, Serialize};
+use tabroost_base::text::{collapse, quoted};
+use tabroost_protocol::commands::monitors::When;
+use tabroost_protocol::{Problem, Result};
+
+use super::{content, numbers};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Condition {
+    Contains(String),
+    Absent(String),
+    Below(f64),
+    Above(f64),
+    ChangedByPercent(f64),
+    UnchangedForMinutes(f64),
+    Holds(Box<tabroost_protocol::condition::Condition>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pub holds: bool,
+    /// The watched number at the last good check, and at the last alert or else the start.
+    pub value: Option<f64>,
+    pub reference: Option<f64>,
+}
+
+/// What one read of the page showed.
+#[derive(Clone, Copy)]
+pub struct Observation<'a> {
+    pub lines: &'a [String],
+    /// Whether the lines are a region that was chosen, in which a number means something.
+    pub is_region: bool,
+    pub changed_percent: f64,
+    pub unchanged_minutes: f64,
+    /// Whether a `holds` condition did.
+    pub holds: bool,
+}
+
+impl Condition {
+    pub fn read(when: When) -> Result<Option<Self>> {
+        let given = [
+            when.holds.map(|condition| Self::Holds(condition.into())),
+            when.contains.map(Self::Contains),
+            when.absent.map(Self::Absent),
+            when.below.map(Self::Below),
+            when.above.map(Self::Above),
+            when.changed_by_percent.map(Self::ChangedByPercent),
+            when.unchanged_for_minutes.map(Self::UnchangedForMinutes),
+        ];
+        let mut given = given.into_iter().flatten();
+        match (given.next(), given.next()) {
+            (condition, None) => Ok(condition),
+            _ => Err(Problem::invalid("when", "takes one condition. Start a monitor for each.")),
+        }
+    }
+
+    pub fn needs_number(&self) -> bool {
+        matches!(self, Self::Below(_) | Self::Above(_))
+    }
+}
+
+/// The state after an observation, and the reason for an alert if there is one.
+pub fn judge(condition: Option<&Condition>, before: State, seen: Observation) -> (State, Option<String>) {
+    let words: Vec<_> = content::words(seen.lines).collect();
+    let value = (seen.is_region || condition.is_some_and(Condition::needs_number))
+        .then(|| numbers::main_number(&words.join("\n")))
+        .flatten();
+    let says = |text: &str| words.join(" ").replace(" | ", " ").to_lowercase().contains(&collapse(text).to_lowercase());
+    let reference = before.reference.or(value);
+    let reason = match condition {
+        None => (seen.changed_percent > 0.0).then(|| "the page changed".to_owned()),
+        Some(Condition::Holds(_)) => seen.holds.then(|| "the condition now holds".to_owned()),
+        Some(Condition::Contains(text)) => says(text).then(|| format!("the page now says {}", quoted(text, 100))),
+        Some(Condition::Absent(text)) => {
+            (!says(text)).then(|| format!("the page no longer says {}", quoted(text, 100)))
+        }
+        Some(Condition::Below(limit)) => {
+            value.filter(|value| value < limit).map(|value| format!("{value} is below {limit}"))
+        }
+        Some(Condition::Above(limit)) => {
+            value.filter(|value| value > limit).map(|value| format!("{value} is above {limit}"))
+        }
+        Some(Condition::UnchangedForMinutes(minutes)) => (seen.changed_percent == 0.0
+            && seen.unchanged_minutes >= *minutes)
+            .then(|| format!("the page has not changed for {minutes} minutes")),
+        Some(Condition::ChangedByPercent(percent)) => match reference.zip(value) {
+            Some((from, to)) => {
+                (from != to && (to - from).abs() * 100.0 >= from.abs() * percent).then(|| format!("{from} became {to}"))
+            }
+            None => (seen.changed_percent > 0.0 && seen.changed_percent >= *percent)
+                .then(|| format!("{:.0}% of the page changed", seen.changed_percent)),
+        },
+    };
+    // A change is an event, not a state: each one alerts.
+    let is_event = matches!(condition, None | Some(Condition::ChangedByPercent(_)));
+    let state = State {
+        holds: reason.is_some() && !is_event,
+        value,
+        reference: value.filter(|_| reason.is_some()).or(reference),
+    };
+    (state, reason.filter(|_| !before.holds))
+}

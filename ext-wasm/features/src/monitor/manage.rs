@@ -1,0 +1,203 @@
+//! Starting, changing and ending monitors, and the alarms that run them. The store is the truth: alarms are rebuilt from it.
+
+use std::rc::Rc;
+
+use serde_json::json;
+use tabroost_base::text::quoted;
+use tabroost_call::context::Caller;
+use tabroost_protocol::commands::monitors::Watching;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::check::{Outcome, take_baseline};
+use super::condition::{Observation, State};
+use super::history::Snapshot;
+use super::settings::Settings;
+use super::{Monitor, Monitors, Status, VERSION, alerts, check, condition, delivery, history};
+use crate::routine;
+
+const ALARM: &str = "monitor:";
+pub const MAX_MONITORS: usize = 50;
+
+/// The period stands in for the next call of this, in case a check dies before it gets there.
+pub(super) fn set_alarm(monitors: &Monitors, monitor: &Monitor) {
+    let name = format!("{ALARM}{}", monitor.id);
+    drop(match monitor.next_run_at() {
+        Some(due) => {
+            let schedule = json!({ "when": due.max(monitors.env.ports.now() + 500.0), "periodInMinutes": monitor.settings.interval_minutes });
+            monitors.env.browser.call("alarms.create", json!([name, schedule]))
+        }
+        None => monitors.env.browser.call("alarms.clear", json!([name])),
+    });
+}
+
+pub fn on_alarm(monitors: &Rc<Monitors>, name: &str) {
+    if name == delivery::ALARM {
+        return delivery::send_due(monitors);
+    }
+    let Some(id) = name.strip_prefix(ALARM).map(str::to_owned) else { return };
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move {
+        let is_active = history::monitor(&*monitors.env.ports.store, &id)
+            .await
+            .is_ok_and(|monitor| monitor.status == Status::Active);
+        // However many checks were missed, or come due during a slow one, one is enough.
+        let is_idle = monitors.checking.borrow().get(&id).is_none_or(|queue| queue.is_idle());
+        if is_active && is_idle {
+            drop(check::check(&monitors, &id).await);
+        }
+    });
+}
+
+/// Takes up what an earlier run of the worker, or of the browser, left.
+pub fn restore(monitors: &Rc<Monitors>) {
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move {
+        let _writing = monitors.writing.turn().await;
+        for monitor in history::monitors(&*monitors.env.ports.store).await.unwrap_or_default() {
+            set_alarm(&monitors, &monitor);
+        }
+        keep_browser_open(&monitors).await;
+        delivery::send_due(&monitors);
+        alerts::show_badge(&monitors).await;
+    });
+}
+
+async fn keep_browser_open(monitors: &Rc<Monitors>) {
+    let all = history::monitors(&*monitors.env.ports.store).await.unwrap_or_default();
+    monitors.residence.set(all.iter().any(|monitor| monitor.status == Status::Active).then(|| monitors.env.reside()));
+}
+
+/// A monitor must not become a way to run what its caller may not.
+async fn check_routines(caller: &Caller, settings: &Settings) -> Result<()> {
+    [&settings.url].into_iter().chain(&settings.webhook).try_for_each(|url| caller.check_not_denied(url))?;
+    for (field, name) in [("routine", &settings.routine), ("onAlert", &settings.on_alert)] {
+        let Some(name) = name else { continue };
+        caller.settings().policy.check("run_routine")?;
+        let unusable = |problem: Problem| Problem::invalid(field, format!("cannot be used. {}", problem.message));
+        let routine = routine::storage::load(&*caller.ports().store, name).await.map_err(unusable)?;
+        if let Some(param) = routine.params.iter().find(|param| param.default.is_none()) {
+            return Err(Problem::invalid(
+                field,
+                format!("needs a value for {}, and nobody will be there to give one.", param.name),
+            ));
+        }
+    }
+    Ok(())
+}
+
+async fn check_room(monitors: &Monitors, id: &str) -> Result<()> {
+    if history::exists(&*monitors.env.ports.store, id).await? {
+        return Err(Problem::invalid(
+            "monitorId",
+            format!("{} is taken. Choose another, or use the update action.", quoted(id, 100)),
+        ));
+    }
+    if monitors.env.ports.store.sizes(history::MONITORS).await?.len() < MAX_MONITORS {
+        return Ok(());
+    }
+    let message = format!("There are {MAX_MONITORS} monitors already, stopped ones included. Clear one.");
+    Err(Problem::new(Code::LimitExceeded, message))
+}
+
+/// Returns the monitor and its baseline.
+pub async fn start(
+    caller: &Caller,
+    monitors: &Rc<Monitors>,
+    id: Option<String>,
+    watching: Watching,
+) -> Result<(Monitor, Snapshot)> {
+    let id = id.unwrap_or_else(|| monitors.env.ports.new_id("mon"));
+    if !id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)) {
+        return Err(Problem::invalid("monitorId", "may hold only letters, digits, _ . : and -."));
+    }
+    if watching.url.is_none() {
+        return Err(Problem::invalid("url", "is required to start a monitor."));
+    }
+    let settings = Settings::default().changed_by(watching)?;
+    check_routines(caller, &settings).await?;
+    check_room(monitors, &id).await?;
+    let outcome = take_baseline(
+        monitors,
+        Monitor {
+            version: VERSION,
+            id,
+            settings,
+            policy: caller.settings().policy.clone(),
+            created_at: caller.now(),
+            ..Monitor::default()
+        },
+    )
+    .await?;
+
+    let _writing = monitors.writing.turn().await;
+    check_room(monitors, &outcome.monitor.id).await?;
+    let (monitor, baseline) = check::commit(monitors, outcome).await?;
+    keep_browser_open(monitors).await;
+    Ok((monitor, baseline))
+}
+
+/// Takes a new baseline if what is read has changed. If that fails, the monitor stays as it was.
+pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching: Watching) -> Result<Monitor> {
+    let store = &*caller.ports().store;
+    let old = history::monitor(store, id).await?;
+    let settings = old.settings.changed_by(watching)?;
+    check_routines(caller, &settings).await?;
+    let policy = caller.settings().policy.clone();
+    if !settings.reads_as(&old.settings) {
+        let outcome = take_baseline(monitors, Monitor { settings, policy, ..old }).await?;
+        let _writing = monitors.writing.turn().await;
+        let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;
+        let monitor = Monitor { status, stopped_at, capture_count, ..outcome.monitor };
+        let (monitor, _) = check::commit(monitors, Outcome { monitor, ..outcome }).await?;
+        delivery::store_with(monitors, id, Some(&monitor), Vec::new()).await?;
+        return Ok(monitor);
+    }
+    let lines = history::usual(store, id).await?.baseline.reading.lines;
+    change(monitors, id, |monitor| {
+        if monitor.settings.when != settings.when {
+            let seen = Observation {
+                lines: &lines,
+                is_region: settings.selector.is_some(),
+                changed_percent: 0.0,
+                unchanged_minutes: 0.0,
+                holds: false,
+            };
+            monitor.condition = condition::judge(settings.when.as_ref(), State::default(), seen).0;
+        }
+        (monitor.settings, monitor.policy) = (settings, policy);
+    })
+    .await
+}
+
+pub async fn set_status(monitors: &Rc<Monitors>, id: &str, status: Status) -> Result<Monitor> {
+    let stopped_at = if status == Status::Stopped { monitors.env.ports.now() } else { 0.0 };
+    change(monitors, id, |monitor| (monitor.status, monitor.stopped_at) = (status, stopped_at)).await
+}
+
+async fn change(monitors: &Rc<Monitors>, id: &str, edit: impl FnOnce(&mut Monitor)) -> Result<Monitor> {
+    let _writing = monitors.writing.turn().await;
+    let mut monitor = history::monitor(&*monitors.env.ports.store, id).await?;
+    edit(&mut monitor);
+    monitor.updated_at = monitors.env.ports.now();
+    delivery::store_with(monitors, id, Some(&monitor), vec![history::put(&monitor)]).await?;
+    set_alarm(monitors, &monitor);
+    keep_browser_open(monitors).await;
+    Ok(monitor)
+}
+
+/// Deletes one monitor, or all that the caller can see. Their alerts stay, but are no longer sent.
+pub async fn clear(caller: &Caller, monitors: &Rc<Monitors>, id: Option<&str>) -> Result<Vec<String>> {
+    let _writing = monitors.writing.turn().await;
+    let store = &*monitors.env.ports.store;
+    let going = match id {
+        Some(id) => vec![history::monitor(store, id).await?],
+        None => history::monitors(store).await?.into_iter().filter(|it| caller.may_see(&it.settings.url)).collect(),
+    };
+    for monitor in &going {
+        delivery::store_with(monitors, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
+        set_alarm(monitors, &Monitor { status: Status::Stopped, ..monitor.clone() });
+        monitors.checking.borrow_mut().remove(&monitor.id);
+    }
+    keep_browser_open(monitors).await;
+    Ok(going.into_iter().map(|monitor| monitor.id).collect())
+}

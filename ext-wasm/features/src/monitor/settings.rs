@@ -1,0 +1,126 @@
+//! What a monitor watches, checked before anything is loaded.
+
+use regex_lite::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tabroost_base::text::quoted;
+use tabroost_chrome::browser::web_url;
+use tabroost_protocol::args::Args;
+use tabroost_protocol::commands::monitors::Watching;
+use tabroost_protocol::{Problem, Result};
+
+use super::condition::Condition;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub url: String,
+    pub label: String,
+    pub interval_minutes: f64,
+    pub selector: Option<String>,
+    pub ignore: Vec<String>,
+    pub keep: Vec<String>,
+    pub routine: Option<String>,
+    pub when: Option<Condition>,
+    pub webhook: Option<String>,
+    pub notify: bool,
+    pub on_alert: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (url, label, selector, ignore, keep, routine, when, webhook, notify, on_alert) = Default::default();
+        Self { url, label, interval_minutes: 5.0, selector, ignore, keep, routine, when, webhook, notify, on_alert }
+    }
+}
+
+fn http_url(field: &str, given: &str) -> Result<String> {
+    // With a scheme put before it, `ada@example.com` would be the user ada at the mail provider's web site.
+    if given.split(['/', '?', '#']).next().is_some_and(|start| start.contains('@')) {
+        return Err(Problem::invalid(
+            field,
+            "is an e-mail address, and no e-mail is sent. Give an http or https address.",
+        ));
+    }
+    match web_url(field, given) {
+        Ok(url) if url.scheme().starts_with("http") => Ok(url.into()),
+        Err(problem) if problem.detail("field").is_some() => Err(problem),
+        _ => Err(Problem::invalid(field, "must be an http or https address.")),
+    }
+}
+
+/// `None` for an entry that is a selector.
+fn pattern(entry: &str) -> Option<Result<Regex>> {
+    let invalid = |why: &dyn std::fmt::Display| {
+        Problem::invalid("ignore", format!("has a bad pattern, {}: {why}.", quoted(entry, 100)))
+    };
+    let Some((source, flags)) = entry.strip_prefix('/')?.rsplit_once('/') else {
+        return Some(Err(invalid(&"it must end with a slash too")));
+    };
+    if source.is_empty() || !flags.chars().all(|flag| "gimsu".contains(flag)) {
+        return Some(Err(invalid(&"write it as /regex/ or /regex/i")));
+    }
+    Some(
+        RegexBuilder::new(source)
+            .case_insensitive(flags.contains('i'))
+            .size_limit(1 << 18)
+            .build()
+            .map_err(|error| invalid(&error)),
+    )
+}
+
+impl Settings {
+    pub fn changed_by(&self, change: Watching) -> Result<Self> {
+        let optional =
+            |given: Option<String>, old: &Option<String>| given.or(old.clone()).filter(|text| !text.is_empty());
+        // What `view` shows of the webhook stands for all of it.
+        let webhook = change.webhook.filter(|given| self.view().get("webhook").is_none_or(|shown| shown != given));
+        if webhook.as_ref().is_some_and(|given| given.ends_with('…')) {
+            return Err(Problem::invalid("webhook", "is cut short, as results show it. Give the whole address."));
+        }
+        let settings = Self {
+            url: http_url("url", change.url.as_ref().unwrap_or(&self.url))?,
+            label: change.label.unwrap_or_else(|| self.label.clone()),
+            interval_minutes: change.interval_minutes.unwrap_or(self.interval_minutes),
+            selector: optional(change.selector, &self.selector),
+            ignore: change.ignore.unwrap_or_else(|| self.ignore.clone()),
+            keep: change.keep.unwrap_or_else(|| self.keep.clone()),
+            routine: optional(change.routine, &self.routine),
+            when: change.when.map_or_else(|| Ok(self.when.clone()), Condition::read)?,
+            webhook: optional(webhook, &self.webhook).map(|url| http_url("webhook", &url)).transpose()?,
+            notify: change.notify.unwrap_or(self.notify),
+            on_alert: optional(change.on_alert, &self.on_alert),
+        };
+        settings.patterns().map(|_| settings)
+    }
+
+    /// For settings that no command has read.
+    pub fn check(&self) -> Result<()> {
+        let interval = Args::new(json!({ "intervalMinutes": self.interval_minutes }), "")?.finish()?;
+        self.changed_by(interval).map(drop)
+    }
+
+    pub fn patterns(&self) -> Result<Vec<Regex>> {
+        self.ignore.iter().filter_map(|entry| pattern(entry)).collect()
+    }
+
+    pub fn ignored_selectors(&self) -> impl Iterator<Item = &String> {
+        self.ignore.iter().filter(|entry| !entry.starts_with('/'))
+    }
+
+    /// Whether a baseline that was taken under `other` still holds.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        (&self.url, &self.selector, &self.ignore, &self.routine)
+            == (&other.url, &other.selector, &other.ignore, &other.routine)
+    }
+
+    /// A webhook's path is its password, so only its origin is shown.
+    pub fn view(&self) -> Map<String, Value> {
+        let Value::Object(mut view) = json!(self) else { return Map::new() };
+        let origin =
+            |url: &String| url::Url::parse(url).ok().map(|url| format!("{}/…", url.origin().ascii_serialization()));
+        view["webhook"] = self.webhook.as_ref().and_then(origin).into();
+        view.retain(|_, value| !value.is_null() && *value != json!([]));
+        view
+    }
+}

@@ -1,0 +1,6 @@
+//! Recording what a person or an agent does in a tab, and storing it without secrets.
+
+pub mod limits;
+pub mod recorder;
+pub mod run;
+pub mod secrets;

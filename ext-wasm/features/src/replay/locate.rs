@@ -1,0 +1,154 @@
+//! Waits for the one element that a target means.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tabroost_act::forms::{Field, Kind};
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::tab::{Document, Page, Tab};
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::Player;
+use crate::steps::action::{Locators, Target};
+use crate::steps::identity::{Candidate, Context, Doubt, Wanted};
+
+pub const PATIENCE_MS: f64 = 5000.0;
+/// While a request of the run's is unanswered, or the page is loading.
+pub const SLOW_MS: f64 = 30_000.0;
+/// Two that fit may be the old and the new of a transition.
+const AMBIGUITY_MS: f64 = 1000.0;
+const RETRY_MS: f64 = 100.0;
+const FRAME_MS: f64 = 2000.0;
+
+pub struct Located {
+    pub document: Rc<Document>,
+    pub id: u32,
+    is_textbox: bool,
+    /// As a command's `selector`.
+    pub reference: String,
+    pub repair: Option<String>,
+    /// What leads to it now, if the run relocates and nothing but that needed repair.
+    pub locators: Option<Locators>,
+}
+
+impl Located {
+    pub async fn is_select(&self, tab: &Tab) -> bool {
+        if self.is_textbox {
+            return false;
+        }
+        let field = tab.ask::<Option<Field>>(&self.document, "inspectField", json!([self.id])).await;
+        field.is_ok_and(|field| field.is_some_and(|field| field.kind == Kind::Select))
+    }
+}
+
+#[derive(Deserialize)]
+struct Examination {
+    #[serde(flatten)]
+    context: Context,
+    visible: bool,
+    ordinal: u32,
+}
+
+async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate>> {
+    let target = &wanted.target;
+    let is_plain = matches!(target.role.as_str(), "" | "generic");
+    let search = json!([{
+        "roles": Some(&target.role).filter(|role| !role.is_empty()).into_iter().collect::<Vec<_>>(),
+        "word": if is_plain { wanted.word() } else { String::new() },
+        "icon": if is_plain { &target.icon } else { "" },
+        "selectors": target.locators.rails().map(|(_, selector)| selector).collect::<Vec<_>>(),
+    }]);
+    let in_document = async |(at, document): (usize, &Rc<Document>)| {
+        let found = document.call::<Vec<Candidate>>("survey", search.clone());
+        // A frame that hangs must not hold up the page around it.
+        let found = if at == 0 {
+            found.await?
+        } else {
+            tab.ports.within(FRAME_MS, found).await.and_then(Result::ok).unwrap_or_default()
+        };
+        let url = document.facts.borrow().url.clone();
+        let frame = if at == 0 { "" } else { url.split(['?', '#']).next().unwrap_or_default() };
+        Ok::<Vec<_>, Problem>(
+            found.into_iter().map(|one| Candidate { frame: frame.to_owned(), document: at, ..one }).collect(),
+        )
+    };
+    let all = tab.answer(async { Ok(join_all(page.documents.iter().enumerate().map(in_document)).await) }).await?;
+    Ok(all.into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
+
+impl Player<'_> {
+    async fn look(&self, tab: &Tab, wanted: &Wanted) -> Result<Result<Located, Doubt>> {
+        let page = tab.read_unless_fresh(self.marks.since()).await?;
+        let all = survey(tab, &page, wanted).await?;
+        let shortlist = wanted.shortlist(&all);
+        if shortlist.is_empty() {
+            return Ok(Err(wanted.missing(&all)));
+        }
+        let (mut examined, mut ordinals) = (Vec::new(), HashMap::new());
+        for some in shortlist.chunk_by(|a, b| a.document == b.document) {
+            let ids: Vec<_> = some.iter().map(|one| one.id).collect();
+            let facts: Vec<Option<Examination>> =
+                tab.ask(&page.documents[some[0].document], "examine", json!([ids])).await?;
+            for (one, facts) in some.iter().copied().zip(facts) {
+                let Some(facts) = facts.filter(|facts| facts.visible) else { continue };
+                ordinals.insert((one.document, one.id), facts.ordinal);
+                examined.push((one, facts.context));
+            }
+        }
+        let chosen = match wanted.choose(&examined) {
+            Ok(chosen) => chosen,
+            Err(doubt) => return Ok(Err(doubt)),
+        };
+        let document = page.documents[chosen.document].clone();
+        let ordinal = ordinals[&(chosen.document, chosen.id)];
+        // If the element takes on another meaning from here on, its ref is refused.
+        tab.view_of(&self.caller.client().id).saw(&page.root);
+        let reference = format!("[ref=e{}]", tab.reference_to(&document, ordinal));
+        let (target, repair) = (&wanted.target, wanted.repair(chosen));
+        // Locators vouch for a small change of name and choose among twins, so those must stay the demonstration's.
+        let has_only_moved =
+            repair.is_some() && target.twins == 0 && (target.name(), &target.role) == (&chosen.name, &chosen.role);
+        let locators = if self.relocates && has_only_moved {
+            tab.ask(&document, "locatorsFor", json!([chosen.id])).await?
+        } else {
+            None
+        };
+        Ok(Ok(Located { document, id: chosen.id, is_textbox: chosen.role == "textbox", reference, repair, locators }))
+    }
+
+    /// With no `patience`, it looks once.
+    pub(super) async fn locate(&self, tab: &Tab, target: &Target, patience: f64) -> Result<Located> {
+        let (wanted, started) = (Wanted::new(target, self.values, &self.defaults), self.caller.now());
+        let mut busy_at = started;
+        loop {
+            let looked = tab.ports.within(SLOW_MS, self.look(tab, &wanted)).await;
+            let doubt = match looked
+                .ok_or_else(|| Problem::new(Code::Timeout, "The page does not answer. Nothing was done."))?
+            {
+                Ok(Ok(located)) => return Ok(located),
+                Ok(Err(doubt)) => doubt,
+                Err(problem) if is_document_gone(&problem) => Doubt::Missing("is not on the page".to_owned()),
+                Err(problem) => return Err(problem),
+            };
+            let (now, label) = (self.caller.now(), wanted.target.label());
+            if patience > 0.0 && now < started + SLOW_MS && self.marks.is_waiting(tab) {
+                busy_at = now;
+            }
+            match doubt {
+                Doubt::Ambiguous(count) if now - busy_at >= patience.min(AMBIGUITY_MS) => {
+                    let message = format!(
+                        "{count} elements fit {label}, so nothing was done. Give the step's target a `row` or a `section`."
+                    );
+                    return Err(Problem::new(Code::Ambiguous, message));
+                }
+                Doubt::Missing(why) if now - busy_at >= patience => {
+                    return Err(Problem::new(Code::NotFound, format!("The {label} {why}. Nothing was done.")));
+                }
+                _ => drop(tab.ports.within(SLOW_MS, tab.next_change(RETRY_MS)).await),
+            }
+        }
+    }
+}

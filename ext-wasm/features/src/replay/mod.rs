@@ -1,0 +1,286 @@
+//! Runs a routine. Each step goes through the dispatcher, so the caller's policy holds, and no client need be there:
+//! see `Caller::resident`.
+
+mod act;
+mod locate;
+mod read;
+pub mod rows;
+mod running;
+pub mod sent;
+mod verify;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use running::Replays;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tabroost_base::json::is_default;
+use tabroost_base::store::Write;
+use tabroost_base::sync::Finally;
+use tabroost_call::context::Caller;
+use tabroost_chrome::debugger::TabId;
+use tabroost_page::tab::Tab;
+use tabroost_protocol::{Code, Problem, Result};
+
+use crate::recording::secrets::Secrets;
+use crate::routine::{Routine, storage};
+use crate::steps::action::{Action, Locators};
+use crate::steps::template;
+use crate::steps::template::Values;
+
+const SNAPSHOT_MS: u32 = 3000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Without one, the run opens a tab in the background and closes it afterwards.
+    pub tab: Option<TabId>,
+    pub from_step: usize,
+    /// Leave the run's own tabs open if it fails, so that it can be resumed.
+    pub keeps_failed_tab: bool,
+    /// Find new locators for the elements that only moved, for [`save_repairs`].
+    pub relocates: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    #[default]
+    Skipped,
+    /// A row that was running when the run was cut off.
+    InDoubt,
+}
+
+/// What came of a run. It holds none of the run's secrets.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Outcome {
+    pub status: Status,
+    pub steps: Vec<StepOutcome>,
+    pub outputs: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    /// The tab of the last step, if it is still open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab_id: Option<TabId>,
+    pub duration_ms: u64,
+    /// New locators, by the index of a step whose element had only moved.
+    #[serde(skip)]
+    pub locators: Vec<(usize, Locators)>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StepOutcome {
+    pub index: usize,
+    pub action: String,
+    pub status: Status,
+    #[serde(skip_serializing_if = "is_default")]
+    pub repaired: bool,
+    /// What had changed about the element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repair: Option<String>,
+    pub duration_ms: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    pub step: usize,
+    pub action: String,
+    pub code: Code,
+    pub reason: String,
+    /// Whether the step's input was sent. If so, resuming from this step does it again.
+    pub acted: bool,
+    pub snapshot: String,
+}
+
+/// How a saved routine's last run went.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LastRun {
+    pub version: u32,
+    pub at: String,
+    pub status: Status,
+    pub reason: Option<String>,
+}
+
+struct Player<'a> {
+    caller: &'a Caller,
+    routine: &'a Routine,
+    values: &'a Values,
+    defaults: Values,
+    relocates: bool,
+    /// By a step's `tab`.
+    tabs: RefCell<Vec<TabId>>,
+    /// Whether the current step has sent input.
+    acted: Cell<bool>,
+    marks: verify::Marks,
+    outputs: RefCell<Map<String, Value>>,
+    locators: RefCell<Vec<(usize, Locators)>>,
+}
+
+/// The key in session storage of the tabs of a routine's failed run.
+fn failed_tabs(routine: &Routine) -> String {
+    format!("failed:{}", routine.name)
+}
+
+/// The tabs in which a run starts, and whether they are its own to close.
+async fn starting_tabs(caller: &Caller, routine: &Routine, options: Options) -> Result<(Vec<TabId>, bool)> {
+    let opens_page = matches!(routine.steps[options.from_step].action, Action::Navigate { .. });
+    let mut left: (Vec<TabId>, bool) = Default::default();
+    if options.from_step > 0 {
+        let key = failed_tabs(routine);
+        left = Deserialize::deserialize(&caller.browser().call("storage.session.get", json!([key])).await?[&key])
+            .unwrap_or_default();
+    }
+    match options.tab {
+        Some(tab) if left.0.contains(&tab) => Ok((left.0, false)),
+        Some(tab) => caller.browser().tab_info(tab).await.map(|_| (vec![tab], false)),
+        None if !left.0.is_empty() && caller.browser().tab_info(left.0[0]).await.is_ok() => Ok(left),
+        None if opens_page || options.from_step == 0 => Ok((vec![caller.open_tab("about:blank", false).await?], true)),
+        None => Err(Problem::invalid(
+            "tabId",
+            "is required with `fromStep`, as no failed run of this routine has left its tab open.",
+        )),
+    }
+}
+
+/// `values` come from [`Routine::values`]. A step that fails is an outcome, not an error.
+pub async fn run(
+    caller: &Caller,
+    replays: &Replays,
+    routine: &Routine,
+    values: &Values,
+    options: Options,
+) -> Result<Outcome> {
+    if options.from_step >= routine.steps.len() {
+        return Err(Problem::invalid("fromStep", format!("must be from 0 to {}.", routine.steps.len() - 1)));
+    }
+    let (ports, started, _residence) = (caller.ports(), caller.now(), caller.env.reside());
+    let _running = replays.enter(&routine.name);
+    let (tabs, are_own) = starting_tabs(caller, routine, options).await?;
+    let (acted, marks, outputs, locators) = Default::default();
+    let player = Player {
+        caller,
+        routine,
+        values,
+        defaults: routine.defaults(),
+        relocates: options.relocates,
+        tabs: RefCell::new(tabs),
+        acted,
+        marks,
+        outputs,
+        locators,
+    };
+    let closes = Cell::new(are_own);
+    let _tidy = Finally(|| {
+        for tab in player.tabs.borrow().iter().filter(|_| closes.get()) {
+            // A page that is in the way of closing, by asking to stay, would ask the person.
+            tabroost_chrome::debugger::Session::of_tab(ports.chrome.clone(), *tab)
+                .post("Page.handleJavaScriptDialog", json!({ "accept": false }));
+            caller.browser().close_tabs(&[*tab], false);
+        }
+    });
+
+    let mut outcome = player.play(options.from_step).await;
+    let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
+    closes.set(are_own && !keeps);
+    outcome.tab_id = outcome.tab_id.filter(|_| !closes.get());
+    let is_resumable = outcome.failure.is_some() && !closes.get();
+    ports.remember(
+        &failed_tabs(routine),
+        if is_resumable { json!([*player.tabs.borrow(), are_own]) } else { Value::Null },
+    );
+    outcome.duration_ms = (caller.now() - started) as u64;
+    player.hide_secrets(&mut outcome);
+    Ok(outcome)
+}
+
+/// Notes how a saved routine's run went, for `list_routines`.
+pub async fn note_last_run(caller: &Caller, name: &str, status: Status, failure: Option<&Failure>) -> Result<()> {
+    let reason = failure.map(|failure| tabroost_privacy::redact::text(&failure.reason).into_owned());
+    let last = LastRun { version: crate::routine::VERSION, at: tabroost_base::text::iso(caller.now()), status, reason };
+    Ok(caller.ports().store.write(vec![Write::put(storage::last_run_key(name), &last)]).await?)
+}
+
+/// Stores the locators that a run of `routine` found, and gives their steps. An edit made meanwhile wins.
+pub async fn save_repairs(caller: &Caller, routine: &Routine, outcome: &Outcome) -> Result<Vec<usize>> {
+    let (store, mut document) = (&*caller.ports().store, json!(routine));
+    if outcome.status != Status::Passed || json!(storage::load(store, &routine.name).await?) != document {
+        return Ok(Vec::new());
+    }
+    for (index, locators) in &outcome.locators {
+        document["steps"][index]["target"]["locators"] = json!(locators);
+    }
+    storage::save(store, &Routine::parse(document, &routine.name)?).await?;
+    Ok(outcome.locators.iter().map(|(index, _)| *index).collect())
+}
+
+impl Player<'_> {
+    async fn play(&self, from_step: usize) -> Outcome {
+        let mut outcome = Outcome { status: Status::Passed, ..Outcome::default() };
+        for (index, step) in self.routine.steps.iter().enumerate() {
+            let mut done = StepOutcome { index, action: step.action.name(), ..StepOutcome::default() };
+            if index >= from_step && outcome.failure.is_none() {
+                let started = self.caller.now();
+                self.acted.set(false);
+                outcome.tab_id = self.tabs.borrow().get(step.tab).copied();
+                match self.step(index).await {
+                    Ok((status, repair)) => {
+                        (done.status, done.repaired, done.repair) = (status, repair.is_some(), repair)
+                    }
+                    Err(problem) => {
+                        (done.status, outcome.status) = (Status::Failed, Status::Failed);
+                        let (action, acted) =
+                            (done.action.clone(), self.acted.get() || problem.code == Code::OutcomeUnknown);
+                        let snapshot = self.snapshot(outcome.tab_id).await;
+                        outcome.failure = Some(Failure {
+                            step: index,
+                            action,
+                            code: problem.code,
+                            reason: problem.into_message(),
+                            acted,
+                            snapshot,
+                        });
+                    }
+                }
+                done.duration_ms = (self.caller.now() - started) as u64;
+            }
+            outcome.steps.push(done);
+        }
+        (outcome.outputs, outcome.locators) = (self.outputs.take(), self.locators.take());
+        outcome
+    }
+
+    async fn tab(&self, place: usize) -> Result<Rc<Tab>> {
+        let unopened =
+            || Problem::new(Code::NotFound, "The tab of this step was never opened. Run from the step that opens it.");
+        let id = self.tabs.borrow().get(place).copied().ok_or_else(unopened)?;
+        self.caller.env.tabs.attach(id).await
+    }
+
+    async fn snapshot(&self, tab: Option<TabId>) -> String {
+        let Some(tab) = tab else { return String::new() };
+        match self.caller.call("browser_snapshot", json!({ "tabId": tab, "timeoutMs": SNAPSHOT_MS })).await {
+            Ok(output) => output.raw["snapshot"].as_str().unwrap_or_default().to_owned(),
+            Err(problem) => problem.into_message(),
+        }
+    }
+
+    fn hide_secrets(&self, outcome: &mut Outcome) {
+        let mut secrets = Secrets::default();
+        let given =
+            self.routine.params.iter().filter(|param| param.secret).filter_map(|param| self.values.get(&param.name));
+        given.for_each(|value| secrets.learn_typed(value, ""));
+        let is_public =
+            |text: &str| secrets.without_known(text) == text && tabroost_privacy::redact::text(text) == text;
+        outcome.locators.retain(|(_, locators)| locators.rails().all(|(_, locator)| is_public(locator)));
+        let mut hide = |text: &mut String| *text = secrets.without_known(text);
+        outcome.failure.iter_mut().flat_map(|failure| [&mut failure.reason, &mut failure.snapshot]).for_each(&mut hide);
+        outcome.steps.iter_mut().filter_map(|step| step.repair.as_mut()).for_each(&mut hide);
+        outcome.outputs.values_mut().for_each(|output| template::each_string(output, &mut hide));
+    }
+}

@@ -1,0 +1,97 @@
+//! The steps that read. They see what the reading commands see, and fail rather than give a part of it.
+
+use serde_json::{Value, json};
+use tabroost_act::locate::by_selector;
+use tabroost_base::json::Fields;
+use tabroost_call::context::{Cx, TabCx};
+use tabroost_page::tab::{Reading, Tab};
+use tabroost_protocol::commands::routines::RunRoutine;
+use tabroost_protocol::{Code, Command, Problem, Result};
+
+use super::locate::{Located, PATIENCE_MS, SLOW_MS};
+use super::{Player, Status};
+use crate::content::collect::{Collector, Look};
+use crate::content::markdown::Style;
+use crate::content::read::{Content, Wanted};
+use crate::content::{markdown, read, tables};
+use crate::steps::action::{Action, Target};
+
+/// Long enough to scroll through a virtual list of some thousand rows.
+const READ_MS: u32 = 300_000;
+
+fn partial(target: &Target, why: &str) -> Problem {
+    Problem::new(Code::LimitExceeded, format!("The {} could be read only in part. {why}", target.label()))
+}
+
+fn check_whole(target: &Target, content: &Content) -> Result<()> {
+    if content.is_blank {
+        let message = format!("The {} is hidden from view, or left the page.", target.label());
+        return Err(Problem::new(Code::NotFound, message));
+    }
+    content.gaps.first().map_or(Ok(()), |gap| Err(partial(target, gap.text("reason"))))
+}
+
+impl Player<'_> {
+    /// `action` is as the routine has it, with its parameters.
+    pub(super) async fn read(&self, tab: &Tab, action: &Action, output: &str) -> Result<Status> {
+        match action {
+            Action::ReadText { target, .. } => self.read_text(tab, target, output).await,
+            Action::ReadTable { target, .. } => self.read_table(tab, target, output).await,
+            _ => Ok(Status::Skipped),
+        }
+    }
+
+    async fn locate_at_rest(&self, tab: &Tab, target: &Target) -> Result<Located> {
+        self.caller.settings().policy.check("browser_snapshot")?;
+        // What is shown may still be the answer to an earlier question.
+        tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.marks.is_waiting(tab)).then_some(()))).await;
+        self.locate(tab, target, PATIENCE_MS).await
+    }
+
+    async fn enter(&self, tab: &Tab) -> Result<TabCx> {
+        Cx::new(self.caller.clone(), RunRoutine::SPEC, Some(READ_MS)).enter(tab.id, false).await
+    }
+
+    async fn read_text(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
+        let located = self.locate_at_rest(tab, target).await?;
+        let text = match tab.ask::<Option<String>>(&located.document, "shownValueOf", json!([located.id])).await? {
+            Some(value) => value,
+            None => {
+                let (cx, page) = (self.enter(tab).await?, tab.read(Reading::default()).await?);
+                let content = read::part(&cx, &page, located.document, Some(located.id), Wanted::default()).await?;
+                check_whole(target, &content)?;
+                markdown::render(content.tree.root(), Style::Text)
+            }
+        };
+        self.outputs.borrow_mut().insert(output.to_owned(), text.into());
+        Ok(Status::Passed)
+    }
+
+    async fn read_table(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
+        let element = by_selector(self.locate_at_rest(tab, target).await?.reference);
+        let cx = self.enter(tab).await?;
+        let look = Look::at(&cx, &element).await?;
+        check_whole(target, &look.content)?;
+        let mut rows = look.rows.clone();
+        if !rows.is_cut && look.may_hide_rows(&cx).await? {
+            let mut collector = Collector::new(&cx, element, look.clone());
+            collector.turns_pages = false;
+            if !collector.run(usize::MAX).await {
+                let why = collector.gaps.first().map_or("", |gap| gap.text("reason"));
+                return Err(partial(target, &format!("{why} Have an earlier step filter it, or show it on one page.")));
+            }
+            rows = collector.stitch.all;
+        }
+        if rows.is_cut {
+            return Err(partial(target, "It is too large. Have an earlier step filter it."));
+        }
+        let (names, outputs) =
+            (tables::within(look.content.tree.root()).headings(&rows), &mut self.outputs.borrow_mut());
+        outputs.insert(output.to_owned(), rows.rows.iter().map(|row| row.record(&names)).collect());
+        if !rows.footer.is_empty() {
+            let footer: Value = rows.footer.iter().map(|row| row.record(&names)).collect();
+            outputs.insert(format!("{output}_footer"), footer);
+        }
+        Ok(Status::Passed)
+    }
+}

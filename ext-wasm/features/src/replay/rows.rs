@@ -1,0 +1,175 @@
+//! Runs a routine once for each of many rows. A row is noted in the store before it starts, so none runs twice.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tabroost_base::json::is_default;
+use tabroost_base::sync::Finally;
+use tabroost_base::text::{iso, quoted};
+use tabroost_call::context::Caller;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::sent::{List, Plan, Record, Repeats, Sending};
+use super::{Options, Outcome, Replays, Status};
+use crate::routine::Routine;
+use crate::steps::action::Action;
+use crate::steps::template::Values;
+
+/// Only the first failures carry a snapshot, so that the reply stays readable.
+const WHOLE_SNAPSHOTS: usize = 3;
+const DOUBT: &str = "The run was cut off during this row, which may or may not have taken effect. Check the site.";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Row {
+    pub index: usize,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// It ran in an earlier call, and not in this one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+pub struct Batch {
+    pub rows: Vec<Row>,
+    /// Why nothing was run, and the arguments that answer it.
+    pub held: Option<Held>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Held {
+    pub reason: String,
+    /// The argument with which all rows run.
+    pub to_send_all: &'static str,
+}
+
+impl Row {
+    fn earlier(index: usize, sending: Sending) -> Self {
+        Self { index, earlier: true, sent_at: (sending.at > 0.0).then(|| iso(sending.at)), ..sending.row }
+    }
+
+    /// Without what is bulky or secret.
+    fn for_store(&self) -> Result<Self> {
+        let mut row = self.clone();
+        row.outcome.failure.iter_mut().for_each(|failure| failure.snapshot.clear());
+        let mut stored = json!(row);
+        tabroost_privacy::redact::json(&mut stored);
+        Self::deserialize(stored).map_err(|_| {
+            let message = format!(
+                "Row {} ran, but its result could not be stored without secrets, so the list stopped.",
+                self.index
+            );
+            Problem::new(Code::InternalError, message + " Check the site for that row, and call again to go on.")
+        })
+    }
+}
+
+/// Whether a run got as far as a step that may change something on the site.
+fn may_have_sent(routine: &Routine, outcome: &Outcome) -> bool {
+    let Some(failure) = &outcome.failure else { return true };
+    // Other errors may come after the input, as when the tab is closed.
+    let was_held_back = matches!(failure.code, Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::StaleRef);
+    let mut done = routine.steps[..failure.step + usize::from(failure.acted || !was_held_back)].iter();
+    done.any(|step| match step.action {
+        Action::Wait { .. } | Action::ReadText { .. } | Action::ReadTable { .. } | Action::Hover { .. } => false,
+        // An address that holds a value may be all that the site needs.
+        Action::Navigate { .. } => !step.params().is_empty(),
+        Action::Fill { .. } => !step.expect.requests.is_empty(),
+        _ => true,
+    })
+}
+
+fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
+    let latest = earlier.iter().flatten().max_by_key(|sending| sending.at as u64);
+    let when = latest.filter(|it| it.at > 0.0).map(|it| format!(", last at {}", iso(it.at)));
+    let list = latest.and_then(|it| it.list.as_ref()).map(|name| format!(" from {}", quoted(name, 200)));
+    let reason = match earlier.iter().flatten().count() {
+        0 => "Nothing was run, as an unfinished run of this list sent rows that it no longer has. If they are in it with \
+              other values, take them out."
+            .to_owned(),
+        count => format!(
+            "Nothing was run, as {count} of these {} rows had been sent before{}{}.",
+            earlier.len(),
+            when.unwrap_or_default(),
+            list.unwrap_or_default(),
+        ),
+    };
+    let row = |(index, sending): (usize, Option<Sending>)| {
+        sending.map_or_else(|| Row { index, ..Row::default() }, |sending| Row::earlier(index, sending))
+    };
+    let held = Held { reason, to_send_all: if is_recent { "restart" } else { "newList" } };
+    Batch { rows: earlier.into_iter().enumerate().map(row).collect(), held: Some(held) }
+}
+
+async fn send(
+    caller: &Caller,
+    replays: &Replays,
+    routine: &Routine,
+    record: &Record<'_>,
+    index: usize,
+    values: &Values,
+    options: Options,
+) -> Result<Row> {
+    let outcome = Outcome { status: Status::InDoubt, ..Outcome::default() };
+    let undo =
+        record.note(Row { index, outcome, note: Some(DOUBT.to_owned()), ..Row::default() }, caller.now()).await?;
+    let ran = super::run(caller, replays, routine, values, Options { keeps_failed_tab: false, ..options }).await;
+    let row = ran.map(|outcome| Row { index, outcome, ..Row::default() });
+    match &row {
+        Ok(row) if may_have_sent(routine, &row.outcome) => drop(record.note(row.for_store()?, caller.now()).await?),
+        _ => caller.ports().store.write(vec![undo]).await?,
+    }
+    row
+}
+
+/// `sets` has the result of [`Routine::values`] for each of the list's rows.
+pub async fn run(
+    caller: &Caller,
+    replays: &Replays,
+    routine: &Routine,
+    list: &List<'_>,
+    sets: &[Values],
+    options: Options,
+    repeats: Repeats,
+) -> Result<Batch> {
+    let (ports, running) = (caller.ports(), &replays.batches);
+    if !running.borrow_mut().insert(routine.name.clone()) {
+        return Err(Problem::new(
+            Code::LimitExceeded,
+            "This routine is already running a list of rows. Wait for that to end.",
+        ));
+    }
+    let (_alone, _residence) =
+        (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.env.reside());
+    let salt = [ports.runtime.random(), ports.runtime.random()];
+    // Two lists that begin together must not each give the record a salt.
+    let turn = replays.record.turn().await;
+    let record = Record::open(&*ports.store, routine, list, caller.now(), salt).await?;
+    drop(turn);
+    let plan = record.plan(repeats).await?;
+    if plan.is_held {
+        return Ok(hold(plan));
+    }
+    let (mut rows, mut failures) = (Vec::new(), 0);
+    for (index, (values, earlier)) in sets.iter().zip(plan.earlier).enumerate() {
+        let mut row = match earlier {
+            Some(sending) => Row::earlier(index, sending),
+            None => send(caller, replays, routine, &record, index, values, options).await?,
+        };
+        if let Some(failure) = &mut row.outcome.failure {
+            failures += usize::from(!row.earlier);
+            if failures > WHOLE_SNAPSHOTS {
+                failure.snapshot.clear();
+            }
+        }
+        let status = json!(row.outcome.status);
+        let message = format!("row {} of {}: {}", index + 1, sets.len(), status.as_str().unwrap_or_default());
+        caller.report_progress(&message, Some((index + 1) as f64 * 100.0 / sets.len() as f64));
+        rows.push(row);
+    }
+    Ok(Batch { rows, held: None })
+}

@@ -1,0 +1,44 @@
+//! Which routines are running.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use tabroost_base::sync::{Queue, Signal};
+
+#[derive(Default)]
+pub struct Replays {
+    /// A name for each run.
+    names: RefCell<Vec<String>>,
+    ended: Signal,
+    /// The routines that are running a list of rows.
+    pub(super) batches: RefCell<HashSet<String>>,
+    /// Held while the record of sent rows is opened.
+    pub(super) record: Queue,
+}
+
+/// A run, until it is dropped.
+pub struct Running<'a> {
+    replays: &'a Replays,
+    name: &'a str,
+}
+
+impl Replays {
+    pub fn enter<'a>(&'a self, name: &'a str) -> Running<'a> {
+        self.names.borrow_mut().push(name.to_owned());
+        Running { replays: self, name }
+    }
+
+    /// Enters once no other run of the routine is going.
+    pub async fn alone<'a>(&'a self, name: &'a str) -> Running<'a> {
+        let is_free = || self.names.borrow().iter().all(|other| other != name);
+        self.ended.until(|| is_free().then(|| self.enter(name))).await
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        let mut names = self.replays.names.borrow_mut();
+        names.iter().position(|name| name == self.name).map(|at| names.swap_remove(at));
+        self.replays.ended.notify();
+    }
+}

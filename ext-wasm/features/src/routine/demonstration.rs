@@ -1,0 +1,151 @@
+//! The steps of a run or of a RecordingSession, less those that were only the way to the next.
+
+use serde::Deserialize;
+use serde_json::Value;
+use tabroost_base::json::Fields;
+use tabroost_base::text::shorten;
+use tabroost_page::tab::parse_ref;
+use tabroost_privacy::redact::REDACTED;
+use tabroost_protocol::{Problem, Result};
+
+use crate::recording::run::{Run, Step, given_session, shortfall_of};
+use crate::steps::action::{Action, Locators, Target};
+
+#[derive(Clone, Debug, Default)]
+pub struct Demonstration {
+    pub start: String,
+    pub steps: Vec<Step>,
+    pub warnings: Vec<String>,
+    /// Why its end may be missing.
+    pub shortfall: Option<&'static str>,
+}
+
+/// For a session from another recorder, whose interactions have only selectors.
+fn from_arguments(tool: &str, args: &Value) -> Option<Vec<Action>> {
+    let named = |args: &Value, key: &str| {
+        let selector = args[key].as_str().filter(|selector| parse_ref(selector).is_none())?;
+        Some(Target {
+            locators: Locators { css: Some(selector.to_owned()), ..Locators::default() },
+            ..Target::default()
+        })
+    };
+    let text = |args: &Value, key: &str| args[key].as_str().map_or_else(|| args[key].to_string(), str::to_owned);
+    let target = named(args, "selector");
+    Some(vec![match tool {
+        "browser_navigate" => Action::Navigate { url: args["url"].as_str()?.to_owned() },
+        "browser_click" | "user_click" => Action::Click { target: target?, button: None, modifiers: Vec::new() },
+        "browser_double_click" => Action::DoubleClick { target: target? },
+        "browser_hover" => Action::Hover { target: target? },
+        "browser_type" | "user_type" => Action::Fill { target: target?, value: args["text"].as_str()?.to_owned() },
+        "browser_select_option" => Action::Select { target: target?, values: vec![text(args, "value")] },
+        "browser_press_key" | "user_keypress" => Action::Press { target, key: args["key"].as_str()?.to_owned() },
+        "browser_drag" => Action::Drag { target: named(args, "from")?, to: named(args, "to")? },
+        "browser_file_upload" => Action::Upload { target: target?, files: Vec::deserialize(&args["files"]).ok()? },
+        "browser_fill_form" => {
+            let fill =
+                |field: &Value| Some(Action::Fill { target: named(field, "selector")?, value: text(field, "value") });
+            return args.list("fields").iter().map(fill).collect();
+        }
+        "browser_scroll" => return Some(Vec::new()),
+        _ => return None,
+    }])
+}
+
+impl Demonstration {
+    pub fn of_run(run: &Run) -> Result<Self> {
+        Self::of_session(&run.session())
+    }
+
+    pub fn of_session(session: &Value) -> Result<Self> {
+        let session = &given_session(session)?;
+        let pages = session.list("pages");
+        let addresses =
+            [session["metadata"].text("initialUrl")].into_iter().chain(pages.iter().map(|page| page.text("url")));
+        let warnings = session["metadata"].list("warnings").iter().flat_map(Value::as_str).map(str::to_owned).collect();
+        let mut demonstration = Self { warnings, shortfall: shortfall_of(session), ..Self::default() };
+        demonstration.start.extend(addresses.filter(|url| url.starts_with("http")).take(1));
+        let mut interactions: Vec<_> = pages.iter().flat_map(|page| page.list("interactions")).collect();
+        // With several tabs, the pages overlap in time.
+        interactions.sort_by_key(|interaction| interaction.text("timestamp"));
+        for (index, interaction) in interactions.into_iter().enumerate() {
+            demonstration.add(index, interaction)?;
+        }
+        demonstration.tidy();
+        Ok(demonstration)
+    }
+
+    fn add(&mut self, index: usize, interaction: &Value) -> Result<()> {
+        let (tool, args) = (interaction.text("tool"), &interaction["args"]);
+        let damaged = |error| Problem::invalid("session", format!("is damaged at interaction {index}: {error}."));
+        match interaction.get("steps").map(Vec::<Step>::deserialize).transpose().map_err(damaged)? {
+            // What the person did is theirs to do again.
+            _ if tool == "request_handover" => {
+                let (reason, until) =
+                    (args.text("reason").to_owned(), serde_json::from_value(args["until"].clone()).unwrap_or_default());
+                let step = Step::new(0.0, Action::Handover { reason, until });
+                if self.steps.last().is_none_or(|last| last.action != step.action) {
+                    self.steps.push(step);
+                }
+            }
+            Some(steps) if !steps.is_empty() => self.steps.extend(steps),
+            _ if tool == "browser_evaluate" => self.warnings.push(format!(
+                "The script {:?} is left out. If the task needs it, add an `evaluate` step.",
+                shorten(args.text("expression"), 60)
+            )),
+            Some(_) => {}
+            None => match from_arguments(tool, args) {
+                Some(actions) => self.steps.extend(actions.into_iter().map(|action| {
+                    let secret = matches!(&action, Action::Fill { value, .. } if value == REDACTED);
+                    Step { secret, ..Step::new(0.0, action) }
+                })),
+                None => self
+                    .warnings
+                    .push(format!("Interaction {index} ({}) cannot be replayed, and is left out.", shorten(tool, 40))),
+            },
+        }
+        Ok(())
+    }
+
+    fn tidy(&mut self) {
+        let is_text_field =
+            |target: &Target| matches!(target.role.as_str(), "textbox" | "searchbox" | "spinbutton" | "slider");
+        let has_effects =
+            |step: &Step| !step.effects.requests.is_empty() || step.effects.url.is_some() || step.effects.opens_tab;
+        let is_same = |a: &Step, b: &Step| {
+            a.tab == b.tab
+                && a.action
+                    .target()
+                    .zip(b.action.target())
+                    .is_some_and(|(a, b)| a.role == b.role && a.locators == b.locators && a.row == b.row)
+        };
+        let steps = std::mem::take(&mut self.steps);
+        for (index, step) in steps.iter().enumerate() {
+            let next = steps.get(index + 1);
+            let is_filled_next =
+                next.is_some_and(|next| matches!(next.action, Action::Fill { .. }) && is_same(step, next));
+            let is_noise = match &step.action {
+                Action::Click { target, button: None, .. } | Action::DoubleClick { target } => {
+                    is_filled_next && (is_text_field(target) || target.role == "combobox" || target.name.is_none())
+                }
+                // The next step takes the focus anyway.
+                Action::Press { key, .. } if key.ends_with("Tab") => {
+                    !has_effects(step) && next.is_some_and(|next| next.action.target().is_some())
+                }
+                _ => false,
+            };
+            if is_noise {
+                continue;
+            }
+            // A field that is corrected before the form is sent keeps only its last value.
+            let sets_value =
+                |step: &Step| matches!(step.action, Action::Fill { .. } | Action::Select { .. } | Action::Check { .. });
+            let open = self.steps.iter().rev().take_while(|earlier| sets_value(earlier) && !has_effects(earlier));
+            let corrected =
+                open.enumerate().find(|(_, earlier)| sets_value(step) && is_same(earlier, step)).map(|(back, _)| back);
+            match corrected.map(|back| self.steps.len() - 1 - back) {
+                Some(at) if !has_effects(step) => self.steps[at] = step.clone(),
+                _ => self.steps.push(step.clone()),
+            }
+        }
+    }
+}

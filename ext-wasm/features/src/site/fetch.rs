@@ -1,0 +1,81 @@
+//! Loads a site's text files through a tab, so that they come by the person's own network and logins.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use tabroost_base::json::Fields;
+use tabroost_call::artifact::Stream;
+use tabroost_call::context::TabCx;
+use tabroost_page::tab::World;
+use tabroost_protocol::lend::Contents;
+use tabroost_protocol::{Code, Problem, Result};
+use url::Url;
+
+use super::robots;
+use super::robots::Robots;
+
+const ANSWER_MS: f64 = 15_000.0;
+
+pub struct Text {
+    pub status: u32,
+    /// Empty unless the status is a success.
+    pub text: String,
+    /// Whether it is longer than was asked for, or its gzip is damaged.
+    pub is_cut: bool,
+}
+
+/// `cx` is a tab from `request::tab_at`. Only its own origin gets cookies.
+pub async fn text(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
+    cx.admit_site(url.as_str()).await?;
+    let late = || Problem::new(Code::Timeout, format!("{url} did not answer in time."));
+    cx.ports().within(ANSWER_MS, load(cx, url, most_bytes)).await.unwrap_or_else(|| Err(late()))
+}
+
+async fn load(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
+    let top = cx.tab.top_document().await?;
+    let is_own = cx.page_url().is_some_and(|page| page.origin() == url.origin());
+    let options = json!({ "disableCache": true, "includeCredentials": is_own });
+    let params = json!({ "frameId": top.frame, "url": url.as_str(), "options": options });
+    let mut loaded = cx.send("Network.loadNetworkResource", params).await?["resource"].take();
+    let status = loaded.number("httpStatusCode") as u32;
+    if loaded["success"] != true {
+        let failure = || {
+            Problem::new(
+                Code::NavigationFailed,
+                format!("{url} could not be loaded ({}).", loaded.text("netErrorName")),
+            )
+        };
+        return if status >= 400 { Ok(Text { status, text: String::new(), is_cut: false }) } else { Err(failure()) };
+    }
+    let (mut stream, mut bytes) = (Stream::new(top.session(), loaded["stream"].take()), Vec::new());
+    while bytes.len() <= most_bytes
+        && let Some(chunk) = stream.next().await?
+    {
+        match chunk {
+            Contents::Text(text) => bytes.extend(text.bytes()),
+            Contents::Base64(text) => BASE64_STANDARD.decode_vec(text, &mut bytes).map_err(Problem::internal)?,
+        }
+    }
+    let is_cut = bytes.len() > most_bytes;
+    bytes.truncate(most_bytes);
+    if ![[0x1f, 0x8b], [0xff, 0xfe], [0xfe, 0xff]].iter().any(|mark| bytes.starts_with(mark)) {
+        return Ok(Text { status, text: String::from_utf8_lossy(&bytes).into_owned(), is_cut });
+    }
+    let args = json!([BASE64_STANDARD.encode(bytes), most_bytes]);
+    let unpacked = cx.tab.run_script(&top, World::Isolated, "transfer", "unpack", args).await?;
+    Ok(Text { status, text: unpacked.text("text").to_owned(), is_cut: is_cut || unpacked["cut"] == true })
+}
+
+/// A missing file allows everything. One that cannot be had is an error, as by RFC 9309 it forbids everything.
+pub async fn robots(cx: &TabCx, site: &Url) -> Result<(Url, Text, Robots)> {
+    let url = site.join("/robots.txt").map_err(Problem::internal)?;
+    let mut file = text(cx, &url, robots::MOST_BYTES).await?;
+    if file.status == 429 || file.status >= 500 {
+        let message = format!("{url} answered HTTP {}.", file.status);
+        return Err(Problem::new(Code::NavigationFailed, message).with("status", file.status));
+    }
+    if file.is_cut {
+        file.text.truncate(file.text.rfind(['\n', '\r']).unwrap_or_default());
+    }
+    let robots = Robots::parse(&file.text);
+    Ok((url, file, robots))
+}

@@ -1,0 +1,279 @@
+//! What was done, and to which element. Recordings and routines share these.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tabroost_base::json::{drop_nulls, is_default};
+use tabroost_base::text::quoted;
+
+/// An element, by what it means to a person and then by where it was. A target that is written by hand needs only a
+/// `name` or one locator.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Target {
+    /// Its ARIA role, or `generic`. Empty for any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub role: String,
+    /// `None` for any; empty if it has none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// What an element without a name shows instead.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: String,
+    /// The texts that tell its row, list item or card from the others.
+    #[serde(skip_serializing_if = "is_default")]
+    pub row: Vec<String>,
+    /// The name of the dialog, form or group around it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub section: String,
+    /// The nearest heading before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heading: String,
+    /// The address of its frame, without the query. Empty in the top document.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frame: String,
+    /// Whether it is in a shadow root, where XPath does not reach.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shadow: bool,
+    /// How many other elements fitted all of the above, so that only locators told it apart.
+    #[serde(skip_serializing_if = "is_default")]
+    pub twins: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub locators: Locators,
+}
+
+/// Each matched the element alone when it was recorded. All but `xpath` are CSS.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Locators {
+    /// By test id, id, name or aria-label.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attribute: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub class_chain: Option<String>,
+    /// Any selector. The recorder's is a path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub css: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub xpath: Option<String>,
+}
+
+impl Locators {
+    /// Each with the name of its rail, the sturdiest first.
+    pub fn rails(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let rails = [
+            ("attribute", &self.attribute),
+            ("classChain", &self.class_chain),
+            ("css", &self.css),
+            ("xpath", &self.xpath),
+        ];
+        rails.into_iter().filter_map(|(rail, value)| Some((rail, value.as_deref()?)))
+    }
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
+    }
+
+    /// The best value for a command's `selector`.
+    pub fn selector(&self) -> String {
+        self.locators.rails().next().map_or_else(|| format!("text={}", self.name()), |(_, value)| value.to_owned())
+    }
+
+    /// The selector kernel's `{verified, selector: {type, value, rail}, rails}`.
+    pub fn kernel(&self) -> Value {
+        let Locators { attribute, class_chain, css, xpath } = &self.locators;
+        let preferred = [("attribute", attribute), ("xpath", xpath), ("classChain", class_chain), ("css", css)];
+        let selector = preferred.into_iter().find_map(|(rail, value)| {
+            Some(json!({ "type": if rail == "xpath" { "xpath" } else { "css" }, "value": value.as_ref()?, "rail": rail }))
+        });
+        let text: Option<String> =
+            Some(self.name().chars().take(80).collect()).filter(|text: &String| !text.is_empty());
+        let role_and_text = text.as_ref().map(|text| format!("{}[{text}]", self.role));
+        json!({
+            "verified": selector.is_some(),
+            "selector": selector,
+            "rails": { "attribute": attribute, "xpath": xpath, "classChain": class_chain, "textContent": text, "rolePlusText": role_and_text },
+        })
+    }
+
+    /// For a sentence: `button "Edit" in the row "Ada"`.
+    pub fn label(&self) -> String {
+        let role = if matches!(self.role.as_str(), "" | "generic") { "element" } else { &self.role };
+        let name = match &self.name {
+            Some(name) if name.is_empty() => String::new(),
+            Some(name) => format!(" {}", quoted(name, 60)),
+            None => format!(" {}", self.selector()),
+        };
+        let row = (!self.row.is_empty()).then(|| format!(" in the row {}", quoted(&self.row.join(" | "), 80)));
+        format!("{role}{name}{}", row.unwrap_or_default())
+    }
+}
+
+/// How long a routine waits for the person.
+const HANDOVER_MS: u32 = 600_000;
+
+/// In a routine, any text here may hold `{{parameter}}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+#[allow(clippy::large_enum_variant, reason = "nearly every variant holds a target, and only a drag holds two")]
+pub enum Action {
+    Navigate {
+        url: String,
+    },
+    Back {},
+    Forward {},
+    Reload {},
+    Click {
+        target: Target,
+        /// `right` or `middle`.
+        #[serde(default, skip_serializing_if = "is_default")]
+        button: Option<String>,
+        /// Of `ctrl`, `alt`, `shift` and `meta`.
+        #[serde(default, skip_serializing_if = "is_default")]
+        modifiers: Vec<String>,
+    },
+    DoubleClick {
+        target: Target,
+    },
+    Hover {
+        target: Target,
+    },
+    /// Replaces what the field holds.
+    Fill {
+        target: Target,
+        value: String,
+    },
+    /// Chooses options by their labels.
+    Select {
+        target: Target,
+        values: Vec<String>,
+    },
+    /// `value` is `true` or `false`.
+    Check {
+        target: Target,
+        value: String,
+    },
+    /// A key or a chord, such as `Control+s`, in the target or else wherever the focus is.
+    Press {
+        #[serde(default, skip_serializing_if = "is_default")]
+        target: Option<Target>,
+        key: String,
+    },
+    /// A recording knows only the files' names. A routine needs their paths.
+    Upload {
+        target: Target,
+        files: Vec<String>,
+    },
+    Drag {
+        target: Target,
+        to: Target,
+    },
+    /// Answers an alert, confirm or prompt, if it says `message`.
+    Dialog {
+        accept: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        message: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        value: Option<String>,
+    },
+    /// Waits for the target to be shown.
+    Wait {
+        target: Target,
+    },
+    /// Puts the target's text, or a field's value, into the run's `outputs`.
+    ReadText {
+        target: Target,
+        output: String,
+    },
+    /// Puts a table into the run's `outputs`, as an object for each row, keyed by the headers.
+    ReadTable {
+        target: Target,
+        output: String,
+    },
+    /// Asks the person for something, and waits for their Done or for the condition.
+    Handover {
+        reason: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        until: Option<tabroost_protocol::condition::Condition>,
+    },
+    Evaluate {
+        expression: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        output: Option<String>,
+    },
+}
+
+impl Action {
+    /// As in the `action` field.
+    pub fn name(&self) -> String {
+        json!(self)["action"].as_str().unwrap_or_default().to_owned()
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Click { target, .. }
+            | Self::DoubleClick { target }
+            | Self::Hover { target }
+            | Self::Fill { target, .. }
+            | Self::Select { target, .. }
+            | Self::Check { target, .. }
+            | Self::Upload { target, .. }
+            | Self::Drag { target, .. }
+            | Self::Wait { target }
+            | Self::ReadText { target, .. }
+            | Self::ReadTable { target, .. } => Some(target),
+            Self::Press { target, .. } => target.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The target, and where a drag ends.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.target().into_iter().chain(if let Self::Drag { to, .. } = self { Some(to) } else { None })
+    }
+
+    /// Why it may not replay as it was meant.
+    pub fn weakness(&self) -> Option<String> {
+        let is_unknown = |target: &&Target| {
+            target.twins > 0 || (target.name.as_deref() == Some("") && target.icon.is_empty() && target.row.is_empty())
+        };
+        let target = self.targets().find(is_unknown)?;
+        let (action, label, selector) = (self.name(), target.label(), target.selector());
+        Some(format!("The {action} on {label} ({selector}) relies on where it is, as its name does not set it apart."))
+    }
+
+    /// The command that does it, and its arguments. `name` spells a target as a `selector`.
+    pub fn command(&self, name: impl Fn(&Target) -> String) -> (&'static str, Value) {
+        let (command, mut args) = match self {
+            Self::Navigate { url } => ("browser_navigate", json!({ "url": url })),
+            Self::Back {} => ("browser_go_back", json!({})),
+            Self::Forward {} => ("browser_go_forward", json!({})),
+            Self::Reload {} => ("browser_reload", json!({})),
+            Self::Click { button, modifiers, .. } => {
+                let held = (!modifiers.is_empty()).then(|| modifiers.iter().map(|key| (key, true)).collect::<Value>());
+                ("browser_click", json!({ "button": button, "modifiers": held }))
+            }
+            Self::DoubleClick { .. } => ("browser_double_click", json!({})),
+            Self::Hover { .. } => ("browser_hover", json!({})),
+            Self::Fill { value, .. } => ("browser_type", json!({ "text": value, "clearFirst": true })),
+            Self::Select { values, .. } => match values.as_slice() {
+                [value] => ("browser_select_option", json!({ "value": value })),
+                _ => ("browser_select_option", json!({ "values": values })),
+            },
+            Self::Check { value, .. } => ("browser_check", json!({ "checked": value != "false" })),
+            Self::Press { key, .. } => ("browser_press_key", json!({ "key": key })),
+            Self::Upload { files, .. } => ("browser_file_upload", json!({ "files": files })),
+            Self::Drag { target, to } => return ("browser_drag", json!({ "from": name(target), "to": name(to) })),
+            Self::Dialog { accept, value, .. } => ("handle_dialog", json!({ "accept": accept, "promptText": value })),
+            Self::Wait { .. } | Self::ReadText { .. } | Self::ReadTable { .. } => ("browser_snapshot", json!({})),
+            Self::Handover { reason, until } => {
+                ("request_handover", json!({ "reason": reason, "until": until, "timeoutMs": HANDOVER_MS }))
+            }
+            Self::Evaluate { expression, .. } => ("browser_evaluate", json!({ "expression": expression })),
+        };
+        args["selector"] = self.target().map(name).into();
+        drop_nulls(&mut args);
+        (command, args)
+    }
+}

@@ -1,0 +1,6 @@
+//! What a step of a task is, and how its element is recognised again. Recordings and routines share this.
+
+pub mod action;
+pub mod identity;
+pub mod template;
+pub mod wording;

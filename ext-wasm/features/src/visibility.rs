@@ -1,0 +1,44 @@
+//! Which sites a stored thing tells of. A client whose site rules close one of them is not shown it.
+
+use std::collections::BTreeSet;
+
+use tabroost_call::context::Caller;
+use tabroost_privacy::site_rules::{Access, origin_of};
+use tabroost_protocol::Result;
+
+use crate::recording::run::{Head, Run};
+use crate::routine::Routine;
+use crate::steps::action::Action;
+use crate::steps::template;
+use crate::steps::template::Values;
+
+/// The origins that it opens with these values, and the bare hosts that its steps expect.
+pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
+    let opened = routine.steps.iter().filter_map(|step| match &step.action {
+        Action::Navigate { url } => origin_of(&template::fill(url, values)),
+        _ => None,
+    });
+    opened.chain(routine.steps.iter().filter_map(|step| step.expect.host.clone())).collect()
+}
+
+pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
+    sites.iter().try_for_each(|site| {
+        // An `allow` entry may have a port, which a bare host cannot be held to.
+        let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
+        let is_exempt = origin != *site && caller.fence().access(&origin) == Access::Unlisted;
+        if is_exempt { Ok(()) } else { caller.check_may_see(&origin) }
+    })
+}
+
+pub fn check_routine(caller: &Caller, routine: &Routine) -> Result<()> {
+    check_sites(caller, &sites_of(routine, &Values::default()))
+}
+
+pub fn may_see_head(caller: &Caller, head: &Head) -> bool {
+    caller.may_see(&head.target_url) && head.final_state.as_ref().is_none_or(|state| caller.may_see(&state.url))
+}
+
+pub fn check_run(caller: &Caller, run: &Run) -> Result<()> {
+    let visited = run.visits.iter().map(|visit| &visit.url);
+    visited.chain([&run.head.target_url]).try_for_each(|url| caller.check_may_see(url))
+}

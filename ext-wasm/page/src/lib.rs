@@ -1,0 +1,5 @@
+//! An attached tab, and what is known of its page.
+
+pub mod capture;
+pub mod snapshot;
+pub mod tab;

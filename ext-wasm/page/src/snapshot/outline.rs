@@ -1,0 +1,269 @@
+//! Turns the mirror's elements into the lines worth showing: text joins into runs, wrappers vanish, and each text is
+//! said once.
+
+use std::rc::Rc;
+
+use tabroost_base::text::{collapse, escaped};
+
+use super::item::{is_control, is_named_by_content};
+use super::mirror::{Child, Items, Node};
+use super::{Flags, Item, Key, Mirror};
+
+/// A dropdown with more options than this only says how many.
+const LISTED_OPTIONS: usize = 15;
+/// An element with a mouse listener and more lines than this is taken to listen for its descendants.
+const LISTENER_LINES: usize = 6;
+
+/// Collects the items under one element.
+struct Flow {
+    owner: Key,
+    items: Vec<Rc<Item>>,
+    run: String,
+    preformatted: bool,
+}
+
+impl Flow {
+    fn end_run(&mut self) {
+        let text = if self.preformatted { self.run.trim().to_owned() } else { collapse(&self.run) };
+        self.run.clear();
+        self.preformatted = false;
+        if !text.is_empty() {
+            self.items.push(Rc::new(Item { key: self.owner, role: "text".to_owned(), text, ..Item::default() }));
+        }
+    }
+}
+
+impl Node {
+    fn has_own_line(&self) -> bool {
+        (!self.role.is_empty() || self.reference != 0) && !self.flags.has(Flags::CONCEALED)
+    }
+}
+
+impl Mirror {
+    pub(super) fn items(&self, node: &Node) -> Items {
+        if let Some(items) = self.built.borrow().get(&node.id) {
+            return items.clone();
+        }
+        let mut flow = Flow { owner: self.key(node.id), items: Vec::new(), run: String::new(), preformatted: false };
+        self.pour(node, &mut flow);
+        flow.end_run();
+        let mut items = flow.items;
+        if node.flags.has(Flags::LABEL) {
+            items.retain(|item| !item.is_text());
+        }
+        drop_captions(&mut items);
+        let items: Items = if node.has_own_line() { self.wrap(node, items) } else { items }.into();
+        self.built.borrow_mut().insert(node.id, items.clone());
+        items
+    }
+
+    fn pour(&self, node: &Node, flow: &mut Flow) {
+        for child in &node.children {
+            match child {
+                Child::Text(_) if node.flags.has(Flags::CONCEALED | Flags::TEXT_CONCEALED) => {}
+                Child::Text(text) => {
+                    flow.preformatted |= node.flags.has(Flags::PREFORMATTED);
+                    flow.run.push_str(text);
+                }
+                Child::Element(id) => match self.node(*id) {
+                    Some(child) if child.has_own_line() || child.flags.has(Flags::BLOCK | Flags::LABEL) => {
+                        flow.end_run();
+                        flow.items.extend(self.items(child).iter().cloned());
+                    }
+                    Some(child) => {
+                        let gap = if child.flags.has(Flags::SPACED) { " " } else { "" };
+                        flow.run.push_str(gap);
+                        self.pour(child, flow);
+                        flow.run.push_str(gap);
+                    }
+                    None => {}
+                },
+            }
+        }
+    }
+
+    /// The element's own item around `content`, or the content alone if the element adds nothing to it.
+    fn wrap(&self, node: &Node, content: Vec<Rc<Item>>) -> Vec<Rc<Item>> {
+        let holds_usable = content.iter().any(|item| item.first(&Item::is_usable).is_some());
+        let mut flags = node.flags.states();
+        flags.set(Flags::CLICKABLE, is_clickable(node, &content, holds_usable));
+        let afforded = flags.has(Flags::CLICKABLE | Flags::DRAGGABLE | Flags::SCROLLABLE);
+        if node.role.is_empty() && !afforded {
+            return content;
+        }
+        let is_picture = node.role == "img" && !afforded;
+        let mut item = Item {
+            key: self.key(node.id),
+            role: if node.role.is_empty() { "generic".to_owned() } else { node.role.clone() },
+            name: collapse(&node.name),
+            flags,
+            reference: (node.reference != 0).then_some(node.reference),
+            children: content,
+            ..Item::default()
+        };
+        self.add_extras(node, &mut item);
+        self.name_by_content(node, &mut item, holds_usable);
+        absorb_text(&mut item);
+
+        let is_empty =
+            item.name.is_empty() && item.text.is_empty() && item.value.is_empty() && item.children.is_empty();
+        let counts_when_empty = item.is_usable()
+            || item.role.ends_with("cell")
+            || matches!(
+                item.role.as_str(),
+                "columnheader" | "iframe" | "canvas" | "video" | "audio" | "dialog" | "progressbar"
+            );
+        let is_decoration = is_picture && node.flags.has(Flags::UNSPOKEN);
+        if (is_empty && !counts_when_empty) || is_decoration { Vec::new() } else { vec![Rc::new(item)] }
+    }
+
+    fn add_extras(&self, node: &Node, item: &mut Item) {
+        if node.role == "iframe" {
+            item.children = self.embedded.get(&node.id).map(|items| items.to_vec()).unwrap_or_default();
+        }
+        let Some(extras) = &node.extras else { return };
+        item.value = extras.value.clone().unwrap_or_default();
+        item.notes.extend(extras.level.map(|level| format!("level={level}")));
+        item.notes.extend(extras.r#type.as_ref().map(|kind| format!("type={kind}")));
+        match extras.options.as_deref() {
+            Some(options) if options.len() > LISTED_OPTIONS => item.notes.push(format!("options={}", options.len())),
+            Some(options) => {
+                let option = |label: &String| Item {
+                    key: item.key,
+                    role: "option".to_owned(),
+                    name: collapse(label),
+                    ..Item::default()
+                };
+                item.children = options.iter().map(option).map(Rc::new).collect();
+            }
+            None => {}
+        }
+    }
+
+    fn name_by_content(&self, node: &Node, item: &mut Item, holds_usable: bool) {
+        let has_authored_name = !item.name.is_empty() && !node.flags.has(Flags::WEAK_NAME);
+        let is_control = is_named_by_content(&item.role);
+        let is_brief = || item.children.iter().all(|child| child.children.is_empty()) && item.children.len() <= 3;
+        let takes_name = match item.role.as_str() {
+            "heading" => !holds_usable,
+            "generic" => item.is_usable() && !holds_usable && is_brief(),
+            "cell" | "gridcell" | "columnheader" | "rowheader" | "status" | "alert" | "tooltip" => {
+                matches!(item.children.as_slice(), [only] if only.is_text())
+            }
+            _ => is_control,
+        };
+        if takes_name && !has_authored_name {
+            let mut spoken = String::new();
+            if is_control || item.is_usable() {
+                self.speak(node, &mut spoken);
+            }
+            let mut name = collapse(&spoken);
+            if name.is_empty() && (item.name.is_empty() || !is_control) {
+                name = visible_words(&item.children);
+            }
+            if !name.is_empty() {
+                item.name = name;
+            }
+            item.children = usable_parts(&item.children, &item.role);
+        } else if is_control {
+            let is_echo =
+                |child: &Rc<Item>| child.role == "img" || (child.is_text() && item.name.contains(&child.text));
+            item.children =
+                item.children.iter().filter(|child| child.is_usable() || !is_echo(child)).cloned().collect();
+        }
+        if item.name.is_empty()
+            && let Some(url) = node.extras.as_ref().and_then(|extras| extras.url.as_ref())
+        {
+            item.notes.push(format!("url={}", escaped(url).replace([' ', '[', ']'], "_")));
+        }
+    }
+
+    /// The content as a screen reader says it, less the controls and groups inside.
+    fn speak(&self, node: &Node, spoken: &mut String) {
+        for child in &node.children {
+            match child {
+                Child::Text(text) => spoken.push_str(text),
+                Child::Element(id) => {
+                    let Some(child) = self.node(*id).filter(|child| !child.flags.has(Flags::UNSPOKEN)) else {
+                        continue;
+                    };
+                    if is_control(&child.role) || matches!(child.role.as_str(), "group" | "menu") {
+                        continue;
+                    }
+                    let is_named =
+                        !child.name.is_empty() && (!child.flags.has(Flags::WEAK_NAME) || child.children.is_empty());
+                    let gap = if is_named || child.flags.has(Flags::BLOCK | Flags::SPACED) { " " } else { "" };
+                    spoken.push_str(gap);
+                    if is_named {
+                        spoken.push_str(&child.name)
+                    } else {
+                        self.speak(child, spoken)
+                    }
+                    spoken.push_str(gap);
+                }
+            }
+        }
+    }
+}
+
+fn is_clickable(node: &Node, content: &[Rc<Item>], holds_usable: bool) -> bool {
+    if node.flags.has(Flags::CLICKABLE) {
+        return !matches!(content, [only] if only.is_usable() && node.role.is_empty());
+    }
+    let is_small = || !holds_usable && content.iter().map(|item| item.line_count()).sum::<usize>() <= LISTENER_LINES;
+    node.flags.has(Flags::LISTENS)
+        && match node.role.as_str() {
+            "row" | "listitem" => true,
+            "" | "cell" | "gridcell" | "columnheader" | "img" | "heading" | "article" => is_small(),
+            _ => false,
+        }
+}
+
+fn visible_words(items: &[Rc<Item>]) -> String {
+    let mut words = Vec::new();
+    for item in items {
+        item.walk(&mut |item, _| words.push(item.words()));
+    }
+    collapse(&words.join(" "))
+}
+
+/// What is left to show of content that has become the name of a `role`.
+fn usable_parts(items: &[Rc<Item>], role: &str) -> Vec<Rc<Item>> {
+    let is_whole = matches!(role, "button" | "link");
+    let keep = |item: &Rc<Item>| {
+        let is_own = if is_whole { is_control(&item.role) } else { item.is_usable() };
+        if is_own || matches!(item.role.as_str(), "group" | "menu") {
+            vec![item.clone()]
+        } else {
+            usable_parts(&item.children, role)
+        }
+    };
+    items.iter().flat_map(keep).collect()
+}
+
+/// Drops a text that only repeats the name of the control or group next to it.
+fn drop_captions(items: &mut Vec<Rc<Item>>) {
+    items.dedup_by(|next, text| {
+        let is_caption =
+            text.is_text() && !next.is_text() && next.name == text.text && !is_named_by_content(&next.role);
+        let is_caption = is_caption && next.reference.is_some() && next.role != "generic";
+        if is_caption {
+            *text = next.clone();
+        }
+        is_caption
+    });
+}
+
+/// Drops a legend or caption that is the item's name, and moves a lone text onto the item's own line.
+fn absorb_text(item: &mut Item) {
+    if let Some(caption) = item.children.iter().position(|child| child.is_text() && child.text == item.name) {
+        item.children.remove(caption);
+    }
+    if let [only] = item.children.as_slice()
+        && only.is_text()
+        && item.value.is_empty()
+    {
+        item.text = only.text.clone();
+        item.children.clear();
+    }
+}

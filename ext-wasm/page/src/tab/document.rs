@@ -1,0 +1,257 @@
+//! One document in one frame, and the ways to run our scripts in it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use futures::FutureExt;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_base::sync::Queue;
+use tabroost_chrome::debugger::{Sent, Session, Unanswered, document_gone, exception_text, is_document_gone};
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::Tab;
+use super::read::Facts;
+use crate::snapshot::Mirror;
+
+/// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
+/// change in how the collector is called needs a new name.
+pub const WORLD_NAME: &str = "tabroost-2";
+
+thread_local! {
+    static TICKETS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A JavaScript world in one document.
+#[derive(Clone)]
+pub struct Context {
+    pub session: Session,
+    /// Means nothing once the frame has moved to another process, unlike `unique_id`.
+    pub id: i64,
+    pub unique_id: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum World {
+    /// Ours: it shares the DOM, and the page can neither see nor patch it.
+    Isolated,
+    /// The page's own, for what needs its globals.
+    Main,
+}
+
+impl Context {
+    /// `options` are further parameters of `Runtime.callFunctionOn`.
+    fn call(&self, function: &str, arguments: Vec<Value>, mut options: Value, unanswered: Unanswered) -> Sent {
+        options["functionDeclaration"] = function.into();
+        options["uniqueContextId"] = self.unique_id.as_str().into();
+        options["arguments"] = arguments.into();
+        self.session.send_with("Runtime.callFunctionOn", options, unanswered)
+    }
+}
+
+fn by_value(args: Value) -> Vec<Value> {
+    let Value::Array(args) = args else { return Vec::new() };
+    args.into_iter().map(|value| Value::from_iter([("value", value)])).collect()
+}
+
+/// The `result` of a call that did not throw.
+fn returned(mut reply: Value) -> Result<Value> {
+    match reply.get("exceptionDetails") {
+        Some(details) => Err(Problem::internal(format!("Our script failed in the page: {}", exception_text(details)))),
+        None => Ok(reply["result"].take()),
+    }
+}
+
+/// The collector answers in JSON.
+fn parsed<T: DeserializeOwned>(reply: Result<Value>) -> Result<T> {
+    serde_json::from_str(returned(reply?)?.text("value")).map_err(Problem::internal)
+}
+
+pub struct Document {
+    pub frame: String,
+    /// The isolated world, in which the collector runs.
+    pub context: Context,
+    pub serial: u32,
+    /// Tells our calls from those of an earlier run of the worker.
+    known_since: f64,
+    pub mirror: RefCell<Mirror>,
+    /// As of the last read.
+    pub facts: RefCell<Facts>,
+    /// The ordinals of refs that end with the next read. An element that is still there gets another.
+    pub retiring: RefCell<Vec<u32>>,
+    pub(super) reading: Queue,
+    /// The action for which the tracker was last armed.
+    pub(super) armed_for: Cell<u32>,
+    /// The frames and listening nodes that the collector has been told of.
+    pub(super) known_frames: RefCell<HashSet<String>>,
+    pub(super) known_listeners: RefCell<HashSet<i64>>,
+    /// Object ids of the page's own globals, by name.
+    pub(super) globals: RefCell<HashMap<&'static str, Value>>,
+}
+
+impl Document {
+    pub(super) fn new(frame: String, context: Context, serial: u32, known_since: f64) -> Self {
+        let (facts, retiring, reading, armed_for, known_frames, known_listeners, globals) = Default::default();
+        let mirror = RefCell::new(Mirror::new(serial));
+        Self {
+            frame,
+            context,
+            serial,
+            known_since,
+            mirror,
+            facts,
+            retiring,
+            reading,
+            armed_for,
+            known_frames,
+            known_listeners,
+            globals,
+        }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.context.session
+    }
+
+    /// Calls a method of the collector with a list of arguments. The call is sent at once.
+    pub fn call<T: DeserializeOwned>(&self, method: &str, args: Value) -> impl Future<Output = Result<T>> + use<T> {
+        self.call_with(method, by_value(args))
+    }
+
+    /// As [`Self::call`], with the protocol's `CallArgument`s, which may name objects.
+    pub fn call_with<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        arguments: Vec<Value>,
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        self.send(method, arguments).map(parsed)
+    }
+
+    fn send(&self, method: &str, mut arguments: Vec<Value>) -> Sent {
+        arguments.insert(0, json!({ "value": method }));
+        self.call_once("tabroost.call", arguments)
+    }
+
+    /// The collector knows a call that is sent again by its ticket, and answers it as it did the first time.
+    fn call_once(&self, function: &str, mut arguments: Vec<Value>) -> Sent {
+        let ticket = format!("{}:{}", self.known_since, TICKETS.replace(TICKETS.get().wrapping_add(1)));
+        arguments.insert(0, json!({ "value": ticket }));
+        let function = format!("(ticket, ...args) => tabroost.once(ticket, () => {function}(...args))");
+        let options = json!({ "awaitPromise": true, "returnByValue": true });
+        self.context.call(&function, arguments, options, Unanswered::SendAgain)
+    }
+
+    /// Calls a method of the collector whose answer nobody needs.
+    pub fn post(&self, method: &str) {
+        drop(self.send(method, Vec::new()));
+    }
+
+    /// The protocol's `RemoteObject` for what one of the collector's object methods returns.
+    pub async fn object(&self, method: &str, argument: Value, options: Value) -> Result<Value> {
+        let (function, arguments) = ("(method, id) => tabroost[method](id)", by_value(json!([method, argument])));
+        let unanswered = if method == "takeKept" { Unanswered::Fail } else { Unanswered::SendAgain };
+        returned(self.context.call(function, arguments, options, unanswered).await?)
+    }
+
+    /// The node with this backend id, as a `CallArgument` in our world.
+    pub fn resolve(&self, backend_id: &Value) -> impl Future<Output = Result<Value>> + use<> {
+        let params =
+            json!({ "backendNodeId": backend_id, "executionContextId": self.context.id, "objectGroup": WORLD_NAME });
+        let sent = self.session().send("DOM.resolveNode", params);
+        async move { Ok(json!({ "objectId": sent.await?["object"]["objectId"] })) }
+    }
+}
+
+impl Tab {
+    pub fn known_document(&self, frame: &str) -> Option<Rc<Document>> {
+        self.state().documents.iter().find(|document| document.frame == frame).cloned()
+    }
+
+    pub fn known_top(&self) -> Option<Rc<Document>> {
+        self.known_document(&self.state().frames.top()?.id)
+    }
+
+    /// Those of every frame that the site rules let be read, in sight or not.
+    pub fn open_documents(&self) -> Vec<Rc<Document>> {
+        let state = self.state();
+        let open = state.frames.iter().filter(|frame| self.access_in(&frame.id).0.may_read());
+        open.filter_map(|frame| self.known_document(&frame.id)).collect()
+    }
+
+    pub async fn top_document(&self) -> Result<Rc<Document>> {
+        self.answer(async { Ok(self.changed.until(|| self.known_top()).await) }).await
+    }
+
+    /// `None` if there is no such frame.
+    pub async fn document_in(&self, frame: &str) -> Result<Option<Rc<Document>>> {
+        if let (access, url) = self.access_in(frame)
+            && !access.may_read()
+        {
+            return Err(access.refusal(&url));
+        }
+        let current = || match self.state().frames.get(frame) {
+            Some(_) => self.known_document(frame).map(Some),
+            None => Some(None),
+        };
+        self.answer(async { Ok(self.changed.until(current).await) }).await
+    }
+
+    pub fn parent_of(&self, document: &Document) -> Option<Rc<Document>> {
+        self.known_document(self.state().frames.get(&document.frame)?.parent.as_deref()?)
+    }
+
+    pub fn main_context(&self, frame: &str) -> Option<Context> {
+        self.state().main_contexts.get(frame).cloned()
+    }
+
+    pub fn context_of(&self, document: &Document, world: World) -> Result<Context> {
+        match world {
+            World::Isolated => Ok(document.context.clone()),
+            World::Main => self.main_context(&document.frame).ok_or_else(document_gone),
+        }
+    }
+
+    /// Calls a method of the collector, unless the page cannot answer.
+    pub async fn ask<T: DeserializeOwned>(&self, document: &Document, method: &str, args: Value) -> Result<T> {
+        parsed(self.answer(document.send(method, by_value(args))).await)
+    }
+
+    /// Until the top document mutates, for at most `ms`: styles and frames change unannounced.
+    pub async fn next_change(&self, ms: f64) -> Result<()> {
+        let top = self.top_document().await?;
+        match self.ask(&top, "waitForChange", json!([ms])).await {
+            Err(problem) if is_document_gone(&problem) => Ok(()),
+            waited => waited,
+        }
+    }
+
+    /// Calls an export of `page/<script>/main.ts` with a list of JSON arguments, and awaits its JSON result. In the
+    /// isolated world, `tabroost.element(id)` gives the element with an id of the collector's.
+    pub async fn run_script(
+        &self,
+        document: &Document,
+        world: World,
+        script: &str,
+        export: &str,
+        args: Value,
+    ) -> Result<Value> {
+        let (function, arguments) = (format!("({}).{export}", self.script(script).await?), by_value(args));
+        let sent = match world {
+            World::Isolated => document.call_once(&function, arguments),
+            World::Main => {
+                let options = json!({ "awaitPromise": true, "returnByValue": true });
+                let function = format!("(...args) => {function}(...args)");
+                self.context_of(document, world)?.call(&function, arguments, options, Unanswered::Fail)
+            }
+        };
+        let reply = self.answer(sent).await?;
+        match reply.get("exceptionDetails") {
+            Some(details) if world == World::Main => {
+                Err(Problem::new(Code::ScriptError, format!("The page threw: {}", exception_text(details))))
+            }
+            _ => Ok(returned(reply)?["value"].take()),
+        }
+    }
+}

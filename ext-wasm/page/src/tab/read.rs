@@ -1,0 +1,239 @@
+//! Brings the mirrors of a tab's documents up to date, and joins them into one outline.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, join, join_all, ready};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tabroost_chrome::debugger::is_document_gone;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::probe::Wants;
+use super::refs::{ordinal_of, ref_of};
+use super::{Document, Limits, Tab};
+use crate::snapshot::{Item, Key, Patch};
+
+/// A frame that hangs, as an advertisement may, must not hold up the page around it.
+const FRAME_MS: f64 = 3000.0;
+/// Each round may uncover shadow roots inside those of the round before.
+const MAX_ROUNDS: usize = 10;
+/// A larger document's first read notes its rendering, so that a snapshot need not repeat it.
+const FEW_ELEMENTS: usize = 300;
+/// About as long as another read would take.
+const FRESH_MS: f64 = 5.0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    /// Read every element again unless nothing at all has changed, and not only those that mutated or came into sight.
+    pub whole: bool,
+    /// Start to follow the work of the action with this number.
+    pub action: Option<(u32, Limits)>,
+}
+
+/// What the collector says of its document with each read.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Facts {
+    /// Names the document for as long as its collector lives.
+    pub(super) token: String,
+    version: u32,
+    ordinals: u32,
+    pub url: String,
+    pub title: String,
+    pub ready_state: String,
+    /// The page asks agents to stay out.
+    pub opt_out: bool,
+    pub takes_input: bool,
+    probe: Wants,
+    #[serde(skip)]
+    read_at: f64,
+}
+
+#[derive(Deserialize)]
+struct Read {
+    facts: Facts,
+    recalled: Option<Patch>,
+    patch: Patch,
+}
+
+/// A tab at one moment.
+#[derive(Clone)]
+pub struct Page {
+    /// Its name is the title, and its value the address.
+    pub root: Rc<Item>,
+    /// The top one first, then those of the frames in sight.
+    pub documents: Vec<Rc<Document>>,
+}
+
+impl Page {
+    pub fn url(&self) -> &str {
+        &self.root.value
+    }
+
+    pub fn title(&self) -> &str {
+        &self.root.name
+    }
+
+    /// Names the top document, across restarts of the worker too.
+    pub fn token(&self) -> String {
+        self.documents[0].facts.borrow().token.clone()
+    }
+
+    pub fn document_of(&self, key: Key) -> Option<&Rc<Document>> {
+        self.documents.iter().find(|document| document.serial == key.document)
+    }
+}
+
+/// `page` begins the sentence.
+pub fn opted_out(page: &str) -> Problem {
+    let message = format!("{page} asks agents to stay out, by a meta tag. Navigate away, or tell the user.");
+    Problem::new(Code::OptOut, message)
+}
+
+impl Tab {
+    pub async fn read(&self, reading: Reading) -> Result<Page> {
+        loop {
+            let top = self.top_document().await?;
+            match self.answer(self.read_tree(top.clone(), reading)).await {
+                Ok(documents) => return Ok(Page { root: Rc::new(self.page_item(&top)), documents }),
+                Err(problem) if is_document_gone(&problem) => self.next_event(50.0).await,
+                Err(problem) => return Err(problem),
+            }
+        }
+    }
+
+    /// For one who looks straight after an action that began at `since`, and may have ended with a read.
+    pub async fn read_unless_fresh(&self, since: f64) -> Result<Page> {
+        let top = self.top_document().await?;
+        if self.has_frames(&top) || top.facts.borrow().read_at <= (since + 1.0).max(self.ports.now() - FRESH_MS) {
+            return self.read(Reading::default()).await;
+        }
+        Ok(self.as_read(&top))
+    }
+
+    fn page_item(&self, top: &Document) -> Item {
+        let (facts, mirror) = (top.facts.borrow(), top.mirror.borrow());
+        let unreachable = self.state().frames.top().and_then(|frame| frame.unreachable.clone());
+        let (name, value) =
+            (tabroost_base::text::shorten(&facts.title, 300), unreachable.unwrap_or_else(|| facts.url.clone()));
+        Item {
+            key: mirror.key(0),
+            role: "page".to_owned(),
+            name,
+            value,
+            children: mirror.outline().to_vec(),
+            ..Item::default()
+        }
+    }
+
+    fn read_tree(&self, document: Rc<Document>, reading: Reading) -> LocalBoxFuture<'_, Result<Vec<Rc<Document>>>> {
+        async move {
+            self.refresh(&document, reading).await?;
+            let frames: Vec<_> =
+                self.state().frames.children_of(&document.frame).map(|frame| frame.id.clone()).collect();
+            let inner = join_all(frames.iter().map(|frame| self.read_frame(&document, frame, reading))).await;
+            Ok([document].into_iter().chain(inner.into_iter().flatten()).collect())
+        }
+        .boxed_local()
+    }
+
+    async fn read_frame(&self, parent: &Document, frame: &str, reading: Reading) -> Vec<Rc<Document>> {
+        let Some(owner) = parent.mirror.borrow().owner_of(frame) else { return Vec::new() };
+        let is_navigating = || self.state().frames.get(frame).is_some_and(|frame| frame.is_navigating());
+        let is_closed = !self.access_in(frame).0.may_read();
+        let documents = match self.known_document(frame).filter(|_| !is_navigating() && !is_closed) {
+            Some(document) => self.ports.within(FRAME_MS, self.read_tree(document, reading)).await.and_then(Result::ok),
+            None => None,
+        };
+        let mut mirror = parent.mirror.borrow_mut();
+        let note =
+            |role: &str| Rc::from([Rc::new(Item { key: mirror.key(owner), role: role.to_owned(), ..Item::default() })]);
+        let (outline, documents) = match documents {
+            Some(documents) if documents[0].facts.borrow().opt_out => (note("withheld"), Vec::new()),
+            Some(documents) => {
+                let outline = documents[0].mirror.borrow().outline();
+                (outline, documents)
+            }
+            None if is_closed => (note("withheld"), Vec::new()),
+            None => (note("loading"), Vec::new()),
+        };
+        mirror.embed(owner, outline);
+        documents
+    }
+
+    /// Reads one document.
+    pub async fn refresh(&self, document: &Document, reading: Reading) -> Result<()> {
+        let _alone = document.reading.turn().await;
+        let rendering = match document.facts.borrow().version {
+            0 => {
+                join(document.rendering(), self.prepare_probes(document)).map(|(rendering, ())| rendering).boxed_local()
+            }
+            _ if reading.whole || document.is_large() => document.rendering().boxed_local(),
+            _ => ready(None).boxed_local(),
+        };
+        let rendering = rendering.await;
+        for round in 0..MAX_ROUNDS {
+            let begin =
+                reading.action.filter(|(seq, _)| document.armed_for.replace(*seq) != *seq).map(|(_, limits)| limits);
+            let (have, whole) = (document.facts.borrow().version, reading.whole && round == 0);
+            let retire = document.retiring.borrow().clone();
+            let options =
+                json!({ "have": have, "whole": whole, "rendering": rendering, "retire": retire, "begin": begin });
+            let read = document.call("read", json!([options])).await?;
+            document.retiring.borrow_mut().drain(..retire.len());
+            if !self.take_in(document, read).await {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the document has to be read again.
+    async fn take_in(&self, document: &Document, Read { facts, recalled, patch }: Read) -> bool {
+        let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
+        document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
+        let ended = {
+            let mut mirror = document.mirror.borrow_mut();
+            if let Some(recalled) = recalled {
+                mirror.clear();
+                mirror.apply(recalled, |ordinal| ref_of(&runs, ordinal));
+            }
+            mirror.apply(patch, |ordinal| ref_of(&runs, ordinal))
+        };
+        document.retiring.borrow_mut().extend(ended.iter().filter_map(|reference| ordinal_of(&runs, *reference)));
+        self.probe(document, wants).await || !document.retiring.borrow().is_empty()
+    }
+
+    /// Whether a read of the top document is one of the whole page, and takes a single call.
+    pub fn is_read_at_once(&self, top: &Document) -> bool {
+        !top.is_large() && !self.has_frames(top)
+    }
+
+    fn has_frames(&self, document: &Document) -> bool {
+        self.state().frames.children_of(&document.frame).next().is_some()
+    }
+
+    /// The collector's `waitForWork`, and in the same call the page as it is then, unless that takes more after all.
+    pub async fn wait_and_read<T: DeserializeOwned>(
+        &self,
+        top: &Rc<Document>,
+        options: &Value,
+    ) -> Result<(T, Option<Page>)> {
+        let have = top.facts.borrow().version;
+        let asked = top.call::<(T, Option<Read>)>("waitAndRead", json!([options, have, FEW_ELEMENTS]));
+        let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
+        let alone = top.reading.turn().await;
+        let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };
+        if self.take_in(top, read).await {
+            drop(alone);
+            self.refresh(top, Reading::default()).await?;
+        }
+        Ok((report, (!self.has_frames(top)).then(|| self.as_read(top))))
+    }
+
+    fn as_read(&self, top: &Rc<Document>) -> Page {
+        Page { root: Rc::new(self.page_item(top)), documents: vec![top.clone()] }
+    }
+}

@@ -1,0 +1,27 @@
+//! Whether anything in a document may look different. Styles change with no mutation near them, but not without Chrome
+//! computing them, and it counts that work. While the counts stand, the collector need not ask every element again.
+
+use serde_json::json;
+use tabroost_base::json::Fields;
+
+use super::Document;
+
+/// Asking this many elements whether they are visible costs about as much as the two calls here.
+const MANY_ELEMENTS: usize = 1500;
+const COUNTERS: [&str; 4] = ["RecalcStyleCount", "RecalcStyleDuration", "LayoutCount", "LayoutDuration"];
+
+impl Document {
+    pub(super) fn is_large(&self) -> bool {
+        self.mirror.borrow().size() > MANY_ELEMENTS
+    }
+
+    /// Equal only if no style or box has been computed in between. `None` if Chrome does not tell.
+    pub(super) async fn rendering(&self) -> Option<String> {
+        // Awaited, as the question below overtakes other calls.
+        self.call::<()>("render", json!([])).await.ok()?;
+        let reply = self.session().send("Performance.getMetrics", json!({})).await.ok()?;
+        let counters = reply.list("metrics").iter().filter(|metric| COUNTERS.contains(&metric.text("name")));
+        let values: Vec<_> = counters.map(|counter| counter["value"].to_string()).collect();
+        (values.len() == COUNTERS.len()).then(|| values.join(" "))
+    }
+}

@@ -1,0 +1,214 @@
+//! The site rules in one tab: the requests that are stopped, and the frames that are withheld. Each of the tab's
+//! holders brings a fence, and the strictest wins.
+
+use futures::future::join;
+use serde_json::{Value, json};
+use tabroost_base::json::Fields;
+use tabroost_chrome::debugger::Event;
+use tabroost_privacy::site_rules::{Access, Fence, Holds};
+use tabroost_protocol::Problem;
+
+use super::{Running, Tab};
+
+/// A page that the tab was sent to, or a redirect of a request of our own.
+#[derive(Clone)]
+pub struct Hop {
+    pub url: String,
+    pub is_get: bool,
+    /// Why it was stopped, if it was.
+    pub stopped_as: Option<Access>,
+}
+
+impl Hop {
+    pub fn refusal(&self) -> Option<Problem> {
+        let mut refusal = self.stopped_as?.refusal(&self.url);
+        if self.is_get && self.stopped_as == Some(Access::ReadOnly) {
+            refusal.message +=
+                " This tab has scripts, headers or interception that would follow it there: call reset_tab.";
+        }
+        Some(refusal)
+    }
+}
+
+impl Tab {
+    pub fn is_fenced(&self) -> bool {
+        !self.overrides().fences.is_empty()
+    }
+
+    pub fn access(&self, url: &str) -> Access {
+        self.overrides().fences.iter().map(|(_, fence)| fence.access(url)).max().unwrap_or(Access::Full)
+    }
+
+    /// With the address that decides it: a frame without a site of its own has its parent's.
+    pub fn access_in(&self, frame: &str) -> (Access, String) {
+        let state = self.state();
+        let lineage =
+            std::iter::successors(state.frames.get(frame), |frame| state.frames.get(frame.parent.as_deref()?));
+        let mut urls = lineage.filter(|_| self.is_fenced()).map(|frame| &frame.url);
+        let url = urls.find(|url| !url.is_empty() && !url.starts_with("about:") && !url.starts_with("data:"));
+        url.map_or((Access::Full, String::new()), |url| (self.access(url), url.clone()))
+    }
+
+    /// The inner frames that may not be written to: id, access and address.
+    pub fn guarded_frames(&self) -> Vec<(String, Access, String)> {
+        let state = self.state();
+        let inner = state.frames.iter().filter(|frame| frame.parent.is_some() && self.is_fenced());
+        let judged = inner.map(|frame| (frame.id.clone(), self.access_in(&frame.id)));
+        judged.filter(|(_, (access, _))| *access > Access::Full).map(|(id, (access, url))| (id, access, url)).collect()
+    }
+
+    pub async fn set_fence(&self, holder: &str, fence: Fence) {
+        if self.replace_fence(holder, Some(fence).filter(|it| !it.rules.is_empty() || !it.file_folders.is_empty())) {
+            self.apply_fences().await;
+        }
+        if !self.access(&self.url()).may_read() {
+            self.capture.borrow_mut().clear();
+        }
+    }
+
+    pub(super) async fn apply_fences(&self) {
+        drop(join(self.update_fetch(), self.update_side_routes()).await);
+    }
+
+    /// For a tab that the person works in: nothing is stopped, but what is closed in `other` is withheld here too.
+    pub fn keep_fences_of(&self, other: &Self, holder: &str) {
+        let fences: Vec<_> = other.overrides().fences.iter().map(|(_, fence)| fence.clone()).collect();
+        let merged = fences.into_iter().reduce(|mut all, one| {
+            all.rules.extend(one.rules.into_iter().filter(|rules| !all.rules.contains(rules)).collect::<Vec<_>>());
+            all
+        });
+        if let Some(fence) = merged {
+            self.replace_fence(holder, Some(Fence { holds: Holds::Never, ..fence }));
+        }
+    }
+
+    /// Whether that changed anything.
+    pub(super) fn replace_fence(&self, holder: &str, fence: Option<Fence>) -> bool {
+        if self.overrides().fences.iter().find(|(other, _)| other == holder).map(|(_, old)| old) == fence.as_ref() {
+            return false;
+        }
+        self.change(|overrides| {
+            overrides.fences.retain(|(other, _)| other != holder);
+            overrides.fences.extend(fence.map(|fence| (holder.to_owned(), fence)));
+        });
+        // Chrome has repeated the console of every frame that was there before us.
+        if self.guarded_frames().iter().any(|(_, access, _)| !access.may_read()) {
+            self.capture.borrow_mut().clear();
+        }
+        true
+    }
+
+    pub(super) fn fence_patterns(&self) -> Vec<Value> {
+        let overrides = self.overrides();
+        let kinds = ["Document", "XHR", "Ping"].into_iter().filter(|_| self.is_fenced());
+        let denied = overrides.fences.iter().flat_map(|(_, fence)| fence.denied_globs());
+        kinds
+            .map(|kind| json!({ "resourceType": kind }))
+            .chain(denied.map(|glob| json!({ "urlPattern": glob })))
+            .collect()
+    }
+
+    /// Whether a caller's own code or answers would follow the tab to its next page.
+    fn is_rigged(&self) -> bool {
+        let overrides = self.overrides();
+        overrides.scripts.iter().any(|script| script.name.starts_with("script"))
+            || overrides.running.contains(&Running::Raw)
+            || overrides.settings.contains_key("Network.setExtraHTTPHeaders")
+            || !overrides.rules.is_empty() && self.own_requests.borrow().is_empty()
+    }
+
+    /// Pages, frames and our own requests keep to every rule. What a page loads for itself keeps only to `deny`, and
+    /// posts nothing to a guarded site, as most pages need other hosts to work.
+    pub(super) fn stops(&self, paused: &Value) -> bool {
+        if !self.is_fenced() || paused.get("responseStatusCode").is_some() {
+            return false;
+        }
+        let (url, method) = (paused["request"].text("url"), paused["request"].text("method"));
+        let (access, is_document) = (self.access(url), paused["resourceType"] == "Document");
+        let is_top = is_document && self.state().frames.top().is_none_or(|top| paused["frameId"] == top.id);
+        let is_own = self.is_own_request(paused);
+        let is_get = matches!(method, "GET" | "HEAD" | "OPTIONS");
+        let writes_across = !is_get && self.access_in(paused.text("frameId")).0 == Access::Full;
+        let is_closed = match access {
+            Access::Full => false,
+            Access::ReadOnly => writes_across || is_document && self.is_rigged(),
+            Access::Unapproved => is_document || is_own || writes_across,
+            Access::Unlisted => is_document || is_own,
+            Access::Denied => true,
+        };
+        let holds = |(_, fence): &(String, Fence)| match fence.holds {
+            Holds::Always => true,
+            Holds::DuringCalls => self.calls.get() > 0,
+            Holds::Never => false,
+        };
+        // Once the person has gone to a closed site, it has to work for them.
+        let is_persons = if is_top { !self.overrides().fences.iter().any(holds) } else { self.is_on_closed_site() };
+        let stops = is_closed && !is_persons;
+        let mut state = self.state.borrow_mut();
+        if is_top || is_own {
+            state.hop = Some(Hop { url: url.to_owned(), is_get, stopped_as: stops.then_some(access) });
+        }
+        if is_top && !stops {
+            state.is_bound_for_closed_site = !access.may_read();
+            self.follow_with_side_routes(url);
+        }
+        stops
+    }
+
+    pub fn is_on_closed_site(&self) -> bool {
+        if !self.is_fenced() {
+            return false;
+        }
+        let state = self.state();
+        state.is_bound_for_closed_site && state.frames.top().is_some_and(|top| top.is_navigating())
+            || !self.access(&self.url()).may_read()
+    }
+
+    /// The latest, if nobody has taken it yet.
+    pub fn take_hop(&self) -> Option<Hop> {
+        self.state.borrow_mut().hop.take()
+    }
+
+    /// Whether the event tells of a closed site, and so must not be captured.
+    pub(super) fn is_withheld(&self, Event { session, method, params }: &Event) -> bool {
+        if !self.is_fenced() {
+            return false;
+        }
+        match method.as_str() {
+            "Network.requestWillBeSent" if params["type"] == "Document" => {
+                !self.access(params["request"].text("url")).may_read()
+            }
+            "Network.requestWillBeSent" => !self.access_in(params.text("frameId")).0.may_read(),
+            "Network.webSocketCreated" => self.is_on_closed_site(),
+            _ if method.starts_with("Network.") => false,
+            _ => {
+                let id = params.get("executionContextId").unwrap_or(&params["exceptionDetails"]["executionContextId"]);
+                let state = self.state();
+                let speaker = state.main_contexts.iter().find(|(_, it)| it.session.id == session.id && *id == it.id);
+                self.is_on_closed_site() || speaker.is_some_and(|(frame, _)| !self.access_in(frame).0.may_read())
+            }
+        }
+    }
+
+    /// A preflight has an id of its own, so any counts.
+    fn is_own_request(&self, paused: &Value) -> bool {
+        let (request, id) = (&paused["request"], &paused["networkId"]);
+        self.own_requests.borrow_mut().iter_mut().any(|(url, own)| {
+            let is_preflight = request["method"] == "OPTIONS";
+            if own.is_null() && !is_preflight && url.split('#').next() == request["url"].as_str() {
+                own.clone_from(id);
+            }
+            is_preflight || !own.is_null() && own == id
+        })
+    }
+
+    /// Until it is dropped, the next request for `url` counts as ours, wherever it is redirected to.
+    pub fn requesting(&self, url: &str) -> impl Drop {
+        self.take_hop();
+        self.own_requests.borrow_mut().push((url.to_owned(), Value::Null));
+        tabroost_base::sync::Finally(move || {
+            let mut own = self.own_requests.borrow_mut();
+            own.iter().position(|(other, _)| other == url).inspect(|at| drop(own.remove(*at)));
+        })
+    }
+}
