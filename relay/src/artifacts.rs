@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use tabroost_bridge::paths::create_private_dir;
-use tabroost_protocol::lend::{Artifact, Contents};
+use tabroost_protocol::host_request::{Artifact, Contents};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::home::write_file;

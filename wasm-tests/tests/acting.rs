@@ -1,6 +1,6 @@
 use serde_json::json;
 use tabroost_act::actionability::{Facts, Motion, Needs, Obstacle, judge};
-use tabroost_act::forms::select::{Choice, Wish, choose};
+use tabroost_act::forms::select::{Choice, WantedOption, choose};
 use tabroost_act::input::keys::{Key, parse_chord};
 use tabroost_act::locate::Purpose;
 use tabroost_act::locate::matching::{Wanted, find, regions};
@@ -68,11 +68,11 @@ fn an_option_is_chosen_by_value_before_label_and_never_by_a_part() {
     };
     let options = [(1, "2", "1"), (2, "1", "Guinea-Bissau"), (3, "a", "Twin"), (4, "b", "Twin")].map(option);
     let chosen = |wish| choose(&options, &wish).map(|option| option.id).map_err(|problem| problem.code);
-    assert_eq!(chosen(Wish::Value("1".into())), Ok(2));
-    assert_eq!(chosen(Wish::Label("1".into())), Ok(1));
-    assert_eq!(chosen(Wish::Value("guinea-bissau".into())), Ok(2));
-    assert_eq!(chosen(Wish::Value("Guinea".into())), Err(Code::NotFound));
-    assert_eq!(chosen(Wish::Label("Twin".into())), Err(Code::Ambiguous));
+    assert_eq!(chosen(WantedOption::Value("1".into())), Ok(2));
+    assert_eq!(chosen(WantedOption::Label("1".into())), Ok(1));
+    assert_eq!(chosen(WantedOption::Value("guinea-bissau".into())), Ok(2));
+    assert_eq!(chosen(WantedOption::Value("Guinea".into())), Err(Code::NotFound));
+    assert_eq!(chosen(WantedOption::Label("Twin".into())), Err(Code::Ambiguous));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -5,7 +5,7 @@ use tabroost_features::bundle::files::{FILES, render};
 use tabroost_features::bundle::openapi;
 use tabroost_features::bundle::openapi::{paths, schema};
 use tabroost_features::bundle::validate::flaws;
-use tabroost_features::recording::run::{Body, Head, Request, Run, Status, Visit};
+use tabroost_features::recording::run::{Body, RecordingState, Request, Run, RunHeader, Visit};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random;
@@ -42,7 +42,7 @@ fn run() -> Run {
     let target_url = "https://shop.test/".to_owned();
     Run {
         visits: vec![Visit { url: target_url.clone(), ..Visit::default() }],
-        head: Head { id: "rt_1".to_owned(), status: Status::Stopped, target_url, ..Head::default() },
+        head: RunHeader { id: "rt_1".to_owned(), status: RecordingState::Stopped, target_url, ..RunHeader::default() },
         steps: vec![serde_json::from_value(click).unwrap()],
         requests: vec![request("GET /api/poll", 200, json!([])), order],
         ..Run::default()

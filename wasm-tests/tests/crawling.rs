@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use tabroost_features::crawl::address::posts_write;
-use tabroost_features::crawl::frontier::{Frontier, Status};
+use tabroost_features::crawl::frontier::{Frontier, UrlStatus};
 use tabroost_features::crawl::judge::{Judge, Link};
 use tabroost_features::crawl::{export, retry_after};
 use tabroost_features::site::robots::{Group, Robots};
@@ -157,10 +157,13 @@ fn a_scripts_post_is_held_back_if_it_writes_and_not_if_it_reads_or_keeps_the_log
 fn crawl(reach: serde_json::Value, next: impl Fn(usize) -> String) -> (usize, String) {
     let mut frontier = Frontier::begin("c".into(), &url("/"), Arg::read(reach, "").unwrap(), Default::default(), 0.0);
     while let Some(number) = frontier.next() {
-        frontier.edit(number).status = Status::Completed;
+        frontier.edit(number).status = UrlStatus::Completed;
         frontier.discover(number, &[Link { href: url(&next(number)).into(), ..Link::default() }], &Group::default());
     }
-    (frontier.count(Status::Completed), frontier.status()["gaps"][0]["reason"].as_str().unwrap_or_default().to_owned())
+    (
+        frontier.count(UrlStatus::Completed),
+        frontier.status()["gaps"][0]["reason"].as_str().unwrap_or_default().to_owned(),
+    )
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -1,6 +1,6 @@
 use serde_json::{Value, from_value, json};
 use tabroost_features::steps::action::Target;
-use tabroost_features::steps::identity::{Candidate, Context, Doubt, Sighting, Wanted};
+use tabroost_features::steps::identity::{Candidate, Context, Doubt, RecordedElement, Wanted};
 use tabroost_features::steps::template::Values;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -22,7 +22,7 @@ fn choose(target: &Target, page: &[Value]) -> Option<u32> {
 fn recorded(role: &str, name: &str, context: Value, rivals: &[Value]) -> Target {
     let sighting =
         json!({ "role": role, "name": name, "locators": { "attribute": "#it" }, "context": context, "rivals": rivals });
-    from_value::<Sighting>(sighting).unwrap().target()
+    from_value::<RecordedElement>(sighting).unwrap().target()
 }
 
 fn edit_in(row: &[&str]) -> Value {

@@ -8,7 +8,7 @@ use tabroost_features::monitor::condition::{Condition, Observation, State, judge
 use tabroost_features::monitor::health::{Health, Signs};
 use tabroost_features::monitor::noise::Noise;
 use tabroost_features::monitor::{Monitor, clocks, content, health, history, numbers, webhook};
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random;
@@ -280,7 +280,7 @@ fn a_baseline_that_was_cut_short_is_completed_and_a_huge_page_is_refused() {
 fn each_service_gets_the_form_that_it_reads_and_a_failure_backs_off() {
     let alert = Alert { label: "Lamp".into(), diff: format!("+ <!channel> {}", "x".repeat(5000)), ..Alert::default() };
     let sent = |url| match webhook::request(url, &alert) {
-        Lend::PostJson { headers, body, .. } => (headers, body),
+        HostRequest::PostJson { headers, body, .. } => (headers, body),
         other => panic!("{other:?}"),
     };
     let (_, discord) = sent("https://discord.com/api/webhooks/1/a");

@@ -1,25 +1,25 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
-use tabroost_act::outcome::judge::{Before, Judge, Sight, Status, business};
+use tabroost_act::outcome::judge::{Before, Judge, Observed, VerdictStatus, business};
 use tabroost_act::outcome::requests::Sent;
 use tabroost_features::acrawl::Flow;
-use tabroost_features::goal::wire::Answer;
+use tabroost_features::goal::wire::ModelReply;
 use tabroost_features::observation::collections::{Extent, completeness};
 use tabroost_protocol::Code;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::condition::Condition;
-use tabroost_protocol::lend::Api;
+use tabroost_protocol::host_request::Api;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, pick, seeded};
 
-fn status(condition: Value, sights: &[Sight], before: &mut [Before]) -> Status {
+fn status(condition: Value, sights: &[Observed], before: &mut [Before]) -> VerdictStatus {
     let condition = Condition::read(condition, "expect").unwrap();
     Judge { sights: sights.iter(), before: before.iter_mut(), has_left: false }.verdict(&condition.test).status
 }
 
-fn lines(text: &str) -> [Sight; 1] {
-    [Sight::Lines(text.split('|').map(str::to_owned).collect())]
+fn lines(text: &str) -> [Observed; 1] {
+    [Observed::Lines(text.split('|').map(str::to_owned).collect())]
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -27,7 +27,10 @@ fn a_text_counts_only_if_there_is_more_of_it_than_before() {
     let (paid, mut before) = (json!({ "text": { "contains": "Paid" } }), [Before { witnesses: 1 }]);
     let seen =
         ["Paid|12:01", "Paid|Paid", "Working", "Paid"].map(|text| status(paid.clone(), &lines(text), &mut before));
-    assert_eq!(seen, [Status::Inconclusive, Status::Verified, Status::Unmet, Status::Verified]);
+    assert_eq!(
+        seen,
+        [VerdictStatus::Inconclusive, VerdictStatus::Verified, VerdictStatus::Unmet, VerdictStatus::Verified]
+    );
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -42,7 +45,7 @@ fn a_request_is_judged_only_if_the_write_caused_exactly_one() {
         ..Sent::default()
     };
     let judged = |all: Vec<Sent>| {
-        status(json!({ "request": { "url": "/pay", "status": 201 } }), &[Sight::Requests(all)], &mut [])
+        status(json!({ "request": { "url": "/pay", "status": 201 } }), &[Observed::Requests(all)], &mut [])
     };
     assert_eq!(
         judged(vec![
@@ -50,19 +53,19 @@ fn a_request_is_judged_only_if_the_write_caused_exactly_one() {
             sent("2", "/pay", 500, false),
             sent("3", "/payroll", 500, true)
         ]),
-        Status::Verified
+        VerdictStatus::Verified
     );
-    assert_eq!(judged(vec![sent("1", "/pay", 402, true)]), Status::Unmet);
+    assert_eq!(judged(vec![sent("1", "/pay", 402, true)]), VerdictStatus::Unmet);
     for doubtful in
         [vec![], vec![sent("1", "/pay", 0, true)], vec![sent("1", "/pay", 201, true), sent("2", "/pay", 201, true)]]
     {
-        assert_eq!(judged(doubtful), Status::Inconclusive);
+        assert_eq!(judged(doubtful), VerdictStatus::Inconclusive);
     }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn success_needs_the_failure_ruled_out() {
-    use Status::*;
+    use VerdictStatus::*;
     let all = [None, Some(Unmet), Some(Inconclusive), Some(Verified)];
     assert_eq!(all.map(|failure| business(Some(Verified), failure)), ["succeeded", "succeeded", "unknown", "unknown"]);
     assert_eq!(all.map(|success| business(success, Some(Verified))), ["failed", "failed", "failed", "unknown"]);
@@ -133,8 +136,8 @@ fn a_stream_cut_anywhere_gives_no_call() {
     ];
     for (api, events) in [(Api::OpenAi, openai), (Api::Anthropic, anthropic)] {
         let stream = events.map(|event| format!("data: {event}")).join("\r\n\r\n");
-        assert_eq!(Answer::read(api, &stream).unwrap().calls[0].parsed(), Some(json!({ "n": 10 })));
-        assert!((0..stream.len()).all(|cut| Answer::read(api, &stream[..cut]).is_err()));
+        assert_eq!(ModelReply::read(api, &stream).unwrap().calls[0].parsed(), Some(json!({ "n": 10 })));
+        assert!((0..stream.len()).all(|cut| ModelReply::read(api, &stream[..cut]).is_err()));
     }
 }
 
@@ -166,15 +169,15 @@ fn an_answer_that_did_not_end_by_itself_gives_no_call() {
     };
     for reason in ["length", "content_filter", "max_tokens", "refusal", "model_context_window_exceeded", "SAFETY"] {
         for (api, body) in bodies(reason) {
-            let answer = Answer::read(api, &body).unwrap();
+            let answer = ModelReply::read(api, &body).unwrap();
             assert_eq!((answer.stopped_by.as_deref(), answer.calls.len()), (Some(reason), 0), "{body}");
         }
     }
     for (api, body) in ["stop", "tool_calls", "tool_use", "end_turn"].into_iter().flat_map(bodies) {
-        assert_eq!(Answer::read(api, &body).unwrap().calls.len(), 1, "{body}");
+        assert_eq!(ModelReply::read(api, &body).unwrap().calls.len(), 1, "{body}");
     }
     let refusal = json!({ "choices": [{ "message": { "refusal": "No." }, "finish_reason": "stop" }] });
-    assert_eq!(Answer::read(Api::OpenAi, &refusal.to_string()).unwrap().stopped_by.as_deref(), Some("refusal"));
+    assert_eq!(ModelReply::read(Api::OpenAi, &refusal.to_string()).unwrap().stopped_by.as_deref(), Some("refusal"));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -1,9 +1,9 @@
 use futures::FutureExt;
 use serde_json::json;
 use tabroost_base::store::{Memory, Store, Write};
-use tabroost_features::replay::rows::Row;
+use tabroost_features::replay::rows::BatchRow;
 use tabroost_features::replay::sent::{List, Record, Repeats};
-use tabroost_features::replay::{Outcome, Status};
+use tabroost_features::replay::{Outcome, StepStatus};
 use tabroost_features::routine::Routine;
 use tabroost_features::steps::template::Values;
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -45,14 +45,14 @@ impl Bank {
         }
         for (index, word) in words.split(' ').enumerate().filter(|(index, _)| plan.earlier[*index].is_none()) {
             let status = match word {
-                "x" => Status::Failed,
-                "cut" => Status::InDoubt,
-                _ => Status::Passed,
+                "x" => StepStatus::Failed,
+                "cut" => StepStatus::InDoubt,
+                _ => StepStatus::Passed,
             };
-            let row = Row { index, outcome: Outcome { status, ..Outcome::default() }, ..Row::default() };
+            let row = BatchRow { index, outcome: Outcome { status, ..Outcome::default() }, ..BatchRow::default() };
             done(record.note(row, self.now)).unwrap();
             sent.push(word);
-            if status == Status::InDoubt {
+            if status == StepStatus::InDoubt {
                 break;
             }
         }

@@ -1,12 +1,12 @@
 use serde_json::json;
-use tabroost_privacy::site_rules::{Access, Fence};
+use tabroost_privacy::site_rules::{Access, EffectiveRules};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::sites::{Pattern, Site};
 use tabroost_protocol::{Effect, catalog};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-fn fence(rules: serde_json::Value) -> Fence {
-    Fence { rules: serde_json::from_value(rules).unwrap(), ..Fence::default() }
+fn site_rules(rules: serde_json::Value) -> EffectiveRules {
+    EffectiveRules { rules: serde_json::from_value(rules).unwrap(), ..EffectiveRules::default() }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -25,9 +25,9 @@ fn an_entry_covers_its_sites_however_they_are_spelt_and_no_others() {
         ("http://*", "http://a.test http://a.test:81", "https://a.test"),
         ("*", "http://a.test", "about:blank data:text/plain,a"),
     ] {
-        let fence = fence(json!([{ "deny": [entry] }]));
-        covered.split(' ').for_each(|url| assert_eq!(fence.access(url), Access::Denied, "{entry} {url}"));
-        others.split(' ').for_each(|url| assert_eq!(fence.access(url), Access::Full, "{entry} {url}"));
+        let site_rules = site_rules(json!([{ "deny": [entry] }]));
+        covered.split(' ').for_each(|url| assert_eq!(site_rules.access(url), Access::Denied, "{entry} {url}"));
+        others.split(' ').for_each(|url| assert_eq!(site_rules.access(url), Access::Full, "{entry} {url}"));
     }
 }
 
@@ -39,7 +39,11 @@ fn a_list_that_restricts_covers_subdomains_and_allow_does_not() {
         ("readOnly", Access::ReadOnly),
         ("allow", Access::Unlisted),
     ] {
-        assert_eq!(fence(json!([{ list: ["bank.example"] }])).access("https://a.www.bank.example/"), access, "{list}");
+        assert_eq!(
+            site_rules(json!([{ list: ["bank.example"] }])).access("https://a.www.bank.example/"),
+            access,
+            "{list}"
+        );
     }
 }
 
@@ -70,34 +74,37 @@ fn a_denied_sites_sockets_have_its_scheme_and_port() {
         ("10.0.0.1:443", "ws://10.0.0.1{.}?:443/* wss://10.0.0.1{.}?/*"),
         ("http://[::1]:*", r"ws://[\:\:1]:*/*"),
     ] {
-        assert_eq!(fence(json!([{ "deny": [entry] }])).denied_sockets().collect::<Vec<_>>().join(" "), sockets);
+        assert_eq!(site_rules(json!([{ "deny": [entry] }])).denied_sockets().collect::<Vec<_>>().join(" "), sockets);
     }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn the_stricter_rule_wins_and_an_approval_lifts_only_the_question() {
-    let mut fence = fence(json!([
+    let mut site_rules = site_rules(json!([
         { "allow": ["*.test"], "ask": ["ask.test", "both.test", "no.test"], "readOnly": ["both.test"] },
         { "allow": ["*"], "deny": ["no.test"] },
     ]));
-    let judge = |fence: &Fence| {
+    let judge = |site_rules: &EffectiveRules| {
         ["a.test", "ask.test", "both.test", "no.test", "a.example"]
-            .map(|host| fence.access(&format!("https://{host}/")))
+            .map(|host| site_rules.access(&format!("https://{host}/")))
     };
-    assert_eq!(judge(&fence), [Access::Full, Access::Unapproved, Access::Unapproved, Access::Denied, Access::Unlisted]);
-    fence.approved = ["ask", "both", "no"].map(|name| format!("https://{name}.test")).into();
-    assert_eq!(judge(&fence), [Access::Full, Access::Full, Access::ReadOnly, Access::Denied, Access::Unlisted]);
+    assert_eq!(
+        judge(&site_rules),
+        [Access::Full, Access::Unapproved, Access::Unapproved, Access::Denied, Access::Unlisted]
+    );
+    site_rules.approved = ["ask", "both", "no"].map(|name| format!("https://{name}.test")).into();
+    assert_eq!(judge(&site_rules), [Access::Full, Access::Full, Access::ReadOnly, Access::Denied, Access::Unlisted]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn files_open_only_inside_the_folders_that_were_added() {
-    assert_eq!(Fence::default().access("file:///docs/a.html"), Access::Denied);
-    let fence = Fence { file_folders: vec!["/my docs".to_owned()], ..Fence::default() };
-    assert_eq!(fence.access("file:///my docs/a/b.html"), Access::Full);
+    assert_eq!(EffectiveRules::default().access("file:///docs/a.html"), Access::Denied);
+    let site_rules = EffectiveRules { file_folders: vec!["/my docs".to_owned()], ..EffectiveRules::default() };
+    assert_eq!(site_rules.access("file:///my docs/a/b.html"), Access::Full);
     for path in
         ["/my docs2/a", "/my docs/../a", "/my docs/.ssh/id", "/my docs/%2Essh/id", "/my docs/a%2F..", "host/my docs/a"]
     {
-        assert_eq!(fence.access(&format!("file://{path}")), Access::Denied, "{path}");
+        assert_eq!(site_rules.access(&format!("file://{path}")), Access::Denied, "{path}");
     }
 }
 

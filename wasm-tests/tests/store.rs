@@ -3,7 +3,7 @@ use serde_json::json;
 use tabroost_base::store::{Memory, Store, Write};
 use tabroost_call::audit_log;
 use tabroost_features::recording::limits;
-use tabroost_features::recording::run::{Head, Log, Run, Status, Step, storage};
+use tabroost_features::recording::run::{Log, RecordingState, Run, RunHeader, Step, storage};
 use tabroost_features::routine;
 use tabroost_features::routine::Routine;
 use tabroost_features::steps::action::Action;
@@ -14,9 +14,15 @@ fn done<T>(work: impl Future<Output = T>) -> T {
     work.now_or_never().expect("the store in memory never waits")
 }
 
-fn keep(store: &Memory, number: usize, status: Status, bytes: usize) -> Run {
+fn keep(store: &Memory, number: usize, status: RecordingState, bytes: usize) -> Run {
     let run = Run {
-        head: Head { id: format!("r{number}"), started_at: number as f64, status, is_saved: true, ..Head::default() },
+        head: RunHeader {
+            id: format!("r{number}"),
+            started_at: number as f64,
+            status,
+            is_saved: true,
+            ..RunHeader::default()
+        },
         steps: (0..12)
             .map(|at| Step {
                 key: "k".to_owned(),
@@ -37,7 +43,7 @@ fn task() -> Routine {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_run_comes_back_as_it_was_and_goes_without_its_neighbours() {
     let store = Memory::default();
-    let [_, kept] = [1, 10].map(|number| keep(&store, number, Status::Stopped, 1));
+    let [_, kept] = [1, 10].map(|number| keep(&store, number, RecordingState::Stopped, 1));
     done(storage::delete(&store, "r1")).unwrap();
     assert_eq!(done(storage::load(&store, "r10")).unwrap(), kept);
     assert!(done(store.list("")).unwrap().iter().all(|(key, _)| key.contains("r10")));
@@ -47,14 +53,14 @@ fn a_run_comes_back_as_it_was_and_goes_without_its_neighbours() {
 fn the_oldest_saved_runs_are_evicted_by_count_and_by_size() {
     let store = Memory::default();
     done(routine::storage::save(&store, &task())).unwrap();
-    keep(&store, 0, Status::Recording, 1);
+    keep(&store, 0, RecordingState::Recording, 1);
     for number in 1..=21 {
-        keep(&store, number, Status::Stopped, if number == 4 { 13 << 20 } else { 1 });
+        keep(&store, number, RecordingState::Stopped, if number == 4 { 13 << 20 } else { 1 });
     }
-    let unsaved = Head { id: "mine".to_owned(), status: Status::Stopped, ..Head::default() };
+    let unsaved = RunHeader { id: "mine".to_owned(), status: RecordingState::Stopped, ..RunHeader::default() };
     done(storage::save_head(&store, unsaved)).unwrap();
     assert_eq!(done(limits::enforce(&store, "r21")).unwrap(), ["r1"]);
-    keep(&store, 21, Status::Stopped, 13 << 20);
+    keep(&store, 21, RecordingState::Stopped, 13 << 20);
     assert_eq!(done(limits::enforce(&store, "r21")).unwrap(), ["r2", "r3", "r4"]);
     assert!(done(storage::head(&store, "mine")).is_ok());
     assert!(done(storage::head(&store, "r0")).is_ok() && done(routine::storage::load(&store, "task")).is_ok());

@@ -33,12 +33,12 @@ const LOGIN_WORDS: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum LoginWall {
     Login,
     Captcha,
 }
 
-impl Obstacle {
+impl LoginWall {
     pub fn note(self) -> &'static str {
         match self {
             Self::Login => "This is a login wall. If you have no credentials, ask the person with request_handover.",
@@ -53,7 +53,7 @@ fn says(text: &str, phrases: &[&str]) -> bool {
 }
 
 /// `frame_url` gives the address of an iframe's item.
-pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) -> Option<Obstacle> {
+pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) -> Option<LoginWall> {
     let (mut all, mut dialogs, mut has_challenge) = (Vec::new(), Vec::new(), false);
     for top in items {
         top.walk(&mut |item, _| {
@@ -72,7 +72,7 @@ pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) ->
     }
     let is_short = all.len() <= SHORT_PAGE;
     if has_challenge || (is_short && all.iter().any(|item| says(item.words(), &CHALLENGE_WORDS))) {
-        return Some(Obstacle::Captcha);
+        return Some(LoginWall::Captcha);
     }
     // Two password fields set a new one.
     let mut passwords = all.iter().filter(|item| item.is_password());
@@ -80,18 +80,18 @@ pub fn among(items: &[Rc<Item>], frame_url: impl Fn(&Item) -> Option<String>) ->
         passwords.next().is_some_and(|field| !field.flags.has(Flags::FILLED)) && passwords.next().is_none();
     let asks = |item: &&Rc<Item>| matches!(item.role.as_str(), "button" | "heading") && says(&item.name, &LOGIN_WORDS);
     if is_short && awaits_password && all.iter().any(asks) {
-        return Some(Obstacle::Login);
+        return Some(LoginWall::Login);
     }
     dialogs.iter().find_map(|dialog| among_plain(&dialog.children))
 }
 
 /// Not generic, so that `among` can recurse through it without instantiating itself for ever.
-fn among_plain(items: &[Rc<Item>]) -> Option<Obstacle> {
+fn among_plain(items: &[Rc<Item>]) -> Option<LoginWall> {
     among(items, (|_| None) as fn(&Item) -> Option<String>)
 }
 
 /// `items` are the page's, or some of them.
-pub fn on_page(tab: &Tab, page: &Page, items: &[Rc<Item>]) -> Option<Obstacle> {
+pub fn on_page(tab: &Tab, page: &Page, items: &[Rc<Item>]) -> Option<LoginWall> {
     among(items, |item| {
         let (state, outer) = (tab.state(), page.document_of(item.key)?);
         let mut frames = state.frames.children_of(&outer.frame);

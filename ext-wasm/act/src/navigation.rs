@@ -58,18 +58,22 @@ pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -
         let url = if method == "Page.reload" { cx.tab.url() } else { params.text("url").to_owned() };
         check_cookies_go_along(&cx.tab, &url).await?;
         // As it is raised: the person may approve a site while the page loads.
-        let fence = cx.fence();
-        cx.raise_fence().await;
-        cx.tab.take_hop();
+        let site_rules = cx.site_rules();
+        cx.enforce_site_rules().await;
+        cx.tab.take_blocked_navigation();
         let settled = load(action, method, params).boxed_local().await;
-        let Some((refusal, hop)) = cx.tab.take_hop().and_then(|hop| Some((hop.refusal()?, hop))) else {
+        let Some((refusal, blocked_navigation)) = cx
+            .tab
+            .take_blocked_navigation()
+            .and_then(|blocked_navigation| Some((blocked_navigation.refusal()?, blocked_navigation)))
+        else {
             return settled;
         };
         // A redirect to a site that the person has to be asked about goes on from there.
-        if !hop.is_get || fence.access(&hop.url) != Access::Unapproved {
+        if !blocked_navigation.is_get || site_rules.access(&blocked_navigation.url) != Access::Unapproved {
             return Err(refusal);
         }
-        (method, params) = ("Page.navigate", json!({ "url": hop.url }));
+        (method, params) = ("Page.navigate", json!({ "url": blocked_navigation.url }));
     }
 }
 

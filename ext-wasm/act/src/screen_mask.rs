@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use serde_json::json;
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
-use tabroost_page::tab::{Document, Reading};
+use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact;
 use tabroost_protocol::Result;
 
@@ -17,15 +17,15 @@ pub enum Medium {
 }
 
 /// The documents in which something is hidden, until this is dropped.
-pub struct Veil(Vec<Rc<Document>>);
+pub struct ScreenMask(Vec<Rc<Document>>);
 
-impl Drop for Veil {
+impl Drop for ScreenMask {
     fn drop(&mut self) {
         self.0.iter().for_each(|document| document.post("unveil"));
     }
 }
 
-impl Veil {
+impl ScreenMask {
     /// A document is told only of what it holds already, so no secret goes to a site's process.
     pub async fn draw(cx: &TabCx, medium: Medium) -> Result<Self> {
         let (vault, redacts, mut veil) = (cx.vault(), cx.settings().redact_secrets, Self(Vec::new()));
@@ -34,7 +34,7 @@ impl Veil {
         }
         if !vault.is_empty() {
             // A read finds the closed shadow roots.
-            cx.tab.read(Reading::default()).await?;
+            cx.tab.read(ReadOptions::default()).await?;
         }
         let documents = cx.tab.open_documents();
         let text_of = async |document: &Rc<Document>| match cx.tab.ask::<String>(document, "shownText", json!([])).await

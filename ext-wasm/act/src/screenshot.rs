@@ -7,7 +7,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;
 use crate::locate::Element;
-use crate::screen_mask::{Medium, Veil};
+use crate::screen_mask::{Medium, ScreenMask};
 
 /// How large a picture may be.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     )
     .await?;
     let [left, above, width, height, density] = ["x", "y", "width", "height", "density"].map(|key| view.number(key));
-    let veil = Veil::draw(cx, Medium::Picture).await?;
+    let veil = ScreenMask::draw(cx, Medium::Picture).await?;
     let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],

@@ -1,4 +1,4 @@
-//! What the core needs from its surroundings.
+//! The outside world as traits: Chrome, the native host, the script sandbox and the clock.
 
 use std::rc::Rc;
 

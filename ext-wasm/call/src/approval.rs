@@ -9,7 +9,7 @@ use tabroost_base::sync::Signal;
 use tabroost_chrome::browser::Browser;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::clients::RESIDENT;
+use crate::clients::BACKGROUND;
 
 const MEMORY: &str = "approvals";
 const PAGE: &str = "ui/approve.html";
@@ -63,7 +63,7 @@ impl Approvals {
 
     /// A monitor or a crawl may go where any client may, as a client set it up.
     pub fn approved_for(&self, client: &str) -> Vec<String> {
-        let is_own = |it: &&Question| it.allowed == Some(true) && (it.client == client || client == RESIDENT);
+        let is_own = |it: &&Question| it.allowed == Some(true) && (it.client == client || client == BACKGROUND);
         self.questions.borrow().iter().filter(is_own).map(|question| question.origin.clone()).collect()
     }
 

@@ -5,7 +5,7 @@ use tabroost_base::json::Fields;
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::iso;
 use tabroost_chrome::debugger::Session;
-use tabroost_protocol::lend::{Artifact, Contents, Lend};
+use tabroost_protocol::host_request::{Artifact, Contents, HostRequest};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::context::Caller;
@@ -79,21 +79,23 @@ impl<'a> File<'a> {
             self.caller.vault().seen.mask_in_file(text);
         }
         let artifact = request(self.caller, self.name.clone(), contents, !self.saved.is_null())?;
-        self.saved = self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map_err(as_filename)?;
+        self.saved =
+            self.caller.env.host().request_host(HostRequest::SaveArtifact(artifact)).await.map_err(as_filename)?;
         Ok(())
     }
 
     /// As `write`, for a site's own file, which masking would damage.
     pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
-        let artifact = Lend::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
-        self.saved = self.caller.env.host().borrow_unmasked(artifact).await.map_err(as_filename)?;
+        let artifact =
+            HostRequest::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
+        self.saved = self.caller.env.host().request_host_unmasked(artifact).await.map_err(as_filename)?;
         Ok(())
     }
 
     /// Makes the file if it is not there, and so finds out early whether its name can be used.
     pub async fn touch(&self) -> Result<()> {
         let artifact = request(self.caller, self.name.clone(), Contents::Text(String::new()), true)?;
-        self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await.map(drop).map_err(as_filename)
+        self.caller.env.host().request_host(HostRequest::SaveArtifact(artifact)).await.map(drop).map_err(as_filename)
     }
 
     /// As `write`, without secrets unless the caller has turned redaction off.

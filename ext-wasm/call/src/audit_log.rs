@@ -28,7 +28,7 @@ const RETRY_MS: f64 = 10_000.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry {
+struct AuditEntry {
     at: String,
     client: String,
     command: String,
@@ -43,12 +43,12 @@ struct Page {
     version: u32,
     #[serde(skip)]
     key: String,
-    entries: Vec<Entry>,
+    entries: Vec<AuditEntry>,
 }
 
 type Shared = Rc<RefCell<Page>>;
 
-pub struct Trail {
+pub struct AuditLog {
     ports: Ports,
     latest: RefCell<Option<Shared>>,
     unsaved: RefCell<Vec<Shared>>,
@@ -59,8 +59,8 @@ pub struct Trail {
 }
 
 /// The entry of a running call. Dropping it unended notes that the call was cancelled.
-pub struct Open<'a> {
-    log: &'a Rc<Trail>,
+pub struct OpenEntry<'a> {
+    log: &'a Rc<AuditLog>,
     page: Shared,
     index: usize,
     began: f64,
@@ -68,9 +68,9 @@ pub struct Open<'a> {
     outcome: String,
 }
 
-impl Open<'_> {
+impl OpenEntry<'_> {
     /// Puts the entry on disk, if its command can act on a site. One that only calls others leaves that to them. A
-    /// store that fails does not stop the command, as [`Trail::read`] tells of it.
+    /// store that fails does not stop the command, as [`AuditLog::read`] tells of it.
     pub async fn store_first(&self, spec: &Spec) {
         if spec.scope != Scope::Browser && matches!(spec.effect, Effect::Write | Effect::Input) {
             drop(self.log.write().await);
@@ -85,7 +85,7 @@ impl Open<'_> {
     }
 }
 
-impl Drop for Open<'_> {
+impl Drop for OpenEntry<'_> {
     fn drop(&mut self) {
         let entry = &mut self.page.borrow_mut().entries[self.index];
         entry.origin = entry.origin.take().or_else(|| (self.shown_origin)());
@@ -95,7 +95,7 @@ impl Drop for Open<'_> {
     }
 }
 
-impl Trail {
+impl AuditLog {
     pub fn new(ports: Ports) -> Self {
         let (latest, unsaved, pages, has_grown, is_waiting) = Default::default();
         Self { ports, latest, unsaved, pages, has_grown, is_waiting }
@@ -108,7 +108,7 @@ impl Trail {
         command: &str,
         url: &str,
         shown_origin: Box<dyn Fn() -> Option<String> + 'a>,
-    ) -> Open<'a> {
+    ) -> OpenEntry<'a> {
         let (mut latest, began) = (self.latest.borrow_mut(), self.ports.now());
         latest.take_if(|page| page.borrow().entries.len() >= PAGE_ENTRIES);
         let page = latest.get_or_insert_with(|| {
@@ -117,7 +117,7 @@ impl Trail {
             Rc::new(RefCell::new(Page { version: VERSION, key, entries: Vec::new() }))
         });
         let index = page.borrow().entries.len();
-        page.borrow_mut().entries.push(Entry {
+        page.borrow_mut().entries.push(AuditEntry {
             at: iso(began),
             client,
             command: command.to_owned(),
@@ -126,7 +126,7 @@ impl Trail {
             duration_ms: 0,
         });
         self.save_soon(page);
-        Open { log: self, page: page.clone(), index, began, shown_origin, outcome: Code::Cancelled.to_string() }
+        OpenEntry { log: self, page: page.clone(), index, began, shown_origin, outcome: Code::Cancelled.to_string() }
     }
 
     pub async fn read(&self, args: Value) -> Result<Value> {

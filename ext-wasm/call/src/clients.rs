@@ -15,7 +15,7 @@ use crate::client::{Client, Connection};
 /// How long a client that was cut off has to come back, and how long its tabs wait for a successor after that.
 pub const GRACE_MS: f64 = 20_000.0;
 /// The client of work that nobody asked for. It never leaves.
-pub const RESIDENT: &str = "";
+pub const BACKGROUND: &str = "";
 
 pub struct Clients {
     ports: Ports,
@@ -34,7 +34,7 @@ impl Clients {
     }
 
     pub fn all(&self) -> Vec<Rc<Client>> {
-        self.known.borrow().values().filter(|client| client.id != RESIDENT).cloned().collect()
+        self.known.borrow().values().filter(|client| client.id != BACKGROUND).cloned().collect()
     }
 
     pub fn forget(&self, client: &Client) {
@@ -55,7 +55,7 @@ impl Clients {
 
     /// The native host's own connection, which is there when no client is.
     pub fn host(&self) -> Rc<Connection> {
-        self.connect(HOST, RESIDENT, true)
+        self.connect(HOST, BACKGROUND, true)
     }
 
     pub fn connection(&self, conn: u32) -> Option<Rc<Connection>> {
@@ -85,7 +85,7 @@ impl Clients {
 
     /// What the client is called where a person sees it.
     pub fn title(&self, client: &Client) -> String {
-        if client.id == RESIDENT {
+        if client.id == BACKGROUND {
             return "A monitor, a routine or a crawl".to_owned();
         }
         let connections = self.connections.borrow();

@@ -12,14 +12,14 @@ use tabroost_chrome::browser::Browser;
 use tabroost_chrome::debugger::TabId;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::clients::{GRACE_MS, RESIDENT};
+use crate::clients::{BACKGROUND, GRACE_MS};
 
 const MEMORY: &str = "opened";
 /// Chrome reports within this time that a tab which we raised has come to the front.
 const RAISE_MS: f64 = 2000.0;
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Entry {
+struct OwnedTab {
     owner: String,
     /// The client asked for the person to see it.
     is_shown: bool,
@@ -28,17 +28,17 @@ struct Entry {
     abandoned_at: Option<f64>,
 }
 
-pub struct Opened {
+pub struct OwnedTabs {
     ports: Ports,
     browser: Browser,
-    tabs: RefCell<BTreeMap<TabId, Entry>>,
+    tabs: RefCell<BTreeMap<TabId, OwnedTab>>,
     /// We have closed the tab in front, so it is Chrome that raises the next one.
     closed_front: Cell<bool>,
     /// The owner of each tab that is being opened.
     coming: RefCell<Vec<String>>,
 }
 
-impl Opened {
+impl OwnedTabs {
     pub fn restore(ports: Ports, remembered: &Value) -> Self {
         let tabs = RefCell::new(serde_json::from_value(remembered[MEMORY].clone()).unwrap_or_default());
         let opened = Self {
@@ -49,18 +49,18 @@ impl Opened {
             coming: RefCell::default(),
         };
         // The replays of an earlier run of the worker ended with it.
-        opened.abandon(RESIDENT);
+        opened.abandon(BACKGROUND);
         opened
     }
 
-    fn edit(&self, is_concerned: bool, edit: impl FnOnce(&mut BTreeMap<TabId, Entry>)) {
+    fn edit(&self, is_concerned: bool, edit: impl FnOnce(&mut BTreeMap<TabId, OwnedTab>)) {
         if is_concerned {
             edit(&mut self.tabs.borrow_mut());
             self.ports.remember(MEMORY, json!(*self.tabs.borrow()));
         }
     }
 
-    fn edit_one(&self, tab: TabId, edit: impl FnOnce(&mut Entry)) {
+    fn edit_one(&self, tab: TabId, edit: impl FnOnce(&mut OwnedTab)) {
         self.edit(self.has(tab), |tabs| tabs.get_mut(&tab).map_or((), edit));
     }
 
@@ -83,7 +83,7 @@ impl Opened {
     }
 
     pub fn note(&self, tab: TabId, owner: &str, is_shown: bool) {
-        let entry = Entry { owner: owner.to_owned(), is_shown, raised_at: self.ports.now(), abandoned_at: None };
+        let entry = OwnedTab { owner: owner.to_owned(), is_shown, raised_at: self.ports.now(), abandoned_at: None };
         self.edit(true, |tabs| drop(tabs.insert(tab, entry)));
     }
 
@@ -105,7 +105,7 @@ impl Opened {
     }
 
     pub fn on_activated(&self, tab: TabId) {
-        let is_unexpected = |entry: &Entry| self.ports.now() > entry.raised_at + RAISE_MS;
+        let is_unexpected = |entry: &OwnedTab| self.ports.now() > entry.raised_at + RAISE_MS;
         if !self.closed_front.take() && self.tabs.borrow().get(&tab).is_some_and(is_unexpected) {
             self.forget(tab);
         }
@@ -127,7 +127,7 @@ impl Opened {
     }
 
     pub async fn close_abandoned(&self, is_in_use: impl Fn(TabId) -> bool) {
-        let is_due = |(tab, entry): &(&TabId, &Entry)| {
+        let is_due = |(tab, entry): &(&TabId, &OwnedTab)| {
             entry.abandoned_at.is_some_and(|at| self.ports.now() >= at + GRACE_MS) && !is_in_use(**tab)
         };
         if !self.tabs.borrow().iter().any(|entry| is_due(&entry)) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_chrome::debugger::classify;
 use tabroost_protocol::Result;
-use tabroost_protocol::lend::{Artifact, Lend, Pipe, PipeCall};
+use tabroost_protocol::host_request::{Artifact, HostRequest, Pipe, PipeCall};
 
 use crate::context::{Env, TabCx};
 
@@ -14,7 +14,7 @@ fn call(session: Option<String>, method: &str, params: Value) -> PipeCall {
 }
 
 async fn ask(env: &Env, request: Pipe) -> Result<Value> {
-    let reply = env.host().borrow(Lend::Pipe(request)).await?;
+    let reply = env.host().request_host(HostRequest::Pipe(request)).await?;
     reply["error"]["message"].as_str().map(classify).map_or(Ok(reply), Err)
 }
 

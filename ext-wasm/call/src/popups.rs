@@ -11,11 +11,11 @@ use tabroost_chrome::browser::Browser;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::{Tab, Tabs};
 use tabroost_privacy::popup_rules;
-use tabroost_privacy::site_rules::{Access, Fence};
+use tabroost_privacy::site_rules::{Access, EffectiveRules};
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
-use crate::owned_tabs::Opened;
+use crate::owned_tabs::OwnedTabs;
 
 const MEMORY: &str = "popupRules";
 /// For this long after a click, Chrome lets the page open a tab.
@@ -38,7 +38,7 @@ pub struct Popups {
     ports: Ports,
     browser: Browser,
     tabs: Rc<Tabs>,
-    opened: Rc<Opened>,
+    owned_tabs: Rc<OwnedTabs>,
     watches: RefCell<Vec<Watch>>,
     /// What Chrome has.
     in_force: RefCell<Vec<Value>>,
@@ -47,10 +47,10 @@ pub struct Popups {
 
 impl Watch {
     /// The person's own new tabs stay free: it has to be a page that the opener's sites ask for, or a known pop-up.
-    /// In `fenced` tabs the debugger holds the rules.
-    fn scoped_rules(&self, is_open: bool, fenced: &[TabId]) -> impl Iterator<Item = Value> + use<'_> {
+    /// In `ruled` tabs the debugger holds the rules.
+    fn scoped_rules(&self, is_open: bool, ruled: &[TabId]) -> impl Iterator<Item = Value> + use<'_> {
         let mut new_tabs = vec![
-            ("excludedTabIds", json!([&self.earlier, fenced].concat())),
+            ("excludedTabIds", json!([&self.earlier, ruled].concat())),
             ("resourceTypes", json!(["main_frame"])),
             ("excludedResourceTypes", json!([])),
         ];
@@ -67,16 +67,16 @@ impl Watch {
 
 impl Popups {
     /// Chrome's rules outlive the worker that knew when to lift them, so those of an earlier run are lifted now.
-    pub fn restore(ports: Ports, tabs: Rc<Tabs>, opened: Rc<Opened>, remembered: &Value) -> Rc<Self> {
+    pub fn restore(ports: Ports, tabs: Rc<Tabs>, owned_tabs: Rc<OwnedTabs>, remembered: &Value) -> Rc<Self> {
         let in_force = RefCell::new(vec![Value::Null; remembered[MEMORY].as_u64().unwrap_or_default() as usize]);
         let (browser, watches, updating) = (Browser::new(&ports), RefCell::default(), Queue::default());
-        let popups = Rc::new(Self { ports, browser, tabs, opened, watches, in_force, updating });
+        let popups = Rc::new(Self { ports, browser, tabs, owned_tabs, watches, in_force, updating });
         popups.refresh();
         popups
     }
 
     /// Holds the rules in any tab that the page opens, until a little after the result is dropped.
-    pub async fn watch(self: &Rc<Self>, tab: &Tab, fence: &Fence) -> Result<impl Drop + use<>> {
+    pub async fn watch(self: &Rc<Self>, tab: &Tab, site_rules: &EffectiveRules) -> Result<impl Drop + use<>> {
         let (popups, opener) = (self.clone(), tab.id);
         let tabs = self.browser.call("tabs.query", json!([{}])).await?;
         // Chrome counts a service worker's requests as those of tab -1.
@@ -88,7 +88,7 @@ impl Popups {
             let own = state.frames.iter().filter(|frame| frame.parent.is_none() || !frame.url.starts_with("about:"));
             own.filter(|frame| !frame.url.is_empty()).map(|frame| host(&frame.origin)).collect::<Option<_>>()
         };
-        let rules = popup_rules::of(fence, fence.access(&tab.url()) == Access::ReadOnly);
+        let rules = popup_rules::of(site_rules, site_rules.access(&tab.url()) == Access::ReadOnly);
         let mut watch = Watch {
             opener,
             rules,
@@ -148,16 +148,17 @@ impl Popups {
         let _turn = self.updating.turn().await;
         let is_open =
             |watch: &Watch| watch.calls > 0 || self.ports.now() < watch.until && self.tabs.get(watch.opener).is_some();
-        let mut fenced: Vec<_> = self.tabs.attached().iter().filter(|tab| tab.is_fenced()).map(|tab| tab.id).collect();
-        fenced.sort_unstable();
+        let mut ruled: Vec<_> =
+            self.tabs.attached().iter().filter(|tab| tab.has_site_rules()).map(|tab| tab.id).collect();
+        ruled.sort_unstable();
         self.watches.borrow_mut().retain_mut(|watch| {
             // One of ours keeps the rules until a client enters it.
             let is_recent = is_open(watch);
-            watch.popups.retain(|id| (is_recent || self.opened.has(*id)) && !fenced.contains(id));
+            watch.popups.retain(|id| (is_recent || self.owned_tabs.has(*id)) && !ruled.contains(id));
             is_recent || !watch.popups.is_empty()
         });
         let mut rules: Vec<_> =
-            self.watches.borrow().iter().flat_map(|it| it.scoped_rules(is_open(it), &fenced)).collect();
+            self.watches.borrow().iter().flat_map(|it| it.scoped_rules(is_open(it), &ruled)).collect();
         rules.iter_mut().enumerate().for_each(|(at, rule)| rule["id"] = (at + 1).into());
         let before = self.in_force.borrow().len();
         if rules == *self.in_force.borrow() {

@@ -24,12 +24,12 @@ struct Stored {
     files: Vec<(String, SiteRules)>,
 }
 
-pub struct Standing {
+pub struct StoredRules {
     browser: Browser,
     stored: RefCell<Stored>,
 }
 
-impl Standing {
+impl StoredRules {
     /// Rules that cannot be read deny everything, until the person saves others.
     pub async fn load(browser: Browser) -> Self {
         let closed = || Stored {

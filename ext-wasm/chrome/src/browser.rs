@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::ports::{Chrome, Ports};
-use tabroost_privacy::site_rules::{Access, Fence, origin_of};
+use tabroost_privacy::site_rules::{Access, EffectiveRules, origin_of};
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
@@ -31,8 +31,8 @@ impl TabInfo {
     }
 
     /// Whether it may be listed at all.
-    pub fn conceal(&mut self, fence: &Fence) -> bool {
-        let access = fence.access(&self.url);
+    pub fn conceal(&mut self, site_rules: &EffectiveRules) -> bool {
+        let access = site_rules.access(&self.url);
         if !access.may_read() {
             (self.url, self.title) = (origin_of(&self.url).unwrap_or_default(), String::new());
             self.details["favIconUrl"].take();

@@ -7,7 +7,7 @@ use tabroost_act::outcome::Operations;
 use tabroost_call::context::Env;
 use tabroost_features::crawl::Crawls;
 use tabroost_features::monitor::Monitors;
-use tabroost_features::observation::Frozen;
+use tabroost_features::observation::CursorCache;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::Replays;
 use tabroost_features::schedule::Schedules;
@@ -46,7 +46,7 @@ macro_rules! state {
 
 state! {
     crawls: Crawls,
-    frozen: Frozen,
+    cursors: CursorCache,
     jobs: Jobs,
     monitors: Monitors,
     operations: Operations,
@@ -62,7 +62,7 @@ impl State {
         let replays = Rc::<Replays>::default();
         Self {
             crawls: Crawls::new(env.clone()),
-            frozen: Rc::default(),
+            cursors: Rc::default(),
             jobs: Rc::default(),
             monitors: Monitors::new(env.clone()),
             operations: Rc::new(Operations::restore(env.ports.clone(), remembered)),

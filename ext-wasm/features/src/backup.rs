@@ -10,7 +10,7 @@ use tabroost_call::idle;
 use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::monitor::history::{BASELINES, MONITORS, Usual};
+use crate::monitor::history::{BASELINES, MONITORS, StoredBaseline};
 use crate::monitor::{MAX_MONITORS, Monitor, Monitors};
 use crate::routine::Routine;
 use crate::routine::storage::ROUTINES;
@@ -28,7 +28,7 @@ const SITE_RULES: &str = "settings/siteRules";
 
 /// As [`take`], with the dashboard's site rules if there are any.
 pub async fn take_all(env: &Env) -> Result<Value> {
-    let (mut taken, rules) = (take(&*env.ports.store, env.ports.now()).await?, env.standing.dashboard());
+    let (mut taken, rules) = (take(&*env.ports.store, env.ports.now()).await?, env.stored_rules.dashboard());
     if !rules.is_empty() {
         taken["backup"]["siteRules"] = json!(rules);
     }
@@ -71,7 +71,7 @@ fn check(key: &str, text: &str) -> Result<()> {
             let monitor: Monitor = decode(key, text, monitor::VERSION)?;
             monitor.settings.check().map(|()| monitor.id)?
         }
-        BASELINES => return decode::<Usual>(key, text, monitor::VERSION).map(drop),
+        BASELINES => return decode::<StoredBaseline>(key, text, monitor::VERSION).map(drop),
         idle::KEY => decode::<idle::Setting>(key, text, idle::VERSION).map(|_| String::new())?,
         page_audit::serp::KEY => {
             decode::<page_audit::serp::Stored>(key, text, page_audit::serp::VERSION).map(|_| String::new())?
@@ -158,14 +158,14 @@ pub async fn restore(
     }
     store.write(writes).await?;
     drop(turns);
-    let (rules_key, own_rules) = (SITE_RULES.to_owned(), env.standing.dashboard());
+    let (rules_key, own_rules) = (SITE_RULES.to_owned(), env.stored_rules.dashboard());
     if own_rules.is_empty() && !rules.is_empty() {
-        env.standing.set_dashboard(json!(rules)).await?;
+        env.stored_rules.set_dashboard(json!(rules)).await?;
         restored.push(&rules_key);
     }
     // Only now, so that they run under those rules.
     monitor::restore(monitors);
     schedule::restore(schedules).await;
-    let has_other_rules = !rules.is_empty() && rules != env.standing.dashboard();
+    let has_other_rules = !rules.is_empty() && rules != env.stored_rules.dashboard();
     Ok(json!({ "restored": restored, "kept": kept, "keptSiteRules": has_other_rules }))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::script::crawlio::{POLICY_NAME, Request};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -50,7 +50,7 @@ fn status_of(answer: &Value) -> u32 {
 /// The client's relay has the token's variable. A job that outlives its client goes on through the host.
 async fn send(caller: &Caller, request: Request) -> Result<Value> {
     let relay = if caller.connection.is_open() { caller.connection.clone() } else { caller.env.host() };
-    relay.borrow(Lend::Crawlio(request)).await
+    relay.request_host(HostRequest::Crawlio(request)).await
 }
 
 async fn persist(caller: &Caller, request: &Request) -> Result<Value> {

@@ -6,7 +6,7 @@ use tabroost_call::context::Caller;
 use tabroost_privacy::site_rules::{Access, origin_of};
 use tabroost_protocol::Result;
 
-use crate::recording::run::{Head, Run};
+use crate::recording::run::{Run, RunHeader};
 use crate::routine::Routine;
 use crate::steps::action::Action;
 use crate::steps::template;
@@ -25,7 +25,7 @@ pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
     sites.iter().try_for_each(|site| {
         // An `allow` entry may have a port, which a bare host cannot be held to.
         let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
-        let is_exempt = origin != *site && caller.fence().access(&origin) == Access::Unlisted;
+        let is_exempt = origin != *site && caller.site_rules().access(&origin) == Access::Unlisted;
         if is_exempt { Ok(()) } else { caller.check_may_see(&origin) }
     })
 }
@@ -34,7 +34,7 @@ pub fn check_routine(caller: &Caller, routine: &Routine) -> Result<()> {
     check_sites(caller, &sites_of(routine, &Values::default()))
 }
 
-pub fn may_see_head(caller: &Caller, head: &Head) -> bool {
+pub fn may_see_head(caller: &Caller, head: &RunHeader) -> bool {
     caller.may_see(&head.target_url) && head.final_state.as_ref().is_none_or(|state| caller.may_see(&state.url))
 }
 

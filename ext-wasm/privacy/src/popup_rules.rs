@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tabroost_protocol::sites::{Pattern, SiteRules};
 
-use crate::site_rules::Fence;
+use crate::site_rules::EffectiveRules;
 
 /// Chrome takes 1,000 rules with a regular expression in all. A longer `allow` list goes by its domains alone.
 const MOST_EXACT: usize = 100;
@@ -52,9 +52,9 @@ fn closed(rules: &SiteRules, may_write: bool) -> impl Iterator<Item = Value> {
 }
 
 /// Rules without ids, for every tab. `is_read_only` if the opener is, whose own page may still post to its site.
-pub fn of(fence: &Fence, is_read_only: bool) -> Vec<Value> {
+pub fn of(site_rules: &EffectiveRules, is_read_only: bool) -> Vec<Value> {
     let (mut all, mut has_exact) = (Vec::new(), false);
-    for rules in &fence.rules {
+    for rules in &site_rules.rules {
         all.extend(closed(rules, is_read_only).map(|condition| rule(Rank::Closed, condition)));
         all.extend(restricted(&rules.ask, json!({})).map(|condition| rule(Rank::Unapproved, condition)));
         if rules.allow.is_empty() {
@@ -69,6 +69,6 @@ pub fn of(fence: &Fence, is_read_only: bool) -> Vec<Value> {
         }
     }
     let approved = |origin| rule(Rank::Approved, json!({ "urlFilter": format!("|{origin}/") }));
-    all.extend(fence.approved.iter().map(approved));
+    all.extend(site_rules.approved.iter().map(approved));
     all
 }

@@ -13,7 +13,7 @@ use crate::envelope;
 use crate::vault::Vault;
 
 /// How one call's reply may leave.
-pub struct Exit {
+pub struct ReplyFilter {
     vault: Rc<Vault>,
     redacts: bool,
     max_chars: usize,
@@ -22,7 +22,7 @@ pub struct Exit {
     format: Format,
 }
 
-impl Exit {
+impl ReplyFilter {
     /// `nonce` must be unguessable.
     pub fn new(vault: Rc<Vault>, settings: &Settings, args: &Value, format: Format, nonce: u32) -> Self {
         // A caller who sets a snapshot's size beyond the cap means it.

@@ -19,7 +19,7 @@ pub enum Access {
 
 /// When a tab is kept from going to a closed site. The person's own browsing is not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Holds {
+pub enum Enforcement {
     #[default]
     DuringCalls,
     Always,
@@ -28,14 +28,14 @@ pub enum Holds {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Fence {
+pub struct EffectiveRules {
     /// None is empty. The strictest wins.
     pub rules: Vec<SiteRules>,
     /// The origins that the person has approved.
     pub approved: Vec<String>,
     /// The folders whose files may be opened.
     pub file_folders: Vec<String>,
-    pub holds: Holds,
+    pub holds: Enforcement,
 }
 
 /// The address of the site that `url` belongs to, if it belongs to one.
@@ -77,7 +77,7 @@ impl Access {
     }
 }
 
-impl Fence {
+impl EffectiveRules {
     pub fn access(&self, url: &str) -> Access {
         if self.rules.is_empty() && !url.contains("file:") {
             return Access::Full;

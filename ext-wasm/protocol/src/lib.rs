@@ -8,7 +8,7 @@ pub mod backup;
 pub mod catalog;
 pub mod commands;
 pub mod condition;
-pub mod lend;
+pub mod host_request;
 pub mod locator;
 pub mod policy;
 pub mod problem;

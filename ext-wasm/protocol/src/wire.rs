@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Problem;
-use crate::lend::Lend;
+use crate::host_request::HostRequest;
 use crate::policy::Policy;
 use crate::secrets::Secret;
 use crate::settings::Settings;
@@ -40,13 +40,14 @@ pub enum Request {
     Cancel {
         id: u64,
     },
-    /// The answer to [`Response::Lend`].
-    Lent {
+    /// The answer to [`Response::HostRequest`].
+    #[serde(rename = "lent")]
+    HostReply {
         id: u64,
         result: Result<Value, Problem>,
     },
     /// The host's answer to the first welcome. Sent again when it changes.
-    Host(Surroundings),
+    Host(HostInfo),
     /// Sent by the host when the connection has closed.
     Gone,
     /// Reload if the files on disk are of another build. The shell does it, as that build may have broken the core.
@@ -64,7 +65,7 @@ pub struct Hello {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Surroundings {
+pub struct HostInfo {
     /// Whether tabroost launched this browser.
     pub launched: bool,
     /// For the files of work that no client asked for.
@@ -123,12 +124,14 @@ pub enum Response {
         percent: Option<f64>,
     },
     /// Asks the receiver for something that a browser lacks.
-    Lend {
+    #[serde(rename = "lend")]
+    HostRequest {
         id: u64,
-        request: Lend,
+        request: HostRequest,
     },
     /// To the host: whether work is going on that needs the browser even with no client connected.
-    Resident {
+    #[serde(rename = "resident")]
+    KeepAlive {
         busy: bool,
     },
 }

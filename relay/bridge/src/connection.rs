@@ -148,14 +148,14 @@ impl Connection {
                     let _ = call.send(CallUpdate::Progress { message, percent });
                 }
             }
-            Ok(Response::Lend { id, request }) => {
+            Ok(Response::HostRequest { id, request }) => {
                 let (sender, services) = (self.sender.clone(), self.services.clone());
                 tokio::spawn(async move {
                     let result = services.serve(request).await;
-                    sender.send(&Request::Lent { id, result });
+                    sender.send(&Request::HostReply { id, result });
                 });
             }
-            Ok(Response::Welcome(_) | Response::Resident { .. }) => {}
+            Ok(Response::Welcome(_) | Response::KeepAlive { .. }) => {}
             Err(error) => self.refuse_unreadable(json, &error),
         }
     }
@@ -165,8 +165,13 @@ impl Connection {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         enum Expected {
-            Reply { id: u64 },
-            Lend { id: u64 },
+            Reply {
+                id: u64,
+            },
+            #[serde(rename = "lend")]
+            HostRequest {
+                id: u64,
+            },
         }
         let problem = Problem::new(
             Code::Unsupported,
@@ -174,7 +179,7 @@ impl Connection {
         );
         match serde_json::from_slice(json) {
             Ok(Expected::Reply { id }) => self.finish(id, Err(problem)),
-            Ok(Expected::Lend { id }) => self.sender.send(&Request::Lent { id, result: Err(problem) }),
+            Ok(Expected::HostRequest { id }) => self.sender.send(&Request::HostReply { id, result: Err(problem) }),
             Err(_) => {}
         }
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tabroost_protocol::lend::Lend;
-use tabroost_protocol::wire::{Chunk, Envelope, HOST, Request, Response, Surroundings, Welcome};
+use tabroost_protocol::host_request::HostRequest;
+use tabroost_protocol::wire::{Chunk, Envelope, HOST, HostInfo, Request, Response, Welcome};
 use tokio::io::BufReader;
 use tokio::sync::mpsc;
 
@@ -46,7 +46,7 @@ pub trait Browser {
 #[async_trait]
 pub trait HostInfoSource: Send {
     /// `None` if nothing has changed since the last call.
-    async fn changed(&mut self) -> Option<Surroundings>;
+    async fn changed(&mut self) -> Option<HostInfo>;
     /// Makes the next call read the secrets again.
     fn forget_secrets(&mut self);
 }
@@ -96,8 +96,8 @@ pub async fn run(mut browser: impl Browser, info: Box<dyn HostInfoSource>, servi
             Ok(Response::Welcome(welcome)) => {
                 claim.iter().for_each(|claim| browser.announce(&welcome, claim.endpoint()))
             }
-            Ok(Response::Resident { busy }) => browser.set_busy(busy),
-            Ok(Response::Lend { id, request }) => drop(request_sender.send((id, request))),
+            Ok(Response::KeepAlive { busy }) => browser.set_busy(busy),
+            Ok(Response::HostRequest { id, request }) => drop(request_sender.send((id, request))),
             _ => {}
         }
     }
@@ -130,23 +130,27 @@ impl Router {
     }
 
     /// One at a time, so that appends to a file keep their order. A slow server must hold up nothing, though.
-    async fn serve_requests(self: Arc<Self>, mut requests: mpsc::UnboundedReceiver<(u64, Lend)>) {
+    async fn serve_requests(self: Arc<Self>, mut requests: mpsc::UnboundedReceiver<(u64, HostRequest)>) {
         while let Some((id, request)) = requests.recv().await {
             let router = self.clone();
             let is_slow = matches!(
                 request,
-                Lend::PostJson { .. } | Lend::Crux { .. } | Lend::Crawlio(_) | Lend::Ocr { .. } | Lend::Pipe(_)
+                HostRequest::PostJson { .. }
+                    | HostRequest::Crux { .. }
+                    | HostRequest::Crawlio(_)
+                    | HostRequest::Ocr { .. }
+                    | HostRequest::Pipe(_)
             );
             let served = async move {
                 let result = match request {
-                    Lend::RereadSecrets => {
+                    HostRequest::RereadSecrets => {
                         router.info.lock().await.forget_secrets();
                         router.send_host_info().await;
                         Ok(serde_json::Value::Null)
                     }
                     request => router.services.serve(request).await,
                 };
-                router.to_extension(HOST, Request::Lent { id, result });
+                router.to_extension(HOST, Request::HostReply { id, result });
             };
             if is_slow { drop(tokio::spawn(served)) } else { served.await }
         }

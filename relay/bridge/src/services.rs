@@ -5,7 +5,7 @@ use std::fmt::Arguments;
 use async_trait::async_trait;
 use serde_json::Value;
 use tabroost_protocol::Result;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 
 /// Takes lines for the log. They hold no arguments and no page data.
 pub trait Log: Send + Sync {
@@ -15,5 +15,5 @@ pub trait Log: Send + Sync {
 /// Does what the extension asks for and cannot do itself, such as writing a file.
 #[async_trait]
 pub trait Services: Send + Sync {
-    async fn serve(&self, request: Lend) -> Result<Value>;
+    async fn serve(&self, request: HostRequest) -> Result<Value>;
 }

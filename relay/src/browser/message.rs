@@ -1,7 +1,7 @@
 //! The messages that clients and the host send to a launched browser's supervisor.
 
 use serde::{Deserialize, Serialize};
-use tabroost_protocol::lend::Pipe;
+use tabroost_protocol::host_request::Pipe;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

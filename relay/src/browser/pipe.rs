@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tabroost_protocol::lend::{Artifact, Contents, Pipe, PipeCall};
+use tabroost_protocol::host_request::{Artifact, Contents, Pipe, PipeCall};
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::oneshot;
 

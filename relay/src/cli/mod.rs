@@ -119,7 +119,7 @@ enum Command {
         /// The browser's profile [default: $TABROOST_HOME/profile]
         #[arg(long, value_name = "DIR")]
         profile_dir: Option<PathBuf>,
-        /// Close once no client and no resident work needs it, as --launch does
+        /// Close once no client and no background work needs it, as --launch does
         #[arg(long, hide = true)]
         on_demand: bool,
         /// Passed on to the browser

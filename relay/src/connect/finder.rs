@@ -9,7 +9,7 @@ use tabroost_bridge::connection::Connection;
 use tabroost_bridge::link::Connector;
 use tabroost_bridge::services::Services;
 use tabroost_bridge::socket::Endpoint;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::wire::{About, Hello};
 use tabroost_protocol::{Code, Problem, Result};
@@ -263,10 +263,10 @@ struct ClientServices(Arc<ProfileChoice>);
 
 #[async_trait]
 impl Services for ClientServices {
-    async fn serve(&self, request: Lend) -> Result<Value> {
+    async fn serve(&self, request: HostRequest) -> Result<Value> {
         match request {
-            Lend::ListProfiles => Ok(self.0.list().await),
-            Lend::SwitchProfile { profile } => self.0.switch(profile.as_deref()),
+            HostRequest::ListProfiles => Ok(self.0.list().await),
+            HostRequest::SwitchProfile { profile } => self.0.switch(profile.as_deref()),
             request => services::serve(request).await,
         }
     }

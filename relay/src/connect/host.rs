@@ -5,7 +5,7 @@ use serde_json::Value;
 use tabroost_bridge::services::Services;
 use tabroost_bridge::socket::{Endpoint, Stream};
 use tabroost_bridge::{frame, host};
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::wire::Welcome;
 
 use super::host_info::HostInfoWatcher;
@@ -86,9 +86,9 @@ struct HostServices {
 
 #[async_trait]
 impl Services for HostServices {
-    async fn serve(&self, request: Lend) -> tabroost_protocol::Result<Value> {
+    async fn serve(&self, request: HostRequest) -> tabroost_protocol::Result<Value> {
         match request {
-            Lend::Pipe(request) => services::pipe::ask(self.supervisor.clone(), request).await,
+            HostRequest::Pipe(request) => services::pipe::ask(self.supervisor.clone(), request).await,
             request => services::serve(request).await,
         }
     }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tabroost_bridge::host::HostInfoSource;
 use tabroost_bridge::link::PolicyReader;
 use tabroost_protocol::policy::Policy;
-use tabroost_protocol::wire::Surroundings;
+use tabroost_protocol::wire::HostInfo;
 
 use crate::home::Home;
 use crate::settings::{PolicyFile, source_of};
@@ -21,7 +21,7 @@ pub struct HostInfoWatcher {
     /// Of the policy file when it was last read with success.
     policy_stamp: Option<FileStamp>,
     secrets_stamp: FileStamp,
-    info: Surroundings,
+    info: HostInfo,
     has_reported: bool,
 }
 
@@ -32,7 +32,7 @@ fn stamp(path: &Path) -> FileStamp {
 impl HostInfoWatcher {
     pub fn new(home: &Home, launched: bool) -> Self {
         let artifact_dir = home.artifacts().to_string_lossy().into_owned();
-        let info = Surroundings { launched, artifact_dir, policy: None, secrets: Vec::new() };
+        let info = HostInfo { launched, artifact_dir, policy: None, secrets: Vec::new() };
         Self {
             home: home.clone(),
             policy_file: PolicyFile::default(),
@@ -71,7 +71,7 @@ impl HostInfoWatcher {
 
 #[async_trait]
 impl HostInfoSource for HostInfoWatcher {
-    async fn changed(&mut self) -> Option<Surroundings> {
+    async fn changed(&mut self) -> Option<HostInfo> {
         let is_first = !std::mem::replace(&mut self.has_reported, true);
         (self.read_policy() | self.read_secrets().await | is_first).then(|| self.info.clone())
     }

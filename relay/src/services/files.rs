@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use tabroost_protocol::lend::LocalFile;
+use tabroost_protocol::host_request::LocalFile;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::file_access;

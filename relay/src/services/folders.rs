@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use tabroost_protocol::lend::{Entry, Folder};
+use tabroost_protocol::host_request::{Entry, Folder};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::files::{self, MAX_BYTES, unreadable};

@@ -11,7 +11,7 @@ pub mod pipe;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use tabroost_bridge::services::Services;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::{Problem, Result};
 
 use crate::{artifacts, file_access};
@@ -21,38 +21,38 @@ pub struct BasicServices;
 
 #[async_trait]
 impl Services for BasicServices {
-    async fn serve(&self, request: Lend) -> Result<Value> {
+    async fn serve(&self, request: HostRequest) -> Result<Value> {
         serve(request).await
     }
 }
 
 /// On another thread, so that a slow disk holds up no other call.
-pub async fn serve(request: Lend) -> Result<Value> {
+pub async fn serve(request: HostRequest) -> Result<Value> {
     let work = move || match request {
-        Lend::ReadFile { path, contents, folders } => {
+        HostRequest::ReadFile { path, contents, folders } => {
             file_access::check_upload(path.as_ref(), &folders)?;
             files::read(&path, contents).map(|file| json!(file))
         }
-        Lend::PostJson { url, headers, body } => http::post_json(&url, &headers, &body),
-        Lend::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
-        Lend::ListProfiles | Lend::SwitchProfile { .. } => {
+        HostRequest::PostJson { url, headers, body } => http::post_json(&url, &headers, &body),
+        HostRequest::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
+        HostRequest::ListProfiles | HostRequest::SwitchProfile { .. } => {
             Err(Problem::new(tabroost_protocol::Code::Unsupported, "Only a client can list or choose profiles."))
         }
-        Lend::ChooseModel { name } => models::choose(name).map(|model| json!(model)),
-        Lend::AskModel { provider, body } => models::ask(&provider, &body),
-        Lend::ListFolder { path } => folders::list(&path).map(|folder| json!(folder)),
-        Lend::ReadText { folder, name } => folders::read(&folder, &name).map(Value::from),
-        Lend::WriteText { folder, name, text, policy_file } => {
+        HostRequest::ChooseModel { name } => models::choose(name).map(|model| json!(model)),
+        HostRequest::AskModel { provider, body } => models::ask(&provider, &body),
+        HostRequest::ListFolder { path } => folders::list(&path).map(|folder| json!(folder)),
+        HostRequest::ReadText { folder, name } => folders::read(&folder, &name).map(Value::from),
+        HostRequest::WriteText { folder, name, text, policy_file } => {
             folders::write(&folder, &name, &text, &policy_file).map(|()| Value::Null)
         }
-        Lend::WriteInHome { path, text, policy_file } => {
+        HostRequest::WriteInHome { path, text, policy_file } => {
             files::write_in_home(&path, &text, &policy_file).map(|path| json!(path))
         }
-        Lend::Ocr { base64, language } => ocr::read(&base64, &language).map(Value::from),
-        Lend::Crux { key, query } => http::crux(key, &query),
-        Lend::Crawlio(request) => crawlio::send(request),
-        Lend::RereadSecrets => Err(Problem::internal("Only the host reads secrets")),
-        Lend::Pipe(_) => Err(pipe::not_launched()),
+        HostRequest::Ocr { base64, language } => ocr::read(&base64, &language).map(Value::from),
+        HostRequest::Crux { key, query } => http::crux(key, &query),
+        HostRequest::Crawlio(request) => crawlio::send(request),
+        HostRequest::RereadSecrets => Err(Problem::internal("Only the host reads secrets")),
+        HostRequest::Pipe(_) => Err(pipe::not_launched()),
     };
     tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tabroost_protocol::lend::{Api, Model};
+use tabroost_protocol::host_request::{Api, Model};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::http;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tabroost_bridge::frame;
 use tabroost_bridge::socket::Endpoint;
-use tabroost_protocol::lend::Pipe;
+use tabroost_protocol::host_request::Pipe;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::browser::message::SupervisorMessage;

@@ -25,7 +25,7 @@ const RETRY_MS: f64 = 30.0;
 const FRESH_MS: f64 = 100.0;
 
 /// An element that is ready.
-pub struct Aimed {
+pub struct ReadyElement {
     pub element: Element,
     /// In the viewport of the element's own session, to which input for it goes.
     pub point: Point,
@@ -38,7 +38,7 @@ pub struct Aimed {
 }
 
 /// One wait for one element, which may go on after input was stopped at landing.
-pub struct Approach<'a> {
+pub struct ElementWait<'a> {
     action: &'a Action<'a>,
     target: &'a Target,
     purpose: Purpose,
@@ -51,7 +51,7 @@ pub struct Approach<'a> {
     rescroll: bool,
 }
 
-impl<'a> Approach<'a> {
+impl<'a> ElementWait<'a> {
     pub fn new(action: &'a Action<'a>, target: &'a Target, purpose: Purpose) -> Self {
         let patience = action.cx.timeout_ms.map_or(PATIENCE_MS, f64::from);
         Self {
@@ -89,7 +89,7 @@ impl<'a> Approach<'a> {
         }
     }
 
-    pub async fn ready(&mut self, needs: Needs) -> Result<Aimed> {
+    pub async fn ready(&mut self, needs: Needs) -> Result<ReadyElement> {
         let (mut may_scroll, mut ahead) = (true, self.aim_ahead(needs));
         loop {
             let (element, early) = join(self.element(), OptionFuture::from(ahead.take())).await;
@@ -100,9 +100,9 @@ impl<'a> Approach<'a> {
             match self.aim(&element, needs, may_scroll, early).await {
                 // Scrolling makes virtual lists reuse their rows, so the element is looked up again.
                 Ok(None) => may_scroll = false,
-                Ok(Some(aimed)) => {
+                Ok(Some(ready)) => {
                     element.document.mirror.borrow_mut().acted_on = Some(element.id);
-                    return Ok(aimed);
+                    return Ok(ready);
                 }
                 Err(problem) if is_passing(&problem) => {
                     may_scroll = true;
@@ -114,7 +114,7 @@ impl<'a> Approach<'a> {
     }
 
     /// The element if the pointer can reach it now, without scrolling.
-    pub async fn ready_in_place(&mut self) -> Result<Option<Aimed>> {
+    pub async fn ready_in_place(&mut self) -> Result<Option<ReadyElement>> {
         let element = self.element().await?;
         self.aim(&element, Needs::Hover, false, None)
             .await
@@ -161,7 +161,7 @@ impl<'a> Approach<'a> {
         needs: Needs,
         may_scroll: bool,
         early: Option<Facts>,
-    ) -> Result<Option<Aimed>> {
+    ) -> Result<Option<ReadyElement>> {
         let tab = &self.action.cx.tab;
         let waited = self.action.cx.now() - self.started;
         let align = may_scroll.then(|| alignment(self.attempts)).flatten();
@@ -199,7 +199,7 @@ impl<'a> Approach<'a> {
             }
             inner = outer;
         }
-        Ok(Some(Aimed { element: element.clone(), point, page_point, field, leads_to, opens_tab }))
+        Ok(Some(ReadyElement { element: element.clone(), point, page_point, field, leads_to, opens_tab }))
     }
 }
 

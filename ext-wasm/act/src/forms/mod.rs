@@ -17,7 +17,7 @@ use tabroost_protocol::locator::Target;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::actionability::{Aimed, Approach, Needs};
+use crate::actionability::{ElementWait, Needs, ReadyElement};
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
 use crate::locate;
@@ -92,15 +92,15 @@ pub struct Typed {
     was_masked: bool,
 }
 
-pub async fn type_into(approach: &mut Approach<'_>, text: &str, typing: Typing) -> Result<Typed> {
-    let typed = type_unchecked(approach, text, typing).await?;
-    keyboard::check_landing(approach.action(), &typed.element).await.map(|()| typed)
+pub async fn type_into(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -> Result<Typed> {
+    let typed = type_unchecked(wait, text, typing).await?;
+    keyboard::check_landing(wait.action(), &typed.element).await.map(|()| typed)
 }
 
 /// The caller has to check the landing, before any further input.
-pub async fn type_unchecked(approach: &mut Approach<'_>, text: &str, typing: Typing) -> Result<Typed> {
-    let action = approach.action();
-    let Aimed { element, field, .. } = approach.ready(Needs::Text).await?;
+pub async fn type_unchecked(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -> Result<Typed> {
+    let action = wait.action();
+    let ReadyElement { element, field, .. } = wait.ready(Needs::Text).await?;
     let (document, session) = (&element.document, element.document.session());
     let before: Field = serde_json::from_value(field).map_err(Problem::internal)?;
     let was_masked = write_back::has_mask(text);
@@ -215,9 +215,9 @@ pub fn truth(value: &str) -> Result<bool> {
 }
 
 /// Clicks a checkbox, switch or radio button if it is not as wanted. Returns it, and whether it was clicked.
-pub async fn set_checked(approach: &mut Approach<'_>, wanted: bool) -> Result<(Element, bool)> {
-    let action = approach.action();
-    let element = approach.element().await?;
+pub async fn set_checked(wait: &mut ElementWait<'_>, wanted: bool) -> Result<(Element, bool)> {
+    let action = wait.action();
+    let element = wait.element().await?;
     let field = inspect(action, &element).await?;
     let refuse = |why: &str| Err(Problem::new(Code::NotActionable, format!("{} {why}", element.label)));
     match field.kind {
@@ -226,10 +226,10 @@ pub async fn set_checked(approach: &mut Approach<'_>, wanted: bool) -> Result<(E
         Kind::Checkbox | Kind::Radio => {}
         _ => return refuse("is not a checkbox, radio button or switch. Use browser_click."),
     }
-    let element = mouse::click(approach, Press::default()).await?.element;
+    let element = mouse::click(wait, Press::default()).await?.element;
     // A box that was half ticked passes through one of its two other states.
     if field.mixed && reinspect(action, &element).await?.is_some_and(|now| !now.mixed && now.checked != wanted) {
-        mouse::click(approach, Press::default()).await?;
+        mouse::click(wait, Press::default()).await?;
     }
     Ok((element, true))
 }

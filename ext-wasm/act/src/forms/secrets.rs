@@ -3,7 +3,7 @@
 use serde_json::json;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Cx;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -11,7 +11,7 @@ pub async fn fill(cx: &Cx, mut text: &str, origin: &str) -> Result<String> {
     let (vault, mut filled) = (cx.vault(), String::new());
     while let Some((before, name, after)) = first_placeholder(text) {
         if vault.find(name).is_some_and(|secret| secret.value.is_none()) {
-            cx.env.host().borrow(Lend::RereadSecrets).await?;
+            cx.env.host().request_host(HostRequest::RereadSecrets).await?;
         }
         let refuse = |code, complaint: String| {
             let message = format!("Nothing was typed: the secret {} {complaint}", quoted(name, 64));

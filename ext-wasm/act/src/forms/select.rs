@@ -7,7 +7,7 @@ use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Kind, Typing, inspect, type_into};
-use crate::actionability::{Approach, Needs};
+use crate::actionability::{ElementWait, Needs};
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
 use crate::locate::matching::{Fit, fit};
@@ -25,7 +25,7 @@ pub struct Choice {
 }
 
 #[derive(Clone, Debug)]
-pub enum Wish {
+pub enum WantedOption {
     /// An option's value, else its label.
     Value(String),
     Label(String),
@@ -33,7 +33,7 @@ pub enum Wish {
 }
 
 /// The option that a wish names. Part of a label is not enough: "Guinea" must never choose "Guinea-Bissau".
-pub fn choose<'a>(options: &'a [Choice], wish: &Wish) -> Result<&'a Choice> {
+pub fn choose<'a>(options: &'a [Choice], wish: &WantedOption) -> Result<&'a Choice> {
     let by_label = |label: &str| {
         let with = |wanted| {
             options
@@ -44,12 +44,12 @@ pub fn choose<'a>(options: &'a [Choice], wish: &Wish) -> Result<&'a Choice> {
         Some(with(Fit::Exact)).filter(|found| !found.is_empty()).unwrap_or_else(|| with(Fit::Loose))
     };
     let (found, name) = match wish {
-        Wish::Value(value) => {
+        WantedOption::Value(value) => {
             let by_value = options.iter().find(|option| option.value == *value);
             (by_value.map_or_else(|| by_label(value), |option| vec![option]), quoted(value, 100))
         }
-        Wish::Label(label) => (by_label(label), quoted(label, 100)),
-        Wish::Index(index) => (options.get(*index).into_iter().collect(), format!("number {index}")),
+        WantedOption::Label(label) => (by_label(label), quoted(label, 100)),
+        WantedOption::Index(index) => (options.get(*index).into_iter().collect(), format!("number {index}")),
     };
     let labels = || listed(&options.iter().map(|option| quoted(&option.label, 60)).collect::<Vec<_>>(), 30, ", ");
     match found.as_slice() {
@@ -87,9 +87,9 @@ async fn options_of(action: &Action<'_>, element: &Element, anywhere: bool) -> R
 }
 
 /// Opens an ARIA dropdown if need be. One that offers its options only after typing is given the `wish`.
-pub async fn open(approach: &mut Approach<'_>, wish: Option<&Wish>) -> Result<Dropdown> {
-    let action = approach.action();
-    let element = approach.element().await?;
+pub async fn open(wait: &mut ElementWait<'_>, wish: Option<&WantedOption>) -> Result<Dropdown> {
+    let action = wait.action();
+    let element = wait.element().await?;
     let field = inspect(action, &element).await?;
     let is_native = field.kind == Kind::Select;
     let is_typed = field.kind == Kind::Line && field.role == "combobox";
@@ -100,7 +100,7 @@ pub async fn open(approach: &mut Approach<'_>, wish: Option<&Wish>) -> Result<Dr
         ));
     }
     if is_native && wish.is_some() {
-        approach.ready(Needs::Keyboard).await?;
+        wait.ready(Needs::Keyboard).await?;
     }
     let mut options = options_of(action, &element, field.expanded).await?;
     let was_opened = options.is_empty() && !is_native;
@@ -117,12 +117,12 @@ pub async fn open(approach: &mut Approach<'_>, wish: Option<&Wish>) -> Result<Dr
                     .collect::<Vec<_>>(),
             )
         };
-        mouse::click(approach, Press::default()).await?;
+        mouse::click(wait, Press::default()).await?;
         options = shown().await?;
-        if let Some(wish @ (Wish::Value(text) | Wish::Label(text))) = wish.filter(|_| is_typed)
+        if let Some(wish @ (WantedOption::Value(text) | WantedOption::Label(text))) = wish.filter(|_| is_typed)
             && choose(&options, wish).is_err()
         {
-            type_into(&mut approach.then(&element), text, Typing { replace: true, ..Typing::default() }).await?;
+            type_into(&mut wait.then(&element), text, Typing { replace: true, ..Typing::default() }).await?;
             options = shown().await?;
         }
     }
@@ -135,8 +135,8 @@ pub async fn open(approach: &mut Approach<'_>, wish: Option<&Wish>) -> Result<Dr
 }
 
 impl Dropdown {
-    pub async fn pick(&self, approach: &Approach<'_>, wishes: &[Wish]) -> Result<Vec<Choice>> {
-        let (action, document) = (approach.action(), &self.element.document);
+    pub async fn pick(&self, wait: &ElementWait<'_>, wishes: &[WantedOption]) -> Result<Vec<Choice>> {
+        let (action, document) = (wait.action(), &self.element.document);
         if wishes.len() != 1 && !self.takes_several {
             return Err(Problem::invalid(
                 "values",
@@ -168,7 +168,7 @@ impl Dropdown {
                 )
             };
             let element = Element::new(document, &found.ok_or_else(gone)?);
-            mouse::click(&mut approach.then(&element), Press::default()).await?;
+            mouse::click(&mut wait.then(&element), Press::default()).await?;
         }
         Ok(chosen)
     }

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 use tabroost_call::context::Cx;
-use tabroost_protocol::lend::{Lend, LocalFile};
+use tabroost_protocol::host_request::{HostRequest, LocalFile};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Kind, inspect};
-use crate::actionability::Approach;
+use crate::actionability::ElementWait;
 use crate::input::mouse;
 use crate::input::mouse::Press;
 use crate::locate::Element;
@@ -23,18 +23,20 @@ pub async fn read_files(cx: &Cx, paths: &[String], contents: bool) -> Result<Vec
     let folders = [&source.folders[..], &source.roots, &files.folders].concat();
     let mut files = Vec::new();
     for path in paths {
-        let file =
-            cx.connection.borrow(Lend::ReadFile { path: path.clone(), contents, folders: folders.clone() }).await?;
+        let file = cx
+            .connection
+            .request_host(HostRequest::ReadFile { path: path.clone(), contents, folders: folders.clone() })
+            .await?;
         files.push(serde_json::from_value(file).map_err(Problem::internal)?);
     }
     Ok(files)
 }
 
 /// Returns the element that was named: the input itself, or a button that opens its chooser.
-pub async fn upload(approach: &mut Approach<'_>, files: &[LocalFile]) -> Result<Element> {
-    let action = approach.action();
+pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<Element> {
+    let action = wait.action();
     let tab = &action.cx.tab;
-    let element = approach.element().await?;
+    let element = wait.element().await?;
     let field = inspect(action, &element).await?;
     let (document, input, takes_several) = if field.kind == Kind::File {
         if field.disabled {
@@ -44,7 +46,7 @@ pub async fn upload(approach: &mut Approach<'_>, files: &[LocalFile]) -> Result<
         (element.document.clone(), json!({ "objectId": input["objectId"] }), field.multiple)
     } else {
         let since = action.cx.now();
-        mouse::click(approach, Press::default()).await?;
+        mouse::click(wait, Press::default()).await?;
         let opened = tab.changed.until(|| tab.state().file_chooser.clone().filter(|(at, _)| *at >= since));
         let none = || {
             format!(

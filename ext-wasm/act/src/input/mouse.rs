@@ -13,7 +13,7 @@ use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{delivered, landing, modifier_bits};
-use crate::actionability::{Aimed, Approach, Needs, Obstacle, Point};
+use crate::actionability::{ElementWait, Needs, Obstacle, Point, ReadyElement};
 use crate::settle::Action;
 
 /// How many frames a new document gets to start taking input.
@@ -84,61 +84,61 @@ pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, pres
 }
 
 /// Waits for the element and clicks it.
-pub async fn click(approach: &mut Approach<'_>, press: Press) -> Result<Aimed> {
-    Ok(click_then(approach, press, &|| ready(()).boxed_local()).await?.0)
+pub async fn click(wait: &mut ElementWait<'_>, press: Press) -> Result<ReadyElement> {
+    Ok(click_then(wait, press, &|| ready(()).boxed_local()).await?.0)
 }
 
 /// As [`click`]. `next` sends no input, and runs while the landing is checked. A press that the guard stopped never reached
 /// the page, so only that is tried again.
 pub async fn click_then<'n, T>(
-    approach: &mut Approach<'_>,
+    wait: &mut ElementWait<'_>,
     press: Press,
     next: &dyn Fn() -> Boxed<'n, T>,
-) -> Result<(Aimed, T)> {
-    let action = approach.action();
+) -> Result<(ReadyElement, T)> {
+    let action = wait.action();
     action.intercept_file_chooser();
     loop {
-        let aimed = approach.ready(Needs::Click).await?;
+        let ready = wait.ready(Needs::Click).await?;
         // A link that is known to be refused is not worth a tab.
-        if aimed.opens_tab || press.button == Button::Middle || press.held.ctrl || press.held.meta || press.held.shift {
-            aimed.leads_to.iter().try_for_each(|url| action.cx.check_not_denied(url))?;
+        if ready.opens_tab || press.button == Button::Middle || press.held.ctrl || press.held.meta || press.held.shift {
+            ready.leads_to.iter().try_for_each(|url| action.cx.check_not_denied(url))?;
         }
-        let document = &aimed.element.document;
+        let document = &ready.element.document;
         let was_sent = action.cx.input_sent();
-        wake(action, document, aimed.point).await?;
+        wake(action, document, ready.point).await?;
         let sent_at = action.cx.now();
-        let stayed = click_at(action, document.session(), aimed.point, press).await?;
+        let stayed = click_at(action, document.session(), ready.point, press).await?;
         let (seen, after) =
             join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;
         let seen = seen?;
         // Chrome drops a release that it has not passed on when the press makes it detach us.
         if seen.as_ref().is_some_and(|seen| seen.is_held) && action.cx.tab.was_cut_since(sent_at) {
-            delivered(action, vec![send_button(document.session(), "mouseReleased", aimed.point, press)]).await?;
+            delivered(action, vec![send_button(document.session(), "mouseReleased", ready.point, press)]).await?;
         }
         match seen.map(|seen| (seen.landed, seen.stopped_at)) {
             Some((_, Some(cover))) => {
                 action.cx.set_input_sent(was_sent);
-                approach.retry(Obstacle::Covered(cover).problem(&aimed.element)).await?;
+                wait.retry(Obstacle::Covered(cover).problem(&ready.element)).await?;
             }
             Some((false, None)) => {
                 let message = format!(
                     "The click on {} was sent, but was not seen to arrive. Look at the page before repeating it.",
-                    aimed.element.label
+                    ready.element.label
                 );
                 return Err(Problem::new(Code::OutcomeUnknown, message));
             }
-            _ => return Ok((aimed, after)),
+            _ => return Ok((ready, after)),
         }
     }
 }
 
-pub async fn hover(approach: &mut Approach<'_>, held: Modifiers) -> Result<Aimed> {
-    let action = approach.action();
-    let aimed = approach.ready(Needs::Hover).await?;
+pub async fn hover(wait: &mut ElementWait<'_>, held: Modifiers) -> Result<ReadyElement> {
+    let action = wait.action();
+    let ready = wait.ready(Needs::Hover).await?;
     action.sending();
-    wake(action, &aimed.element.document, aimed.point).await?;
-    delivered(action, vec![send_move(aimed.element.document.session(), aimed.point, held)]).await?;
-    Ok(aimed)
+    wake(action, &ready.element.document, ready.point).await?;
+    delivered(action, vec![send_move(ready.element.document.session(), ready.point, held)]).await?;
+    Ok(ready)
 }
 
 pub async fn move_to(action: &Action<'_>, point: Point, held: Modifiers) -> Result<()> {
@@ -147,7 +147,11 @@ pub async fn move_to(action: &Action<'_>, point: Point, held: Modifiers) -> Resu
 }
 
 /// Drags with the mouse. If the page starts a native drag, Chrome hands that over, and its events are sent instead.
-pub async fn drag(from: &mut Approach<'_>, to: &mut Approach<'_>, steps: u32) -> Result<(Aimed, Aimed)> {
+pub async fn drag(
+    from: &mut ElementWait<'_>,
+    to: &mut ElementWait<'_>,
+    steps: u32,
+) -> Result<(ReadyElement, ReadyElement)> {
     let action = from.action();
     let (tab, session) = (&action.cx.tab, &action.cx.tab.session);
     // Nothing is picked up unless there is somewhere to put it.

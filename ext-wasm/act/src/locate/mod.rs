@@ -13,7 +13,7 @@ use serde_json::json;
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::{Item, Key, NodeId};
-use tabroost_page::tab::{Page, Reading, parse_ref};
+use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -82,7 +82,7 @@ pub fn showing(page: &Page, reference: &str) -> Option<Element> {
 
 /// Reads the page and finds the one element, without waiting for it.
 pub async fn locate(cx: &TabCx, target: &Target) -> Result<Element> {
-    one(cx, &cx.tab.read(Reading::default()).await?, target, Purpose::Use).await
+    one(cx, &cx.tab.read(ReadOptions::default()).await?, target, Purpose::Use).await
 }
 
 /// Fails with `not_found` if nothing matches, and `ambiguous` if several visible elements do.

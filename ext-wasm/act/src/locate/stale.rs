@@ -6,7 +6,7 @@ use serde_json::json;
 use tabroost_base::text::{listed, quoted, without_numbers};
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::Item;
-use tabroost_page::tab::{Page, Reading, parse_ref};
+use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::matching::{Wanted, find};
@@ -37,10 +37,10 @@ pub async fn by_ref(cx: &TabCx, page: &Page, given: &str) -> Result<Element> {
     };
     if seen.is_some_and(|seen| means_something_else(seen, now)) {
         document.retiring.borrow_mut().push(ordinal);
-        cx.tab.answer(cx.tab.refresh(document, Reading::default())).await?;
+        cx.tab.answer(cx.tab.refresh(document, ReadOptions::default())).await?;
         let renewed = document.mirror.borrow().item(now.key.node);
         let change = format!("has become {}", renewed.map_or_else(|| now.label(), |item| super::listing(&item, None)));
-        return Err(stale(reference, seen, &change, &cx.tab.read(Reading::default()).await?));
+        return Err(stale(reference, seen, &change, &cx.tab.read(ReadOptions::default()).await?));
     }
     Ok(Element::matched(document, &super::Match { item: Rc::new(now.clone()), row: None }))
 }

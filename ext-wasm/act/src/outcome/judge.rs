@@ -10,7 +10,7 @@ use super::requests::Sent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum VerdictStatus {
     Unmet,
     Inconclusive,
     Verified,
@@ -18,7 +18,7 @@ pub enum Status {
 
 /// What was seen for one test that is no group.
 #[derive(Clone, Debug)]
-pub enum Sight {
+pub enum Observed {
     /// No element matches what this describes.
     Missing(String),
     /// Why else there is nothing to judge, such as several matches.
@@ -33,7 +33,7 @@ pub enum Sight {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    pub status: Status,
+    pub status: VerdictStatus,
     pub observed: String,
     /// Waiting would not change it.
     pub is_final: bool,
@@ -41,11 +41,11 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn of(holds: bool, observed: String) -> Self {
-        Self { status: if holds { Status::Verified } else { Status::Unmet }, observed, is_final: false }
+        Self { status: if holds { VerdictStatus::Verified } else { VerdictStatus::Unmet }, observed, is_final: false }
     }
 
     pub fn doubt(observed: impl Into<String>) -> Self {
-        Self { status: Status::Inconclusive, observed: observed.into(), is_final: false }
+        Self { status: VerdictStatus::Inconclusive, observed: observed.into(), is_final: false }
     }
 }
 
@@ -79,7 +79,7 @@ pub struct Before {
 
 pub struct Judge<'a> {
     /// For each test that is no group, in order.
-    pub sights: std::slice::Iter<'a, Sight>,
+    pub sights: std::slice::Iter<'a, Observed>,
     pub before: std::slice::IterMut<'a, Before>,
     /// Whether the tab shows another document than the one that was written to.
     pub has_left: bool,
@@ -101,9 +101,9 @@ impl Judge<'_> {
             is_placed || (needs_all && tests.iter().any(|test| matches!(test, Test::Url(Pattern::Equals(_)))));
         let verdicts: Vec<_> = tests.iter().map(|test| self.within(test, is_placed)).collect();
         let statuses = verdicts.iter().map(|verdict| verdict.status);
-        let status = if needs_all { statuses.min() } else { statuses.max() }.unwrap_or(Status::Inconclusive);
+        let status = if needs_all { statuses.min() } else { statuses.max() }.unwrap_or(VerdictStatus::Inconclusive);
         let deciding: Vec<_> = verdicts.iter().filter(|verdict| verdict.status == status).collect();
-        let one_decides = status == if needs_all { Status::Unmet } else { Status::Verified };
+        let one_decides = status == if needs_all { VerdictStatus::Unmet } else { VerdictStatus::Verified };
         Verdict {
             status,
             observed: deciding.iter().map(|verdict| verdict.observed.as_str()).collect::<Vec<_>>().join("; "),
@@ -124,7 +124,7 @@ impl Judge<'_> {
                 is_final: true,
                 ..Verdict::doubt("the tab shows another document; to check that one, join an exact url by allOf")
             },
-            (Test::Text(_, pattern), Some(Sight::Lines(lines))) => {
+            (Test::Text(_, pattern), Some(Observed::Lines(lines))) => {
                 let found = witnesses(pattern, lines);
                 before.witnesses = before.witnesses.min(found);
                 let text = match pattern {
@@ -137,25 +137,25 @@ impl Judge<'_> {
                     _ => Verdict::of(found > 0, format!("the text is {text}")),
                 }
             }
-            (Test::State(_, wanted), Some(Sight::States(states))) => {
+            (Test::State(_, wanted), Some(Observed::States(states))) => {
                 let said = wanted.iter().map(|(state, _)| {
                     format!("{}{}", if states.contains(state) { "" } else { "not " }, state.as_str())
                 });
                 let holds = wanted.iter().all(|(state, is_wanted)| states.contains(state) == *is_wanted);
                 Verdict::of(holds, format!("it is {}", said.collect::<Vec<_>>().join(", ")))
             }
-            (Test::Value(_, pattern), Some(Sight::Value(value))) => {
+            (Test::Value(_, pattern), Some(Observed::Value(value))) => {
                 Verdict::of(fits(pattern, value), format!("the value is {}", quoted(value, 200)))
             }
-            (Test::Url(pattern), Some(Sight::Value(url))) => {
+            (Test::Url(pattern), Some(Observed::Value(url))) => {
                 Verdict::of(requests::is_address(pattern, url), format!("the address is {}", quoted(url, 300)))
             }
-            (Test::Request(test), Some(Sight::Requests(sent))) => requests::judge(test, sent),
-            (_, Some(Sight::Missing(what))) => {
+            (Test::Request(test), Some(Observed::Requests(sent))) => requests::judge(test, sent),
+            (_, Some(Observed::Missing(what))) => {
                 before.witnesses = 0;
                 Verdict::doubt(format!("no element matches {what}"))
             }
-            (_, Some(Sight::Doubt(why))) => Verdict::doubt(why),
+            (_, Some(Observed::Doubt(why))) => Verdict::doubt(why),
             _ => Verdict::doubt("nothing was seen"),
         }
     }
@@ -167,11 +167,11 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
 }
 
 /// Success needs its own proof, and proof that the failure is absent.
-pub fn business(success: Option<Status>, failure: Option<Status>) -> &'static str {
+pub fn business(success: Option<VerdictStatus>, failure: Option<VerdictStatus>) -> &'static str {
     match (success, failure) {
-        (Some(Status::Verified), Some(Status::Verified)) => "unknown",
-        (_, Some(Status::Verified)) => "failed",
-        (Some(Status::Verified), None | Some(Status::Unmet)) => "succeeded",
+        (Some(VerdictStatus::Verified), Some(VerdictStatus::Verified)) => "unknown",
+        (_, Some(VerdictStatus::Verified)) => "failed",
+        (Some(VerdictStatus::Verified), None | Some(VerdictStatus::Unmet)) => "succeeded",
         _ => "unknown",
     }
 }

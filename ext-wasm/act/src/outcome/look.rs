@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::{Flags, Item, NodeId};
-use tabroost_page::tab::{Document, Page, Reading, Tab, World};
+use tabroost_page::tab::{Document, Page, ReadOptions, Tab, World};
 use tabroost_protocol::condition::{Condition, State, Test};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Result};
 
-use super::judge::{Judge, Sight, Status};
+use super::judge::{Judge, Observed, VerdictStatus};
 use super::requests;
 use super::requests::Sent;
 use crate::forms::{Field, Kind};
@@ -98,35 +98,37 @@ async fn the_one(cx: &TabCx, page: &Page, locator: &Locator) -> Result<Result<Op
     }
 }
 
-async fn sight(cx: &TabCx, page: &Page, test: &Test) -> Result<Sight> {
+async fn sight(cx: &TabCx, page: &Page, test: &Test) -> Result<Observed> {
     let locator = match test {
         Test::Text(Some(locator), _) | Test::Value(locator, _) | Test::State(locator, _) => locator,
-        _ => return Ok(Sight::Lines(lines_of(&page.root.children))),
+        _ => return Ok(Observed::Lines(lines_of(&page.root.children))),
     };
     let element = match (the_one(cx, page, locator).await?, test) {
         (Ok(Some(element)), _) => element,
         (Ok(None), Test::State(_, wanted))
             if wanted.iter().all(|(state, _)| matches!(state, State::Attached | State::Detached)) =>
         {
-            return Ok(Sight::States(vec![State::Detached]));
+            return Ok(Observed::States(vec![State::Detached]));
         }
         (Ok(None), _) => {
-            return Ok(Sight::Missing(locate::describe(&Target { locator: locator.clone(), text: None })));
+            return Ok(Observed::Missing(locate::describe(&Target { locator: locator.clone(), text: None })));
         }
-        (Err(why), _) => return Ok(Sight::Doubt(why)),
+        (Err(why), _) => return Ok(Observed::Doubt(why)),
     };
     let Element { document, id, item, visible, .. } = &element;
-    let gone = || Sight::Doubt("the element left the page".to_owned());
+    let gone = || Observed::Doubt("the element left the page".to_owned());
     Ok(match test {
-        Test::Text(..) => Sight::Lines(lines_of(&document.mirror.borrow().outline_of(*id))),
+        Test::Text(..) => Observed::Lines(lines_of(&document.mirror.borrow().outline_of(*id))),
         Test::State(..) => match placements(&cx.tab, document, &[*id]).await.as_deref() {
-            Ok([placement]) => Sight::States(states(item.as_deref(), *visible, *placement)),
+            Ok([placement]) => Observed::States(states(item.as_deref(), *visible, *placement)),
             _ => gone(),
         },
         _ => match cx.tab.ask::<Option<Field>>(document, "inspectField", json!([id])).await {
-            Ok(Some(field)) if field.secret => Sight::Doubt("the value of a secret field is never read".to_owned()),
-            Ok(Some(field)) if field.kind == Kind::Other => Sight::Doubt(format!("the {} is no field", element.label)),
-            Ok(Some(field)) => Sight::Value(field.value),
+            Ok(Some(field)) if field.secret => Observed::Doubt("the value of a secret field is never read".to_owned()),
+            Ok(Some(field)) if field.kind == Kind::Other => {
+                Observed::Doubt(format!("the {} is no field", element.label))
+            }
+            Ok(Some(field)) => Observed::Value(field.value),
             _ => gone(),
         },
     })
@@ -134,7 +136,7 @@ async fn sight(cx: &TabCx, page: &Page, test: &Test) -> Result<Sight> {
 
 /// The page, or why it cannot be read now.
 pub async fn page(cx: &TabCx) -> Result<Page, String> {
-    let read = cx.ports().within(READ_MS, cx.tab.answer_if_staying(cx.tab.read(Reading::default()))).await;
+    let read = cx.ports().within(READ_MS, cx.tab.answer_if_staying(cx.tab.read(ReadOptions::default()))).await;
     let page = read.and_then(|read| read.ok().flatten());
     match page {
         Some(page) if page.documents[0].facts.borrow().opt_out => Err("the page asks agents to stay out".to_owned()),
@@ -151,14 +153,14 @@ pub async fn sights(
     page: &Result<Page, String>,
     condition: &Condition,
     sent: &[Sent],
-) -> Result<Vec<Sight>> {
+) -> Result<Vec<Observed>> {
     let mut sights = Vec::new();
     for test in condition.test.leaves() {
         sights.push(match (test, cx, page) {
-            (Test::Request(_), ..) => Sight::Requests(sent.to_vec()),
-            (Test::Url(_), _, Ok(page)) => Sight::Value(page.url().to_owned()),
+            (Test::Request(_), ..) => Observed::Requests(sent.to_vec()),
+            (Test::Url(_), _, Ok(page)) => Observed::Value(page.url().to_owned()),
             (_, Some(cx), Ok(page)) => sight(cx, page, test).await?,
-            (_, _, page) => Sight::Doubt(page.as_ref().err().cloned().unwrap_or_default()),
+            (_, _, page) => Observed::Doubt(page.as_ref().err().cloned().unwrap_or_default()),
         });
     }
     Ok(sights)
@@ -171,5 +173,5 @@ pub async fn holds_now(cx: &TabCx, condition: &Condition, since: f64) -> Result<
     requests::read_bodies(&cx.tab, &[condition], &mut sent).await;
     let sights = sights(Some(cx), &page(cx).await, condition, &sent).await?;
     Ok(Judge { sights: sights.iter(), before: [].iter_mut(), has_left: false }.verdict(&condition.test).status
-        == Status::Verified)
+        == VerdictStatus::Verified)
 }

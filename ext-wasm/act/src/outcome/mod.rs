@@ -26,12 +26,12 @@ const KEPT_MS: f64 = 30.0 * 60_000.0;
 /// One with an idempotency key is on disk, so that it outlives the browser.
 const KEY_KEPT_MS: f64 = 24.0 * 3_600_000.0;
 
-pub type Shared = Rc<RefCell<Record>>;
+pub type SharedRecord = Rc<RefCell<Record>>;
 
 pub struct Operations {
     ports: Ports,
     /// Oldest first.
-    recent: RefCell<Vec<Shared>>,
+    recent: RefCell<Vec<SharedRecord>>,
     swept_at: Cell<f64>,
     /// Notified when one stops running.
     pub ended: Signal,
@@ -47,20 +47,20 @@ impl Operations {
         Self { ports, recent, swept_at: Cell::default(), ended: Signal::default() }
     }
 
-    fn recent(&self, test: impl Fn(&Record) -> bool) -> Option<Shared> {
+    fn recent(&self, test: impl Fn(&Record) -> bool) -> Option<SharedRecord> {
         self.recent.borrow().iter().rfind(|record| test(&record.borrow())).cloned()
     }
 
-    pub fn latest_in(&self, tab: tabroost_chrome::debugger::TabId) -> Option<Shared> {
+    pub fn latest_in(&self, tab: tabroost_chrome::debugger::TabId) -> Option<SharedRecord> {
         self.recent(|record| record.tab == Some(tab))
     }
 
     /// Its tab is of an earlier run of the browser, or long forgotten.
-    fn revive(&self, record: Record) -> Option<Shared> {
+    fn revive(&self, record: Record) -> Option<SharedRecord> {
         (self.ports.now() < record.at + KEY_KEPT_MS).then(|| Rc::new(RefCell::new(Record { tab: None, ..record })))
     }
 
-    pub async fn by_key(&self, key: &str) -> Result<Option<Shared>> {
+    pub async fn by_key(&self, key: &str) -> Result<Option<SharedRecord>> {
         let in_memory = || self.recent(|record| record.key.as_deref() == Some(key));
         if let Some(record) = in_memory() {
             return Ok(Some(record));
@@ -70,7 +70,7 @@ impl Operations {
         Ok(in_memory().or_else(|| self.revive(stored?)))
     }
 
-    pub async fn by_id(&self, id: &str) -> Result<Shared> {
+    pub async fn by_id(&self, id: &str) -> Result<SharedRecord> {
         if let Some(record) = self.recent(|record| record.id == id) {
             return Ok(record);
         }
@@ -79,9 +79,9 @@ impl Operations {
     }
 
     /// Those with conditions or a key outlast the rest.
-    pub fn add(&self, record: Record) -> Shared {
+    pub fn add(&self, record: Record) -> SharedRecord {
         let (mut recent, now) = (self.recent.borrow_mut(), self.ports.now());
-        let is_plain = |record: &Shared| !record.borrow().is_watched() && record.borrow().key.is_none();
+        let is_plain = |record: &SharedRecord| !record.borrow().is_watched() && record.borrow().key.is_none();
         while recent.len() >= MOST || recent.first().is_some_and(|oldest| now > oldest.borrow().at + KEPT_MS) {
             let at = recent.iter().position(is_plain).filter(|_| recent.len() >= MOST).unwrap_or(0);
             self.ports.remember(&format!("{MEMORY}{}", recent.remove(at).borrow().id), Value::Null);

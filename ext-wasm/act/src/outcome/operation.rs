@@ -15,7 +15,7 @@ use tabroost_protocol::condition::Expectation;
 use tabroost_protocol::{Code, Command, Effect, Problem, Result};
 
 use super::receipt::{Execution, Record, VERSION};
-use super::{Operations, Shared, verify};
+use super::{Operations, SharedRecord, verify};
 use crate::settle::{Action, effect};
 
 /// Starts the name under which a write keeps its tab attached.
@@ -160,7 +160,7 @@ pub async fn perform(
 }
 
 /// Also runs when the call is cancelled, or its link drops.
-fn end(cx: &TabCx, operations: &Rc<Operations>, shared: &Shared) {
+fn end(cx: &TabCx, operations: &Rc<Operations>, shared: &SharedRecord) {
     let mut record = shared.borrow_mut();
     record.is_running = false;
     if !cx.input_sent() && (cx.spec.effect == Effect::Input || record.execution == Execution::NotDispatched) {

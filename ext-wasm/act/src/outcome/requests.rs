@@ -114,9 +114,12 @@ pub fn note(all: &mut Vec<Sent>, session: Option<&String>, method: &str, params:
     match (method, known) {
         ("Network.requestWillBeSent", known) => {
             let is_data = matches!(params.text("type"), "XHR" | "Fetch" | "Document" | "Ping");
-            let is_caused = known.as_ref().is_some_and(|hop| hop.is_caused);
+            let is_caused = known.as_ref().is_some_and(|blocked_navigation| blocked_navigation.is_caused);
             match known {
-                Some(hop) => (hop.status, hop.has_ended) = (params["redirectResponse"].number("status") as u32, true),
+                Some(blocked_navigation) => {
+                    (blocked_navigation.status, blocked_navigation.has_ended) =
+                        (params["redirectResponse"].number("status") as u32, true)
+                }
                 None if is_data && takes_new && has_room => {}
                 None => return false,
             }

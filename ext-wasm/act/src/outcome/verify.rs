@@ -10,8 +10,8 @@ use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
 
-use super::judge::{Before, Judge, Sight, Status, Verdict};
-use super::{Operations, Shared, judge, look, requests};
+use super::judge::{Before, Judge, Observed, Verdict, VerdictStatus};
+use super::{Operations, SharedRecord, judge, look, requests};
 use crate::settle::causes::Report;
 
 const POLL_MS: f64 = 100.0;
@@ -47,10 +47,10 @@ pub async fn take_baseline(cx: &TabCx, record: &mut super::Record) -> Result<()>
     for (at, condition) in record.conditions().into_iter().enumerate() {
         let Some(condition) = condition else { continue };
         let sights = look::sights(Some(cx), &page, condition, &[]).await?;
-        let count = |(test, sight): (&Test, &Sight)| match (test, sight) {
-            (Test::Text(_, pattern), Sight::Lines(lines)) => judge::witnesses(pattern, lines),
+        let count = |(test, sight): (&Test, &Observed)| match (test, sight) {
+            (Test::Text(_, pattern), Observed::Lines(lines)) => judge::witnesses(pattern, lines),
             // One of several matches may have said it.
-            (Test::Text(_, pattern), Sight::Doubt(_)) => {
+            (Test::Text(_, pattern), Observed::Doubt(_)) => {
                 page.iter().map(|page| judge::witnesses_anywhere(pattern, &look::lines_of(&page.root.children))).sum()
             }
             _ => 0,
@@ -59,7 +59,7 @@ pub async fn take_baseline(cx: &TabCx, record: &mut super::Record) -> Result<()>
             condition.test.leaves().into_iter().zip(&sights).map(|seen| Before { witnesses: count(seen) }).collect();
         let verdict = Judge { sights: sights.iter(), before: before[at].clone().iter_mut(), has_left: false }
             .verdict(&condition.test);
-        had_succeeded |= at == 1 && verdict.status == Status::Verified;
+        had_succeeded |= at == 1 && verdict.status == VerdictStatus::Verified;
     }
     (record.before, record.had_succeeded) = (before, had_succeeded);
     match &record.expect {
@@ -100,8 +100,8 @@ async fn evaluate(cx: &TabCx, code: &str) -> Verdict {
 }
 
 /// Marks the requests that the write caused, by what settling found and by what the page's trackers have seen since.
-pub async fn attribute(operations: &Operations, tab: &Tab, record: &Shared) {
-    let is_latest = operations.latest_in(tab.id).is_some_and(|latest| Shared::ptr_eq(&latest, record));
+pub async fn attribute(operations: &Operations, tab: &Tab, record: &SharedRecord) {
+    let is_latest = operations.latest_in(tab.id).is_some_and(|latest| SharedRecord::ptr_eq(&latest, record));
     let documents = if is_latest { tab.open_documents() } else { Vec::new() };
     let asked = join_all(documents.iter().map(|document| document.call::<Report>("workSoFar", json!([]))));
     let reports = tab.ports.within(ANSWER_MS, tab.answer_if_staying(async { Ok(asked.await) })).await;
@@ -124,7 +124,7 @@ pub async fn attribute(operations: &Operations, tab: &Tab, record: &Shared) {
     }
 }
 
-async fn read_bodies(tab: &Tab, record: &Shared) {
+async fn read_bodies(tab: &Tab, record: &SharedRecord) {
     let seen = record.borrow().clone();
     let mut read = seen.requests.clone();
     requests::read_bodies(tab, &seen.conditions().into_iter().flatten().collect::<Vec<_>>(), &mut read).await;
@@ -133,7 +133,7 @@ async fn read_bodies(tab: &Tab, record: &Shared) {
 }
 
 /// Until the requests that the write caused have been answered, and what the conditions ask of them has been read.
-pub async fn await_answers(tab: &Tab, record: &Shared) {
+pub async fn await_answers(tab: &Tab, record: &SharedRecord) {
     let is_over =
         || tab.state().ended.is_some() || record.borrow().requests.iter().all(|sent| !sent.is_caused || sent.has_ended);
     tab.ports.within(FOLLOWED_MS, tab.changed.until(|| is_over().then_some(()))).await;
@@ -149,7 +149,7 @@ async fn check(
     cx: &Cx,
     operations: &Operations,
     in_tab: Option<&TabCx>,
-    record: &Shared,
+    record: &SharedRecord,
     runs_code: bool,
 ) -> Result<bool> {
     if let Some(in_tab) = in_tab.filter(|_| record.borrow().watches_requests()) {
@@ -179,8 +179,10 @@ async fn check(
     {
         expected = Some(evaluate(in_tab, code).await);
     }
-    seen.had_succeeded &= success.as_ref().is_some_and(|verdict| verdict.status != Status::Unmet);
-    if let Some(verdict) = success.as_mut().filter(|verdict| seen.had_succeeded && verdict.status == Status::Verified) {
+    seen.had_succeeded &= success.as_ref().is_some_and(|verdict| verdict.status != VerdictStatus::Unmet);
+    if let Some(verdict) =
+        success.as_mut().filter(|verdict| seen.had_succeeded && verdict.status == VerdictStatus::Verified)
+    {
         *verdict = Verdict::doubt(format!("{}, as before the action", verdict.observed));
     }
 
@@ -188,7 +190,7 @@ async fn check(
     (record.before, record.had_succeeded) = (before, seen.had_succeeded);
     // What was proven stays so when the page can no longer show it.
     let stands =
-        |verdict: &&Verdict| verdict.status != Status::Inconclusive || seen.verification["status"] != "verified";
+        |verdict: &&Verdict| verdict.status != VerdictStatus::Inconclusive || seen.verification["status"] != "verified";
     if let Some(verdict) = expected.as_ref().filter(stands) {
         record.verification = answer(verdict, json!(seen.expect), elapsed);
         record.verification["evidence"] =
@@ -211,7 +213,7 @@ async fn check(
     }
     let awaits_code = runs_code && matches!(seen.expect, Some(Expectation::Expression(_))) && expected.is_none();
     let awaits_expected =
-        awaits_code || expected.is_some_and(|verdict| verdict.status != Status::Verified && !verdict.is_final);
+        awaits_code || expected.is_some_and(|verdict| verdict.status != VerdictStatus::Verified && !verdict.is_final);
     let awaits_business = status == "unknown" && success.iter().chain(&failure).any(|verdict| !verdict.is_final);
     Ok(in_tab.is_some_and(|in_tab| in_tab.tab.blocker().is_none())
         && status != "failed"
@@ -223,7 +225,7 @@ pub async fn until_decided(
     cx: &Cx,
     operations: &Operations,
     in_tab: Option<&TabCx>,
-    record: &Shared,
+    record: &SharedRecord,
     wait_ms: f64,
     runs_code: bool,
 ) -> Result<()> {

@@ -13,7 +13,7 @@ pub use report::Settled;
 use serde_json::json;
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::Item;
-use tabroost_page::tab::{Limits, Page, Reading, opted_out};
+use tabroost_page::tab::{Limits, Page, ReadOptions, opted_out};
 use tabroost_protocol::Result;
 
 pub struct Action<'a> {
@@ -47,7 +47,7 @@ impl<'a> Action<'a> {
         if let Some(page) = self.page.borrow().as_ref().filter(|_| self.is_current.get()) {
             return Ok(page.clone());
         }
-        let page = self.cx.tab.read(Reading { whole: false, action: Some((self.seq, self.limits)) }).await?;
+        let page = self.cx.tab.read(ReadOptions { whole: false, action: Some((self.seq, self.limits)) }).await?;
         if page.documents[0].facts.borrow().opt_out {
             page.documents.iter().for_each(|document| document.post("end"));
             return Err(opted_out("This page"));

@@ -10,7 +10,7 @@ use tabroost_page::snapshot::diff::{Diff, Sign};
 const MAX_CANDIDATES: usize = 200;
 const MAX_REPORTED: usize = 4;
 
-struct Glimpse {
+struct BriefText {
     role: String,
     words: String,
     /// In an alert or a status, which are made for this.
@@ -23,7 +23,7 @@ pub struct Passing {
     last: Option<Rc<Item>>,
     /// The read before the last. A page's last state needs no comparing: nothing in it has gone.
     previous: Option<Rc<Item>>,
-    glimpses: Vec<Glimpse>,
+    briefs: Vec<BriefText>,
 }
 
 fn announces(item: &Item) -> bool {
@@ -42,8 +42,8 @@ impl Passing {
                 let announced = announces(item) || path.iter().any(|above| announces(above));
                 let is_new = change.sign == Sign::Added || path.is_empty();
                 let is_news = announced || (is_same_page && !item.is_usable());
-                if is_new && is_news && !item.words().is_empty() && self.glimpses.len() < MAX_CANDIDATES {
-                    self.glimpses.push(Glimpse { role: item.role.clone(), words: item.words().to_owned(), announced });
+                if is_new && is_news && !item.words().is_empty() && self.briefs.len() < MAX_CANDIDATES {
+                    self.briefs.push(BriefText { role: item.role.clone(), words: item.words().to_owned(), announced });
                 }
             });
         }
@@ -51,15 +51,15 @@ impl Passing {
 
     /// What was seen on the way and is in neither the first state nor the last. A counter's steps do not count.
     pub fn report(mut self) -> Vec<String> {
-        if self.glimpses.is_empty() {
+        if self.briefs.is_empty() {
             return Vec::new();
         }
         let mut said = HashSet::new();
         for page in [&self.first, &self.last].into_iter().flatten() {
             page.walk(&mut |item, _| said.extend([without_numbers(item.words())]));
         }
-        self.glimpses.sort_by_key(|glimpse| !glimpse.announced);
-        let fresh = self.glimpses.iter().filter(|glimpse| said.insert(without_numbers(&glimpse.words)));
-        fresh.take(MAX_REPORTED).map(|glimpse| format!("{} {}", glimpse.role, quoted(&glimpse.words, 300))).collect()
+        self.briefs.sort_by_key(|brief| !brief.announced);
+        let fresh = self.briefs.iter().filter(|brief| said.insert(without_numbers(&brief.words)));
+        fresh.take(MAX_REPORTED).map(|brief| format!("{} {}", brief.role, quoted(&brief.words, 300))).collect()
     }
 }

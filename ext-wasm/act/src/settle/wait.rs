@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use serde_json::{Value, json};
-use tabroost_page::tab::{Document, Frame, Page, Reading};
+use tabroost_page::tab::{Document, Frame, Page, ReadOptions};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::causes::{Causes, Report};
@@ -21,7 +21,7 @@ const PARSE_CAP_MS: f64 = 15_000.0;
 /// The time that is kept back from the call's deadline for the reply, at most.
 const REPLY_MS: f64 = 1500.0;
 const SLICE_MS: f64 = 500.0;
-const GLIMPSE_MS: f64 = 30.0;
+const BRIEF_MS: f64 = 30.0;
 const ANIMATION_MS: f64 = 1000.0;
 /// A script is compiled between its arrival and its first line, and no event tells of that.
 const COMPILE_MS: f64 = 30.0;
@@ -157,7 +157,7 @@ impl Wait<'_> {
                 return Ok(pending);
             }
             if is_waiting_here && !is_leaving {
-                tab.next_event(GLIMPSE_MS).await;
+                tab.next_event(BRIEF_MS).await;
             }
         }
         Ok(Vec::new())
@@ -178,7 +178,7 @@ impl Wait<'_> {
     async fn round(&mut self, documents: &[Rc<Document>], adopt: Value) -> Result<(Vec<String>, Page)> {
         let tab = &self.action.cx.tab;
         let slice = (self.cap.min(self.stop) - tab.ports.now()).clamp(0.0, SLICE_MS);
-        let options = json!({ "sliceMs": slice, "glimpseMs": GLIMPSE_MS, "animationMs": ANIMATION_MS, "adopt": adopt });
+        let options = json!({ "sliceMs": slice, "glimpseMs": BRIEF_MS, "animationMs": ANIMATION_MS, "adopt": adopt });
         let wait = async |(at, document): (usize, &Rc<Document>)| {
             let report = document.call::<Report>("waitForWork", json!([options]));
             // Only the top document may hold the action up by being busy.
@@ -195,7 +195,7 @@ impl Wait<'_> {
         let pending = reports.iter().flat_map(|(_, report)| report.pending.clone()).collect();
         self.reports.extend(reports);
         self.causes.reports = self.reports.values().cloned().collect();
-        Ok((pending, if let Some(page) = page { page } else { tab.read(Reading::default()).await? }))
+        Ok((pending, if let Some(page) = page { page } else { tab.read(ReadOptions::default()).await? }))
     }
 
     fn backstop(&self) -> Backstop {

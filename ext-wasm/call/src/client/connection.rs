@@ -1,4 +1,4 @@
-//! A client's way to its relay: replies go out by it, and what a browser lacks is borrowed through it.
+//! A client's way to its relay: it carries replies, and requests for what an extension cannot do.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -9,7 +9,7 @@ use futures::future::AbortHandle;
 use serde_json::Value;
 use tabroost_base::sync::Finally;
 use tabroost_privacy::vault::Vault;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{About, HOST, Response};
 use tabroost_protocol::{Code, Problem, Result};
@@ -24,15 +24,15 @@ pub struct Connection {
     pub settings: RefCell<Rc<Settings>>,
     pub about: RefCell<About>,
     pub calls: RefCell<HashMap<u64, AbortHandle>>,
-    lends: RefCell<HashMap<u64, oneshot::Sender<Result<Value>>>>,
-    last_lend: Cell<u64>,
+    host_requests: RefCell<HashMap<u64, oneshot::Sender<Result<Value>>>>,
+    last_request: Cell<u64>,
     open: Cell<bool>,
 }
 
 impl Connection {
     pub fn new(number: u32, client: Rc<Client>, vault: Rc<Vault>) -> Self {
-        let (settings, about, calls, lends, last_lend) = Default::default();
-        Self { number, vault, client, settings, about, calls, lends, last_lend, open: Cell::new(true) }
+        let (settings, about, calls, host_requests, last_request) = Default::default();
+        Self { number, vault, client, settings, about, calls, host_requests, last_request, open: Cell::new(true) }
     }
 
     pub fn is_host(&self) -> bool {
@@ -45,23 +45,24 @@ impl Connection {
     }
 
     /// Asks the client's relay for something that a browser lacks.
-    pub fn borrow(&self, mut request: Lend) -> impl Future<Output = Result<Value>> {
-        self.vault.mask_loan(&mut request);
-        self.borrow_unmasked(request)
+    pub fn request_host(&self, mut request: HostRequest) -> impl Future<Output = Result<Value>> {
+        self.vault.mask_host_request(&mut request);
+        self.request_host_unmasked(request)
     }
 
     /// Only for a download, and for the export of a login that the person has turned on.
-    pub async fn borrow_unmasked(&self, request: Lend) -> Result<Value> {
+    pub async fn request_host_unmasked(&self, request: HostRequest) -> Result<Value> {
         let gone = || Problem::new(Code::Disconnected, "The client that had to supply this has left. Call again.");
         if !self.open.get() {
             return Err(gone());
         }
-        let id = self.last_lend.get() + 1;
-        self.last_lend.set(id);
+        let id = self.last_request.get() + 1;
+        self.last_request.set(id);
         let (sender, answer) = oneshot::channel();
-        self.lends.borrow_mut().insert(id, sender);
-        let _forget = Finally(|| drop(self.lends.borrow_mut().remove(&id)));
-        self.send(Response::Lend { id, request }).map_err(|refusal| Problem::new(Code::LimitExceeded, refusal))?;
+        self.host_requests.borrow_mut().insert(id, sender);
+        let _forget = Finally(|| drop(self.host_requests.borrow_mut().remove(&id)));
+        self.send(Response::HostRequest { id, request })
+            .map_err(|refusal| Problem::new(Code::LimitExceeded, refusal))?;
         answer.await.map_err(|_| gone())?
     }
 
@@ -69,8 +70,8 @@ impl Connection {
         self.open.get()
     }
 
-    pub fn lent(&self, id: u64, result: Result<Value>) {
-        if let Some(sender) = self.lends.borrow_mut().remove(&id) {
+    pub fn answer_host_request(&self, id: u64, result: Result<Value>) {
+        if let Some(sender) = self.host_requests.borrow_mut().remove(&id) {
             drop(sender.send(result));
         }
     }
@@ -78,6 +79,6 @@ impl Connection {
     pub fn close(&self) {
         self.open.set(false);
         self.calls.take().values().for_each(AbortHandle::abort);
-        self.lends.take();
+        self.host_requests.take();
     }
 }

@@ -4,7 +4,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use tabroost_chrome::browser::{TabInfo, web_url};
 use tabroost_chrome::debugger::TabId;
-use tabroost_privacy::site_rules::{Access, Fence, Holds, origin_of};
+use tabroost_privacy::site_rules::{Access, EffectiveRules, Enforcement, origin_of};
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
@@ -15,12 +15,12 @@ use crate::approval;
 const WAYS_OUT: [&str; 4] = ["browser_navigate", "browser_go_back", "browser_go_forward", "handle_dialog"];
 
 impl Caller {
-    pub fn fence(&self) -> Fence {
+    pub fn site_rules(&self) -> EffectiveRules {
         let policy = &self.settings().policy;
-        let rules = self.env.standing.rules_for(policy, self.connection.is_open() && !self.connection.is_host());
+        let rules = self.env.stored_rules.rules_for(policy, self.connection.is_open() && !self.connection.is_host());
         let approved = if rules.is_empty() { Vec::new() } else { self.env.approvals.approved_for(&self.client().id) };
         let file_folders = if policy.files.urls { policy.files.folders.clone() } else { Vec::new() };
-        Fence { rules, approved, file_folders, holds: Holds::default() }
+        EffectiveRules { rules, approved, file_folders, holds: Enforcement::default() }
     }
 
     /// As [`web_url`], with the `file:` addresses that the policy opens.
@@ -33,7 +33,7 @@ impl Caller {
 
     /// A site that the person has yet to be asked about passes.
     pub fn check_not_denied(&self, url: &str) -> Result<()> {
-        match self.fence().access(url) {
+        match self.site_rules().access(url) {
             access if access > Access::Unapproved => Err(access.refusal(url)),
             _ => Ok(()),
         }
@@ -41,24 +41,24 @@ impl Caller {
 
     /// Whether what was stored from this address may be shown. The person, in the extension's own pages, sees all.
     pub fn may_see(&self, url: &str) -> bool {
-        self.connection.is_host() || self.fence().access(url).may_read()
+        self.connection.is_host() || self.site_rules().access(url).may_read()
     }
 
     pub fn check_may_see(&self, url: &str) -> Result<()> {
-        if self.may_see(url) { Ok(()) } else { Err(self.fence().access(url).refusal(url)) }
+        if self.may_see(url) { Ok(()) } else { Err(self.site_rules().access(url).refusal(url)) }
     }
 
     /// Without those on denied sites. One that awaits approval shows only its origin.
     pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
-        let (mut tabs, fence) = (self.browser().tabs().await?, self.fence());
-        tabs.retain_mut(|tab| tab.conceal(&fence));
+        let (mut tabs, site_rules) = (self.browser().tabs().await?, self.site_rules());
+        tabs.retain_mut(|tab| tab.conceal(&site_rules));
         Ok(tabs)
     }
 
     pub async fn tab_info(&self, id: TabId) -> Result<TabInfo> {
         let mut tab = self.browser().tab_info(id).await?;
         self.check_not_denied(&tab.url)?;
-        tab.conceal(&self.fence());
+        tab.conceal(&self.site_rules());
         Ok(tab)
     }
 }
@@ -71,7 +71,7 @@ impl Cx {
     /// Fails unless the site may be read, and asks the person if the rules say so.
     pub fn admit_site<'a>(&'a self, url: &'a str) -> LocalBoxFuture<'a, Result<()>> {
         async move {
-            match self.fence().access(url) {
+            match self.site_rules().access(url) {
                 Access::Full | Access::ReadOnly => Ok(()),
                 Access::Unapproved => {
                     let request = approval::Request {
@@ -92,7 +92,7 @@ impl Cx {
     /// For a command that writes only with some arguments, or elsewhere than on its page.
     pub fn check_write_to(&self, url: &str) -> Result<()> {
         self.settings().policy.check_write(self.spec.name)?;
-        match self.fence().access(url) {
+        match self.site_rules().access(url) {
             Access::Full => Ok(()),
             access => Err(access.refusal(url)),
         }
@@ -102,7 +102,7 @@ impl Cx {
     pub fn enter(&self, id: TabId, is_leaving: bool) -> LocalBoxFuture<'_, Result<TabCx>> {
         async move {
             let is_known = self.env.tabs.get(id).is_some_and(|tab| !tab.url().is_empty());
-            if !is_leaving && !is_known && !self.fence().rules.is_empty() {
+            if !is_leaving && !is_known && !self.site_rules().rules.is_empty() {
                 self.admit_site(&self.browser().tab_info(id).await?.url).await?;
             }
             let tab = self.env.tabs.attach(id).await?;
@@ -110,7 +110,7 @@ impl Cx {
             if !is_leaving {
                 self.admit_site(&cx.tab.url()).await?;
             }
-            cx.raise_fence().await;
+            cx.enforce_site_rules().await;
             Ok(cx)
         }
         .boxed_local()
@@ -119,13 +119,13 @@ impl Cx {
 
 impl TabCx {
     /// Puts the caller's rules in force in the tab. Where they are already, or there are none, nothing is sent.
-    pub async fn raise_fence(&self) {
+    pub async fn enforce_site_rules(&self) {
         let holds = match self.spec.name {
-            "request_handover" => Holds::Never,
-            _ if self.env.opened.has(self.tab.id) || self.connection.is_host() => Holds::Always,
-            _ => Holds::DuringCalls,
+            "request_handover" => Enforcement::Never,
+            _ if self.env.owned_tabs.has(self.tab.id) || self.connection.is_host() => Enforcement::Always,
+            _ => Enforcement::DuringCalls,
         };
-        self.tab.set_fence(&self.client().id, Fence { holds, ..self.fence() }).await;
+        self.tab.set_site_rules(&self.client().id, EffectiveRules { holds, ..self.site_rules() }).await;
         self.env.popups.refresh();
     }
 

@@ -17,14 +17,14 @@ use tabroost_protocol::wire::{ProfileTag, Response};
 
 use super::Caller;
 use crate::approval::Approvals;
-use crate::audit_log::Trail;
+use crate::audit_log::AuditLog;
 use crate::client::Connection;
 use crate::clients::Clients;
-use crate::owned_tabs::Opened;
+use crate::owned_tabs::OwnedTabs;
 use crate::popups::Popups;
 use crate::profile;
 use crate::scratch::Scratch;
-use crate::stored_rules::Standing;
+use crate::stored_rules::StoredRules;
 
 /// Runs a command with all of its checks. Through this, a layer below the dispatcher runs commands.
 pub trait Dispatch {
@@ -37,26 +37,26 @@ pub struct Env {
     pub vault: Rc<Vault>,
     pub tabs: Rc<Tabs>,
     pub clients: Clients,
-    pub opened: Rc<Opened>,
+    pub owned_tabs: Rc<OwnedTabs>,
     pub scratch: Scratch,
     pub popups: Rc<Popups>,
-    pub standing: Standing,
+    pub stored_rules: StoredRules,
     pub approvals: Approvals,
-    pub trail: Rc<Trail>,
+    pub audit_log: Rc<AuditLog>,
     pub profile: RefCell<Option<ProfileTag>>,
     /// Whether tabroost launched this browser, once the host has said.
     pub launched: Cell<Option<bool>>,
-    residents: Cell<usize>,
+    keep_alives: Cell<usize>,
     dispatcher: OnceCell<Rc<dyn Dispatch>>,
 }
 
 /// Keeps a launched browser open with no client connected, for as long as this is held.
-pub struct Residence(Rc<Env>);
+pub struct KeepAlive(Rc<Env>);
 
-impl Drop for Residence {
+impl Drop for KeepAlive {
     fn drop(&mut self) {
-        self.0.residents.update(|count| count - 1);
-        self.0.announce_residents();
+        self.0.keep_alives.update(|count| count - 1);
+        self.0.announce_keep_alive();
     }
 }
 
@@ -66,27 +66,27 @@ impl Env {
         let (browser, vault, runtime) = (Browser::new(&ports), Rc::<Vault>::default(), ports.runtime.clone());
         let remembered = browser.call("storage.session.get", json!([null]));
         ports.store = Rc::new(SealedStore::open(ports.store, vault.clone(), Box::new(move || runtime.random())).await);
-        let (remembered, profile, standing) =
-            join3(remembered, profile::load(&ports), Standing::load(browser.clone())).await;
+        let (remembered, profile, stored_rules) =
+            join3(remembered, profile::load(&ports), StoredRules::load(browser.clone())).await;
         let remembered = remembered.unwrap_or_default();
         let tabs = Rc::new(Tabs::new(ports.clone(), vault.clone(), &remembered));
-        let opened = Rc::new(Opened::restore(ports.clone(), &remembered));
+        let owned_tabs = Rc::new(OwnedTabs::restore(ports.clone(), &remembered));
         let env = Self {
             clients: Clients::restore(ports.clone(), vault.clone(), &remembered),
             scratch: Scratch::restore(ports.clone(), &remembered),
-            popups: Popups::restore(ports.clone(), tabs.clone(), opened.clone(), &remembered),
+            popups: Popups::restore(ports.clone(), tabs.clone(), owned_tabs.clone(), &remembered),
             approvals: Approvals::restore(ports.clone(), &remembered),
-            trail: Rc::new(Trail::new(ports.clone())),
+            audit_log: Rc::new(AuditLog::new(ports.clone())),
             profile: RefCell::new(profile.ok()),
             launched: Cell::default(),
-            residents: Cell::default(),
+            keep_alives: Cell::default(),
             dispatcher: OnceCell::new(),
             ports,
             browser,
             vault,
             tabs,
-            opened,
-            standing,
+            owned_tabs,
+            stored_rules,
         };
         (Rc::new(env), remembered)
     }
@@ -105,13 +105,13 @@ impl Env {
         self.clients.host()
     }
 
-    pub fn reside(self: &Rc<Self>) -> Residence {
-        self.residents.update(|count| count + 1);
-        self.announce_residents();
-        Residence(self.clone())
+    pub fn keep_alive(self: &Rc<Self>) -> KeepAlive {
+        self.keep_alives.update(|count| count + 1);
+        self.announce_keep_alive();
+        KeepAlive(self.clone())
     }
 
-    pub fn announce_residents(&self) {
-        drop(self.host().send(Response::Resident { busy: self.residents.get() > 0 }));
+    pub fn announce_keep_alive(&self) {
+        drop(self.host().send(Response::KeepAlive { busy: self.keep_alives.get() > 0 }));
     }
 }

@@ -23,7 +23,7 @@ use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::Response;
 use tabroost_protocol::{Code, Problem, Result, Scope, Spec};
 
-pub use self::env::{Dispatch, Env, Residence};
+pub use self::env::{Dispatch, Env, KeepAlive};
 use crate::audit_log;
 use crate::client::{Client, Connection};
 
@@ -46,7 +46,7 @@ impl Caller {
     }
 
     /// The caller of work that no client asked for, such as a schedule's. It has the default settings.
-    pub fn resident(env: Rc<Env>) -> Self {
+    pub fn background(env: Rc<Env>) -> Self {
         Self::unasked(env.clone(), env.host())
     }
 
@@ -63,8 +63,8 @@ impl Caller {
     }
 
     /// The caller of background work that keeps to the policy of the client that set it up.
-    pub fn under(env: Rc<Env>, policy: Policy) -> Self {
-        Self { settings: Some(Rc::new(Settings { policy, ..Settings::default() })), ..Self::resident(env) }
+    pub fn background_under(env: Rc<Env>, policy: Policy) -> Self {
+        Self { settings: Some(Rc::new(Settings { policy, ..Settings::default() })), ..Self::background(env) }
     }
 
     /// The caller of a script's commands, which starts in `tab`, else in the current one.
@@ -117,13 +117,13 @@ impl Caller {
     }
 
     /// Opens a call's entry in the audit log.
-    pub fn audit(&self, spec: &Spec, args: &Value) -> audit_log::Open<'_> {
+    pub fn audit(&self, spec: &Spec, args: &Value) -> audit_log::OpenEntry<'_> {
         let (client, title) = (self.client(), self.env.clients.title(self.client()));
         let title = if client.named { title } else { format!("{title} ({})", shorten(&client.id, 40)) };
         let named = args["tabId"].as_i64().map(|id| id as TabId);
         let tab = (spec.scope != Scope::Browser || named.is_some()).then_some(named);
         let shown_origin = move || origin_of(&self.env.tabs.get(tab?.or(client.current_tab())?)?.url());
-        self.env.trail.begin(title, spec.name, args.text("url"), Box::new(shown_origin))
+        self.env.audit_log.begin(title, spec.name, args.text("url"), Box::new(shown_origin))
     }
 
     pub fn now(&self) -> f64 {
@@ -133,9 +133,9 @@ impl Caller {
     /// Opens a tab that is closed after the client has left.
     pub async fn open_tab(&self, url: &str, active: bool) -> Result<TabId> {
         self.env.tabs.check_not_stopped()?;
-        let _place = self.env.opened.reserve(&self.client().id, self.settings().max_tabs)?;
+        let _place = self.env.owned_tabs.reserve(&self.client().id, self.settings().max_tabs)?;
         let id = self.browser().open_tab(url, active).await?;
-        self.env.opened.note(id, &self.client().id, active);
+        self.env.owned_tabs.note(id, &self.client().id, active);
         Ok(id)
     }
 
@@ -242,7 +242,7 @@ impl Cx {
     pub async fn in_tab(&self, id: TabId) -> Result<TabCx> {
         let cx = self.enter(id, self.is_way_out()).await?;
         cx.tab.used_at.set(self.now());
-        self.env.opened.used_by(id, &self.client().id);
+        self.env.owned_tabs.used_by(id, &self.client().id);
         Ok(cx)
     }
 

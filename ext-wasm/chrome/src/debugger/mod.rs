@@ -15,7 +15,7 @@ use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::ports::{Chrome, Ports};
-use tabroost_protocol::lend::{Lend, Pipe, PipeCall};
+use tabroost_protocol::host_request::{HostRequest, Pipe, PipeCall};
 use tabroost_protocol::wire::{HOST, Response};
 use tabroost_protocol::{Problem, Result};
 
@@ -115,5 +115,5 @@ pub fn body_text(reply: &Value, field: &str) -> Option<String> {
 pub fn post_to_pipe(ports: &Ports, method: &str, params: Value) {
     let call = PipeCall { session: None, method: method.to_owned(), params };
     // No awaited request has this id.
-    drop(ports.send(HOST, Response::Lend { id: 0, request: Lend::Pipe(Pipe::Call(call)) }));
+    drop(ports.send(HOST, Response::HostRequest { id: 0, request: HostRequest::Pipe(Pipe::Call(call)) }));
 }

@@ -44,16 +44,16 @@ pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
         "tabs.onRemoved" => {
             let id = args[0].as_i64().unwrap_or_default() as TabId;
             app.env.tabs.on_closed(id);
-            app.env.opened.forget(id);
+            app.env.owned_tabs.forget(id);
             app.env.popups.refresh();
             app.state.sessions.on_tab_closed(id);
         }
         "tabs.onCreated" => {
             let id = args[0].number("id") as TabId;
-            app.env.tabs.on_created(&args[0]).into_iter().for_each(|opener| app.env.opened.on_popup(id, opener));
+            app.env.tabs.on_created(&args[0]).into_iter().for_each(|opener| app.env.owned_tabs.on_popup(id, opener));
             app.env.popups.on_created(id);
         }
-        "tabs.onActivated" => app.env.opened.on_activated(args[0].number("tabId") as TabId),
+        "tabs.onActivated" => app.env.owned_tabs.on_activated(args[0].number("tabId") as TabId),
         "commands.onCommand" => {
             app.env.ports.spawn(shortcuts::run(app.clone(), args[0].as_str().unwrap_or_default().to_owned()))
         }

@@ -6,9 +6,9 @@ use futures::future::abortable;
 use serde_json::json;
 use tabroost_call::client::Connection;
 use tabroost_call::context::Caller;
-use tabroost_privacy::reply::Exit;
+use tabroost_privacy::reply::ReplyFilter;
 use tabroost_protocol::settings::Settings;
-use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, Reply, Request, Response, Surroundings};
+use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, HostInfo, Reply, Request, Response};
 use tabroost_protocol::{Code, Problem};
 
 use super::{App, person, waker};
@@ -17,7 +17,7 @@ use crate::dispatch;
 pub fn connected(app: &Rc<App>) {
     waker::arm(app);
     app.welcome(HOST);
-    app.env.announce_residents();
+    app.env.announce_keep_alive();
     tabroost_act::downloads::watch(&app.env.ports);
 }
 
@@ -33,26 +33,26 @@ pub fn receive(app: &Rc<App>, json: &str) {
     let connection = app.env.clients.connection(conn);
     match (message, connection) {
         (Request::Hello(hello), _) => greet(app, conn, hello),
-        (Request::Host(surroundings), _) if conn == HOST => settle_in(app, surroundings),
+        (Request::Host(info), _) if conn == HOST => learn_host_info(app, info),
         (Request::About(about), Some(connection)) => drop(connection.about.replace(about)),
         (Request::Call(call), Some(connection)) => start(app, connection, call),
         (Request::Cancel { id }, Some(connection)) => {
             connection.calls.borrow().get(&id).inspect(|call| call.abort());
         }
-        (Request::Lent { id, result }, Some(connection)) => connection.lent(id, result),
+        (Request::HostReply { id, result }, Some(connection)) => connection.answer_host_request(id, result),
         (Request::Gone, Some(connection)) => part(app, conn, &connection),
         _ => {}
     }
 }
 
-fn settle_in(app: &Rc<App>, Surroundings { launched, artifact_dir, policy, secrets }: Surroundings) {
+fn learn_host_info(app: &Rc<App>, HostInfo { launched, artifact_dir, policy, secrets }: HostInfo) {
     app.env.vault.set(secrets);
     app.env.launched.set(Some(launched));
     // No call is waiting for the person's own browser to start, and its extension may be a packed one.
     if !launched {
         waker::open(app);
     }
-    policy.iter().for_each(|policy| app.env.standing.learn(policy, true));
+    policy.iter().for_each(|policy| app.env.stored_rules.learn(policy, true));
     let policy = policy.unwrap_or_default();
     app.env.host().settings.replace(Rc::new(Settings {
         artifact_dir: Some(artifact_dir),
@@ -63,7 +63,7 @@ fn settle_in(app: &Rc<App>, Surroundings { launched, artifact_dir, policy, secre
 
 fn greet(app: &App, conn: u32, hello: Hello) {
     let connection = app.env.clients.connect(conn, &hello.client, hello.named);
-    app.env.standing.learn(&hello.settings.policy, false);
+    app.env.stored_rules.learn(&hello.settings.policy, false);
     connection.settings.replace(Rc::new(hello.settings));
     app.welcome(conn);
 }
@@ -75,15 +75,20 @@ fn part(app: &Rc<App>, conn: u32, connection: &Connection) {
 
 fn start(app: &Rc<App>, connection: Rc<Connection>, Call { id, command, mut args, format, operation }: Call) {
     let caller = Caller::new(app.env.clone(), connection.clone(), id, operation);
-    let exit =
-        Exit::new(app.env.vault.clone(), &caller.settings(), &args, format, app.env.ports.runtime.random() as u32);
+    let filter = ReplyFilter::new(
+        app.env.vault.clone(),
+        &caller.settings(),
+        &args,
+        format,
+        app.env.ports.runtime.random() as u32,
+    );
     connection.client.called_at.set(caller.now());
     let (tabs, state) = (app.env.tabs.clone(), app.state.clone());
     let (work, handle) = abortable(async move {
         if let Some(answer) = dispatch::private::answer(&state, &caller, &command, &mut args) {
             return answer.await.map(Reply::Json);
         }
-        exit.pass(caller.call(&command, args).await)
+        filter.pass(caller.call(&command, args).await)
     });
     connection.calls.borrow_mut().insert(id, handle);
     app.env.ports.spawn(async move {
@@ -106,7 +111,7 @@ pub async fn call_from_page(app: Rc<App>, command: &str, args: &str) -> String {
     let args = serde_json::from_str(args).unwrap_or_default();
     let result = match command.strip_prefix("person.") {
         Some(request) => person::ask(&app, request, &args).await,
-        None => dispatch::call_for_person(&app.state, &Caller::resident(app.env.clone()), command, args)
+        None => dispatch::call_for_person(&app.state, &Caller::background(app.env.clone()), command, args)
             .await
             .map(|output| output.summary.unwrap_or(output.raw)),
     };

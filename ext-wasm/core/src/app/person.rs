@@ -6,9 +6,9 @@ use futures::future::AbortHandle;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_call::client::Client;
-use tabroost_call::clients::RESIDENT;
+use tabroost_call::clients::BACKGROUND;
 use tabroost_call::profile;
-use tabroost_features::crawl::frontier::State;
+use tabroost_features::crawl::frontier::CrawlState;
 use tabroost_features::recording::recorder;
 use tabroost_features::{crawl, monitor, schedule};
 use tabroost_page::tab::STOPPED_BADGE;
@@ -23,10 +23,10 @@ pub async fn ask(app: &Rc<App>, request: &str, args: &Value) -> Result<Value> {
         "stop" => stop(app),
         "resume" => resume(app).await,
         "siteRules" => {
-            return Ok(json!({ "dashboard": app.env.standing.dashboard(), "files": app.env.standing.files() }));
+            return Ok(json!({ "dashboard": app.env.stored_rules.dashboard(), "files": app.env.stored_rules.files() }));
         }
-        "setSiteRules" => app.env.standing.set_dashboard(args.clone()).await?,
-        "audit" => return app.env.trail.read(args.clone()).await,
+        "setSiteRules" => app.env.stored_rules.set_dashboard(args.clone()).await?,
+        "audit" => return app.env.audit_log.read(args.clone()).await,
         "approvals" => return Ok(app.env.approvals.list()),
         "answer" => app.env.approvals.answer(args.text("id"), args["allowed"].as_bool()),
         "nameProfile" => {
@@ -66,9 +66,9 @@ pub fn on_bar_closed(app: &Rc<App>) {
 
 async fn has_unattended_work(app: &App) -> Result<bool> {
     let monitors = monitor::history::monitors(&*app.env.ports.store).await?;
-    Ok(monitors.iter().any(|monitor| monitor.status == monitor::Status::Active)
+    Ok(monitors.iter().any(|monitor| monitor.status == monitor::MonitorStatus::Active)
         || !app.env.ports.store.sizes(schedule::SCHEDULES).await?.is_empty()
-        || crawl::unfinished(&app.state.crawls).await?.iter().any(|crawl| crawl.state() == State::Running))
+        || crawl::unfinished(&app.state.crawls).await?.iter().any(|crawl| crawl.state() == CrawlState::Running))
 }
 
 /// What came due meanwhile runs once.
@@ -84,7 +84,7 @@ async fn status(app: &App) -> Result<Value> {
     clients.sort_by(|a, b| a.id.cmp(&b.id));
     let user = |holder: &String| match clients.iter().find(|client| client.id == *holder) {
         Some(client) => app.env.clients.title(client),
-        None if holder == RESIDENT => "a monitor, a routine or a crawl".to_owned(),
+        None if holder == BACKGROUND => "a monitor, a routine or a crawl".to_owned(),
         None if holder.starts_with(tabroost_act::outcome::operation::HOLDER) => {
             "an action that awaits its answer".to_owned()
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tabroost_call::client::Client;
-use tabroost_call::clients::{GRACE_MS, RESIDENT};
+use tabroost_call::clients::{BACKGROUND, GRACE_MS};
 use tabroost_call::idle;
 
 use super::App;
@@ -14,7 +14,7 @@ impl App {
     /// A client has not left while it has a name, a connection or a running job.
     pub(super) fn dismiss_if_gone(self: &Rc<Self>, client: &Client) {
         match client.named {
-            _ if self.is_present(client) || client.id == RESIDENT => {}
+            _ if self.is_present(client) || client.id == BACKGROUND => {}
             true => client.set_left_at(Some(self.env.ports.now())),
             false => self.dismiss(client),
         }
@@ -29,7 +29,7 @@ impl App {
         self.env.clients.forget(client);
         self.state.sessions.abandon(&client.id);
         self.env.tabs.release_all(&client.id);
-        self.env.opened.abandon(&client.id);
+        self.env.owned_tabs.abandon(&client.id);
         self.tidy_after_grace();
     }
 
@@ -56,7 +56,7 @@ impl App {
         if self.env.clients.all().is_empty() {
             self.env.tabs.release_unused(now - GRACE_MS);
         }
-        self.env.opened.close_abandoned(|tab| self.env.tabs.get(tab).is_some()).await;
+        self.env.owned_tabs.close_abandoned(|tab| self.env.tabs.get(tab).is_some()).await;
         self.env.popups.refresh();
         self.release_idle_tabs().await;
         tabroost_features::evidence::ledger::sweep(&self.env).await;

@@ -8,7 +8,7 @@ use tabroost_base::text::iso;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
 use tabroost_features::recording::run::StopReason;
-use tabroost_protocol::lend::{Artifact, Contents, Lend};
+use tabroost_protocol::host_request::{Artifact, Contents, HostRequest};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::App;
@@ -50,7 +50,7 @@ async fn connect(app: &Rc<App>, tab: TabId) -> Result<String> {
 }
 
 async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
-    let caller = Caller::resident(app.env.clone());
+    let caller = Caller::background(app.env.clone());
     let was_attached = app.env.tabs.get(tab).is_some();
     let (command, args) = match is_picture {
         true => ("take_screenshot", json!({ "tabId": tab, "format": "png" })),
@@ -73,7 +73,7 @@ async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
     let (folder, max_bytes) = (settings.artifact_dir.clone().unwrap_or_default(), settings.artifact_max_bytes);
     let artifact =
         Artifact { folder, name, contents, append: false, max_bytes, policy_file: settings.policy.source.file.clone() };
-    Ok(format!("Saved as {}", app.env.host().borrow(Lend::SaveArtifact(artifact)).await?.text("path")))
+    Ok(format!("Saved as {}", app.env.host().request_host(HostRequest::SaveArtifact(artifact)).await?.text("path")))
 }
 
 async fn stop_recording(app: &Rc<App>) -> Result<String> {

@@ -2,25 +2,27 @@ use tabroost_act::navigation;
 use tabroost_base::text::{iso, shorten};
 use tabroost_chrome::browser::web_url;
 use tabroost_chrome::debugger::TabId;
-use tabroost_features::sessions::{Member, Session, Sessions, Shared, Status, steps};
-use tabroost_page::tab::{Reading, World};
+use tabroost_features::sessions::{Member, Session, SessionState, Sessions, SharedSession, steps};
+use tabroost_page::tab::{ReadOptions, World};
 use tabroost_protocol::commands::agent_sessions::*;
 
 use super::prelude::*;
 
-fn find(cx: &Cx, sessions: &Rc<Sessions>, of: &InSession) -> Result<Shared> {
+fn find(cx: &Cx, sessions: &Rc<Sessions>, of: &InSession) -> Result<SharedSession> {
     sessions.find(&of.session_id, &cx.client().id)
 }
 
 /// Runs a command in the session's tab, within the time that the call has left.
-async fn call(cx: &Cx, session: &Shared, command: &str, mut args: Value) -> Result<Value> {
+async fn call(cx: &Cx, session: &SharedSession, command: &str, mut args: Value) -> Result<Value> {
     args["tabId"] = session.borrow().tab()?.into();
     args["timeoutMs"] = ((cx.deadline - cx.now() - 100.0).max(1.0) as u32).into();
     Ok(cx.call(command, args).await?.raw)
 }
 
-async fn claim(cx: &Cx, sessions: &Rc<Sessions>, id: TabId, session: Option<&Shared>) -> Result<Member> {
-    if let Some(other) = sessions.holding(id).filter(|other| session.is_none_or(|own| !Shared::ptr_eq(own, other))) {
+async fn claim(cx: &Cx, sessions: &Rc<Sessions>, id: TabId, session: Option<&SharedSession>) -> Result<Member> {
+    if let Some(other) =
+        sessions.holding(id).filter(|other| session.is_none_or(|own| !SharedSession::ptr_eq(own, other)))
+    {
         let message = format!("The tab belongs to the session {}. End that first.", other.borrow().id);
         return Err(Problem::new(Code::PermissionDenied, message));
     }
@@ -36,18 +38,18 @@ async fn open(cx: &Cx, url: &str, active: bool) -> Result<Member> {
     Ok(Member { tab_id: opened.tab.id, claimed: false })
 }
 
-async fn entered(cx: &Cx, sessions: &Rc<Sessions>, session: &Shared, member: Member) -> Result<Output> {
+async fn entered(cx: &Cx, sessions: &Rc<Sessions>, session: &SharedSession, member: Member) -> Result<Output> {
     sessions.enter(session, member).await;
-    let view = sessions.describe(session, cx.fence()).await;
+    let view = sessions.describe(session, cx.site_rules()).await;
     Ok(Output::json(json!({ "session": view, "tabId": member.tab_id, "group": session.borrow().group() })))
 }
 
-async fn read_page(cx: &Cx, session: &Shared) -> Result<Value> {
+async fn read_page(cx: &Cx, session: &SharedSession) -> Result<Value> {
     // This is reading the page too, so whatever forbids a snapshot forbids it.
     let outline = call(cx, session, "browser_snapshot", json!({ "maxChars": 1 })).await;
     let id = outline.and_then(|_| session.borrow().tab())?;
     let tab = cx.in_tab(id).await?.tab;
-    let page = tab.read(Reading::default()).await?;
+    let page = tab.read(ReadOptions::default()).await?;
     let mut overview = tab.run_script(&page.documents[0], World::Isolated, "dom", "overview", json!([])).await?;
     let mut texts = Vec::new();
     page.root.children.iter().for_each(|top| top.walk(&mut |item, _| texts.push(item.words().to_owned())));
@@ -57,7 +59,7 @@ async fn read_page(cx: &Cx, session: &Shared) -> Result<Value> {
 }
 
 /// Does one step, and notes it in the session.
-async fn perform(cx: &Cx, session: &Shared, step: &SessionStep) -> (Result<Value>, u64) {
+async fn perform(cx: &Cx, session: &SharedSession, step: &SessionStep) -> (Result<Value>, u64) {
     let started = cx.now();
     let result = match steps::command(step) {
         Ok((command, args)) => call(cx, session, command, args).await,
@@ -68,16 +70,16 @@ async fn perform(cx: &Cx, session: &Shared, step: &SessionStep) -> (Result<Value
         session.action_count += 1;
         (session.last_action, session.updated_at) = (Some(step.action.as_str().to_owned()), now);
         session.last_error = result.as_ref().err().map(|problem| problem.message.clone());
-        session.status = if result.is_ok() { Status::Active } else { Status::Error };
+        session.status = if result.is_ok() { SessionState::Active } else { SessionState::Error };
         result.iter().for_each(|done| session.artifacts.add(ArtifactKind::Action, now, step.action.as_str(), done));
     }
     (result, (now - started) as u64)
 }
 
 /// Closes the tabs that the session opened and that are not `kept`. Gives those, and the ones that it had claimed.
-fn end(cx: &Cx, session: &Shared, is_kept: impl Fn(TabId) -> bool) -> (Vec<TabId>, Vec<TabId>) {
+fn end(cx: &Cx, session: &SharedSession, is_kept: impl Fn(TabId) -> bool) -> (Vec<TabId>, Vec<TabId>) {
     let (mut session, mut closed, mut released) = (session.borrow_mut(), Vec::new(), Vec::new());
-    (session.status, session.updated_at) = (Status::Closed, cx.now());
+    (session.status, session.updated_at) = (SessionState::Closed, cx.now());
     for Member { tab_id, claimed } in std::mem::take(&mut session.tabs) {
         if cx.client().current_tab() != Some(tab_id) {
             cx.env.tabs.release(tab_id, &session.owner);
@@ -85,7 +87,7 @@ fn end(cx: &Cx, session: &Shared, is_kept: impl Fn(TabId) -> bool) -> (Vec<TabId
         }
         match (claimed, is_kept(tab_id)) {
             (_, true) => {
-                cx.env.opened.forget(tab_id);
+                cx.env.owned_tabs.forget(tab_id);
                 if !claimed && session.group_id.is_some() {
                     drop(cx.browser().call("tabs.ungroup", json!([tab_id])));
                 }
@@ -123,7 +125,7 @@ impl HandleWith for SessionCreate {
         if member.claimed && active {
             cx.browser().bring_to_front(member.tab_id).await?;
         }
-        Ok(Output::json(sessions.describe(&session, cx.fence()).await))
+        Ok(Output::json(sessions.describe(&session, cx.site_rules()).await))
     }
 }
 
@@ -135,7 +137,7 @@ impl HandleWith for SessionList {
         let mut listed = sessions.of(&cx.client().id);
         listed.retain(|session| self.include_closed || session.borrow().is_open());
         let views =
-            futures::future::join_all(listed.iter().map(|session| sessions.describe(session, cx.fence()))).await;
+            futures::future::join_all(listed.iter().map(|session| sessions.describe(session, cx.site_rules()))).await;
         Ok(Output::json(json!({ "count": views.len(), "sessions": views })))
     }
 }
@@ -146,7 +148,7 @@ impl HandleWith for SessionStatus {
 
     async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
         let session = find(cx, sessions, &self.of)?;
-        let mut result = json!({ "session": sessions.describe(&session, cx.fence()).await });
+        let mut result = json!({ "session": sessions.describe(&session, cx.site_rules()).await });
         if self.include_artifacts {
             result["session"]["artifacts"] =
                 session.borrow().artifacts.list(None, usize::MAX, self.include_data).into();
@@ -166,7 +168,7 @@ impl HandleWith for SessionClose {
         let session = find(cx, sessions, &self.of)?;
         let (closed, _) = end(cx, &session, |_| !self.close_tab);
         Ok(Output::json(
-            json!({ "session": sessions.describe(&session, cx.fence()).await, "tabClosed": !closed.is_empty() }),
+            json!({ "session": sessions.describe(&session, cx.site_rules()).await, "tabClosed": !closed.is_empty() }),
         ))
     }
 }
@@ -186,8 +188,8 @@ impl HandleWith for SessionFinalize {
         let (closed, released) = end(cx, &session, |tab| self.keep.iter().any(|kept| kept.tab_id == tab));
         let kept_as =
             |fate| self.keep.iter().filter(|kept| kept.status == fate).map(|kept| kept.tab_id).collect::<Vec<_>>();
-        let result = json!({ "handoff": kept_as(Fate::Handoff), "deliverable": kept_as(Fate::Deliverable), "released": released, "closed": closed });
-        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.fence()).await, "result": result })))
+        let result = json!({ "handoff": kept_as(TabDisposition::Handoff), "deliverable": kept_as(TabDisposition::Deliverable), "released": released, "closed": closed });
+        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.site_rules()).await, "result": result })))
     }
 }
 
@@ -221,19 +223,19 @@ impl HandleWith for SessionSnapshot {
             result["page"] = read_page(cx, &session).await?;
             keep(ArtifactKind::Page, result["page"].text("title"), &result["page"]);
         }
-        result["session"] = sessions.describe(&session, cx.fence()).await;
+        result["session"] = sessions.describe(&session, cx.site_rules()).await;
         Ok(Output::json(result).shown(Shown::Returned(None)))
     }
 }
 
-impl HandleWith for SessionAction {
+impl HandleWith for SessionActionCommand {
     type Cx = Cx;
     type State = Rc<Sessions>;
 
     async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
         let session = find(cx, sessions, &self.of)?;
         let (done, ms) = perform(cx, &session, &self.step).await;
-        let view = sessions.describe(&session, cx.fence()).await;
+        let view = sessions.describe(&session, cx.site_rules()).await;
         let mut result = json!({ "ok": true, "session": view, "result": done?, "durationMs": ms });
         self.step.turn_id.into_iter().for_each(|turn| result["turnId"] = turn.into());
         Ok(Output::json(result))
@@ -265,7 +267,7 @@ impl HandleWith for SessionBatch {
                 }
             });
         }
-        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.fence()).await, "results": results })))
+        Ok(Output::json(json!({ "session": sessions.describe(&session, cx.site_rules()).await, "results": results })))
     }
 }
 
@@ -276,7 +278,7 @@ impl HandleWith for SessionArtifacts {
     async fn run(self, cx: &Cx, sessions: &Self::State) -> Result<Output> {
         let session = find(cx, sessions, &self.of)?;
         let artifacts = session.borrow().artifacts.list(self.kind, self.limit, self.include_data);
-        let view = sessions.describe(&session, cx.fence()).await;
+        let view = sessions.describe(&session, cx.site_rules()).await;
         Ok(Output::json(json!({ "session": view, "count": artifacts.len(), "artifacts": artifacts }))
             .shown(Shown::Returned(None)))
     }
@@ -312,7 +314,7 @@ impl HandleWith for SessionName {
         let session = find(cx, sessions, &self.of)?;
         session.borrow_mut().name = Some(self.name);
         sessions.label(&session).await;
-        let view = sessions.describe(&session, cx.fence()).await;
+        let view = sessions.describe(&session, cx.site_rules()).await;
         Ok(Output::json(json!({ "session": view, "group": session.borrow().group() })))
     }
 }

@@ -1,7 +1,7 @@
 use tabroost_act::locate;
 use tabroost_base::text::{iso, shorten};
 use tabroost_features::page_audit::{accessibility, facts, rendering, seo, serp};
-use tabroost_page::tab::{Document, Reading, World, parse_ref};
+use tabroost_page::tab::{Document, ReadOptions, World, parse_ref};
 use tabroost_protocol::commands::audits::{
     AuditAccessibility, ClearSerpOverlay, CompareRawRendered, GetSeoIntelligence, InjectSerpOverlay, SeoAudit,
     SetSeoIntelligence,
@@ -19,7 +19,7 @@ impl Handle for SeoAudit {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         // Reading finds the closed shadow roots.
-        let top = &cx.tab.read(Reading::default()).await?.documents[0];
+        let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
         let mut facts = facts(cx, top, "audit", "seo", json!([])).await?;
         facts["headers"] = json!(cx.tab.load_of(top, |request| request.response_headers()));
         let mut result = seo::audit(&facts, self.sections.as_deref());
@@ -57,7 +57,7 @@ impl Handle for CompareRawRendered {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let top = &cx.tab.read(Reading::default()).await?.documents[0];
+        let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
         let (html, source) = served_html(cx, top).await?;
         let both = facts(cx, top, "audit", "bothVersions", json!([html])).await?;
         let mut result = rendering::compare(&both[0], &both[1]);
@@ -98,7 +98,7 @@ impl Handle for AuditAccessibility {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let (page, tags) = (cx.tab.read(Reading::default()).await?, accessibility::tags(self.standard));
+        let (page, tags) = (cx.tab.read(ReadOptions::default()).await?, accessibility::tags(self.standard));
         let (mut runs, mut gaps) = (Vec::new(), json!({}));
         if let Some(scope) = self.scope {
             let mut target = Target::default();

@@ -6,8 +6,8 @@ use tabroost_call::context::Caller;
 use tabroost_features::acrawl::Flow;
 use tabroost_features::goal::Goal;
 use tabroost_features::recording::recorder;
-use tabroost_features::recording::recorder::{Live, Recorder};
-use tabroost_features::recording::run::{Head, StopReason};
+use tabroost_features::recording::recorder::{ActiveRecording, Recorder};
+use tabroost_features::recording::run::{RunHeader, StopReason};
 use tabroost_features::saved_scripts::Script;
 use tabroost_features::script::jobs::{Job, Jobs, Kind};
 use tabroost_features::script::sandbox::Sandbox;
@@ -142,7 +142,7 @@ impl HandleWith for WaitForJobs {
 }
 
 /// Records the goal's tab under the job's id, unless something else is being recorded.
-async fn record(tab: &OwnTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Option<Rc<Live>>> {
+async fn record(tab: &OwnTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Option<Rc<ActiveRecording>>> {
     let caller = &tab.caller;
     let _turn = recorder.turn.turn().await;
     if recorder.live().is_some() {
@@ -150,8 +150,10 @@ async fn record(tab: &OwnTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Opti
     }
     let (id, tabs, client) =
         (job.id.clone(), vec![caller.env.tabs.attach(caller.current_tab()?).await?.id], caller.client().id.clone());
-    let limits = Head { max_duration_sec: 3600.0, max_interactions: 5000, is_goal: true, ..Head::default() };
-    recorder::begin(recorder, Head { id, recording_id: caller.ports().uuid(), tabs, client, ..limits }).await.map(Some)
+    let limits = RunHeader { max_duration_sec: 3600.0, max_interactions: 5000, is_goal: true, ..RunHeader::default() };
+    recorder::begin(recorder, RunHeader { id, recording_id: caller.ports().uuid(), tabs, client, ..limits })
+        .await
+        .map(Some)
 }
 
 async fn run_goal(
@@ -181,7 +183,7 @@ async fn run_goal(
             live.stop(StopReason::Manual).await?;
             drop(turn);
             result["runId"] = json!(live.id);
-            let Head { evicted, interactions, .. } = live.run.borrow().head.clone();
+            let RunHeader { evicted, interactions, .. } = live.run.borrow().head.clone();
             if !evicted.is_empty() {
                 result["evicted"] = evicted.into();
             }

@@ -49,7 +49,7 @@ impl HandleWith for ConnectTab {
         };
         cx.client().set_current_tab(Some(cx.tab.id));
         if open.is_some() && !self.background {
-            cx.env.opened.showing(cx.tab.id);
+            cx.env.owned_tabs.showing(cx.tab.id);
             cx.browser().call("tabs.update", json!([cx.tab.id, { "active": true }])).await?;
         }
         let TabInfo { tab_id, url, title, window_id, .. } = cx.tab_info(cx.tab.id).await?;

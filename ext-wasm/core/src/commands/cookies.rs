@@ -5,7 +5,7 @@ use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::storage::{
     AuditCookies, DeleteCookies, ExportSessionRaw, GetCookies, SameSite, SetCookie,
 };
-use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::host_request::{Contents, HostRequest};
 use url::Url;
 
 use super::prelude::*;
@@ -44,7 +44,7 @@ impl Site {
     fn check_rules(&self, cx: &TabCx, domain: &str) -> Result<()> {
         let mut url = self.url.clone();
         let _ = url.set_host(Some(domain));
-        match cx.fence().access(url.as_str()) {
+        match cx.site_rules().access(url.as_str()) {
             Access::Full => Ok(()),
             Access::ReadOnly if !cx.spec.writes() => Ok(()),
             // The page has its parent's cookies anyway.
@@ -177,13 +177,14 @@ impl Handle for ExportSessionRaw {
             Some(path) => {
                 let bytes = text.len();
                 let policy_file = cx.settings().policy.source.file.clone();
-                let path = cx.connection.borrow_unmasked(Lend::WriteInHome { path, text, policy_file }).await?;
+                let path =
+                    cx.connection.request_host_unmasked(HostRequest::WriteInHome { path, text, policy_file }).await?;
                 artifact::output(&json!({ "path": path, "bytes": bytes }), "application/json", summary)
             }
             None => {
                 let name = format!("sessions/{}-session.json", artifact::plain_name(&domain));
-                let file = Lend::SaveArtifact(artifact::request(cx, name, Contents::Text(text), false)?);
-                artifact::output(&cx.env.host().borrow_unmasked(file).await?, "application/json", summary)
+                let file = HostRequest::SaveArtifact(artifact::request(cx, name, Contents::Text(text), false)?);
+                artifact::output(&cx.env.host().request_host_unmasked(file).await?, "application/json", summary)
             }
         };
         // No link, which a client might follow and show to its model.

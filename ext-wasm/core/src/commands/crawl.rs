@@ -1,7 +1,7 @@
 use tabroost_base::text::{iso, quoted};
 use tabroost_chrome::browser::web_url;
 use tabroost_features::crawl;
-use tabroost_features::crawl::frontier::{Entry, Frontier, Head, State, Status};
+use tabroost_features::crawl::frontier::{CrawlHeader, CrawlState, CrawlUrl, Frontier, UrlStatus};
 use tabroost_features::crawl::{Crawl, Crawls, address, enrichment, export, scope};
 use tabroost_protocol::commands::crawl::{
     DeleteCrawl, EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls,
@@ -62,7 +62,7 @@ fn set_going(cx: &Cx, crawls: &Rc<Crawls>, frontier: &mut Frontier) -> Result<()
     check_policy(cx)?;
     crawl::check_alone(crawls, &frontier.head.id, &frontier.origin())?;
     frontier.head.policy = cx.settings().policy.clone();
-    frontier.set_state(State::Running, cx.now());
+    frontier.set_state(CrawlState::Running, cx.now());
     Ok(())
 }
 
@@ -71,7 +71,7 @@ async fn list(
     crawls: &Rc<Crawls>,
     which: &Which,
     Stretch { limit, offset }: Stretch,
-    fits: impl Fn(&Entry) -> bool,
+    fits: impl Fn(&CrawlUrl) -> bool,
 ) -> Result<Output> {
     let crawl = find(cx, crawls, which).await?;
     let frontier = crawl.frontier.borrow();
@@ -123,10 +123,10 @@ impl HandleWith for GetCrawledUrls {
     type State = Rc<Crawls>;
 
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
-        let fits = |entry: &Entry| {
+        let fits = |entry: &CrawlUrl| {
             let is_kind =
                 |wanted: &String| entry.content_type.as_ref().is_some_and(|it| it.contains(&wanted.to_lowercase()));
-            self.status.map_or(entry.status != Status::Skipped, |wanted| json!(entry.status) == wanted.as_str())
+            self.status.map_or(entry.status != UrlStatus::Skipped, |wanted| json!(entry.status) == wanted.as_str())
                 && self.r#type.as_ref().is_none_or(is_kind)
         };
         list(cx, crawls, &self.which, self.stretch, fits).await
@@ -138,7 +138,7 @@ impl HandleWith for GetFailedUrls {
     type State = Rc<Crawls>;
 
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
-        list(cx, crawls, &self.which, self.stretch, |entry| entry.status == Status::Failed).await
+        list(cx, crawls, &self.which, self.stretch, |entry| entry.status == UrlStatus::Failed).await
     }
 }
 
@@ -149,7 +149,7 @@ impl HandleWith for GetSiteTree {
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let crawl = find(cx, crawls, &self.which).await?;
         let frontier = crawl.frontier.borrow();
-        let pages = frontier.count(Status::Completed);
+        let pages = frontier.count(UrlStatus::Completed);
         Ok(Output::json(json!({ "crawlId": crawl.id, "pages": pages, "tree": export::tree(&frontier) })))
     }
 }
@@ -159,7 +159,8 @@ impl HandleWith for PauseCrawl {
     type State = Rc<Crawls>;
 
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
-        change(cx, crawls, &self.which, |it| check_unfinished(it).map(|()| it.set_state(State::Paused, cx.now()))).await
+        change(cx, crawls, &self.which, |it| check_unfinished(it).map(|()| it.set_state(CrawlState::Paused, cx.now())))
+            .await
     }
 }
 
@@ -182,7 +183,7 @@ impl HandleWith for StopCrawl {
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
         let stop = |frontier: &mut Frontier| {
             if !frontier.head.state.has_ended() {
-                frontier.set_state(State::Stopped, cx.now());
+                frontier.set_state(CrawlState::Stopped, cx.now());
             }
             Ok(())
         };
@@ -207,13 +208,13 @@ impl HandleWith for RecrawlUrls {
                 )
             };
             let urls = self.urls.iter().map(read).collect::<Result<Vec<_>>>()?;
-            if frontier.head.state != State::Paused {
+            if frontier.head.state != CrawlState::Paused {
                 set_going(cx, crawls, frontier)?;
             }
             for url in urls {
                 let number = frontier.entry_for(&url, None);
                 let entry = frontier.edit(number);
-                (entry.status, entry.tries, entry.reason) = (Status::Queued, 0, None);
+                (entry.status, entry.tries, entry.reason) = (UrlStatus::Queued, 0, None);
             }
             Ok(())
         };
@@ -241,7 +242,7 @@ impl HandleWith for ListCrawls {
     type State = Rc<Crawls>;
 
     async fn run(self, cx: &Cx, crawls: &Self::State) -> Result<Output> {
-        let describe = |head: &Head| json!({ "crawlId": head.id, "url": head.url, "state": head.state, "startedAt": iso(head.started_at), "exported": head.is_exported });
+        let describe = |head: &CrawlHeader| json!({ "crawlId": head.id, "url": head.url, "state": head.state, "startedAt": iso(head.started_at), "exported": head.is_exported });
         let all: Vec<_> = crawl::visible(cx, crawls).await?.iter().rev().map(describe).collect();
         Ok(Output::json(json!({ "count": all.len(), "crawls": all })))
     }

@@ -1,7 +1,7 @@
 use tabroost_chrome::browser::web_url;
 use tabroost_features::devtools::{picked, vitals};
 use tabroost_protocol::commands::performance::CruxMetrics;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 
 use super::prelude::*;
 
@@ -21,7 +21,7 @@ impl Handle for CruxMetrics {
         for (level, address) in [("url", page), ("origin", origin)] {
             let mut query = picked(&result, &["formFactor"]);
             query[level] = address.as_str().into();
-            match cx.connection.borrow(Lend::Crux { key: self.api_key.clone(), query }).await {
+            match cx.connection.request_host(HostRequest::Crux { key: self.api_key.clone(), query }).await {
                 Ok(answer) if answer["status"] == 404 => continue,
                 Ok(answer) if answer["body"]["record"].is_object() => {
                     let mut found = vitals::of_crux(&answer["body"]["record"]);

@@ -29,7 +29,7 @@ async fn save(cx: &TabCx, url: &Url, headers: &HeaderList, filename: Option<Stri
     // The browser's own loader needs no leave from another origin, to which even a local address may redirect. It takes
     // no headers, though, and no site rule sees where it is sent.
     let _requesting = cx.tab.requesting(url.as_str());
-    let mut loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.is_fenced() {
+    let mut loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.has_site_rules() {
         let options = json!({ "disableCache": false, "includeCredentials": true });
         let params = json!({ "frameId": document.frame, "url": url.as_str(), "options": options });
         cx.tab.answer(session.send("Network.loadNetworkResource", params)).await?["resource"].take()
@@ -71,9 +71,12 @@ async fn save_by_hops(cx: &TabCx, mut url: Url, mut headers: HeaderList, filenam
     for _ in 0..MOST_HOPS {
         let (own, _close) = tab_at(cx, &url).await?;
         let saved = save(&own, &url, &headers, filename.clone()).await;
-        let hop = own.tab.take_hop().and_then(|hop| Url::parse(&hop.url).ok());
-        match hop.filter(|hop| saved.is_err() && hop.origin() != url.origin()) {
-            Some(hop) => (url, headers) = (hop, Vec::new()),
+        let blocked_navigation =
+            own.tab.take_blocked_navigation().and_then(|blocked_navigation| Url::parse(&blocked_navigation.url).ok());
+        match blocked_navigation
+            .filter(|blocked_navigation| saved.is_err() && blocked_navigation.origin() != url.origin())
+        {
+            Some(blocked_navigation) => (url, headers) = (blocked_navigation, Vec::new()),
             None => return saved,
         }
     }
@@ -90,7 +93,7 @@ impl Handle for DownloadFile {
             cx.check_write_to(url.as_str())?;
         }
         let is_web = url.scheme().starts_with("http");
-        if is_web && cx.tab.is_fenced() {
+        if is_web && cx.tab.has_site_rules() {
             return save_by_hops(cx, url, headers, self.filename).boxed_local().await;
         }
         if !is_web || cx.page_url().is_some_and(|page| page.origin() == url.origin()) {

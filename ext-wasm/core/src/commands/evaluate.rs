@@ -4,7 +4,7 @@ use tabroost_act::locate;
 use tabroost_act::locate::{Element, Purpose};
 use tabroost_base::text::shorten;
 use tabroost_chrome::debugger::exception_text;
-use tabroost_page::tab::{Context, Reading, World};
+use tabroost_page::tab::{Context, ReadOptions, World};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::locator::{Locator, Target};
 
@@ -14,7 +14,7 @@ const GROUP: &str = "tabroost-evaluate";
 
 async fn elements(cx: &TabCx, refs: Option<&BTreeMap<String, String>>) -> Result<Vec<Element>> {
     let Some(refs) = refs else { return Ok(Vec::new()) };
-    let (page, mut elements) = (cx.tab.read(Reading::default()).await?, Vec::<Element>::new());
+    let (page, mut elements) = (cx.tab.read(ReadOptions::default()).await?, Vec::<Element>::new());
     for reference in refs.values() {
         let target = Target { locator: Locator { r#ref: Some(reference.clone()), ..Locator::default() }, text: None };
         elements.push(locate::one(cx, &page, &target, Purpose::Look).await?);

@@ -8,7 +8,7 @@ use tabroost_features::evidence::ledger::Ledger;
 use tabroost_features::evidence::page::capture_page;
 use tabroost_features::evidence::{Evidence, Gap, Part, READS, compare};
 use tabroost_features::page_audit::{UNSEEN_LOAD, facts};
-use tabroost_page::tab::{Document, Reading};
+use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
 
 use super::prelude::*;
@@ -55,7 +55,7 @@ async fn fonts(cx: &TabCx) -> Result<Part> {
 
 async fn accessibility(cx: &TabCx, top: &Document) -> Result<Part> {
     // Reading also finds the closed shadow roots.
-    let (page, mut nodes) = (cx.tab.read(Reading::default()).await?, 0);
+    let (page, mut nodes) = (cx.tab.read(ReadOptions::default()).await?, 0);
     page.root.walk(&mut |_, _| nodes += 1);
     let mut summary = facts(cx, top, "audit", "accessibility", json!([])).await?;
     summary["nodeCount"] = nodes.into();
@@ -89,7 +89,7 @@ async fn gather(cx: &TabCx, until: f64, traced: bool) -> Result<Evidence> {
         return Err(Problem::new(Code::NavigationFailed, "The page did not load. Call browser_reload."));
     }
     let meta = async {
-        cx.tab.answer(cx.tab.refresh(&top, Reading::default())).await?;
+        cx.tab.answer(cx.tab.refresh(&top, ReadOptions::default())).await?;
         Ok(evidence::meta(&facts(cx, &top, "audit", "meta", json!([])).await?))
     };
     let reads = [

@@ -9,7 +9,7 @@ use tabroost_features::content::stitch::Stitch;
 use tabroost_features::content::{Node, linked_data, read, sections, tables};
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::extraction::{DetectSections, DetectTables, ExtractData, ExtractTable, RowFormat};
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 
 use super::prelude::*;
 

@@ -1,5 +1,5 @@
-use tabroost_act::actionability::Approach;
-use tabroost_act::forms::select::{Choice, Dropdown, Wish};
+use tabroost_act::actionability::ElementWait;
+use tabroost_act::forms::select::{Choice, Dropdown, WantedOption};
 use tabroost_act::forms::{Kind, Typed, Typing, select, truth};
 use tabroost_act::locate::{Element, Purpose};
 use tabroost_act::settle::Action;
@@ -21,24 +21,24 @@ enum Filled {
 }
 
 async fn fill(action: &Action<'_>, target: &Target, value: &str, patience: f64) -> Result<Filled> {
-    let mut approach = Approach::new(action, target, Purpose::Fill).with_patience(patience);
-    let element = approach.element().await?;
+    let mut wait = ElementWait::new(action, target, Purpose::Fill).with_patience(patience);
+    let element = wait.element().await?;
     let is_text = element.item.as_ref().is_some_and(|item| item.role == "textbox");
     let kind = if is_text { Kind::Line } else { forms::inspect(action, &element).await?.kind };
     Ok(match kind {
         Kind::Checkbox | Kind::Radio => {
             // Naming a radio button is choosing it, whatever the value says.
             let wanted = truth(value).or_else(|problem| if kind == Kind::Radio { Ok(true) } else { Err(problem) })?;
-            Filled::Box(forms::set_checked(&mut approach, wanted).await?.0, wanted)
+            Filled::Box(forms::set_checked(&mut wait, wanted).await?.0, wanted)
         }
         Kind::Select | Kind::Dropdown => {
-            let wish = Wish::Value(value.to_owned());
-            let dropdown = select::open(&mut approach, Some(&wish)).await?;
-            let chosen = dropdown.pick(&approach, &[wish]).await?;
+            let wish = WantedOption::Value(value.to_owned());
+            let dropdown = select::open(&mut wait, Some(&wish)).await?;
+            let chosen = dropdown.pick(&wait, &[wish]).await?;
             Filled::Option(dropdown, chosen)
         }
         Kind::File => return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload.")),
-        _ => Filled::Text(forms::type_into(&mut approach, value, Typing { replace: true, ..Typing::default() }).await?),
+        _ => Filled::Text(forms::type_into(&mut wait, value, Typing { replace: true, ..Typing::default() }).await?),
     })
 }
 

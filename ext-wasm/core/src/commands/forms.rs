@@ -1,5 +1,5 @@
-use tabroost_act::actionability::Approach;
-use tabroost_act::forms::select::{Choice, Wish};
+use tabroost_act::actionability::ElementWait;
+use tabroost_act::forms::select::{Choice, WantedOption};
 use tabroost_act::forms::{select, upload};
 use tabroost_act::locate::Purpose;
 use tabroost_act::settle::Action;
@@ -15,7 +15,7 @@ impl Handle for Check {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let action = Action::new(cx);
         let (element, clicked) =
-            forms::set_checked(&mut Approach::new(&action, &self.target, Purpose::Fill), self.checked).await?;
+            forms::set_checked(&mut ElementWait::new(&action, &self.target, Purpose::Fill), self.checked).await?;
         let settled = action.settle().await?;
         if let Some(complaint) = forms::stayed_wrong(&action, &element, self.checked).await? {
             return Err(Problem::new(
@@ -48,17 +48,17 @@ impl Handle for SelectOption {
     type Cx = TabCx;
 
     async fn run(mut self, cx: &TabCx) -> Result<Output> {
-        let one = self.value.map(|value| Wish::Value(value.0)).or(self.index.map(Wish::Index));
-        let several = self.values.map(|values| values.into_iter().map(|value| Wish::Value(value.0)).collect());
+        let one = self.value.map(|value| WantedOption::Value(value.0)).or(self.index.map(WantedOption::Index));
+        let several = self.values.map(|values| values.into_iter().map(|value| WantedOption::Value(value.0)).collect());
         // With nothing else to name the dropdown, `label` is the dropdown's own, as it is for other fields.
         if self.target.is_empty() {
             self.target.text = self.label.take();
         }
-        let wishes: Option<Vec<_>> = several.or(one.or(self.label.map(Wish::Label)).map(|wish| vec![wish]));
+        let wishes: Option<Vec<_>> = several.or(one.or(self.label.map(WantedOption::Label)).map(|wish| vec![wish]));
 
         let action = Action::new(cx);
-        let mut approach = Approach::new(&action, &self.target, Purpose::Fill);
-        let dropdown = select::open(&mut approach, wishes.iter().flatten().next()).await?;
+        let mut wait = ElementWait::new(&action, &self.target, Purpose::Fill);
+        let dropdown = select::open(&mut wait, wishes.iter().flatten().next()).await?;
         let (label, options) = (&dropdown.element.label, &dropdown.options);
         let mut result = json!({ "action": "select_option", "selector": locate::as_selector(&self.target) });
         let Some(wishes) = wishes else {
@@ -67,7 +67,7 @@ impl Handle for SelectOption {
             return action.settle().await?.reply(did, self.acting.observe, result).await;
         };
 
-        let chosen = dropdown.pick(&approach, &wishes).await?;
+        let chosen = dropdown.pick(&wait, &wishes).await?;
         let settled = action.settle().await?;
         let names: Vec<_> = chosen.iter().map(|option| quoted(&option.label, 80)).collect();
         let mut did =
@@ -87,7 +87,7 @@ impl Handle for FileUpload {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let files = upload::read_files(cx, &self.files, false).await?;
         let action = Action::new(cx);
-        let element = upload::upload(&mut Approach::new(&action, &self.target, Purpose::Use), &files).await?;
+        let element = upload::upload(&mut ElementWait::new(&action, &self.target, Purpose::Use), &files).await?;
         let names: Vec<_> = files.iter().map(|file| quoted(&file.name, 80)).collect();
         let did = format!("gave {} to {}", listed(&names, 5, ", "), element.label);
         let result = json!({ "action": "file_upload", "selector": locate::as_selector(&self.target), "filesCount": files.len() });

@@ -1,8 +1,8 @@
 use tabroost_call::{artifact, pipe};
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::known::Known;
 use tabroost_protocol::commands::performance::TakeHeapSnapshot;
-use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::host_request::{Contents, HostRequest};
 
 use super::prelude::*;
 
@@ -13,7 +13,7 @@ const CUT_AT: usize = 1024;
 async fn page_secrets(cx: &TabCx) -> Result<Known> {
     const SHORTEST_COOKIE: usize = 12;
     let mut known = Known::default();
-    for document in cx.tab.read(Reading::default()).await?.documents {
+    for document in cx.tab.read(ReadOptions::default()).await?.documents {
         for password in cx.tab.ask::<Vec<String>>(&document, "passwords", json!([])).await? {
             known.add(&password);
         }
@@ -65,7 +65,7 @@ impl Handle for TakeHeapSnapshot {
             }
         }
         let rest = artifact::request(cx, name, Contents::Text(format!("{}}}", json!(texts))), true)?;
-        saved["bytes"] = cx.env.host().borrow(Lend::SaveArtifact(rest)).await?["bytes"].take();
+        saved["bytes"] = cx.env.host().request_host(HostRequest::SaveArtifact(rest)).await?["bytes"].take();
         let count = |key: &str| saved.text("head").split_once(key)?.1.split([',', '}']).next()?.parse::<u64>().ok();
         let summary = json!({ "totalNodes": count("\"node_count\":"), "totalEdges": count("\"edge_count\":"), "snapshotSizeBytes": saved["bytes"] });
         Ok(artifact::output(&saved, "application/json", json!({ "summary": summary })))

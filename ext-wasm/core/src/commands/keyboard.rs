@@ -1,5 +1,5 @@
 use futures::future::try_join;
-use tabroost_act::actionability::{Approach, Needs};
+use tabroost_act::actionability::{ElementWait, Needs};
 use tabroost_act::forms::Typing;
 use tabroost_act::input::keyboard;
 use tabroost_act::input::keys::parse_chord;
@@ -22,7 +22,7 @@ impl Handle for Type {
         let action = Action::new(cx);
         let typing = Typing { replace: self.clear_first, slowly: self.slowly, held: self.modifiers };
         let typed =
-            forms::type_unchecked(&mut Approach::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
+            forms::type_unchecked(&mut ElementWait::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
         let element = &typed.element;
 
         let (mut now, landed) = (None, keyboard::check_landing(&action, element));
@@ -90,7 +90,7 @@ impl Handle for PressKey {
         let before = if self.target.is_empty() {
             focused(cx, &page).await?
         } else {
-            let element = Approach::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
+            let element = ElementWait::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
             keyboard::focus(&action, &element, false).await?;
             Some(element)
         };
@@ -122,7 +122,7 @@ impl Handle for Focus {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let action = Action::new(cx);
-        let element = Approach::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
+        let element = ElementWait::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
         keyboard::focus(&action, &element, false).await?;
         let result = json!({ "action": "focus", "selector": locate::as_selector(&self.target) });
         action.settle().await?.reply(format!("focused {}", element.label), self.acting.observe, result).await

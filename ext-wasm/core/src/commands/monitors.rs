@@ -1,5 +1,5 @@
 use tabroost_features::monitor;
-use tabroost_features::monitor::{Monitor, Monitors, Status, alerts, history};
+use tabroost_features::monitor::{Monitor, MonitorStatus, Monitors, alerts, history};
 use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
@@ -106,9 +106,9 @@ impl HandleWith for MonitorPage {
                 result["snapshot"] = snapshot.view(with_text);
                 result
             }
-            MonitorAction::Pause => one(monitor::set_status(monitors, id?, Status::Paused).await?).await?,
-            MonitorAction::Resume => one(monitor::set_status(monitors, id?, Status::Active).await?).await?,
-            MonitorAction::Stop => one(monitor::set_status(monitors, id?, Status::Stopped).await?).await?,
+            MonitorAction::Pause => one(monitor::set_status(monitors, id?, MonitorStatus::Paused).await?).await?,
+            MonitorAction::Resume => one(monitor::set_status(monitors, id?, MonitorStatus::Active).await?).await?,
+            MonitorAction::Stop => one(monitor::set_status(monitors, id?, MonitorStatus::Stopped).await?).await?,
             MonitorAction::Update => one(monitor::update(cx, monitors, id?, self.watching).await?).await?,
             MonitorAction::Clear => json!({ "cleared": monitor::clear(cx, monitors, id.ok()).await? }),
         };

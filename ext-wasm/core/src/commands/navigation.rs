@@ -28,7 +28,7 @@ impl Handle for Navigate {
     }
 }
 
-async fn travel(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Budget) -> Result<Output> {
+async fn navigating(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Budget) -> Result<Output> {
     let history = cx.tab.session.send("Page.getNavigationHistory", json!({})).await?;
     let place = (history.number("currentIndex") as usize).checked_add_signed(step);
     // The blank page on which we open a tab is no part of its history.
@@ -41,7 +41,7 @@ async fn travel(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Bud
     let entry = entry.ok_or_else(|| Problem::new(Code::NotFound, nowhere()))?;
     // A page that comes back from the cache makes no request that could be stopped.
     cx.admit_site(cx.page_address("url", entry.text("url"))?.as_str()).await?;
-    cx.raise_fence().await;
+    cx.enforce_site_rules().await;
     let action = Action::new(cx);
     navigation::stay_alert(&action).await;
     let went = navigation::navigate(&action, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }));
@@ -64,7 +64,7 @@ impl Handle for GoBack {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        travel(cx, -1, "go_back", self.acting, self.budget).await
+        navigating(cx, -1, "go_back", self.acting, self.budget).await
     }
 }
 
@@ -72,7 +72,7 @@ impl Handle for GoForward {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        travel(cx, 1, "go_forward", self.acting, self.budget).await
+        navigating(cx, 1, "go_forward", self.acting, self.budget).await
     }
 }
 

@@ -9,7 +9,7 @@ use tabroost_protocol::commands::network::{
     GetNetworkRequests, GetResponseBody, InspectRequest, RequestFilter, RequestOrder, StartNetworkCapture,
     StopNetworkCapture,
 };
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 
 use super::prelude::*;
 

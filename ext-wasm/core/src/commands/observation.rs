@@ -1,9 +1,9 @@
 use tabroost_act::login_wall;
 use tabroost_features::observation::records::Record;
-use tabroost_features::observation::{Frontier, Frozen, collections, controls, overview, records};
+use tabroost_features::observation::{CursorCache, Frontier, collections, controls, overview, records};
 use tabroost_page::snapshot::Item;
 use tabroost_page::snapshot::diff::{Diff, Sign};
-use tabroost_page::tab::{Page, Reading, parse_ref};
+use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::commands::observation::{Mode, ObservePage, ReadObservation, TaskView, Visual};
 
 use super::prelude::*;
@@ -98,15 +98,15 @@ fn next_action(gap: &Value) -> String {
 
 impl HandleWith for ObservePage {
     type Cx = TabCx;
-    type State = Rc<Frozen>;
+    type State = Rc<CursorCache>;
 
-    async fn run(self, cx: &TabCx, frozen: &Self::State) -> Result<Output> {
-        let page = cx.tab.read(Reading { whole: self.mode == Mode::Full, action: None }).await?;
+    async fn run(self, cx: &TabCx, cursors: &Self::State) -> Result<Output> {
+        let page = cx.tab.read(ReadOptions { whole: self.mode == Mode::Full, action: None }).await?;
         let earlier = cx.view.observed.borrow().clone().filter(|(root, _)| root.key == page.root.key);
         let changes = earlier.as_ref().map(|(root, _)| Diff::between(root, &page.root));
         let (lists, all_controls) = (collections::find(&cx.tab, &page).await?, controls::within(&page.root.children));
         let gaps: Vec<_> = lists.iter().filter_map(|list| list.gap()).collect();
-        let mut frontier = Frontier { frozen, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
+        let mut frontier = Frontier { cursors, ports: cx.ports(), url: cx.tab.url(), items: gaps.clone() };
         let mut warnings: Vec<_> = login_wall::on_page(&cx.tab, &page, &page.root.children)
             .map(|obstacle| obstacle.note())
             .into_iter()
@@ -169,10 +169,10 @@ impl HandleWith for ObservePage {
 
 impl HandleWith for ReadObservation {
     type Cx = Cx;
-    type State = Rc<Frozen>;
+    type State = Rc<CursorCache>;
 
-    async fn run(self, cx: &Cx, frozen: &Self::State) -> Result<Output> {
-        let (url, part) = frozen.read(&self.uri)?;
+    async fn run(self, cx: &Cx, cursors: &Self::State) -> Result<Output> {
+        let (url, part) = cursors.read(&self.uri)?;
         cx.check_may_see(&url)?;
         Ok(Output::json(part))
     }

@@ -76,7 +76,7 @@ impl Handle for RequestHandover {
                 break "condition_met";
             }
             if !std::mem::replace(&mut is_shown, true) {
-                cx.env.opened.showing(cx.tab.id);
+                cx.env.owned_tabs.showing(cx.tab.id);
                 cx.browser().bring_to_front(cx.tab.id).await?;
             }
             match banner(cx, "ask", json!([self.reason, POLL_MS])).await {

@@ -1,5 +1,5 @@
 use futures::FutureExt;
-use tabroost_act::actionability::{Aimed, Approach, Point};
+use tabroost_act::actionability::{ElementWait, Point, ReadyElement};
 use tabroost_act::input::mouse;
 use tabroost_act::input::mouse::Press;
 use tabroost_act::locate;
@@ -12,15 +12,16 @@ use tabroost_protocol::locator::{Locator, Target};
 
 use super::prelude::*;
 
-fn pointed(name: &str, target: &Target, Aimed { page_point: [x, y], .. }: &Aimed) -> Value {
+fn pointed(name: &str, target: &Target, ReadyElement { page_point: [x, y], .. }: &ReadyElement) -> Value {
     json!({ "action": name, "selector": locate::as_selector(target), "x": x.round() as i64, "y": y.round() as i64 })
 }
 
 async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str, observe: Observe) -> Result<Output> {
     let action = Action::new(cx);
     let settle = || action.settle().boxed_local();
-    let (aimed, settled) = mouse::click_then(&mut Approach::new(&action, target, Purpose::Use), press, &settle).await?;
-    settled?.reply(format!("{verb} {}", aimed.element.label), observe, pointed(name, target, &aimed)).await
+    let (ready, settled) =
+        mouse::click_then(&mut ElementWait::new(&action, target, Purpose::Use), press, &settle).await?;
+    settled?.reply(format!("{verb} {}", ready.element.label), observe, pointed(name, target, &ready)).await
 }
 
 /// Moves the pointer to a point, and says what is there.
@@ -108,9 +109,9 @@ impl Handle for Hover {
                 .reply(did, self.acting.observe, json!({ "action": "hover", "x": x, "y": y }))
                 .await;
         }
-        let aimed = mouse::hover(&mut Approach::new(&action, &self.target, Purpose::Use), self.modifiers).await?;
-        let result = pointed("hover", &self.target, &aimed);
-        action.settle().await?.reply(format!("hovered over {}", aimed.element.label), self.acting.observe, result).await
+        let ready = mouse::hover(&mut ElementWait::new(&action, &self.target, Purpose::Use), self.modifiers).await?;
+        let result = pointed("hover", &self.target, &ready);
+        action.settle().await?.reply(format!("hovered over {}", ready.element.label), self.acting.observe, result).await
     }
 }
 
@@ -128,8 +129,8 @@ impl Handle for Drag {
             end("refTo", self.ref_to, self.to, self.text_to)?,
         );
         let action = Action::new(cx);
-        let approach = |target| Approach::new(&action, target, Purpose::Use);
-        let (source, destination) = mouse::drag(&mut approach(&from), &mut approach(&to), self.steps).await?;
+        let wait = |target| ElementWait::new(&action, target, Purpose::Use);
+        let (source, destination) = mouse::drag(&mut wait(&from), &mut wait(&to), self.steps).await?;
         let did = format!("dragged {} to {}", source.element.label, destination.element.label);
         let result = json!({ "action": "drag", "from": locate::as_selector(&from), "to": locate::as_selector(&to), "steps": self.steps });
         action.settle().await?.reply(did, self.acting.observe, result).await
@@ -149,7 +150,7 @@ impl Handle for Scroll {
         let element = if self.target.is_empty() {
             None
         } else {
-            Some(Approach::new(&action, &self.target, Purpose::Use).element().await?)
+            Some(ElementWait::new(&action, &self.target, Purpose::Use).element().await?)
         };
         let document = match &element {
             Some(element) => element.document.clone(),

@@ -1,5 +1,5 @@
 use tabroost_protocol::commands::connection::{ListProfiles, SwitchProfile};
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 
 use super::prelude::*;
 
@@ -9,7 +9,7 @@ impl Handle for ListProfiles {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        Ok(Output::json(cx.connection.borrow(Lend::ListProfiles).await?).shown(Shown::Own))
+        Ok(Output::json(cx.connection.request_host(HostRequest::ListProfiles).await?).shown(Shown::Own))
     }
 }
 
@@ -17,7 +17,7 @@ impl Handle for SwitchProfile {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        let result = cx.connection.borrow(Lend::SwitchProfile { profile: self.profile_id }).await?;
+        let result = cx.connection.request_host(HostRequest::SwitchProfile { profile: self.profile_id }).await?;
         if let Some(chosen) = result["preferred"].as_str() {
             let is_here = cx.env.profile.borrow().as_ref().is_some_and(|here| here.id == chosen);
             cx.client().has_moved.set(!is_here);

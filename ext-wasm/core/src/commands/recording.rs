@@ -1,13 +1,13 @@
 use tabroost_base::text::iso;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;
-use tabroost_features::recording::run::{Head, StopReason, storage};
+use tabroost_features::recording::run::{RunHeader, StopReason, storage};
 use tabroost_features::visibility;
 use tabroost_protocol::commands::recording::{GetRecordingStatus, StartRecording, StopRecording};
 
 use super::prelude::*;
 
-fn started(head: &Head) -> Value {
+fn started(head: &RunHeader) -> Value {
     json!({ "sessionId": head.id, "startedAt": iso(head.started_at), "tabId": head.tabs.first(), "url": head.target_url })
 }
 
@@ -24,7 +24,7 @@ impl HandleWith for StartRecording {
             return if head.tabs.contains(&cx.tab.id) { Ok(Output::json(reply)) } else { Err(live.in_the_way()) };
         }
         let id = cx.ports().uuid();
-        let head = Head {
+        let head = RunHeader {
             recording_id: id.clone(),
             id,
             is_session: true,
@@ -32,7 +32,7 @@ impl HandleWith for StartRecording {
             tabs: vec![cx.tab.id],
             max_duration_sec: self.limits.max_duration_sec,
             max_interactions: self.limits.max_interactions,
-            ..Head::default()
+            ..RunHeader::default()
         };
         // Only the latest session can be collected. One that nobody fetched goes on as a training run.
         recorder.store_ended().await?;
@@ -43,7 +43,7 @@ impl HandleWith for StartRecording {
             } else {
                 kept = Some(earlier.id.clone());
                 let output_dir = format!("runs/{}", earlier.id);
-                storage::save_head(store, Head { is_session: false, output_dir, ..earlier }).await?;
+                storage::save_head(store, RunHeader { is_session: false, output_dir, ..earlier }).await?;
             }
         }
         let live = recorder::begin(recorder, head).await?;

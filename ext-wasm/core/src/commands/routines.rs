@@ -5,7 +5,7 @@ use tabroost_call::admission::admit;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::sent::{List, Repeats};
-use tabroost_features::replay::{LastRun, Options, Outcome, Replays, Status, rows};
+use tabroost_features::replay::{LastRun, Options, Outcome, Replays, StepStatus, rows};
 use tabroost_features::routine::{Demonstration, Routine, VERSION, compile, storage};
 use tabroost_features::steps::action::Action;
 use tabroost_features::steps::template;
@@ -149,21 +149,21 @@ impl HandleWith for RunRoutine {
                      once more, pass `{}: true`.",
                     held.reason, held.to_send_all
                 );
-                let mut reply = json!(Outcome { status: Status::Failed, ..Outcome::default() });
+                let mut reply = json!(Outcome { status: StepStatus::Failed, ..Outcome::default() });
                 rows.iter_mut().for_each(|row| row.outcome.steps.clear());
                 (reply["note"], reply["held"], reply["rows"]) = (note.into(), json!(held), json!(rows));
                 return Ok(Output::json(reply));
             }
             // The whole is as good as its worst row, whose steps it shows.
-            let worst = rows.iter().find(|row| row.outcome.status != Status::Passed).or(rows.last());
+            let worst = rows.iter().find(|row| row.outcome.status != StepStatus::Passed).or(rows.last());
             let outcome = worst.map(|row| row.outcome.clone()).unwrap_or_default();
-            let is_plain = |row: &&mut rows::Row| row.outcome.status == Status::Passed;
+            let is_plain = |row: &&mut rows::BatchRow| row.outcome.status == StepStatus::Passed;
             rows.iter_mut().filter(is_plain).for_each(|row| row.outcome.steps.retain(|step| step.repaired));
             (outcome, Some(rows))
         } else {
             (replay::run(cx, replays, &routine, &sets[0], options).await?, None)
         };
-        outcome.status = if outcome.status == Status::Passed { Status::Passed } else { Status::Failed };
+        outcome.status = if outcome.status == StepStatus::Passed { StepStatus::Passed } else { StepStatus::Failed };
         if let Some(name) = &self.name {
             drop(replay::note_last_run(cx, name, outcome.status, outcome.failure.as_ref()).await);
         }

@@ -1,17 +1,17 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::future::join_all;
-use tabroost_act::screen_mask::{Medium, Veil};
+use tabroost_act::screen_mask::{Medium, ScreenMask};
 use tabroost_act::screenshot::{Area, Fit};
 use tabroost_act::{locate, screenshot};
 use tabroost_base::sync::Finally;
 use tabroost_base::text::in_markup;
 use tabroost_call::artifact::File;
 use tabroost_features::devtools::{blame, ocr};
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::redact;
 use tabroost_privacy::vault::star_out;
 use tabroost_protocol::commands::screenshot::{ImageFormat, OcrScreenshot, Paper, PrintToPdf, TakeScreenshot};
-use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::host_request::{Contents, HostRequest};
 use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
@@ -29,7 +29,7 @@ async fn area(cx: &TabCx, target: &Target, full_page: bool) -> Result<Area> {
 
 /// Draws the refs of the controls, until the result is dropped. Also gives each one's line.
 async fn draw_refs(cx: &TabCx) -> Result<(Finally<impl FnMut()>, Vec<String>)> {
-    let page = cx.tab.read(Reading::default()).await?;
+    let page = cx.tab.read(ReadOptions::default()).await?;
     cx.view.known.replace(Some(page.root.clone()));
     let mut controls = Vec::new();
     page.root.walk(&mut |item, _| controls.extend(item.is_usable().then_some(item)));
@@ -79,7 +79,8 @@ impl Handle for OcrScreenshot {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let picture = screenshot::capture(cx, area(cx, &self.target, self.full_page).await?, None, Fit::READER).await?;
-        let table = cx.connection.borrow(Lend::Ocr { base64: picture.data, language: self.language }).await?;
+        let table =
+            cx.connection.request_host(HostRequest::Ocr { base64: picture.data, language: self.language }).await?;
         let mut result = ocr::read(table.as_str().unwrap_or_default(), picture.scale);
         picture.note.into_iter().for_each(|note| result["note"] = note.into());
         Ok(Output::json(result))
@@ -125,7 +126,7 @@ impl Handle for PrintToPdf {
             params["footerTemplate"] =
                 format!(r#"<p style="font-size:8px;margin:0 1cm">{} {pages}</p>"#, in_markup(&shown)).into();
         }
-        let veil = Veil::draw(cx, Medium::Print).await?;
+        let veil = ScreenMask::draw(cx, Medium::Print).await?;
         let printed = cx.send("Page.printToPDF", params).await;
         let note = veil.hides_something().then_some("The page's secrets are shown as dots.");
         drop(veil);

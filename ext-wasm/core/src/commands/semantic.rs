@@ -1,7 +1,7 @@
 use tabroost_base::text::shorten;
 use tabroost_features::devtools::rounded;
 use tabroost_features::devtools::semantic::Query;
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::semantic::{SemanticClassify, SemanticFind};
 
 use super::prelude::*;
@@ -23,7 +23,7 @@ fn candidate_in(line: &str) -> Option<(String, String)> {
 
 async fn on_page(cx: &Cx, tab_id: Option<i32>) -> Result<Vec<(String, String)>> {
     let cx = cx.in_tab(tab_id.map_or_else(|| cx.current_tab(), Ok)?).await?;
-    let page = cx.tab.read(Reading::default()).await?;
+    let page = cx.tab.read(ReadOptions::default()).await?;
     if page.documents[0].facts.borrow().opt_out {
         return Err(Problem::new(
             Code::OptOut,

@@ -3,7 +3,7 @@ use tabroost_act::locate::Purpose;
 use tabroost_act::{locate, snapshot_text};
 use tabroost_page::snapshot::lines::{Filter, flatten};
 use tabroost_page::snapshot::{Item, Key, fold};
-use tabroost_page::tab::{Page, Reading};
+use tabroost_page::tab::{Page, ReadOptions};
 use tabroost_protocol::commands::snapshot::{DiffSnapshot, Snapshot};
 use tabroost_protocol::locator::Target;
 
@@ -11,7 +11,7 @@ use super::prelude::*;
 
 /// Reads the page afresh, and returns the part of it that `target` or the chosen frame names.
 async fn look(cx: &TabCx, target: &Target) -> Result<(Page, Vec<Rc<Item>>, Option<Key>)> {
-    let page = cx.tab.read(Reading { whole: true, action: None }).await?;
+    let page = cx.tab.read(ReadOptions { whole: true, action: None }).await?;
     if target.is_empty() {
         let items = cx.document().await?.mirror.borrow().outline().to_vec();
         return Ok((page, items, None));

@@ -63,7 +63,7 @@ impl Handle for CreateTab {
         let url = cx.page_address("url", &self.url)?;
         if !self.connect {
             // A redirect can be stopped only in a tab that is attached.
-            let id = match cx.fence().rules.is_empty() {
+            let id = match cx.site_rules().rules.is_empty() {
                 true => cx.open_tab(url.as_str(), self.active).await?,
                 false => navigation::open_in_new_tab(cx, url.as_str(), self.active).await?.tab.id,
             };
@@ -83,10 +83,10 @@ impl Handle for CloseTab {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {
-        if !cx.env.opened.has(self.tab_id) {
+        if !cx.env.owned_tabs.has(self.tab_id) {
             cx.settings().policy.check_write(cx.spec.name)?;
             // Closing is a way out of a closed site, but not a way to reach one.
-            if cx.client().current_tab() != Some(self.tab_id) && !cx.fence().rules.is_empty() {
+            if cx.client().current_tab() != Some(self.tab_id) && !cx.site_rules().rules.is_empty() {
                 cx.check_write_to(&cx.browser().tab_info(self.tab_id).await?.url)?;
             }
         }
@@ -111,7 +111,7 @@ impl Handle for SwitchTab {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         let TabInfo { tab_id, url, title, .. } = cx.tab_info(self.tab_id).await?;
-        cx.env.opened.showing(self.tab_id);
+        cx.env.owned_tabs.showing(self.tab_id);
         cx.browser().bring_to_front(self.tab_id).await?;
         Ok(Output::json(json!({ "action": "switch_tab", "tabId": tab_id, "url": url, "title": title })))
     }

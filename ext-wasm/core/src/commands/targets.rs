@@ -1,4 +1,4 @@
-use tabroost_act::screen_mask::{Medium, Veil};
+use tabroost_act::screen_mask::{Medium, ScreenMask};
 use tabroost_call::pipe;
 use tabroost_chrome::debugger::TabId;
 use tabroost_features::devtools::{blame, confine, picked};
@@ -21,7 +21,7 @@ impl Handle for GetTargets {
         // The extension API tells neither the kinds of workers nor contexts, which the other sources do.
         let exact = pipe::to_browser(&cx.env, "Target.getTargets", json!({})).await.unwrap_or_default();
         let children: Vec<_> = cx.tab.state().targets.iter().map(|(_, info)| info.clone()).collect();
-        let (mut targets, fence) = (Vec::<Value>::new(), cx.fence());
+        let (mut targets, site_rules) = (Vec::<Value>::new(), cx.site_rules());
         for info in [&own].into_iter().chain(exact.list("targetInfos")).chain(&children).chain(listed) {
             let id = info.get("targetId").unwrap_or(&info["id"]);
             if info.text("url").contains(EXTENSION_ID) || targets.iter().any(|known| known["targetId"] == *id) {
@@ -39,7 +39,7 @@ impl Handle for GetTargets {
             }
             targets.push(target);
         }
-        targets.retain(|target| fence.access(target.text("url")).may_read());
+        targets.retain(|target| site_rules.access(target.text("url")).may_read());
         targets.retain(|target| self.target_type.or(self.r#type).is_none_or(|kind| target["type"] == kind.as_str()));
         Ok(Output::json(json!({ "targets": targets })))
     }
@@ -100,7 +100,7 @@ impl Handle for SendCdp {
         }
         if self.method == "Page.navigate" {
             cx.admit_site(params.text("url")).await?;
-            cx.raise_fence().await;
+            cx.enforce_site_rules().await;
         }
         if confine::may_override(&self.method) {
             cx.tab.set_running(Running::Raw, true);
@@ -112,15 +112,15 @@ impl Handle for SendCdp {
         }
         cx.tab.open_documents().iter().for_each(|document| document.post("tellSecrets"));
         let _veil = match self.method.as_str() {
-            "Page.captureScreenshot" => Some(Veil::draw(cx, Medium::Picture).await?),
-            "Page.printToPDF" => Some(Veil::draw(cx, Medium::Print).await?),
+            "Page.captureScreenshot" => Some(ScreenMask::draw(cx, Medium::Picture).await?),
+            "Page.printToPDF" => Some(ScreenMask::draw(cx, Medium::Print).await?),
             _ => None,
         };
         cx.set_input_sent(true);
         let sent = cx.tab.session.sibling(self.session_id).send(&self.method, params);
-        let (mut reply, fence) = (cx.tab.answer(sent).await.map_err(blame("params"))?, cx.fence());
+        let (mut reply, site_rules) = (cx.tab.answer(sent).await.map_err(blame("params"))?, cx.site_rules());
         if let ("Page.getNavigationHistory", Some(Value::Array(entries))) = (&*self.method, reply.get_mut("entries")) {
-            for entry in entries.iter_mut().filter(|entry| !fence.access(entry.text("url")).may_read()) {
+            for entry in entries.iter_mut().filter(|entry| !site_rules.access(entry.text("url")).may_read()) {
                 *entry = picked(entry, &["id"]);
             }
         }

@@ -7,7 +7,7 @@ use tabroost_features::devtools::trace::{CATEGORIES, Trace};
 use tabroost_page::tab::Running;
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::performance::{StartTrace, StopTrace};
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 
 use super::prelude::*;
 

@@ -4,17 +4,17 @@ use tabroost_base::sync::Finally;
 use tabroost_base::text::{iso, snake_case};
 use tabroost_chrome::browser::web_url;
 use tabroost_features::recording::recorder;
-use tabroost_features::recording::recorder::{Live, Recorder};
-use tabroost_features::recording::run::{Head, Run, Status, StopReason, storage};
+use tabroost_features::recording::recorder::{ActiveRecording, Recorder};
+use tabroost_features::recording::run::{RecordingState, Run, RunHeader, StopReason, storage};
 use tabroost_features::{bundle, visibility};
-use tabroost_protocol::commands::resident::{
+use tabroost_protocol::commands::training::{
     RecordingClear, RecordingStart, RecordingStatus, RecordingStop, Stopping, Training, TrainingClear, TrainingStart,
     TrainingStatus, TrainingStop,
 };
 
 use super::prelude::*;
 
-fn resident(mut reply: Value) -> Value {
+fn as_resident(mut reply: Value) -> Value {
     (reply["resident"], reply["bridgeRequiredForCollection"]) = (true.into(), false.into());
     reply
 }
@@ -35,7 +35,7 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
     let url = web_url("url", &training.url)?;
     let _turn = recorder.turn.turn().await;
     if let Some(live) = recorder.live() {
-        let mut view = resident(live.run.borrow().head.view());
+        let mut view = as_resident(live.run.borrow().head.view());
         view["alreadyActive"] = true.into();
         return if Some(&live.id) == id.as_ref() { Ok(view) } else { Err(live.in_the_way()) };
     }
@@ -53,7 +53,7 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
     let output_dir = training.output_dir.unwrap_or_else(|| default_folder(&url, &id, cx.now()));
     let output_dir = bundle::reserve(cx, &output_dir).await?;
     let tab = cx.in_new_tab(training.active).await?;
-    let head = Head {
+    let head = RunHeader {
         output_dir,
         id,
         recording_id: cx.ports().uuid(),
@@ -65,7 +65,7 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
         max_interactions: training.limits.max_interactions,
         capture_storage_values: training.capture_storage_values,
         logs_state: training.inject_monitor,
-        ..Head::default()
+        ..RunHeader::default()
     };
     let has_started = std::cell::Cell::new(false);
     let _undo = Finally(|| {
@@ -77,7 +77,7 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
     let live = recorder::begin(recorder, head).await?;
     navigation::open(&Action::new(&tab), url.as_str()).await?;
     let run = live.run.borrow().clone();
-    let mut view = resident(run.head.view());
+    let mut view = as_resident(run.head.view());
     (view["monitor"], view["artifacts"]) =
         (json!({ "installed": run.head.logs_state }), bundle::write_files(cx, &run).await?);
     has_started.set(true);
@@ -87,17 +87,17 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
 
 async fn status(cx: &Cx, recorder: &Rc<Recorder>, id: Option<String>) -> Result<Output> {
     let _turn = recorder.turn.turn().await;
-    let live: Option<Rc<Live>> = recorder.live();
+    let live: Option<Rc<ActiveRecording>> = recorder.live();
     let mut heads = storage::heads(&*cx.ports().store).await?;
     heads.retain(|head| visibility::may_see_head(cx, head));
-    let view = |head: &Head| {
+    let view = |head: &RunHeader| {
         live.as_ref()
             .filter(|live| live.id == head.id)
             .map_or_else(|| head.view(), |live| live.run.borrow().head.view())
     };
     let runs: Value =
         heads.iter().filter(|head| !head.is_session && id.as_ref().is_none_or(|id| *id == head.id)).map(view).collect();
-    Ok(Output::json(resident(json!({ "runs": runs, "recording": recorder.status() }))))
+    Ok(Output::json(as_resident(json!({ "runs": runs, "recording": recorder.status() }))))
 }
 
 async fn stop(cx: &Cx, recorder: &Rc<Recorder>, id: &str, stopping: Stopping) -> Result<Output> {
@@ -110,7 +110,7 @@ async fn stop(cx: &Cx, recorder: &Rc<Recorder>, id: &str, stopping: Stopping) ->
     let mut run = storage::load(&**store, id).await?;
     drop(turn);
     visibility::check_run(cx, &run)?;
-    let Head { tabs, earlier_tab, client, .. } = &run.head;
+    let RunHeader { tabs, earlier_tab, client, .. } = &run.head;
     let tabs = if recorder::knows_tabs_of(recorder, id).await? { &tabs[..] } else { &[] };
     let is_current = cx.client().current_tab().is_some_and(|tab| tabs.contains(&tab));
     let restores = *client == cx.client().id && is_current && (earlier_tab.is_some() || stopping.close_tab);
@@ -150,7 +150,7 @@ fn stopped(run: &Run, restored: bool, artifacts: Value) -> Output {
         "restoredConnection": restored,
         "artifacts": artifacts,
     });
-    Output::json(resident(raw)).summarised(resident(summary))
+    Output::json(as_resident(raw)).summarised(as_resident(summary))
 }
 
 async fn clear(cx: &Cx, recorder: &Rc<Recorder>, id: &str, confirm: bool) -> Result<Output> {
@@ -159,11 +159,11 @@ async fn clear(cx: &Cx, recorder: &Rc<Recorder>, id: &str, confirm: bool) -> Res
     }
     let (store, _turn) = (&*cx.ports().store, recorder.turn.turn().await);
     let head = storage::head(store, id).await?;
-    if head.status == Status::Recording {
+    if head.status == RecordingState::Recording {
         return Err(Problem::new(Code::InvalidParam, format!("The run {id} is still recording. Stop it first.")));
     }
     storage::delete(store, id).await?;
-    Ok(Output::json(resident(json!({ "cleared": id, "artifactsPreserved": true, "outputDir": head.output_dir }))))
+    Ok(Output::json(as_resident(json!({ "cleared": id, "artifactsPreserved": true, "outputDir": head.output_dir }))))
 }
 
 impl HandleWith for TrainingStart {

@@ -8,7 +8,7 @@ use tabroost_page::capture::window::Seqs;
 use tabroost_page::tab::World;
 use tabroost_page::tab::intercept::{merged, request_headers};
 use tabroost_protocol::commands::traffic::{ExportHar, ReplayRequest};
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 
 use super::prelude::*;
 
@@ -56,25 +56,30 @@ impl Handle for ReplayRequest {
         let init = json!({ "method": method, "headers": merged(&sent["headers"], &changes), "body": body, "redirect": redirect });
         cx.admit_site(url.as_str()).await?;
         cx.check_write_to(url.as_str())?;
-        cx.raise_fence().await;
+        cx.enforce_site_rules().await;
         let _requesting = cx.tab.requesting(url.as_str());
         let (document, first) = (cx.document().await?, cx.tab.capture.borrow().requests.added());
         cx.set_input_sent(true);
         let mut result =
             cx.tab.run_script(&document, World::Isolated, "transfer", "replay", json!([url.as_str(), init])).await?;
         if let Some(reason) = result["failed"].as_str() {
-            return Err(cx.tab.take_hop().and_then(|hop| hop.refusal()).unwrap_or_else(|| unreachable(&url, reason)));
+            return Err(cx
+                .tab
+                .take_blocked_navigation()
+                .and_then(|blocked_navigation| blocked_navigation.refusal())
+                .unwrap_or_else(|| unreachable(&url, reason)));
         }
         // A page is not shown a redirect that it did not follow.
         if result["status"] == 0 {
-            let hop = || {
+            let blocked_navigation = || {
                 let capture = cx.tab.capture.borrow();
                 let mut own =
                     capture.requests.iter().filter(|request| request.number > first && request.url == url.as_str());
                 own.find(|request| (300..400).contains(&request.status())).map(|request| request.response.open())
             };
-            let hop = cx.ports().within(2000.0, cx.tab.changed.until(hop)).await.unwrap_or_default();
-            ["status", "statusText", "headers"].iter().for_each(|key| result[key] = hop[key].clone());
+            let blocked_navigation =
+                cx.ports().within(2000.0, cx.tab.changed.until(blocked_navigation)).await.unwrap_or_default();
+            ["status", "statusText", "headers"].iter().for_each(|key| result[key] = blocked_navigation[key].clone());
         }
         let body = result.text("body").to_owned();
         let Some((end, _)) = body.char_indices().nth(REPLAY_CHARS) else { return Ok(Output::json(result)) };

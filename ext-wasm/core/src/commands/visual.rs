@@ -4,7 +4,7 @@ use tabroost_base::sync::Finally;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_features::devtools;
 use tabroost_features::devtools::picked;
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::visual::{
     CancelPicker, HighlightElement, PickElement, ShowLayoutShifts, ShowPaintRects,
 };
@@ -97,7 +97,7 @@ impl Handle for PickElement {
         if outcome["status"] != "picked" {
             return Ok(Output::json(picked(&outcome, &["status"])));
         }
-        cx.tab.read(Reading::default()).await?;
+        cx.tab.read(ReadOptions::default()).await?;
         let mut bundles = Vec::new();
         for pick in outcome.list("picks") {
             let found: Found = serde_json::from_value(pick["found"].clone()).map_err(Problem::internal)?;

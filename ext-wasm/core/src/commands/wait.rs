@@ -1,7 +1,7 @@
 use tabroost_act::locate;
 use tabroost_act::locate::Purpose;
 use tabroost_chrome::debugger::is_document_gone;
-use tabroost_page::tab::{Reading, World};
+use tabroost_page::tab::{ReadOptions, World};
 use tabroost_protocol::commands::wait::{ElementState, Wait, WaitFor, WaitForIdle, WaitForNetworkIdle};
 
 use super::prelude::*;
@@ -34,7 +34,7 @@ impl Handle for WaitFor {
         cx.waiting_on(Some(late.clone()));
         let reached = async {
             loop {
-                let page = cx.tab.read(Reading::default()).await?;
+                let page = cx.tab.read(ReadOptions::default()).await?;
                 let elements = match locate::all(cx, &page, &self.target, Purpose::Look).await {
                     Err(problem) if is_document_gone(&problem) => continue,
                     Err(problem)

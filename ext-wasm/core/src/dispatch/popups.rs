@@ -15,13 +15,13 @@ pub async fn close_refused(cx: &TabCx, since: f64) -> Option<Problem> {
     let opened: Vec<_> = cx.tab.state().popups.iter().filter(|popup| popup.at >= since).cloned().collect();
     let mut refusal = None;
     for popup in opened {
-        let mut refused = Some(popup.url).filter(|url| !cx.fence().access(url).may_read());
+        let mut refused = Some(popup.url).filter(|url| !cx.site_rules().access(url).may_read());
         if let (None, Some(id)) = (&refused, popup.tab_id) {
-            refused = failed_address(cx, id).await.filter(|url| cx.fence().access(url) != Access::Full);
+            refused = failed_address(cx, id).await.filter(|url| cx.site_rules().access(url) != Access::Full);
         }
         if let Some(url) = refused {
             cx.browser().close_tabs(popup.tab_id.as_slice(), false);
-            refusal = Some(cx.fence().access(&url).refusal(&url));
+            refusal = Some(cx.site_rules().access(&url).refusal(&url));
         }
     }
     refusal

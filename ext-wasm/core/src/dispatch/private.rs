@@ -22,7 +22,7 @@ pub fn answer<'a>(
     args: &mut Value,
 ) -> Option<LocalBoxFuture<'a, Result<Value>>> {
     if name == ReadAudit::SPEC.name {
-        return Some(caller.env.trail.read(args.take()).boxed_local());
+        return Some(caller.env.audit_log.read(args.take()).boxed_local());
     }
     let spec = [Backup::SPEC, Restore::SPEC].into_iter().find(|spec| spec.name == name)?;
     let args = args.take();

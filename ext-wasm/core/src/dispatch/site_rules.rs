@@ -17,10 +17,10 @@ const REACHING_ALL: &str = "send_cdp add_init_script browser_intercept set_extra
 pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> Result<Output> {
     before(cx)?;
     let (from, since) = (cx.tab.url(), cx.now());
-    let may_open_tabs = cx.tab.is_fenced() && cx.spec.writes();
-    let _watch = if may_open_tabs { Some(cx.env.popups.watch(&cx.tab, &cx.fence()).await?) } else { None };
+    let may_open_tabs = cx.tab.has_site_rules() && cx.spec.writes();
+    let _watch = if may_open_tabs { Some(cx.env.popups.watch(&cx.tab, &cx.site_rules()).await?) } else { None };
     let result = work.await;
-    let closed = if cx.tab.is_fenced() && cx.spec.effect != Effect::Read {
+    let closed = if cx.tab.has_site_rules() && cx.spec.effect != Effect::Read {
         popups::close_refused(cx, since).await
     } else {
         None
@@ -29,7 +29,7 @@ pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> 
 }
 
 fn before(cx: &TabCx) -> Result<()> {
-    if !cx.tab.is_fenced() {
+    if !cx.tab.has_site_rules() {
         return Ok(());
     }
     let is_in = |list: &str| list.split(' ').any(|name| name == cx.spec.name);
@@ -37,7 +37,7 @@ fn before(cx: &TabCx) -> Result<()> {
         cx.check_write_to(&cx.tab.url())?;
     }
     if cx.spec.effect == Effect::Input {
-        cx.tab.take_hop();
+        cx.tab.take_blocked_navigation();
     }
     match () {
         () if is_in(REACHING_ALL) => cx.check_all_frames(Access::Full),
@@ -48,23 +48,23 @@ fn before(cx: &TabCx) -> Result<()> {
 
 /// `closed` is the refusal for a tab that the call opened.
 fn after(cx: &TabCx, from: &str, closed: Option<Problem>, result: Result<Output>) -> Result<Output> {
-    let (fence, url) = (cx.fence(), cx.tab.url());
+    let (site_rules, url) = (cx.site_rules(), cx.tab.url());
     let ran = |outcome: &str, mut refusal: Problem| {
         refusal.message = format!("{} ran, {outcome}. {}", cx.spec.name, refusal.message);
         Err(refusal)
     };
-    if !fence.access(from).may_read() {
+    if !site_rules.access(from).may_read() {
         // It tells of the page that was left.
         cx.take_effect();
     }
-    let access = fence.access(&url);
+    let access = site_rules.access(&url);
     if !access.may_read() && (result.is_ok() || url != from) {
         return ran("but what the tab now shows is withheld", access.refusal(&url));
     }
-    if !cx.tab.is_fenced() || cx.spec.effect == Effect::Read {
+    if !cx.tab.has_site_rules() || cx.spec.effect == Effect::Read {
         return result;
     }
-    match (cx.tab.take_hop().and_then(|hop| hop.refusal()), closed) {
+    match (cx.tab.take_blocked_navigation().and_then(|blocked_navigation| blocked_navigation.refusal()), closed) {
         (Some(refusal), _) if result.is_ok() => ran("but the page that it leads to was not loaded", refusal),
         (_, Some(refusal)) => ran("and the tab that it opened was closed", refusal),
         _ => result,

@@ -5,7 +5,7 @@ use tabroost_base::text::{counted, iso, portable};
 use url::Url;
 
 use super::{openapi, reports};
-use crate::recording::run::{Body, Interaction, Request, Run, Status, is_write};
+use crate::recording::run::{Body, Interaction, RecordingState, Request, Run, is_write};
 
 pub const SCHEMA: &str = "crawlio.recordingBundle.v1";
 pub const GRAPH_SCHEMA: &str = "crawlio.causalGraph.v1";
@@ -36,7 +36,7 @@ pub fn render(run: &Run, now: f64) -> Vec<(&'static str, String)> {
     let pretty = |document: &Value| format!("{document:#}\n");
     let interactions = run.interactions();
     let mut texts = vec![pretty(&manifest(run, interactions.len(), now))];
-    if run.head.status != Status::Recording {
+    if run.head.status != RecordingState::Recording {
         let state = run.state();
         let mut dump = json!({ "recording": run.session(), "network": run.network(), "bodies": run.bodies(), "stateLog": run.states });
         let parts = ["recording", "network", "bodies", "stateLog"].map(|key| pretty(&dump[key]));
@@ -87,7 +87,7 @@ fn manifest(run: &Run, interactions: usize, now: f64) -> Value {
         "stoppedAt": head.stopped_at.map(iso),
         "createdAt": iso(now),
         "privacy": "local-sensitive",
-        "bodyPolicy": { "captureBody": head.status == Status::Recording || bodies().next().is_some(), "truncated": cut > 0 },
+        "bodyPolicy": { "captureBody": head.status == RecordingState::Recording || bodies().next().is_some(), "truncated": cut > 0 },
         "counts": {
             "pages": run.visits.len(),
             "interactions": interactions,
@@ -102,7 +102,7 @@ fn manifest(run: &Run, interactions: usize, now: f64) -> Value {
         "resident": true,
         "bridgeRequiredForCollection": false,
     });
-    if head.status == Status::Recording {
+    if head.status == RecordingState::Recording {
         manifest["monitor"] = json!({ "installed": head.logs_state });
     }
     head.last_error.iter().for_each(|error| manifest["lastError"] = error.as_str().into());

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::iso;
 use tabroost_call::context::Cx;
-use tabroost_protocol::lend::{Entry, Folder, Lend};
+use tabroost_protocol::host_request::{Entry, Folder, HostRequest};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::recording::run::{Run, storage};
@@ -43,7 +43,12 @@ pub async fn write_files(cx: &Cx, run: &Run) -> Result<Value> {
     for (name, text) in files::render(run, cx.now()).into_iter().rev() {
         let policy_file = cx.settings().policy.source.file.clone();
         cx.connection
-            .borrow(Lend::WriteText { folder: folder.path.clone(), name: name.to_owned(), text, policy_file })
+            .request_host(HostRequest::WriteText {
+                folder: folder.path.clone(),
+                name: name.to_owned(),
+                text,
+                policy_file,
+            })
             .await?;
     }
     let written = open(cx, &folder.path).await?;
@@ -82,12 +87,15 @@ pub async fn validate_folder(cx: &Cx, output_dir: &str) -> Result<Value> {
 }
 
 async fn open(cx: &Cx, path: &str) -> Result<Folder> {
-    let folder = cx.connection.borrow(Lend::ListFolder { path: path.to_owned() }).await?;
+    let folder = cx.connection.request_host(HostRequest::ListFolder { path: path.to_owned() }).await?;
     serde_json::from_value(folder).map_err(Problem::internal)
 }
 
 async fn read(cx: &Cx, folder: &Folder, name: &str) -> Result<String> {
-    let text = cx.connection.borrow(Lend::ReadText { folder: folder.path.clone(), name: name.to_owned() }).await?;
+    let text = cx
+        .connection
+        .request_host(HostRequest::ReadText { folder: folder.path.clone(), name: name.to_owned() })
+        .await?;
     serde_json::from_value(text).map_err(Problem::internal)
 }
 

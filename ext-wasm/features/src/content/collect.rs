@@ -9,7 +9,7 @@ use tabroost_act::settle::Action;
 use tabroost_base::sync::Finally;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -35,7 +35,7 @@ pub struct Look {
 
 impl Look {
     pub async fn at(cx: &TabCx, target: &Target) -> Result<Self> {
-        let page = cx.tab.read(Reading::default()).await?;
+        let page = cx.tab.read(ReadOptions::default()).await?;
         let element = locate::one(cx, &page, target, Purpose::Look).await?;
         let content = read::part(cx, &page, element.document, Some(element.id), WITH_BOXES).await?;
         let table = tables::within(content.tree.root());
@@ -234,7 +234,7 @@ impl<'a> Collector<'a> {
 
     async fn control(&self) -> Result<Option<Control>> {
         let (cx, part) = (self.cx, &self.look.content);
-        let page = cx.tab.read(Reading::default()).await?;
+        let page = cx.tab.read(ReadOptions::default()).await?;
         let whole = read::part(cx, &page, part.documents[0].clone(), None, WITH_BOXES).await?;
         let id = part.tree.root().record().id;
         let table = whole.tree.nodes().find(|node| node.record().id == id && node.record().document == 0);

@@ -10,7 +10,7 @@ use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::snapshot::NodeId;
-use tabroost_page::tab::{Document, Page, Reading};
+use tabroost_page::tab::{Document, Page, ReadOptions};
 use tabroost_protocol::{Problem, Result};
 
 use super::tree::{BLOCK, Node, Record, Tree};
@@ -57,7 +57,7 @@ pub fn gap(dimension: &str, reason: impl Into<String>) -> Value {
 pub async fn page(cx: &TabCx, wanted: Wanted<'_>) -> Result<Content> {
     loop {
         // This read finds closed shadow roots and the owners of frames.
-        let page = cx.tab.read(Reading::default()).await?;
+        let page = cx.tab.read(ReadOptions::default()).await?;
         match part(cx, &page, cx.document().await?, None, wanted).await {
             Err(problem) if is_document_gone(&problem) => cx.tab.next_event(50.0).await,
             content => return content,

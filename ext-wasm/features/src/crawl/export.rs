@@ -11,11 +11,11 @@ use tabroost_call::artifact::{File, plain_name};
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::crawl::SiteFormat;
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
-use super::frontier::{Entry, Frontier, Status};
+use super::frontier::{CrawlUrl, Frontier, UrlStatus};
 use super::{Crawl, VERSION};
 
 const MOST_STEPS: usize = 20;
@@ -29,7 +29,7 @@ fn steps(url: &str) -> Vec<String> {
 
 #[derive(Default)]
 struct Branch<'a> {
-    page: Option<&'a Entry>,
+    page: Option<&'a CrawlUrl>,
     children: BTreeMap<String, Branch<'a>>,
 }
 
@@ -46,7 +46,7 @@ impl Branch<'_> {
 
 pub fn tree(frontier: &Frontier) -> Value {
     let mut root = Branch::default();
-    for page in frontier.entries.iter().filter(|entry| entry.status == Status::Completed) {
+    for page in frontier.entries.iter().filter(|entry| entry.status == UrlStatus::Completed) {
         let mut place =
             steps(&page.url).into_iter().fold(&mut root, |branch, step| branch.children.entry(step).or_default());
         // `/docs` and `/docs/` may be two pages.
@@ -68,7 +68,7 @@ pub fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
 }
 
 pub async fn write(caller: &Caller, crawl: &Crawl, format: SiteFormat, filename: Option<String>) -> Result<Output> {
-    let is_read = |(_, entry): &(usize, Entry)| entry.status == Status::Completed;
+    let is_read = |(_, entry): &(usize, CrawlUrl)| entry.status == UrlStatus::Completed;
     let pages: Vec<_> = crawl.frontier.borrow().entries.iter().cloned().enumerate().filter(is_read).collect();
     if pages.is_empty() {
         return Err(Problem::new(Code::NotFound, "The crawl has read no page. Call get_crawl_status to see why."));

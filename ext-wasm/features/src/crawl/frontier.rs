@@ -25,14 +25,14 @@ pub const BY_ROBOTS: &str = "robots.txt forbids it.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum CrawlState {
     Running,
     Paused,
     Completed,
     Stopped,
 }
 
-impl State {
+impl CrawlState {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Completed | Self::Stopped)
     }
@@ -40,7 +40,7 @@ impl State {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum UrlStatus {
     #[default]
     Queued,
     Completed,
@@ -51,11 +51,11 @@ pub enum Status {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Head {
+pub struct CrawlHeader {
     version: u32,
     pub id: String,
     pub url: String,
-    pub state: State,
+    pub state: CrawlState,
     /// Why it paused by itself.
     pub reason: Option<String>,
     pub seq: u64,
@@ -82,10 +82,10 @@ pub struct Head {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Entry {
+pub struct CrawlUrl {
     version: u32,
     pub url: String,
-    pub status: Status,
+    pub status: UrlStatus,
     pub depth: u32,
     /// The entry that first linked to it.
     from: Option<usize>,
@@ -100,24 +100,24 @@ pub struct Entry {
 }
 
 pub struct Frontier {
-    pub head: Head,
-    pub entries: Vec<Entry>,
+    pub head: CrawlHeader,
+    pub entries: Vec<CrawlUrl>,
     numbers: HashMap<String, usize>,
     changed: BTreeSet<usize>,
 }
 
 impl Frontier {
-    pub fn new(head: Head, entries: Vec<Entry>) -> Self {
+    pub fn new(head: CrawlHeader, entries: Vec<CrawlUrl>) -> Self {
         let numbers = entries.iter().enumerate().map(|(number, entry)| (entry.url.clone(), number)).collect();
         Self { head, entries, numbers, changed: BTreeSet::new() }
     }
 
     pub fn begin(id: String, url: &Url, reach: Reach, policy: Policy, now: f64) -> Self {
-        let head = Head {
+        let head = CrawlHeader {
             version: VERSION,
             id,
             url: tabroost_privacy::redact::text(url.as_str()).into_owned(),
-            state: State::Running,
+            state: CrawlState::Running,
             reason: None,
             seq: 0,
             started_at: now,
@@ -146,12 +146,12 @@ impl Frontier {
         std::mem::take(&mut self.changed)
     }
 
-    pub fn edit(&mut self, number: usize) -> &mut Entry {
+    pub fn edit(&mut self, number: usize) -> &mut CrawlUrl {
         self.changed.insert(number);
         &mut self.entries[number]
     }
 
-    pub fn close(&mut self, number: usize, status: Status, reason: impl Into<String>) {
+    pub fn close(&mut self, number: usize, status: UrlStatus, reason: impl Into<String>) {
         let entry = self.edit(number);
         (entry.status, entry.reason) = (status, Some(reason.into()));
     }
@@ -159,35 +159,35 @@ impl Frontier {
     /// The number of an address's entry. A new one is queued, as a sibling of `beside`.
     pub fn entry_for(&mut self, url: &Url, beside: Option<usize>) -> usize {
         *self.numbers.entry(url.to_string()).or_insert_with(|| {
-            let Entry { depth, from, series, .. } =
+            let CrawlUrl { depth, from, series, .. } =
                 beside.map(|number| self.entries[number].clone()).unwrap_or_default();
             self.changed.insert(self.entries.len());
-            self.entries.push(Entry {
+            self.entries.push(CrawlUrl {
                 version: VERSION,
                 url: url.to_string(),
                 depth,
                 from,
                 series,
-                ..Entry::default()
+                ..CrawlUrl::default()
             });
             self.entries.len() - 1
         })
     }
 
-    pub fn count(&self, status: Status) -> usize {
+    pub fn count(&self, status: UrlStatus) -> usize {
         self.entries.iter().filter(|entry| entry.status == status).count()
     }
 
     pub fn next(&self) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.status == Status::Queued)
+        self.entries.iter().position(|entry| entry.status == UrlStatus::Queued)
     }
 
-    pub fn set_state(&mut self, state: State, now: f64) {
+    pub fn set_state(&mut self, state: CrawlState, now: f64) {
         let has_ended = state.has_ended();
         (self.head.state, self.head.reason, self.head.ended_at) = (state, None, has_ended.then_some(now));
         self.head.is_exported &= has_ended;
         while let Some(number) = self.next().filter(|_| has_ended) {
-            self.close(number, Status::Cancelled, "The crawl was stopped.");
+            self.close(number, UrlStatus::Cancelled, "The crawl was stopped.");
         }
     }
 
@@ -217,9 +217,9 @@ impl Frontier {
         // So does a record that is gone, from a list whose others are pages.
         let is_record = |url: &Url| {
             let is_read =
-                |other: &Entry| Url::parse(&other.url).is_ok_and(|it| address::shape(&it) == address::shape(url));
+                |other: &CrawlUrl| Url::parse(&other.url).is_ok_and(|it| address::shape(&it) == address::shape(url));
             address::is_member(url, landed)
-                || self.entries.iter().any(|it| it.status == Status::Completed && is_read(it))
+                || self.entries.iter().any(|it| it.status == UrlStatus::Completed && is_read(it))
         };
         page.is_some_and(|page| path(&page) == path(landed))
             && !Url::parse(&entry.url).is_ok_and(|url| is_record(&url) || is_alias(url))
@@ -227,9 +227,9 @@ impl Frontier {
 
     /// The entry's link did something when it was loaded, so none like it is followed.
     pub fn note_action(&mut self, number: usize, evidence: &str) {
-        let shape = |entry: &Entry| Url::parse(&entry.url).ok().map(|url| address::shape(&url));
+        let shape = |entry: &CrawlUrl| Url::parse(&entry.url).ok().map(|url| address::shape(&url));
         let own = shape(&self.entries[number]);
-        self.close(number, Status::Skipped, format!("It was loaded, and may have acted: {evidence}."));
+        self.close(number, UrlStatus::Skipped, format!("It was loaded, and may have acted: {evidence}."));
         let url = tabroost_privacy::redact::text(&self.entries[number].url).into_owned();
         if self.head.acting.len() < MOST_ACTIONS_TOLD {
             self.head
@@ -237,8 +237,8 @@ impl Frontier {
                 .insert(format!("{url} was loaded, and may have acted: {evidence}. Check it on the site."));
         }
         for other in 0..self.entries.len() {
-            if self.entries[other].status == Status::Queued && shape(&self.entries[other]) == own {
-                self.close(other, Status::Skipped, LIKE_ACTION);
+            if self.entries[other].status == UrlStatus::Queued && shape(&self.entries[other]) == own {
+                self.close(other, UrlStatus::Skipped, LIKE_ACTION);
             }
         }
         self.head.acting.extend(own);
@@ -246,7 +246,7 @@ impl Frontier {
 
     /// Takes in the links of a page.
     pub fn discover(&mut self, from: usize, links: &[Link], robots: &Group) {
-        let Entry { depth, series, url, .. } = self.entries[from].clone();
+        let CrawlUrl { depth, series, url, .. } = self.entries[from].clone();
         let (Ok(page), origin) = (Url::parse(&url), self.origin()) else { return };
         let read = links.iter().filter_map(|link| Some((link, scope::canonical(Url::parse(&link.href).ok()?)?)));
         let links: Vec<_> = read.filter(|(_, url)| url.origin() == origin).collect();
@@ -257,7 +257,7 @@ impl Frontier {
         let mut links: Vec<_> = links.iter().map(|(link, url)| (*link, url.clone(), doubt(link, url))).collect();
         // Of two links to one address, the one that gives a reason to stay away decides.
         links.sort_by_key(|(link, _, doubt)| doubt.is_none() && !link.download);
-        let mut skipped = self.count(Status::Skipped);
+        let mut skipped = self.count(UrlStatus::Skipped);
         let mut room = self.head.max_pages.saturating_sub(self.entries.len() - skipped);
         let mut unlisted = BTreeSet::new();
         for (link, url, doubt) in links {
@@ -289,7 +289,7 @@ impl Frontier {
             (entry.depth, entry.from, entry.series) = (depth + 1, Some(from), series);
             match objection {
                 Some(reason) => {
-                    self.close(number, Status::Skipped, reason);
+                    self.close(number, UrlStatus::Skipped, reason);
                     skipped += 1;
                 }
                 None => room -= 1,
@@ -298,10 +298,11 @@ impl Frontier {
     }
 
     pub fn status(&self) -> Value {
-        let Head { id, url, state, reason, seq, started_at, ended_at, max_pages, max_depth, .. } = &self.head;
-        let all = [Status::Queued, Status::Completed, Status::Failed, Status::Skipped, Status::Cancelled];
+        let CrawlHeader { id, url, state, reason, seq, started_at, ended_at, max_pages, max_depth, .. } = &self.head;
+        let all =
+            [UrlStatus::Queued, UrlStatus::Completed, UrlStatus::Failed, UrlStatus::Skipped, UrlStatus::Cancelled];
         let [queued, completed, failed, skipped, cancelled] = all.map(|status| self.count(status));
-        let start = self.entries.first().filter(|start| start.status != Status::Completed && completed == 0);
+        let start = self.entries.first().filter(|start| start.status != UrlStatus::Completed && completed == 0);
         let unread = start.and_then(|start| Some(format!("The first page was not read. {}", start.reason.as_ref()?)));
         json!({
             "crawlId": id,
@@ -318,7 +319,7 @@ impl Frontier {
         })
     }
 
-    pub fn describe(&self, entry: &Entry) -> Value {
+    pub fn describe(&self, entry: &CrawlUrl) -> Value {
         let mut view = json!({
             "url": entry.url,
             "status": entry.status,

@@ -14,7 +14,7 @@ mod words;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use frontier::{Frontier, Head, State};
+use frontier::{CrawlHeader, CrawlState, Frontier};
 pub use runner::{restore, retry_after, run};
 use serde_json::Value;
 use tabroost_base::store::Write;
@@ -63,7 +63,7 @@ impl Crawl {
         Rc::new(Self { id, frontier: RefCell::new(frontier), has_runner, changed })
     }
 
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> CrawlState {
         self.frontier.borrow().head.state
     }
 
@@ -83,7 +83,7 @@ impl Crawl {
             for number in frontier.take_changed() {
                 let mut entry = frontier.entries[number].clone();
                 // An address is needed whole only until it has been visited.
-                if entry.status != frontier::Status::Queued {
+                if entry.status != frontier::UrlStatus::Queued {
                     tabroost_privacy::redact::in_place(&mut entry.url);
                 }
                 writes.push(Write::put(format!("{}url/{number:06}", folder(&self.id)), &entry));
@@ -115,13 +115,13 @@ impl Crawl {
 }
 
 /// The oldest first.
-async fn heads(crawls: &Crawls) -> Result<Vec<Head>> {
-    let mut heads = crawls.env.ports.store.load_all::<Head>(HEADS, VERSION).await?;
+async fn heads(crawls: &Crawls) -> Result<Vec<CrawlHeader>> {
+    let mut heads = crawls.env.ports.store.load_all::<CrawlHeader>(HEADS, VERSION).await?;
     heads.sort_by(|a, b| a.started_at.total_cmp(&b.started_at));
     Ok(heads)
 }
 
-async fn load(crawls: &Crawls, head: Head) -> Result<Rc<Crawl>> {
+async fn load(crawls: &Crawls, head: CrawlHeader) -> Result<Rc<Crawl>> {
     let _alone = crawls.loading.turn().await;
     if let Some(known) = crawls.loaded.borrow().iter().find(|crawl| crawl.id == head.id) {
         return Ok(known.clone());
@@ -145,7 +145,7 @@ pub async fn unfinished(crawls: &Crawls) -> Result<Vec<Rc<Crawl>>> {
 }
 
 /// Those that the caller's site rules let it see.
-pub async fn visible(caller: &Caller, crawls: &Rc<Crawls>) -> Result<Vec<Head>> {
+pub async fn visible(caller: &Caller, crawls: &Rc<Crawls>) -> Result<Vec<CrawlHeader>> {
     Ok(heads(crawls).await?.into_iter().filter(|head| caller.may_see(&head.url)).collect())
 }
 
@@ -154,7 +154,7 @@ pub async fn find(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Res
     load(crawls, find_head(caller, crawls, id).await?).await
 }
 
-async fn find_head(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Result<Head> {
+async fn find_head(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Result<CrawlHeader> {
     let all = visible(caller, crawls).await?;
     let missing = || match all.is_empty() {
         true => "There is no crawl. Call start_crawl.",
@@ -167,7 +167,7 @@ async fn find_head(caller: &Caller, crawls: &Rc<Crawls>, id: Option<&str>) -> Re
 /// Two crawls at once would not be gentle to a site. `id` is the one that wants to run.
 pub fn check_alone(crawls: &Crawls, id: &str, origin: &url::Origin) -> Result<()> {
     let is_rival = |crawl: &&Rc<Crawl>| {
-        crawl.id != id && crawl.state() == State::Running && crawl.frontier.borrow().origin() == *origin
+        crawl.id != id && crawl.state() == CrawlState::Running && crawl.frontier.borrow().origin() == *origin
     };
     let busy = |rival: &Rc<Crawl>| format!("The crawl {} is running on this site. Wait, or call stop_crawl.", rival.id);
     let loaded = crawls.loaded.borrow();
@@ -203,7 +203,7 @@ pub async fn start(crawls: &Rc<Crawls>, frontier: Frontier) -> Result<Rc<Crawl>>
 pub async fn delete(caller: &Caller, crawls: &Rc<Crawls>, id: &str) -> Result<()> {
     let head = find_head(caller, crawls, Some(id)).await?;
     let is_busy = crawls.loaded.borrow().iter().any(|crawl| crawl.id == id && crawl.has_runner.get());
-    if head.state == State::Running || is_busy {
+    if head.state == CrawlState::Running || is_busy {
         return Err(Problem::new(Code::InvalidParam, "The crawl is running. Call stop_crawl first."));
     }
     erase(crawls, id).await

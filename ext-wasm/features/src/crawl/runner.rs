@@ -10,8 +10,8 @@ use tabroost_privacy::redact;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
-use super::frontier::{BY_ROBOTS, State, Status};
-use super::visit::{Answer, PAGE_MS, Page, Visitor};
+use super::frontier::{BY_ROBOTS, CrawlState, UrlStatus};
+use super::visit::{PAGE_MS, Page, TopResponse, Visitor};
 use super::{Crawl, Crawls, VERSION, scope};
 use crate::content::read::gap;
 use crate::site::fetch;
@@ -34,27 +34,31 @@ pub fn restore(crawls: &Rc<Crawls>) {
 
 /// Does nothing unless the crawl is to run and does not yet.
 pub fn run(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) {
-    let is_due =
-        |crawls: &Crawls, crawl: &Crawl| crawl.state() == State::Running && crawls.env.tabs.check_not_stopped().is_ok();
+    let is_due = |crawls: &Crawls, crawl: &Crawl| {
+        crawl.state() == CrawlState::Running && crawls.env.tabs.check_not_stopped().is_ok()
+    };
     if !is_due(crawls, crawl) || crawl.has_runner.replace(true) {
         return;
     }
-    let (crawls, crawl, residence) = (crawls.clone(), crawl.clone(), crawls.env.reside());
+    let (crawls, crawl, keep_alive) = (crawls.clone(), crawl.clone(), crawls.env.keep_alive());
     crawls.clone().env.ports.spawn(async move {
-        let halted = || (crawl.state() != State::Running).then_some(());
+        let halted = || (crawl.state() != CrawlState::Running).then_some(());
         let outcome = crawl.changed.unless(halted, work(&crawls, &crawl)).await;
         if let Ok(outcome) = outcome
             && is_due(&crawls, &crawl)
         {
             let mut frontier = crawl.frontier.borrow_mut();
-            frontier.set_state(if outcome.is_ok() { State::Completed } else { State::Paused }, crawls.env.ports.now());
+            frontier.set_state(
+                if outcome.is_ok() { CrawlState::Completed } else { CrawlState::Paused },
+                crawls.env.ports.now(),
+            );
             frontier.head.reason =
                 outcome.err().map(|problem| format!("{} Call resume_crawl to go on.", problem.message));
         }
         drop(crawl.save(&crawls, Vec::new()).await);
         crawl.has_runner.set(false);
         run(&crawls, &crawl);
-        drop(residence);
+        drop(keep_alive);
     });
 }
 
@@ -77,7 +81,7 @@ async fn wait_for_turn(crawls: &Crawls, crawl: &Crawl) -> Result<()> {
 
 async fn work(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) -> Result<()> {
     let head = crawl.frontier.borrow().head.clone();
-    let caller = Caller::under(crawls.env.clone(), head.policy);
+    let caller = Caller::background_under(crawls.env.clone(), head.policy);
     let site = Url::parse(&head.url).map_err(Problem::internal)?;
     wait_for_turn(crawls, crawl).await?;
     let mut visitor = in_time(crawls, Visitor::open(&caller, &site)).await?;
@@ -90,7 +94,7 @@ async fn work(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) -> Result<()> {
         let Some(number) = crawl.frontier.borrow().next() else { return Ok(()) };
         let url = Url::parse(&crawl.frontier.borrow().entries[number].url).map_err(Problem::internal)?;
         if !robots.allows(&url) {
-            crawl.frontier.borrow_mut().close(number, Status::Skipped, BY_ROBOTS);
+            crawl.frontier.borrow_mut().close(number, UrlStatus::Skipped, BY_ROBOTS);
             continue;
         }
         wait_for_turn(crawls, crawl).await?;
@@ -98,7 +102,7 @@ async fn work(crawls: &Rc<Crawls>, crawl: &Rc<Crawl>) -> Result<()> {
             visitor = in_time(crawls, Visitor::open(&caller, &site)).await?;
         }
         let (answer, (its, rules, asked)) =
-            (Rc::<RefCell<Answer>>::default(), (crawl.clone(), robots.clone(), url.clone()));
+            (Rc::<RefCell<TopResponse>>::default(), (crawl.clone(), robots.clone(), url.clone()));
         let refusal = move |to: &Url| its.frontier.borrow().refusal(to, &rules).filter(|_| *to != asked);
         let loaded = in_time(crawls, visitor.load(url.as_str(), &answer, refusal)).await;
         crawls.env.tabs.check_not_stopped()?;
@@ -127,7 +131,7 @@ pub fn retry_after(header: &str, now: f64) -> Option<f64> {
 fn note(
     crawl: &Crawl,
     number: usize,
-    answer: Answer,
+    answer: TopResponse,
     mut loaded: Result<Option<Page>>,
     robots: &Group,
     now: f64,
@@ -156,33 +160,33 @@ fn note(
     let (status, reason, may_pass) = match (loaded, answer.refusal, answer.status) {
         (Ok(Some(page)), ..) => match moved {
             Some(url) if page.asks_for_password => {
-                (Status::Failed, format!("It leads to a login page, {url}. Log in, then call recrawl_urls."), false)
+                (UrlStatus::Failed, format!("It leads to a login page, {url}. Log in, then call recrawl_urls."), false)
             }
             moved => {
                 let own = moved.as_ref().map_or(number, |url| frontier.entry_for(url, Some(number)));
                 moved.inspect(|url| {
-                    frontier.close(number, Status::Skipped, redact::text(&format!("It leads to {url}.")))
+                    frontier.close(number, UrlStatus::Skipped, redact::text(&format!("It leads to {url}.")))
                 });
                 let kept = frontier.edit(own);
                 (kept.http_status, kept.content_type, kept.crawled_at) =
                     (entry.http_status, entry.content_type, Some(now));
                 (kept.status, kept.reason, kept.title) =
-                    (Status::Completed, None, Some(redact::text(&page.title).into_owned()));
+                    (UrlStatus::Completed, None, Some(redact::text(&page.title).into_owned()));
                 frontier.discover(own, &page.links, robots);
                 let text = json!({ "version": VERSION, "content": redact::text(&page.markdown), "gaps": page.gaps });
                 return Some(Write::put(crawl.text_key(own), &text));
             }
         },
-        (Ok(None), Some(refusal), _) => (Status::Skipped, refusal, false),
+        (Ok(None), Some(refusal), _) => (UrlStatus::Skipped, refusal, false),
         (Ok(None), None, status) => {
             let may_pass = matches!(status, Some(429 | 502..=504));
-            (Status::Failed, format!("The server answered HTTP {}.", status.unwrap_or_default()), may_pass)
+            (UrlStatus::Failed, format!("The server answered HTTP {}.", status.unwrap_or_default()), may_pass)
         }
         (Err(problem), ..) if problem.code == Code::OptOut => {
-            (Status::Skipped, "It asks agents to stay out.".to_owned(), false)
+            (UrlStatus::Skipped, "It asks agents to stay out.".to_owned(), false)
         }
         (Err(problem), ..) => {
-            (Status::Failed, problem.message.clone(), problem.code != Code::Timeout && entry.tries < 2)
+            (UrlStatus::Failed, problem.message.clone(), problem.code != Code::Timeout && entry.tries < 2)
         }
     };
     if may_pass {

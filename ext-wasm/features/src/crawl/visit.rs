@@ -10,7 +10,7 @@ use tabroost_act::request::tab_at;
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_page::snapshot::Item;
-use tabroost_page::tab::Reading;
+use tabroost_page::tab::ReadOptions;
 use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::commands::crawl::StartCrawl;
 use tabroost_protocol::{Code, Command, Result};
@@ -25,7 +25,7 @@ const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x
 
 /// What the gate saw of the top document.
 #[derive(Clone, Default)]
-pub struct Answer {
+pub struct TopResponse {
     pub status: Option<u32>,
     pub content_type: Option<String>,
     pub retry_after: Option<String>,
@@ -53,7 +53,7 @@ pub struct Visitor {
     _close: Box<dyn std::any::Any>,
 }
 
-impl Answer {
+impl TopResponse {
     /// Whether a paused request may go on.
     fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
         let (request, is_document) = (&paused["request"], paused["resourceType"] == "Document");
@@ -117,7 +117,7 @@ impl Visitor {
     pub async fn load(
         &mut self,
         url: &str,
-        answer: &Rc<RefCell<Answer>>,
+        answer: &Rc<RefCell<TopResponse>>,
         refusal: impl Fn(&Url) -> Option<&'static str> + 'static,
     ) -> Result<Option<Page>> {
         self.pages += 1;
@@ -137,7 +137,7 @@ impl Visitor {
         let cleared_cookies = login::restore(&self.cx, url, &cookies).await?;
         answer.borrow_mut().cleared_cookies = cleared_cookies;
         loop {
-            let Answer { status, refusal, .. } = answer.borrow().clone();
+            let TopResponse { status, refusal, .. } = answer.borrow().clone();
             if refusal.is_some() || status.is_some_and(|status| status >= 400) {
                 return Ok(None);
             }
@@ -156,7 +156,7 @@ impl Visitor {
 
     async fn read(&self) -> Result<Page> {
         let content = self.call("get_page_content", json!({ "max_chars": MOST_CHARS })).await?;
-        let page = self.cx.tab.read(Reading::default()).await?;
+        let page = self.cx.tab.read(ReadOptions::default()).await?;
         let (mut links, mut gaps) = (Vec::new(), content.list("gaps").to_vec());
         for document in &page.documents {
             links.extend(self.cx.tab.ask::<Vec<Link>>(document, "allLinks", json!([])).await?);

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::store::{Store, Write};
-use tabroost_call::clients::RESIDENT;
+use tabroost_call::clients::BACKGROUND;
 use tabroost_call::context::{Caller, Env};
 use tabroost_privacy::redact;
 use tabroost_protocol::{Code, Problem, Result};
@@ -125,7 +125,7 @@ impl Ledger<'_> {
 pub async fn sweep(env: &Env) {
     let Ok(entries) = env.ports.store.sizes(ROOT).await else { return };
     let present: Vec<_> =
-        env.clients.all().iter().map(|client| prefix_of(&client.id)).chain([prefix_of(RESIDENT)]).collect();
+        env.clients.all().iter().map(|client| prefix_of(&client.id)).chain([prefix_of(BACKGROUND)]).collect();
     let left = entries.into_iter().filter(|(key, _)| !present.iter().any(|prefix| key.starts_with(prefix)));
     let writes: Vec<_> = left.map(|(key, _)| Write::Delete(key)).collect();
     if !writes.is_empty() {

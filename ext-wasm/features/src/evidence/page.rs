@@ -6,7 +6,7 @@ use tabroost_base::json::Fields;
 use tabroost_base::output::Output;
 use tabroost_call::context::TabCx;
 use tabroost_page::capture::listing::{at_level, briefly, tally};
-use tabroost_page::tab::{Document, Reading};
+use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::Result;
 
@@ -20,7 +20,7 @@ const LISTED: usize = 10;
 /// The DOM's snapshot, and the figures of all of it.
 pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result<(Value, Value)> {
     // Reading finds the closed shadow roots.
-    cx.tab.answer(cx.tab.refresh(document, Reading::default())).await?;
+    cx.tab.answer(cx.tab.refresh(document, ReadOptions::default())).await?;
     let mut read = facts(cx, document, "dom", "snapshot", json!([max_depth])).await?;
     Ok((read["snapshot"].take(), read["figures"].take()))
 }

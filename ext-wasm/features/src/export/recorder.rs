@@ -102,13 +102,13 @@ fn key(kind: &str, key: &str) -> Value {
 
 fn translate(step: &Step, dialogs: &[Step]) -> Option<Vec<Value>> {
     let imitation = |imitation: Value| with(imitation, ORIGINAL, &step.action);
-    let travel = |distance: i32| imitation(script(include_str!("scripts/history.js"), &[literal(distance)]));
+    let navigating = |distance: i32| imitation(script(include_str!("scripts/history.js"), &[literal(distance)]));
     let mut held: Vec<&str> = Vec::new();
     let mut main = match &step.action {
         Action::Navigate { url } => return Some(vec![json!({ "type": "navigate", "url": url })]),
-        Action::Back {} => travel(-1),
-        Action::Forward {} => travel(1),
-        Action::Reload {} => travel(0),
+        Action::Back {} => navigating(-1),
+        Action::Forward {} => navigating(1),
+        Action::Reload {} => navigating(0),
         Action::Click { target, button, modifiers } => {
             held.extend(modifiers.iter().map(String::as_str));
             match button.as_deref() {

@@ -9,8 +9,8 @@ use tabroost_base::json::Fields;
 use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
-use tabroost_privacy::reply::Exit;
-use tabroost_protocol::lend::Model;
+use tabroost_privacy::reply::ReplyFilter;
+use tabroost_protocol::host_request::Model;
 use tabroost_protocol::wire::{Content, Format, Reply};
 use tabroost_protocol::{Code, Problem, Result, Scope, Spec, catalog, schema};
 use wire::{Call, Tool, Turn};
@@ -125,8 +125,9 @@ impl Goal {
             result
         };
         let nonce = caller.ports().runtime.random() as u32;
-        let exit = Exit::new(caller.env.vault.clone(), &caller.settings(), &Value::Null, Format::Content, nonce);
-        match exit.pass(work.await) {
+        let filter =
+            ReplyFilter::new(caller.env.vault.clone(), &caller.settings(), &Value::Null, Format::Content, nonce);
+        match filter.pass(work.await) {
             Ok(Reply::Content(blocks)) => {
                 let text =
                     |block| if let Content::Text(text) = block { text } else { "[not text, so not shown]".to_owned() };

@@ -5,10 +5,10 @@ use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
-use tabroost_protocol::lend::{Lend, Model};
+use tabroost_protocol::host_request::{HostRequest, Model};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::wire::Answer;
+use super::wire::ModelReply;
 
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE_MS: f64 = 500.0;
@@ -17,7 +17,8 @@ const LONGEST_PAUSE_MS: f64 = 60_000.0;
 const RETURN_MS: f64 = 120_000.0;
 
 pub async fn choose(caller: &Caller, name: Option<String>) -> Result<Model> {
-    Model::deserialize(caller.connection.borrow(Lend::ChooseModel { name }).await?).map_err(Problem::internal)
+    Model::deserialize(caller.connection.request_host(HostRequest::ChooseModel { name }).await?)
+        .map_err(Problem::internal)
 }
 
 async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
@@ -30,9 +31,9 @@ async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
             .iter()
             .find(|connection| connection.client.id == caller.client().id)
             .cloned();
-        let request = Lend::AskModel { provider: model.provider.clone(), body: body.clone() };
+        let request = HostRequest::AskModel { provider: model.provider.clone(), body: body.clone() };
         match own {
-            Some(connection) => return connection.borrow(request).await,
+            Some(connection) => return connection.request_host(request).await,
             None if caller.now() < give_up => caller.ports().runtime.sleep(200.0).await,
             None => {
                 return Err(Problem::new(
@@ -45,7 +46,7 @@ async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
 }
 
 /// Asking does nothing in the browser, so it can be tried again.
-pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<Answer> {
+pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<ModelReply> {
     let (mut pause, mut why) = (0.0, String::new());
     for attempt in 0..ATTEMPTS {
         caller.ports().runtime.sleep(pause).await;
@@ -57,7 +58,7 @@ pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<Answer>
             }
             reply => reply?,
         };
-        let (status, answer) = (reply.number("status") as u32, Answer::read(model.api, reply.text("body")));
+        let (status, answer) = (reply.number("status") as u32, ModelReply::read(model.api, reply.text("body")));
         why = match answer {
             Ok(answer) if status == 200 => return Ok(answer),
             Err(why) if status == 200 => why,

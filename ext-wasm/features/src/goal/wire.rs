@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
-use tabroost_protocol::lend::Api;
+use tabroost_protocol::host_request::Api;
 
 const MOST_TOKENS: u32 = 4096;
 const MOST_CALLS: usize = 64;
@@ -21,7 +21,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answer {
+pub struct ModelReply {
     pub text: String,
     pub calls: Vec<Call>,
     /// The provider's reason, if the answer was cut off or refused. Such an answer has no calls.
@@ -30,7 +30,7 @@ pub struct Answer {
 
 /// A model's answer, and the result of each of its calls with whether it failed.
 pub struct Turn {
-    pub answer: Answer,
+    pub answer: ModelReply,
     pub results: Vec<(String, bool)>,
 }
 
@@ -57,7 +57,7 @@ impl Call {
 
 pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], turns: &[Turn]) -> Value {
     let mut messages = vec![json!({ "role": "user", "content": goal })];
-    for Turn { answer: Answer { text, calls, .. }, results } in turns {
+    for Turn { answer: ModelReply { text, calls, .. }, results } in turns {
         if calls.is_empty() {
             messages.extend((!text.trim().is_empty()).then(|| json!({ "role": "assistant", "content": text })));
             messages.push(json!({ "role": "user", "content": REMINDER }));
@@ -103,7 +103,7 @@ pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], 
     json!({ "model": model, "stream": true, "tools": tools.iter().map(function).collect::<Value>(), "messages": messages })
 }
 
-impl Answer {
+impl ModelReply {
     fn take_reason(&mut self, reason: &str) {
         if !reason.is_empty() && !WHOLE.split(' ').any(|whole| whole.eq_ignore_ascii_case(reason)) {
             self.stopped_by.get_or_insert_with(|| reason.to_owned());

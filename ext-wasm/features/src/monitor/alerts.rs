@@ -154,7 +154,7 @@ pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
         show_badge(&monitors).await;
         let Some(name) = routine else { return };
         // It acts as the person, so a run that was cut off is never started again.
-        let _resident = monitors.env.reside();
+        let _keep_alive = monitors.env.keep_alive();
         drop(edit(&monitors, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);
         let status = match caller.call("run_routine", json!({ "name": name })).await {
             Ok(run) => run.raw.text("status").to_owned(),

@@ -8,7 +8,7 @@ use super::alerts::Alert;
 use super::compare::Comparison;
 use super::condition::{Condition, Observation, State};
 use super::health::{Health, Signs};
-use super::history::{Snapshot, Usual};
+use super::history::{Snapshot, StoredBaseline};
 use super::visit::Visit;
 use super::{Monitor, Monitors, VERSION, alerts, condition, content, health, history, manage};
 
@@ -20,7 +20,7 @@ pub(super) struct Outcome {
     pub monitor: Monitor,
     pub snapshot: Snapshot,
     /// A new baseline.
-    pub usual: Option<Usual>,
+    pub usual: Option<StoredBaseline>,
     pub reason: Option<String>,
 }
 
@@ -124,7 +124,7 @@ pub(super) async fn take_baseline(monitors: &Rc<Monitors>, mut monitor: Monitor)
         ));
     }
     let mut comparison = reads.comparison();
-    let usual = Usual { version: VERSION, baseline: comparison.baseline(), signs: reads.signs.clone() };
+    let usual = StoredBaseline { version: VERSION, baseline: comparison.baseline(), signs: reads.signs.clone() };
     let snapshot = Snapshot { value: condition.value, is_baseline: true, ..reads.snapshot() };
     let (noise, renders_late) = (comparison.noise, reads.renders_late);
     drop(reads);
@@ -133,7 +133,7 @@ pub(super) async fn take_baseline(monitors: &Rc<Monitors>, mut monitor: Monitor)
     Ok(Outcome { monitor, snapshot, usual: Some(usual), reason: None })
 }
 
-async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: Usual) -> Result<Outcome, Failure> {
+async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBaseline) -> Result<Outcome, Failure> {
     let mut reads = Reads::begin(monitors, monitor).await?;
     let mut was_completed = false;
     let (mut comparison, change, percent) = loop {
@@ -172,7 +172,8 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: Usual) -
         (snapshot.unchanged, snapshot.diff) =
             (snapshot.unchanged - change.additions(), comparison.render(&usual.baseline, &change));
         (after.change_count, after.last_change_at) = (after.change_count + 1, snapshot.at);
-        new_usual = Some(Usual { version: VERSION, baseline: comparison.baseline(), signs: reads.signs.clone() });
+        new_usual =
+            Some(StoredBaseline { version: VERSION, baseline: comparison.baseline(), signs: reads.signs.clone() });
     }
     after.noise = comparison.noise;
     let new_usual = new_usual.or(was_completed.then_some(usual));

@@ -49,7 +49,7 @@ pub(super) fn send_due(monitors: &Rc<Monitors>) {
             if monitors.delivering.borrow_mut().insert(alert.id.clone()) {
                 let monitors = monitors.clone();
                 monitors.clone().env.ports.spawn(async move {
-                    let _resident = monitors.env.reside();
+                    let _keep_alive = monitors.env.keep_alive();
                     let _done = Finally(|| monitors.delivering.borrow_mut().retain(|other| *other != alert.id));
                     if attempt(&monitors, &alert.id).await.is_ok() {
                         send_due(&monitors);
@@ -84,7 +84,7 @@ async fn attempt(monitors: &Monitors, id: &str) -> Result<()> {
         return Ok(());
     }
     let host = monitors.env.host();
-    let answer = monitors.env.ports.within(POST_MS, host.borrow(webhook::request(&delivery.url, &alert))).await;
+    let answer = monitors.env.ports.within(POST_MS, host.request_host(webhook::request(&delivery.url, &alert))).await;
     let next = webhook::after_attempt(delivery, answer, alert.at, monitors.env.ports.now());
     alerts::edit(monitors, id, |alert| {
         // The address may have been corrected, or the sending ended, while this attempt was under way.

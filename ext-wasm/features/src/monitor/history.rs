@@ -23,7 +23,7 @@ type AnyStore = dyn Store + 'static;
 
 /// What the page is known to be when all is well.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Usual {
+pub struct StoredBaseline {
     pub version: u32,
     pub baseline: Baseline,
     pub signs: Signs,
@@ -122,7 +122,7 @@ pub async fn monitor(store: &AnyStore, id: &str) -> Result<Monitor> {
     store.load(&format!("{MONITORS}{id}"), VERSION).await?.ok_or_else(|| Problem::new(Code::NotFound, missing()))
 }
 
-pub async fn usual(store: &AnyStore, id: &str) -> Result<Usual> {
+pub async fn usual(store: &AnyStore, id: &str) -> Result<StoredBaseline> {
     store
         .load(&baseline_key(id), VERSION)
         .await?
@@ -148,7 +148,7 @@ pub async fn record(
     store: &AnyStore,
     monitor: &Monitor,
     snapshot: &Snapshot,
-    usual: Option<&Usual>,
+    usual: Option<&StoredBaseline>,
     alert: Option<&Alert>,
 ) -> Result<usize> {
     let mut vital = vec![put(monitor)];

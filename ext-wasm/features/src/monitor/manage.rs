@@ -12,7 +12,7 @@ use super::check::{Outcome, take_baseline};
 use super::condition::{Observation, State};
 use super::history::Snapshot;
 use super::settings::Settings;
-use super::{Monitor, Monitors, Status, VERSION, alerts, check, condition, delivery, history};
+use super::{Monitor, MonitorStatus, Monitors, VERSION, alerts, check, condition, delivery, history};
 use crate::routine;
 
 const ALARM: &str = "monitor:";
@@ -39,7 +39,7 @@ pub fn on_alarm(monitors: &Rc<Monitors>, name: &str) {
     monitors.clone().env.ports.spawn(async move {
         let is_active = history::monitor(&*monitors.env.ports.store, &id)
             .await
-            .is_ok_and(|monitor| monitor.status == Status::Active);
+            .is_ok_and(|monitor| monitor.status == MonitorStatus::Active);
         // However many checks were missed, or come due during a slow one, one is enough.
         let is_idle = monitors.checking.borrow().get(&id).is_none_or(|queue| queue.is_idle());
         if is_active && is_idle {
@@ -64,7 +64,9 @@ pub fn restore(monitors: &Rc<Monitors>) {
 
 async fn keep_browser_open(monitors: &Rc<Monitors>) {
     let all = history::monitors(&*monitors.env.ports.store).await.unwrap_or_default();
-    monitors.residence.set(all.iter().any(|monitor| monitor.status == Status::Active).then(|| monitors.env.reside()));
+    monitors
+        .keep_alive
+        .set(all.iter().any(|monitor| monitor.status == MonitorStatus::Active).then(|| monitors.env.keep_alive()));
 }
 
 /// A monitor must not become a way to run what its caller may not.
@@ -169,8 +171,8 @@ pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching
     .await
 }
 
-pub async fn set_status(monitors: &Rc<Monitors>, id: &str, status: Status) -> Result<Monitor> {
-    let stopped_at = if status == Status::Stopped { monitors.env.ports.now() } else { 0.0 };
+pub async fn set_status(monitors: &Rc<Monitors>, id: &str, status: MonitorStatus) -> Result<Monitor> {
+    let stopped_at = if status == MonitorStatus::Stopped { monitors.env.ports.now() } else { 0.0 };
     change(monitors, id, |monitor| (monitor.status, monitor.stopped_at) = (status, stopped_at)).await
 }
 
@@ -195,7 +197,7 @@ pub async fn clear(caller: &Caller, monitors: &Rc<Monitors>, id: Option<&str>) -
     };
     for monitor in &going {
         delivery::store_with(monitors, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
-        set_alarm(monitors, &Monitor { status: Status::Stopped, ..monitor.clone() });
+        set_alarm(monitors, &Monitor { status: MonitorStatus::Stopped, ..monitor.clone() });
         monitors.checking.borrow_mut().remove(&monitor.id);
     }
     keep_browser_open(monitors).await;

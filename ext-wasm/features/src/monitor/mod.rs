@@ -29,7 +29,7 @@ use serde_json::{Value, json};
 use settings::Settings;
 use tabroost_base::sync::{Queue, Signal};
 use tabroost_base::text::iso;
-use tabroost_call::context::{Caller, Env, Residence};
+use tabroost_call::context::{Caller, Env, KeepAlive};
 use tabroost_protocol::policy::Policy;
 
 /// Of the monitor, its baseline, its snapshots and its alerts in the store.
@@ -37,7 +37,7 @@ pub const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Status {
+pub enum MonitorStatus {
     #[default]
     Active,
     Paused,
@@ -53,7 +53,7 @@ pub struct Monitor {
     pub settings: Settings,
     /// That of the client which started or last updated it. Its routines run under this.
     pub policy: Policy,
-    pub status: Status,
+    pub status: MonitorStatus,
     pub health: Health,
     /// Unhealthy checks in a row.
     pub failures: u32,
@@ -73,11 +73,11 @@ pub struct Monitor {
 
 impl Monitor {
     pub fn next_run_at(&self) -> Option<f64> {
-        (self.status == Status::Active).then_some(self.last_run_at + self.settings.interval_minutes * 60_000.0)
+        (self.status == MonitorStatus::Active).then_some(self.last_run_at + self.settings.interval_minutes * 60_000.0)
     }
 
     fn caller(&self, monitors: &Rc<Monitors>) -> Caller {
-        Caller::under(monitors.env.clone(), self.policy.clone())
+        Caller::background_under(monitors.env.clone(), self.policy.clone())
     }
 
     pub fn title(&self) -> &str {
@@ -123,12 +123,13 @@ pub struct Monitors {
     /// The alerts whose webhooks are being sent.
     delivering: RefCell<HashSet<String>>,
     deliveries_changed: Signal,
-    residence: Cell<Option<Residence>>,
+    keep_alive: Cell<Option<KeepAlive>>,
 }
 
 impl Monitors {
     pub fn new(env: Rc<Env>) -> Rc<Self> {
-        let (writing, checking, visits, visits_changed, delivering, deliveries_changed, residence) = Default::default();
-        Rc::new(Self { env, writing, checking, visits, visits_changed, delivering, deliveries_changed, residence })
+        let (writing, checking, visits, visits_changed, delivering, deliveries_changed, keep_alive) =
+            Default::default();
+        Rc::new(Self { env, writing, checking, visits, visits_changed, delivering, deliveries_changed, keep_alive })
     }
 }

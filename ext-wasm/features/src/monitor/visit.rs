@@ -177,7 +177,7 @@ async fn matches(cx: &TabCx, page: &Page, field: &str, selector: &str) -> Result
 }
 
 async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
-    let mut page = cx.tab.read(tab::Reading::default()).await?;
+    let mut page = cx.tab.read(tab::ReadOptions::default()).await?;
     if page.documents[0].facts.borrow().opt_out {
         return Err(Problem::new(
             Code::OptOut,
@@ -195,7 +195,7 @@ async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
         for element in matches(cx, &page, "ignore", selector).await? {
             element.document.mirror.borrow_mut().leave_out(element.id);
         }
-        page = cx.tab.read(tab::Reading::default()).await?;
+        page = cx.tab.read(tab::ReadOptions::default()).await?;
     }
     let (mut items, mut region_is_missing): (Vec<Rc<Item>>, _) = (page.root.children.clone(), false);
     if let Some(selector) = &settings.selector {

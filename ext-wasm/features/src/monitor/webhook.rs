@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{in_markup, iso, shorten};
 use tabroost_protocol::Result;
-use tabroost_protocol::lend::Lend;
+use tabroost_protocol::host_request::HostRequest;
 use url::Url;
 
 use super::alerts::{Alert, Delivery};
-use super::{Monitor, Status};
+use super::{Monitor, MonitorStatus};
 
 /// Discord takes 2,000 characters.
 const TEXT_CHARS: usize = 1900;
@@ -31,7 +31,7 @@ pub fn fields(alert: &Alert) -> Value {
 
 /// The same fields go to everyone. Slack shows `text`; Discord needs it as `content`, and ntfy a template that names it.
 /// A page's words must not be able to mention anybody.
-pub fn request(url: &str, alert: &Alert) -> Lend {
+pub fn request(url: &str, alert: &Alert) -> HostRequest {
     let mut body = fields(alert);
     let mut headers = vec![("Idempotency-Key".to_owned(), alert.id.clone())];
     let parsed = Url::parse(url).ok();
@@ -46,7 +46,7 @@ pub fn request(url: &str, alert: &Alert) -> Lend {
                 .map(|(name, value)| (name.to_owned(), value.to_owned())),
         );
     }
-    Lend::PostJson { url: url.to_owned(), headers, body }
+    HostRequest::PostJson { url: url.to_owned(), headers, body }
 }
 
 /// The delivery after one more attempt. `answer` is `None` if the host did not answer.
@@ -79,7 +79,9 @@ pub fn following(alert: &Alert, monitor: Option<&Monitor>, now: f64) -> Option<D
     };
     match &monitor.settings.webhook {
         // A stopped monitor can still be checked by hand.
-        _ if monitor.status == Status::Stopped && alert.at < monitor.stopped_at => ended("its monitor was stopped"),
+        _ if monitor.status == MonitorStatus::Stopped && alert.at < monitor.stopped_at => {
+            ended("its monitor was stopped")
+        }
         None => ended("the webhook was removed"),
         Some(url) if *url == delivery.url => None,
         Some(_) if now - alert.at >= GIVE_UP_MS => ended("it is over a week old"),

@@ -1,4 +1,4 @@
-//! A page by its meaning, made from the same outline as a snapshot. What does not fit is frozen, to be read by its address.
+//! A page by its meaning, made from the same outline as a snapshot. What does not fit is cached, to be read by its address.
 
 pub mod collections;
 pub mod controls;
@@ -31,9 +31,9 @@ struct Part {
 }
 
 #[derive(Default)]
-pub struct Frozen(RefCell<VecDeque<Part>>);
+pub struct CursorCache(RefCell<VecDeque<Part>>);
 
-impl Frozen {
+impl CursorCache {
     /// Keeps `items` as parts that each name the next, and gives the address of the first.
     fn keep(&self, ports: &Ports, url: &str, items: Vec<Value>) -> String {
         let (token, at, mut groups, mut size) = (ports.runtime.random(), ports.now(), vec![Vec::new()], 0);
@@ -74,7 +74,7 @@ impl Frozen {
 
 /// What an observation leaves out, and how to get it.
 pub struct Frontier<'a> {
-    pub frozen: &'a Frozen,
+    pub cursors: &'a CursorCache,
     pub ports: &'a Ports,
     pub url: String,
     pub items: Vec<Value>,
@@ -89,7 +89,7 @@ impl Frontier<'_> {
             used > chars
         };
         if let Some(kept) = items.iter().position(is_over).map(|kept| kept.max(1)).filter(|kept| *kept < total) {
-            let uri = self.frozen.keep(self.ports, &self.url, items.split_off(kept));
+            let uri = self.cursors.keep(self.ports, &self.url, items.split_off(kept));
             self.items
                 .push(json!({ "kind": kind, "state": "folded", "observed": kept, "total": total, "resourceUri": uri }));
         }

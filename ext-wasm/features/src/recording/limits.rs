@@ -3,15 +3,15 @@
 use tabroost_base::store::Store;
 use tabroost_protocol::Result;
 
-use super::run::{Head, Status, storage};
+use super::run::{RecordingState, RunHeader, storage};
 
 /// For the runs.
 pub const MOST_BYTES: usize = 25 << 20;
 pub const MOST_RUNS: usize = 20;
 
 /// Whether nobody's work would go with it.
-fn is_spare(head: &Head) -> bool {
-    head.status != Status::Recording && (head.is_saved || head.is_goal)
+fn is_spare(head: &RunHeader) -> bool {
+    head.status != RecordingState::Recording && (head.is_saved || head.is_goal)
 }
 
 /// Evicts the oldest spare runs, except the one called `spared`, and returns their ids.

@@ -10,7 +10,7 @@ use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
-use super::{Player, Status, verify};
+use super::{Replayer, StepStatus, verify};
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
 use crate::steps::template;
@@ -37,9 +37,9 @@ async fn check_host(tab: &Tab, located: Option<&Located>, wanted: &str) -> Resul
     Err(Problem::new(Code::PermissionDenied, message))
 }
 
-impl Player<'_> {
+impl Replayer<'_> {
     /// The step's status, and its repair if it needed one.
-    pub(super) async fn step(&self, index: usize) -> Result<(Status, Option<String>)> {
+    pub(super) async fn step(&self, index: usize) -> Result<(StepStatus, Option<String>)> {
         let step = &self.routine.steps[index];
         let tab = self.tab(step.tab).await?;
         if !matches!(step.action, Action::Navigate { .. } | Action::Dialog { .. }) {
@@ -48,7 +48,7 @@ impl Player<'_> {
         }
         let next = self.routine.steps.get(index + 1);
         if step.optional && matches!(step.action, Action::Hover { .. }) && self.is_at_hand(&tab, next).await {
-            return Ok((Status::Skipped, None));
+            return Ok((StepStatus::Skipped, None));
         }
         let mut attempts = 1..=ATTEMPTS;
         loop {
@@ -56,7 +56,7 @@ impl Player<'_> {
             for target in step.action.targets() {
                 match self.locate(&tab, target, if step.optional { PATIENCE_MS / 5.0 } else { PATIENCE_MS }).await {
                     Err(problem) if step.optional && problem.code == Code::NotFound => {
-                        return Ok((Status::Skipped, None));
+                        return Ok((StepStatus::Skipped, None));
                     }
                     found => located.push(found?),
                 }
@@ -79,13 +79,13 @@ impl Player<'_> {
         }
     }
 
-    async fn perform(&self, tab: &Tab, step: &Step, located: &[Located], next: Option<&Step>) -> Result<Status> {
+    async fn perform(&self, tab: &Tab, step: &Step, located: &[Located], next: Option<&Step>) -> Result<StepStatus> {
         let mut action = template::rewrite(&step.action, |text| template::fill(text, self.values));
         if let Some(wanted) = &step.expect.host {
             check_host(tab, located.first(), &template::fill(wanted, self.values)).await?;
         }
         match &mut action {
-            Action::Wait { .. } => return Ok(Status::Passed),
+            Action::Wait { .. } => return Ok(StepStatus::Passed),
             Action::ReadText { output, .. } | Action::ReadTable { output, .. } => {
                 return self.read(tab, &step.action, output).await;
             }
@@ -95,7 +95,7 @@ impl Player<'_> {
             }
             Action::Check { value, .. } => *value = truth(value)?.to_string(),
             Action::Dialog { message, .. } if !self.awaits_answer(tab, message, step.optional).await? => {
-                return Ok(Status::Skipped);
+                return Ok(StepStatus::Skipped);
             }
             _ => {}
         }
@@ -107,7 +107,7 @@ impl Player<'_> {
             return if is_late {
                 Err(Problem::new(Code::Timeout, "The person did not take over in time."))
             } else {
-                Ok(Status::Passed)
+                Ok(StepStatus::Passed)
             };
         }
         if !matches!(action, Action::Evaluate { .. }) {
@@ -115,7 +115,7 @@ impl Player<'_> {
         }
         let Expect { holds, business, .. } = template::rewrite(&step.expect, |text| template::fill(text, self.values));
         (args["expect"], args["business"]) = (json!(holds), json!(business));
-        self.marks.begin(tab, self.caller, &action);
+        self.window.begin(tab, self.caller, &action);
         let result = self.caller.call(command, args).await?.raw;
         self.acted.set(true);
         verify::check_receipt(&result, business.as_ref())?;
@@ -130,14 +130,14 @@ impl Player<'_> {
         if step.expect.opens_tab {
             self.enter_new_tab(tab).await?;
         }
-        Ok(Status::Passed)
+        Ok(StepStatus::Passed)
     }
 
     /// Whether the dialog is there to be answered. One that asks something else is not answered.
     async fn awaits_answer(&self, tab: &Tab, message: &str, is_optional: bool) -> Result<bool> {
         let patience = if is_optional {
             0.0
-        } else if self.marks.is_waiting(tab) {
+        } else if self.window.is_waiting(tab) {
             SLOW_MS
         } else {
             PATIENCE_MS
@@ -164,7 +164,7 @@ impl Player<'_> {
                 .state()
                 .popups
                 .iter()
-                .filter(|popup| popup.at >= self.marks.since())
+                .filter(|popup| popup.at >= self.window.since())
                 .filter_map(|popup| popup.tab_id)
                 .find(is_new)
         };

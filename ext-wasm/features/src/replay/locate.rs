@@ -11,7 +11,7 @@ use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::tab::{Document, Page, Tab};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Player;
+use super::Replayer;
 use crate::steps::action::{Locators, Target};
 use crate::steps::identity::{Candidate, Context, Doubt, Wanted};
 
@@ -79,9 +79,9 @@ async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate
     Ok(all.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
-impl Player<'_> {
+impl Replayer<'_> {
     async fn look(&self, tab: &Tab, wanted: &Wanted) -> Result<Result<Located, Doubt>> {
-        let page = tab.read_unless_fresh(self.marks.since()).await?;
+        let page = tab.read_unless_fresh(self.window.since()).await?;
         let all = survey(tab, &page, wanted).await?;
         let shortlist = wanted.shortlist(&all);
         if shortlist.is_empty() {
@@ -134,7 +134,7 @@ impl Player<'_> {
                 Err(problem) => return Err(problem),
             };
             let (now, label) = (self.caller.now(), wanted.target.label());
-            if patience > 0.0 && now < started + SLOW_MS && self.marks.is_waiting(tab) {
+            if patience > 0.0 && now < started + SLOW_MS && self.window.is_waiting(tab) {
                 busy_at = now;
             }
             match doubt {

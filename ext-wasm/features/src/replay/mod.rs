@@ -1,5 +1,5 @@
 //! Runs a routine. Each step goes through the dispatcher, so the caller's policy holds, and no client need be there:
-//! see `Caller::resident`.
+//! see `Caller::background`.
 
 mod act;
 mod locate;
@@ -44,7 +44,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum StepStatus {
     Passed,
     Failed,
     #[default]
@@ -57,7 +57,7 @@ pub enum Status {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Outcome {
-    pub status: Status,
+    pub status: StepStatus,
     pub steps: Vec<StepOutcome>,
     pub outputs: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,7 +76,7 @@ pub struct Outcome {
 pub struct StepOutcome {
     pub index: usize,
     pub action: String,
-    pub status: Status,
+    pub status: StepStatus,
     #[serde(skip_serializing_if = "is_default")]
     pub repaired: bool,
     /// What had changed about the element.
@@ -103,11 +103,11 @@ pub struct Failure {
 pub struct LastRun {
     pub version: u32,
     pub at: String,
-    pub status: Status,
+    pub status: StepStatus,
     pub reason: Option<String>,
 }
 
-struct Player<'a> {
+struct Replayer<'a> {
     caller: &'a Caller,
     routine: &'a Routine,
     values: &'a Values,
@@ -117,7 +117,7 @@ struct Player<'a> {
     tabs: RefCell<Vec<TabId>>,
     /// Whether the current step has sent input.
     acted: Cell<bool>,
-    marks: verify::Marks,
+    window: verify::StepWindow,
     outputs: RefCell<Map<String, Value>>,
     locators: RefCell<Vec<(usize, Locators)>>,
 }
@@ -159,11 +159,11 @@ pub async fn run(
     if options.from_step >= routine.steps.len() {
         return Err(Problem::invalid("fromStep", format!("must be from 0 to {}.", routine.steps.len() - 1)));
     }
-    let (ports, started, _residence) = (caller.ports(), caller.now(), caller.env.reside());
+    let (ports, started, _keep_alive) = (caller.ports(), caller.now(), caller.env.keep_alive());
     let _running = replays.enter(&routine.name);
     let (tabs, are_own) = starting_tabs(caller, routine, options).await?;
-    let (acted, marks, outputs, locators) = Default::default();
-    let player = Player {
+    let (acted, window, outputs, locators) = Default::default();
+    let replayer = Replayer {
         caller,
         routine,
         values,
@@ -171,13 +171,13 @@ pub async fn run(
         relocates: options.relocates,
         tabs: RefCell::new(tabs),
         acted,
-        marks,
+        window,
         outputs,
         locators,
     };
     let closes = Cell::new(are_own);
     let _tidy = Finally(|| {
-        for tab in player.tabs.borrow().iter().filter(|_| closes.get()) {
+        for tab in replayer.tabs.borrow().iter().filter(|_| closes.get()) {
             // A page that is in the way of closing, by asking to stay, would ask the person.
             tabroost_chrome::debugger::Session::of_tab(ports.chrome.clone(), *tab)
                 .post("Page.handleJavaScriptDialog", json!({ "accept": false }));
@@ -185,22 +185,22 @@ pub async fn run(
         }
     });
 
-    let mut outcome = player.play(options.from_step).await;
+    let mut outcome = replayer.play(options.from_step).await;
     let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
     closes.set(are_own && !keeps);
     outcome.tab_id = outcome.tab_id.filter(|_| !closes.get());
     let is_resumable = outcome.failure.is_some() && !closes.get();
     ports.remember(
         &failed_tabs(routine),
-        if is_resumable { json!([*player.tabs.borrow(), are_own]) } else { Value::Null },
+        if is_resumable { json!([*replayer.tabs.borrow(), are_own]) } else { Value::Null },
     );
     outcome.duration_ms = (caller.now() - started) as u64;
-    player.hide_secrets(&mut outcome);
+    replayer.hide_secrets(&mut outcome);
     Ok(outcome)
 }
 
 /// Notes how a saved routine's run went, for `list_routines`.
-pub async fn note_last_run(caller: &Caller, name: &str, status: Status, failure: Option<&Failure>) -> Result<()> {
+pub async fn note_last_run(caller: &Caller, name: &str, status: StepStatus, failure: Option<&Failure>) -> Result<()> {
     let reason = failure.map(|failure| tabroost_privacy::redact::text(&failure.reason).into_owned());
     let last = LastRun { version: crate::routine::VERSION, at: tabroost_base::text::iso(caller.now()), status, reason };
     Ok(caller.ports().store.write(vec![Write::put(storage::last_run_key(name), &last)]).await?)
@@ -209,7 +209,7 @@ pub async fn note_last_run(caller: &Caller, name: &str, status: Status, failure:
 /// Stores the locators that a run of `routine` found, and gives their steps. An edit made meanwhile wins.
 pub async fn save_repairs(caller: &Caller, routine: &Routine, outcome: &Outcome) -> Result<Vec<usize>> {
     let (store, mut document) = (&*caller.ports().store, json!(routine));
-    if outcome.status != Status::Passed || json!(storage::load(store, &routine.name).await?) != document {
+    if outcome.status != StepStatus::Passed || json!(storage::load(store, &routine.name).await?) != document {
         return Ok(Vec::new());
     }
     for (index, locators) in &outcome.locators {
@@ -219,9 +219,9 @@ pub async fn save_repairs(caller: &Caller, routine: &Routine, outcome: &Outcome)
     Ok(outcome.locators.iter().map(|(index, _)| *index).collect())
 }
 
-impl Player<'_> {
+impl Replayer<'_> {
     async fn play(&self, from_step: usize) -> Outcome {
-        let mut outcome = Outcome { status: Status::Passed, ..Outcome::default() };
+        let mut outcome = Outcome { status: StepStatus::Passed, ..Outcome::default() };
         for (index, step) in self.routine.steps.iter().enumerate() {
             let mut done = StepOutcome { index, action: step.action.name(), ..StepOutcome::default() };
             if index >= from_step && outcome.failure.is_none() {
@@ -233,7 +233,7 @@ impl Player<'_> {
                         (done.status, done.repaired, done.repair) = (status, repair.is_some(), repair)
                     }
                     Err(problem) => {
-                        (done.status, outcome.status) = (Status::Failed, Status::Failed);
+                        (done.status, outcome.status) = (StepStatus::Failed, StepStatus::Failed);
                         let (action, acted) =
                             (done.action.clone(), self.acted.get() || problem.code == Code::OutcomeUnknown);
                         let snapshot = self.snapshot(outcome.tab_id).await;

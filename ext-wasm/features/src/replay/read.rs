@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 use tabroost_act::locate::by_selector;
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Cx, TabCx};
-use tabroost_page::tab::{Reading, Tab};
+use tabroost_page::tab::{ReadOptions, Tab};
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
-use super::{Player, Status};
+use super::{Replayer, StepStatus};
 use crate::content::collect::{Collector, Look};
 use crate::content::markdown::Style;
 use crate::content::read::{Content, Wanted};
@@ -31,20 +31,20 @@ fn check_whole(target: &Target, content: &Content) -> Result<()> {
     content.gaps.first().map_or(Ok(()), |gap| Err(partial(target, gap.text("reason"))))
 }
 
-impl Player<'_> {
+impl Replayer<'_> {
     /// `action` is as the routine has it, with its parameters.
-    pub(super) async fn read(&self, tab: &Tab, action: &Action, output: &str) -> Result<Status> {
+    pub(super) async fn read(&self, tab: &Tab, action: &Action, output: &str) -> Result<StepStatus> {
         match action {
             Action::ReadText { target, .. } => self.read_text(tab, target, output).await,
             Action::ReadTable { target, .. } => self.read_table(tab, target, output).await,
-            _ => Ok(Status::Skipped),
+            _ => Ok(StepStatus::Skipped),
         }
     }
 
     async fn locate_at_rest(&self, tab: &Tab, target: &Target) -> Result<Located> {
         self.caller.settings().policy.check("browser_snapshot")?;
         // What is shown may still be the answer to an earlier question.
-        tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.marks.is_waiting(tab)).then_some(()))).await;
+        tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.window.is_waiting(tab)).then_some(()))).await;
         self.locate(tab, target, PATIENCE_MS).await
     }
 
@@ -52,22 +52,22 @@ impl Player<'_> {
         Cx::new(self.caller.clone(), RunRoutine::SPEC, Some(READ_MS)).enter(tab.id, false).await
     }
 
-    async fn read_text(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
+    async fn read_text(&self, tab: &Tab, target: &Target, output: &str) -> Result<StepStatus> {
         let located = self.locate_at_rest(tab, target).await?;
         let text = match tab.ask::<Option<String>>(&located.document, "shownValueOf", json!([located.id])).await? {
             Some(value) => value,
             None => {
-                let (cx, page) = (self.enter(tab).await?, tab.read(Reading::default()).await?);
+                let (cx, page) = (self.enter(tab).await?, tab.read(ReadOptions::default()).await?);
                 let content = read::part(&cx, &page, located.document, Some(located.id), Wanted::default()).await?;
                 check_whole(target, &content)?;
                 markdown::render(content.tree.root(), Style::Text)
             }
         };
         self.outputs.borrow_mut().insert(output.to_owned(), text.into());
-        Ok(Status::Passed)
+        Ok(StepStatus::Passed)
     }
 
-    async fn read_table(&self, tab: &Tab, target: &Target, output: &str) -> Result<Status> {
+    async fn read_table(&self, tab: &Tab, target: &Target, output: &str) -> Result<StepStatus> {
         let element = by_selector(self.locate_at_rest(tab, target).await?.reference);
         let cx = self.enter(tab).await?;
         let look = Look::at(&cx, &element).await?;
@@ -92,6 +92,6 @@ impl Player<'_> {
             let footer: Value = rows.footer.iter().map(|row| row.record(&names)).collect();
             outputs.insert(format!("{output}_footer"), footer);
         }
-        Ok(Status::Passed)
+        Ok(StepStatus::Passed)
     }
 }

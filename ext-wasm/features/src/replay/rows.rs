@@ -9,7 +9,7 @@ use tabroost_call::context::Caller;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::sent::{List, Plan, Record, Repeats, Sending};
-use super::{Options, Outcome, Replays, Status};
+use super::{Options, Outcome, Replays, StepStatus};
 use crate::routine::Routine;
 use crate::steps::action::Action;
 use crate::steps::template::Values;
@@ -20,7 +20,7 @@ const DOUBT: &str = "The run was cut off during this row, which may or may not h
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Row {
+pub struct BatchRow {
     pub index: usize,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -34,7 +34,7 @@ pub struct Row {
 }
 
 pub struct Batch {
-    pub rows: Vec<Row>,
+    pub rows: Vec<BatchRow>,
     /// Why nothing was run, and the arguments that answer it.
     pub held: Option<Held>,
 }
@@ -47,7 +47,7 @@ pub struct Held {
     pub to_send_all: &'static str,
 }
 
-impl Row {
+impl BatchRow {
     fn earlier(index: usize, sending: Sending) -> Self {
         Self { index, earlier: true, sent_at: (sending.at > 0.0).then(|| iso(sending.at)), ..sending.row }
     }
@@ -99,7 +99,7 @@ fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
         ),
     };
     let row = |(index, sending): (usize, Option<Sending>)| {
-        sending.map_or_else(|| Row { index, ..Row::default() }, |sending| Row::earlier(index, sending))
+        sending.map_or_else(|| BatchRow { index, ..BatchRow::default() }, |sending| BatchRow::earlier(index, sending))
     };
     let held = Held { reason, to_send_all: if is_recent { "restart" } else { "newList" } };
     Batch { rows: earlier.into_iter().enumerate().map(row).collect(), held: Some(held) }
@@ -113,12 +113,13 @@ async fn send(
     index: usize,
     values: &Values,
     options: Options,
-) -> Result<Row> {
-    let outcome = Outcome { status: Status::InDoubt, ..Outcome::default() };
-    let undo =
-        record.note(Row { index, outcome, note: Some(DOUBT.to_owned()), ..Row::default() }, caller.now()).await?;
+) -> Result<BatchRow> {
+    let outcome = Outcome { status: StepStatus::InDoubt, ..Outcome::default() };
+    let undo = record
+        .note(BatchRow { index, outcome, note: Some(DOUBT.to_owned()), ..BatchRow::default() }, caller.now())
+        .await?;
     let ran = super::run(caller, replays, routine, values, Options { keeps_failed_tab: false, ..options }).await;
-    let row = ran.map(|outcome| Row { index, outcome, ..Row::default() });
+    let row = ran.map(|outcome| BatchRow { index, outcome, ..BatchRow::default() });
     match &row {
         Ok(row) if may_have_sent(routine, &row.outcome) => drop(record.note(row.for_store()?, caller.now()).await?),
         _ => caller.ports().store.write(vec![undo]).await?,
@@ -143,8 +144,8 @@ pub async fn run(
             "This routine is already running a list of rows. Wait for that to end.",
         ));
     }
-    let (_alone, _residence) =
-        (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.env.reside());
+    let (_alone, _keep_alive) =
+        (Finally(|| running.borrow_mut().retain(|name| *name != routine.name)), caller.env.keep_alive());
     let salt = [ports.runtime.random(), ports.runtime.random()];
     // Two lists that begin together must not each give the record a salt.
     let turn = replays.record.turn().await;
@@ -157,7 +158,7 @@ pub async fn run(
     let (mut rows, mut failures) = (Vec::new(), 0);
     for (index, (values, earlier)) in sets.iter().zip(plan.earlier).enumerate() {
         let mut row = match earlier {
-            Some(sending) => Row::earlier(index, sending),
+            Some(sending) => BatchRow::earlier(index, sending),
             None => send(caller, replays, routine, &record, index, values, options).await?,
         };
         if let Some(failure) = &mut row.outcome.failure {

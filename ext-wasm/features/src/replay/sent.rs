@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use tabroost_base::store::{Store, Write, decode};
 use tabroost_protocol::Result;
 
-use super::Status;
-use super::rows::Row;
+use super::StepStatus;
+use super::rows::BatchRow;
 use crate::routine::Routine;
 use crate::steps::template::Values;
 
@@ -52,7 +52,7 @@ pub struct Sending {
     pub list: Option<String>,
     /// A new list has the row too, and has not sent it yet.
     is_superseded: bool,
-    pub row: Row,
+    pub row: BatchRow,
 }
 
 /// The last run of a list.
@@ -193,9 +193,9 @@ impl<'a> Record<'a> {
         let (old, new): (HashSet<_>, HashSet<_>) = (last.rows.iter().collect(), self.attempt.rows.iter().collect());
         let status = |sending: Option<Sending>| sending.filter(|it| !it.is_superseded).map(|it| it.row.outcome.status);
         let statuses: Vec<_> = self.load(&last.rows).await?.into_iter().map(status).collect();
-        let is_finished = statuses.iter().all(|status| *status == Some(Status::Passed));
+        let is_finished = statuses.iter().all(|status| *status == Some(StepStatus::Passed));
         let gone: Vec<_> = last.rows.iter().zip(statuses).filter(|(row, _)| !new.contains(row)).collect();
-        let is_mendable = |(_, status): &&(&u64, Option<Status>)| matches!(status, None | Some(Status::Failed));
+        let is_mendable = |(_, status): &&(&u64, Option<StepStatus>)| matches!(status, None | Some(StepStatus::Failed));
         let to_mend: HashSet<_> = gone.iter().filter(is_mendable).map(|(row, _)| *row).collect();
         let mendable = to_mend.len();
         let kept = old.intersection(&new).count();
@@ -247,7 +247,7 @@ impl<'a> Record<'a> {
                 sending.is_superseded = true;
                 writes.push(Write::put(self.key(*row), sending));
             }
-            let has_failed = |it: &Sending| it.row.outcome.status == Status::Failed;
+            let has_failed = |it: &Sending| it.row.outcome.status == StepStatus::Failed;
             sending.take_if(|it| it.is_superseded || (repeats == Repeats::RetryFailed && has_failed(it)));
         }
         self.store.write(writes).await?;
@@ -255,7 +255,7 @@ impl<'a> Record<'a> {
     }
 
     /// Notes a row as sent, and gives the write that takes that back.
-    pub async fn note(&self, row: Row, at: f64) -> Result<Write> {
+    pub async fn note(&self, row: BatchRow, at: f64) -> Result<Write> {
         let (key, list) = (self.key(self.attempt.rows[row.index]), self.list.name.map(str::to_owned));
         let before = self.store.get(&key).await?;
         let sending = Sending { version: VERSION, at, list, is_superseded: false, row };

@@ -13,12 +13,12 @@ use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Player;
+use super::Replayer;
 use super::locate::{PATIENCE_MS, SLOW_MS};
 use crate::recording::run::is_write;
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
-use crate::steps::wording::{Said, complains, fits, is_analytics, resembles, route, states};
+use crate::steps::wording::{PageText, complains, fits, is_analytics, resembles, route, states};
 use crate::steps::{template, wording};
 
 /// A page that changed more than this has new content, in which any word may occur.
@@ -27,7 +27,7 @@ const RETRY_MS: f64 = 50.0;
 
 /// Where the effects that are still to be checked begin.
 #[derive(Default)]
-pub struct Marks {
+pub struct StepWindow {
     /// When the first step since the last check began. A field may send its value only when the next takes the focus.
     unchecked_since: Cell<Option<f64>>,
     /// When the current step began, and the page before it. The answer to a dialog goes on with the step before.
@@ -35,7 +35,7 @@ pub struct Marks {
     before: RefCell<Option<Rc<Item>>>,
 }
 
-impl Marks {
+impl StepWindow {
     pub fn begin(&self, tab: &Tab, caller: &Caller, action: &Action) {
         if !matches!(action, Action::Dialog { .. }) {
             self.since.set(caller.now() - 1.0);
@@ -123,7 +123,7 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
     }
 }
 
-impl Player<'_> {
+impl Replayer<'_> {
     pub(super) async fn verify(
         &self,
         tab: &Tab,
@@ -138,7 +138,7 @@ impl Player<'_> {
         let is_entry = matches!(action, Action::Fill { .. } | Action::Hover { .. })
             && step.expect.requests.is_empty()
             && step.expect.shows.is_empty();
-        let since = self.marks.unchecked_since.get().unwrap_or_default();
+        let since = self.window.unchecked_since.get().unwrap_or_default();
         let (started, mut busy_at) = (self.caller.now(), self.caller.now());
         loop {
             let finding = match traffic(tab, &expect, since) {
@@ -152,7 +152,7 @@ impl Player<'_> {
                     && expect.requests.iter().any(|pattern| fits(pattern, &line(request)))
             };
             let is_busy = now < started + SLOW_MS
-                && (self.marks.is_waiting(tab) || tab.capture.borrow().requests.iter().any(is_asked));
+                && (self.window.is_waiting(tab) || tab.capture.borrow().requests.iter().any(is_asked));
             busy_at = if is_busy { now } else { busy_at };
             match finding {
                 Finding::Met => break,
@@ -163,17 +163,17 @@ impl Player<'_> {
             }
         }
         if !is_entry {
-            self.marks.unchecked_since.set(None);
+            self.window.unchecked_since.set(None);
         }
         Ok(())
     }
 
     /// `None` while the page cannot be read.
-    async fn said(&self, tab: &Tab) -> Option<(Rc<Item>, Vec<Said>)> {
+    async fn said(&self, tab: &Tab) -> Option<(Rc<Item>, Vec<PageText>)> {
         let read =
-            tab.ports.within(PATIENCE_MS, tab.answer_if_staying(tab.read_unless_fresh(self.marks.since()))).await;
+            tab.ports.within(PATIENCE_MS, tab.answer_if_staying(tab.read_unless_fresh(self.window.since()))).await;
         let page = read?.ok()??.root;
-        let fresh = self.marks.before.borrow().as_ref().map(|before| wording::fresh(before, &page));
+        let fresh = self.window.before.borrow().as_ref().map(|before| wording::fresh(before, &page));
         Some((page, fresh.unwrap_or_default()))
     }
 
@@ -190,12 +190,12 @@ impl Player<'_> {
             return Ok(Finding::Unmet("the page did not finish loading".to_owned()));
         };
         let is_same_page =
-            self.marks.before.borrow().as_ref().is_some_and(|before| route(&before.value) == route(&page.value));
+            self.window.before.borrow().as_ref().is_some_and(|before| route(&before.value) == route(&page.value));
         let commits = is_last || !expect.requests.is_empty() || !expect.shows.is_empty() || expect.path.is_some();
         // A value may be any words.
         let values = || self.values.values().filter(|value| value.len() > 2);
         let given = words(&values().map(String::as_str).collect::<Vec<_>>().join(" "));
-        let is_complaint = |said: &&Said| {
+        let is_complaint = |said: &&PageText| {
             let own = values().fold(said.text.clone(), |text, value| text.replace(value.as_str(), " "));
             let is_wanted =
                 |pattern: &String| fits(pattern, &said.text) && complains(pattern) && !pattern.contains('*');

@@ -23,7 +23,7 @@ use tabroost_protocol::secrets::is_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::recording::secrets::is_card_number;
-use crate::replay::Status;
+use crate::replay::StepStatus;
 use crate::routine::{Routine, storage};
 use crate::steps::template::Values;
 use crate::visibility;
@@ -77,7 +77,7 @@ pub struct Schedule {
     due_at: f64,
     run_count: usize,
     /// The newest first.
-    runs: Vec<Past>,
+    runs: Vec<PastRun>,
     /// Those that its routine has gone to, whose outputs it may hold.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     sites: BTreeSet<String>,
@@ -86,9 +86,9 @@ pub struct Schedule {
 /// One run of a schedule.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Past {
+struct PastRun {
     started_at: String,
-    status: Status,
+    status: StepStatus,
     duration_ms: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<usize>,
@@ -111,7 +111,7 @@ fn outputs_of(id: &str) -> String {
     format!("{OUTPUTS}{id}/")
 }
 
-impl Past {
+impl PastRun {
     fn outputs_key(&self, id: &str) -> String {
         outputs_of(id) + &self.started_at
     }
@@ -170,12 +170,12 @@ impl Schedule {
     async fn view(&self, caller: &Caller, schedules: &Rc<Schedules>, offset: usize, limit: usize) -> Result<Value> {
         let mut runs = Vec::new();
         for (at, past) in self.runs.iter().enumerate().skip(offset).take(limit) {
-            let mut shown = Past { has_outputs_apart: false, ..past.clone() };
+            let mut shown = PastRun { has_outputs_apart: false, ..past.clone() };
             if past.has_outputs_apart {
                 let apart = caller.ports().store.load::<Outputs>(&past.outputs_key(&self.id), VERSION).await?;
                 shown.outputs = apart.map(|apart| apart.outputs).unwrap_or_default();
             }
-            let is_running = at == 0 && past.status == Status::InDoubt && schedules.is_playing(&self.id);
+            let is_running = at == 0 && past.status == StepStatus::InDoubt && schedules.is_playing(&self.id);
             runs.push(if is_running {
                 json!({ "startedAt": past.started_at, "status": "running" })
             } else {

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use serde_json::json;
 use tabroost_base::sync::{Finally, Queue};
 use tabroost_base::text::iso;
-use tabroost_call::context::{Caller, Env, Residence};
+use tabroost_call::context::{Caller, Env, KeepAlive};
 use tabroost_privacy::redact;
 use tabroost_protocol::Result;
 
-use super::{Past, Schedule, VERSION, key, load_all};
+use super::{PastRun, Schedule, VERSION, key, load_all};
 use crate::replay;
-use crate::replay::{Options, Outcome, Replays, Status};
+use crate::replay::{Options, Outcome, Replays, StepStatus};
 use crate::routine::storage;
 
 const ALARM: &str = "schedule:";
@@ -28,7 +28,7 @@ pub struct Schedules {
     /// Held from reading a schedule to writing it, so that a run cannot bring back one that was cancelled.
     pub turn: Queue,
     /// Each schedule keeps a launched browser open.
-    armed: RefCell<HashMap<String, Residence>>,
+    armed: RefCell<HashMap<String, KeepAlive>>,
     /// The ids of those that are running, or waiting for their routine to be free.
     playing: RefCell<HashSet<String>>,
 }
@@ -49,7 +49,7 @@ impl Schedules {
 pub(super) fn arm(schedules: &Rc<Schedules>, schedule: &Schedule) {
     let alarm = json!({ "when": schedule.due_at.max(schedules.env.ports.now()), "periodInMinutes": RETRY_MINUTES });
     drop(schedules.env.browser.call("alarms.create", json!([format!("{ALARM}{}", schedule.id), alarm])));
-    schedules.armed.borrow_mut().entry(schedule.id.clone()).or_insert_with(|| schedules.env.reside());
+    schedules.armed.borrow_mut().entry(schedule.id.clone()).or_insert_with(|| schedules.env.keep_alive());
 }
 
 pub(super) fn disarm(schedules: &Schedules, id: &str) {
@@ -103,13 +103,19 @@ async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
         let reason = "The run was cut off, and may or may not have taken effect. Check the site.".to_owned();
         schedule.runs.insert(
             0,
-            Past { started_at: iso(ports.now()), status: Status::InDoubt, reason: Some(reason), ..Past::default() },
+            PastRun {
+                started_at: iso(ports.now()),
+                status: StepStatus::InDoubt,
+                reason: Some(reason),
+                ..PastRun::default()
+            },
         );
         schedule.run_count += 1;
         schedule.timing.next(ports, schedule.due_at).map(|next| schedule.due_at = next)
     };
     let Some(schedule) = change(schedules, id, begin).await? else { return Ok(()) };
-    let past = Past { started_at: schedule.runs[0].started_at.clone(), ..summarise(play(schedules, &schedule).await) };
+    let past =
+        PastRun { started_at: schedule.runs[0].started_at.clone(), ..summarise(play(schedules, &schedule).await) };
     let end = |schedule: &mut Schedule| {
         match schedule.runs.first_mut() {
             Some(begun) => *begun = past,
@@ -120,7 +126,7 @@ async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
             let reason = Some("The run before it was still going.".to_owned());
             schedule.runs.insert(
                 0,
-                Past { started_at: iso(schedule.due_at), status: Status::Skipped, reason, ..Past::default() },
+                PastRun { started_at: iso(schedule.due_at), status: StepStatus::Skipped, reason, ..PastRun::default() },
             );
             schedule.due_at = schedule.timing.next(ports, schedule.due_at)?;
         }
@@ -130,7 +136,7 @@ async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
 }
 
 async fn play(schedules: &Rc<Schedules>, schedule: &Schedule) -> Result<Outcome> {
-    let caller = Caller::under(schedules.env.clone(), schedule.policy.clone());
+    let caller = Caller::background_under(schedules.env.clone(), schedule.policy.clone());
     let routine = storage::load(&*schedules.env.ports.store, &schedule.name).await?;
     let outcome = replay::run(
         &caller,
@@ -144,13 +150,15 @@ async fn play(schedules: &Rc<Schedules>, schedule: &Schedule) -> Result<Outcome>
     Ok(outcome)
 }
 
-fn summarise(result: Result<Outcome>) -> Past {
+fn summarise(result: Result<Outcome>) -> PastRun {
     let mut past = match result {
         Ok(Outcome { status, outputs, failure, duration_ms, .. }) => {
             let (step, reason) = failure.map(|failure| (failure.step, failure.reason)).unzip();
-            Past { status, duration_ms, step, reason, outputs, ..Past::default() }
+            PastRun { status, duration_ms, step, reason, outputs, ..PastRun::default() }
         }
-        Err(problem) => Past { status: Status::Failed, reason: Some(problem.into_message()), ..Past::default() },
+        Err(problem) => {
+            PastRun { status: StepStatus::Failed, reason: Some(problem.into_message()), ..PastRun::default() }
+        }
     };
     past.reason.iter_mut().for_each(redact::in_place);
     past

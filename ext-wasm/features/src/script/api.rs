@@ -9,7 +9,7 @@ use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::code_mode::Execute;
-use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::host_request::{Contents, HostRequest};
 use tabroost_protocol::problem::Complaint;
 use tabroost_protocol::script::smart::Form;
 use tabroost_protocol::script::{crawlio, smart};
@@ -52,13 +52,13 @@ enum Ask {
     },
 }
 
-pub struct Door<'a> {
+pub struct ScriptApi<'a> {
     caller: &'a Caller,
     job: &'a Job,
     pub page_states: RefCell<PageStates>,
 }
 
-impl<'a> Door<'a> {
+impl<'a> ScriptApi<'a> {
     pub fn new(caller: &'a Caller, job: &'a Job) -> Self {
         Self { caller, job, page_states: RefCell::default() }
     }
@@ -175,7 +175,7 @@ impl<'a> Door<'a> {
             }
         };
         let artifact = tabroost_call::artifact::request(self.caller, name, contents, append)?;
-        self.caller.env.host().borrow(Lend::SaveArtifact(artifact)).await
+        self.caller.env.host().request_host(HostRequest::SaveArtifact(artifact)).await
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::sync::{Finally, Signal};
 use tabroost_call::client::Client;
-use tabroost_call::context::{Caller, Cx, Env, Residence};
+use tabroost_call::context::{Caller, Cx, Env, KeepAlive};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::journal::Journal;
@@ -59,7 +59,7 @@ pub struct Job {
     cancelled: Cell<bool>,
     detached: Cell<bool>,
     /// Keeps a launched browser open for whoever comes to collect the job.
-    residence: RefCell<Option<Residence>>,
+    keep_alive: RefCell<Option<KeepAlive>>,
     pub journal: RefCell<Journal>,
     phases_entered: Cell<usize>,
     changed: Signal,
@@ -180,7 +180,7 @@ impl Job {
 
     pub fn detach(&self, env: &Rc<Env>) {
         self.detached.set(true);
-        self.residence.replace(Some(env.reside()));
+        self.keep_alive.replace(Some(env.keep_alive()));
     }
 
     pub fn is_detached(&self) -> bool {
@@ -291,7 +291,7 @@ impl Job {
         report["console"] = journal.console().into();
         if !self.is_running() {
             self.is_collected.set(true);
-            self.residence.take();
+            self.keep_alive.take();
         }
         report
     }

@@ -1,4 +1,4 @@
-//! `execute`: scripts run in the sandbox, as jobs. Their only door is the dispatcher.
+//! `execute`: scripts run in the sandbox, as jobs. They reach the browser only through the dispatcher.
 
 mod api;
 pub mod failure;
@@ -11,7 +11,7 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::Poll;
 
-use api::Door;
+use api::ScriptApi;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use jobs::Job;
@@ -26,7 +26,7 @@ use tabroost_protocol::{Code, Problem, Result};
 pub async fn run(caller: Caller, sandbox: &Sandbox, job: Rc<Job>, code: &str) -> Result<Output> {
     let slice_ms = caller.settings().script_slice_ms;
     let (run, mut events) = sandbox.start(code, slice_ms).await?;
-    let door = Door::new(&caller, &job);
+    let api = ScriptApi::new(&caller, &job);
     let mut asks = FuturesUnordered::new();
     let json = loop {
         let event = poll_fn(|task| {
@@ -35,8 +35,8 @@ pub async fn run(caller: Caller, sandbox: &Sandbox, job: Rc<Job>, code: &str) ->
         });
         match event.await.ok_or_else(sandbox_gone)? {
             Event::Ask { id, json } => {
-                let (door, run) = (&door, &run);
-                asks.push(async move { run.answer(id, door.answer(&json).await) });
+                let (api, run) = (&api, &run);
+                asks.push(async move { run.answer(id, api.answer(&json).await) });
             }
             Event::Note { json } => take_note(&job, &json, caller.now()),
             Event::Failed { cause, thrown } => return Err(failure::explain(cause, thrown.as_deref(), code, slice_ms)),
@@ -48,7 +48,7 @@ pub async fn run(caller: Caller, sandbox: &Sandbox, job: Rc<Job>, code: &str) ->
     let value: Value = serde_json::from_str(&json).map_err(|error| {
         Problem::new(Code::LimitExceeded, format!("The result nests too deeply ({error}). Return something flatter."))
     })?;
-    Ok(door.page_states.borrow().present(value))
+    Ok(api.page_states.borrow().present(value))
 }
 
 fn sandbox_gone() -> Problem {

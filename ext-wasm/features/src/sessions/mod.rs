@@ -13,7 +13,7 @@ use tabroost_base::ports::Ports;
 use tabroost_base::text::iso;
 use tabroost_chrome::browser::Browser;
 use tabroost_chrome::debugger::TabId;
-use tabroost_privacy::site_rules::Fence;
+use tabroost_privacy::site_rules::EffectiveRules;
 use tabroost_protocol::{Code, Problem, Result};
 
 const MEMORY: &str = "sessions";
@@ -22,7 +22,7 @@ const MOST_CLOSED: usize = 50;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum SessionState {
     #[default]
     Active,
     Closed,
@@ -44,7 +44,7 @@ pub struct Session {
     pub owner: String,
     pub name: Option<String>,
     pub background: bool,
-    pub status: Status,
+    pub status: SessionState,
     /// The one that it works in comes last.
     pub tabs: Vec<Member>,
     /// Chrome's, where we may make one.
@@ -60,11 +60,11 @@ pub struct Session {
     pub artifacts: Artifacts,
 }
 
-pub type Shared = Rc<RefCell<Session>>;
+pub type SharedSession = Rc<RefCell<Session>>;
 
 impl Session {
     pub fn is_open(&self) -> bool {
-        self.status != Status::Closed
+        self.status != SessionState::Closed
     }
 
     pub fn has(&self, tab: TabId) -> bool {
@@ -105,7 +105,7 @@ impl Session {
 pub struct Sessions {
     ports: Ports,
     browser: Browser,
-    all: RefCell<Vec<Shared>>,
+    all: RefCell<Vec<SharedSession>>,
 }
 
 impl Sessions {
@@ -122,20 +122,20 @@ impl Sessions {
         self.ports.remember(MEMORY, self.all.borrow().iter().map(|session| json!(*session.borrow())).collect());
     }
 
-    fn matching(&self, test: impl Fn(&Session) -> bool) -> Vec<Shared> {
+    fn matching(&self, test: impl Fn(&Session) -> bool) -> Vec<SharedSession> {
         self.all.borrow().iter().filter(|session| test(&session.borrow())).cloned().collect()
     }
 
-    pub fn of(&self, owner: &str) -> Vec<Shared> {
+    pub fn of(&self, owner: &str) -> Vec<SharedSession> {
         self.matching(|session| session.owner == owner)
     }
 
-    pub fn holding(&self, tab: TabId) -> Option<Shared> {
+    pub fn holding(&self, tab: TabId) -> Option<SharedSession> {
         self.matching(|session| session.is_open() && session.has(tab)).pop()
     }
 
     /// Clients choose their ids apart, so two may have chosen the same. Each means its own.
-    pub fn find(&self, id: &str, client: &str) -> Result<Shared> {
+    pub fn find(&self, id: &str, client: &str) -> Result<SharedSession> {
         let own = self.matching(|session| session.id == id && session.owner == client).pop();
         own.or_else(|| self.matching(|session| session.id == id).pop())
             .ok_or_else(|| Problem::new(Code::NotFound, format!("There is no session {id:?}. See agent_session_list.")))
@@ -153,7 +153,7 @@ impl Sessions {
         if open.len() < MOST_OPEN { Ok(()) } else { Err(Problem::new(Code::LimitExceeded, message)) }
     }
 
-    pub fn add(&self, session: Session) -> Shared {
+    pub fn add(&self, session: Session) -> SharedSession {
         let mut excess = self.matching(|session| !session.is_open()).len().saturating_sub(MOST_CLOSED);
         let mut all = self.all.borrow_mut();
         all.retain(|old| {
@@ -168,7 +168,7 @@ impl Sessions {
     }
 
     /// Makes the tab the one that the session works in. Only tabs that it opened are moved into its group.
-    pub async fn enter(&self, session: &Shared, member: Member) {
+    pub async fn enter(&self, session: &SharedSession, member: Member) {
         let known = session.borrow_mut().tabs.extract_if(.., |known| known.tab_id == member.tab_id).next();
         session.borrow_mut().tabs.push(known.unwrap_or(member));
         if !member.claimed && self.browser.is_permitted("tabGroups").await {
@@ -186,7 +186,7 @@ impl Sessions {
         }
     }
 
-    pub async fn label(&self, session: &Shared) {
+    pub async fn label(&self, session: &SharedSession) {
         let (id, name) = (session.borrow().group_id, session.borrow().name.clone());
         let Some(id) = id else { return };
         let look = json!({ "title": name.as_deref().unwrap_or("tabroost"), "color": "blue" });
@@ -194,12 +194,12 @@ impl Sessions {
     }
 
     /// The session as results show it, with its tab's address and title as they are now.
-    pub async fn describe(&self, session: &Shared, fence: Fence) -> Value {
+    pub async fn describe(&self, session: &SharedSession, site_rules: EffectiveRules) -> Value {
         let tab = session.borrow().tab();
         if let Ok(tab) = tab
             && let Ok(mut info) = self.browser.tab_info(tab).await
         {
-            info.conceal(&fence);
+            info.conceal(&site_rules);
             session.borrow_mut().place = json!(info);
         }
         self.remember();
@@ -210,7 +210,7 @@ impl Sessions {
         let Some(session) = self.holding(tab) else { return };
         session.borrow_mut().tabs.retain(|member| member.tab_id != tab);
         if session.borrow().tabs.is_empty() {
-            session.borrow_mut().status = Status::Closed;
+            session.borrow_mut().status = SessionState::Closed;
         }
         self.remember();
     }

@@ -6,7 +6,7 @@ use tabroost_base::json::Fields;
 use tabroost_call::artifact::Stream;
 use tabroost_call::context::TabCx;
 use tabroost_page::tab::World;
-use tabroost_protocol::lend::Contents;
+use tabroost_protocol::host_request::Contents;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 

@@ -95,27 +95,27 @@ pub fn route(url: &str) -> String {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Said {
+pub struct PageText {
     pub text: String,
     /// In an alert or a status.
     pub announced: bool,
 }
 
 /// Every text of a page, without what its fields hold and offer.
-pub fn texts(page: &Rc<Item>) -> Vec<Said> {
+pub fn texts(page: &Rc<Item>) -> Vec<PageText> {
     let announces = |item: &Item| matches!(item.role.as_str(), "alert" | "status" | "alertdialog");
     let mut said = Vec::new();
     page.walk(&mut |item, path| {
         let announced = announces(item) || path.iter().any(|above| announces(above));
         let is_content = !path.is_empty() && item.role != "option";
         let own = [&item.name, &item.text].into_iter().filter(|text| is_content && !text.is_empty());
-        said.extend(own.map(|text| Said { text: shorten(text, 200), announced }));
+        said.extend(own.map(|text| PageText { text: shorten(text, 200), announced }));
     });
     said
 }
 
 /// What `after` says and `before` did not.
-pub fn fresh(before: &Rc<Item>, after: &Rc<Item>) -> Vec<Said> {
+pub fn fresh(before: &Rc<Item>, after: &Rc<Item>) -> Vec<PageText> {
     let mut known: HashSet<_> = texts(before).into_iter().map(|said| said.text).collect();
     texts(after).into_iter().filter(|said| known.insert(said.text.clone())).collect()
 }

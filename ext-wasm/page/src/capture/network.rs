@@ -124,11 +124,12 @@ pub(super) fn record(requests: &mut Ring<Request>, Event { session, method, para
 fn begin(requests: &mut Ring<Request>, session: Session, mut params: Value, mut stamp: Stamp) {
     stamp.at = params.number("wallTime") * 1000.0;
     if params.get("redirectResponse").is_some()
-        && let Some(hop) = requests.iter_mut().rfind(|request| request.request_id == params.text("requestId"))
+        && let Some(blocked_navigation) =
+            requests.iter_mut().rfind(|request| request.request_id == params.text("requestId"))
     {
-        hop.answered(&params["redirectResponse"]);
-        hop.end(&params);
-        (stamp.seq, stamp.caused) = (hop.stamp.seq, hop.stamp.caused);
+        blocked_navigation.answered(&params["redirectResponse"]);
+        blocked_navigation.end(&params);
+        (stamp.seq, stamp.caused) = (blocked_navigation.stamp.seq, blocked_navigation.stamp.caused);
     }
     let mut sent = params["request"].take();
     let url = shorten(sent["url"].take().as_str().unwrap_or_default(), MAX_URL);

@@ -17,7 +17,7 @@ impl Tab {
     /// `None` if nothing is to be paused.
     fn fetch_params(&self) -> Option<Value> {
         let mut patterns: Vec<_> = self.overrides().rules.globs().map(|glob| json!({ "urlPattern": glob })).collect();
-        patterns.extend(self.fence_patterns());
+        patterns.extend(self.site_rule_patterns());
         if self.gate.borrow().is_some() {
             patterns.extend(
                 ["Request", "Response"].map(|stage| json!({ "resourceType": "Document", "requestStage": stage })),

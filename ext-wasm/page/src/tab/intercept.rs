@@ -76,7 +76,7 @@ pub struct Rules {
 }
 
 /// A call of the `Fetch` domain, without its `requestId`.
-pub struct Answer {
+pub struct FetchAction {
     pub method: &'static str,
     pub params: Value,
     pub rule: Option<String>,
@@ -151,7 +151,7 @@ impl Rules {
     }
 
     /// `request` is the protocol's `Request`.
-    pub fn answer(&mut self, request: &Value) -> Answer {
+    pub fn answer(&mut self, request: &Value) -> FetchAction {
         let sent = merged(&request["headers"], &Vec::new());
         let announced = find(&sent, "access-control-request-method").filter(|_| request["method"] == "OPTIONS");
         let method = announced.unwrap_or(request.text("method"));
@@ -159,7 +159,9 @@ impl Rules {
             rule.method.as_ref().is_none_or(|only| only == method) && matches_glob(&rule.glob, request.text("url"))
         };
         let rule = self.list.iter_mut().find(fits).filter(|rule| announced.is_none() || rule.action != "modify");
-        let Some(rule) = rule else { return Answer { method: "Fetch.continueRequest", params: json!({}), rule: None } };
+        let Some(rule) = rule else {
+            return FetchAction { method: "Fetch.continueRequest", params: json!({}), rule: None };
+        };
         rule.hits += u32::from(announced.is_none() || rule.action == "block");
         let (method, params) = match rule.action.as_str() {
             "block" => ("Fetch.failRequest", json!({ "errorReason": "BlockedByClient" })),
@@ -168,7 +170,7 @@ impl Rules {
             }
             _ => ("Fetch.fulfillRequest", mocked(rule, &sent, announced)),
         };
-        Answer { method, params, rule: Some(rule.id.clone()) }
+        FetchAction { method, params, rule: Some(rule.id.clone()) }
     }
 }
 

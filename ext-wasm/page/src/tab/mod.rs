@@ -34,14 +34,14 @@ pub use frames::{Frame, Frames};
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 pub use limits::Limits;
 pub use overrides::{Overrides, Running};
-pub use read::{Page, Reading, opted_out};
+pub use read::{Page, ReadOptions, opted_out};
 use refs::RefTable;
 pub use refs::parse_ref;
 pub use resend::resend_refusal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
-pub use site_rules::Hop;
+pub use site_rules::BlockedNavigation;
 use tabroost_base::ports::Ports;
 use tabroost_base::sync::{Boxed, Queue, Signal};
 use tabroost_base::text::quoted;
@@ -108,7 +108,7 @@ pub struct State {
     rejoined_at: f64,
     is_catching_up: bool,
     parted: Vec<rejoin::Parted>,
-    hop: Option<Hop>,
+    blocked_navigation: Option<BlockedNavigation>,
     resend_guard: resend::ResendGuard,
     is_bound_for_closed_site: bool,
     /// The protocol's domains that have been turned on.

@@ -8,7 +8,7 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tabroost_chrome::debugger::{Session, TabId, post_to_pipe};
-use tabroost_privacy::site_rules::Fence;
+use tabroost_privacy::site_rules::EffectiveRules;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::intercept::Rules;
@@ -48,7 +48,7 @@ pub struct Overrides {
     pub running: Vec<Running>,
     pub pipe_session: Option<String>,
     /// By holder. No command undoes these.
-    pub fences: Vec<(String, Fence)>,
+    pub site_rules: Vec<(String, EffectiveRules)>,
 }
 
 /// The call that undoes a setter.

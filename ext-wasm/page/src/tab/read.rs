@@ -25,7 +25,7 @@ const FEW_ELEMENTS: usize = 300;
 const FRESH_MS: f64 = 5.0;
 
 #[derive(Clone, Copy, Default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// Read every element again unless nothing at all has changed, and not only those that mutated or came into sight.
     pub whole: bool,
     /// Start to follow the work of the action with this number.
@@ -93,7 +93,7 @@ pub fn opted_out(page: &str) -> Problem {
 }
 
 impl Tab {
-    pub async fn read(&self, reading: Reading) -> Result<Page> {
+    pub async fn read(&self, reading: ReadOptions) -> Result<Page> {
         loop {
             let top = self.top_document().await?;
             match self.answer(self.read_tree(top.clone(), reading)).await {
@@ -108,7 +108,7 @@ impl Tab {
     pub async fn read_unless_fresh(&self, since: f64) -> Result<Page> {
         let top = self.top_document().await?;
         if self.has_frames(&top) || top.facts.borrow().read_at <= (since + 1.0).max(self.ports.now() - FRESH_MS) {
-            return self.read(Reading::default()).await;
+            return self.read(ReadOptions::default()).await;
         }
         Ok(self.as_read(&top))
     }
@@ -128,7 +128,7 @@ impl Tab {
         }
     }
 
-    fn read_tree(&self, document: Rc<Document>, reading: Reading) -> LocalBoxFuture<'_, Result<Vec<Rc<Document>>>> {
+    fn read_tree(&self, document: Rc<Document>, reading: ReadOptions) -> LocalBoxFuture<'_, Result<Vec<Rc<Document>>>> {
         async move {
             self.refresh(&document, reading).await?;
             let frames: Vec<_> =
@@ -139,7 +139,7 @@ impl Tab {
         .boxed_local()
     }
 
-    async fn read_frame(&self, parent: &Document, frame: &str, reading: Reading) -> Vec<Rc<Document>> {
+    async fn read_frame(&self, parent: &Document, frame: &str, reading: ReadOptions) -> Vec<Rc<Document>> {
         let Some(owner) = parent.mirror.borrow().owner_of(frame) else { return Vec::new() };
         let is_navigating = || self.state().frames.get(frame).is_some_and(|frame| frame.is_navigating());
         let is_closed = !self.access_in(frame).0.may_read();
@@ -164,7 +164,7 @@ impl Tab {
     }
 
     /// Reads one document.
-    pub async fn refresh(&self, document: &Document, reading: Reading) -> Result<()> {
+    pub async fn refresh(&self, document: &Document, reading: ReadOptions) -> Result<()> {
         let _alone = document.reading.turn().await;
         let rendering = match document.facts.borrow().version {
             0 => {
@@ -228,7 +228,7 @@ impl Tab {
         let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };
         if self.take_in(top, read).await {
             drop(alone);
-            self.refresh(top, Reading::default()).await?;
+            self.refresh(top, ReadOptions::default()).await?;
         }
         Ok((report, (!self.has_frames(top)).then(|| self.as_read(top))))
     }

@@ -7,7 +7,7 @@ use futures::future::{join, join_all};
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_chrome::debugger::{Phase, is_already_attached, is_foreign_frame};
-use tabroost_privacy::site_rules::Holds;
+use tabroost_privacy::site_rules::Enforcement;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::attach::SET_UP_MS;
@@ -143,7 +143,7 @@ impl Tab {
             self.calls.get() == 0
                 && !self.session.attachment().holds_calls()
                 && overrides.is_empty()
-                && overrides.fences.iter().all(|(_, fence)| fence.holds != Holds::Always)
+                && overrides.site_rules.iter().all(|(_, site_rules)| site_rules.holds != Enforcement::Always)
         };
         self.state().ended.is_none()
             && !self.views.borrow().values().any(|view| view.needs_every_event.get())

@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 use serde_json::{Value, json};
-use tabroost_privacy::site_rules::{Fence, Holds};
+use tabroost_privacy::site_rules::{EffectiveRules, Enforcement};
 
 use super::Tab;
 
@@ -13,22 +13,28 @@ const THROTTLE_BY_ADDRESS: &str = "Network.emulateNetworkConditionsByRule";
 
 impl Tab {
     /// Without those of a tab that the person has taken over.
-    fn fences_in_force(&self) -> Vec<Fence> {
+    fn site_rules_in_force(&self) -> Vec<EffectiveRules> {
         let overrides = self.overrides();
-        overrides.fences.iter().map(|(_, fence)| fence).filter(|fence| fence.holds != Holds::Never).cloned().collect()
+        overrides
+            .site_rules
+            .iter()
+            .map(|(_, site_rules)| site_rules)
+            .filter(|site_rules| site_rules.holds != Enforcement::Never)
+            .cloned()
+            .collect()
     }
 
     pub fn must_skip_service_workers(&self) -> bool {
-        self.fences_in_force().iter().any(|fence| !fence.rules.is_empty())
+        self.site_rules_in_force().iter().any(|site_rules| !site_rules.rules.is_empty())
     }
 
     /// The calls that put the rules in force, together with what commands have set. `is_persons` is for a closed site
     /// that the person has gone to, which has to work for them.
     pub(super) fn side_route_calls(&self, is_persons: bool) -> [(&'static str, Value); 2] {
         let bypass = self.must_skip_service_workers() || self.setting(SKIP_SERVICE_WORKERS)["bypass"] == true;
-        let fences = if is_persons { Vec::new() } else { self.fences_in_force() };
+        let site_rules = if is_persons { Vec::new() } else { self.site_rules_in_force() };
         let cut_off = |address: String| json!({ "urlPattern": address, "offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
-        let mut conditions: Vec<_> = fences.iter().flat_map(Fence::denied_sockets).map(cut_off).collect();
+        let mut conditions: Vec<_> = site_rules.iter().flat_map(EffectiveRules::denied_sockets).map(cut_off).collect();
         let mut throttling = self.setting(THROTTLE);
         if throttling.is_object() {
             throttling["urlPattern"] = "".into();

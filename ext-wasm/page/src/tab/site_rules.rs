@@ -1,25 +1,25 @@
 //! The site rules in one tab: the requests that are stopped, and the frames that are withheld. Each of the tab's
-//! holders brings a fence, and the strictest wins.
+//! holders brings its own, and the strictest wins.
 
 use futures::future::join;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_chrome::debugger::Event;
-use tabroost_privacy::site_rules::{Access, Fence, Holds};
+use tabroost_privacy::site_rules::{Access, EffectiveRules, Enforcement};
 use tabroost_protocol::Problem;
 
 use super::{Running, Tab};
 
 /// A page that the tab was sent to, or a redirect of a request of our own.
 #[derive(Clone)]
-pub struct Hop {
+pub struct BlockedNavigation {
     pub url: String,
     pub is_get: bool,
     /// Why it was stopped, if it was.
     pub stopped_as: Option<Access>,
 }
 
-impl Hop {
+impl BlockedNavigation {
     pub fn refusal(&self) -> Option<Problem> {
         let mut refusal = self.stopped_as?.refusal(&self.url);
         if self.is_get && self.stopped_as == Some(Access::ReadOnly) {
@@ -31,12 +31,12 @@ impl Hop {
 }
 
 impl Tab {
-    pub fn is_fenced(&self) -> bool {
-        !self.overrides().fences.is_empty()
+    pub fn has_site_rules(&self) -> bool {
+        !self.overrides().site_rules.is_empty()
     }
 
     pub fn access(&self, url: &str) -> Access {
-        self.overrides().fences.iter().map(|(_, fence)| fence.access(url)).max().unwrap_or(Access::Full)
+        self.overrides().site_rules.iter().map(|(_, site_rules)| site_rules.access(url)).max().unwrap_or(Access::Full)
     }
 
     /// With the address that decides it: a frame without a site of its own has its parent's.
@@ -44,7 +44,7 @@ impl Tab {
         let state = self.state();
         let lineage =
             std::iter::successors(state.frames.get(frame), |frame| state.frames.get(frame.parent.as_deref()?));
-        let mut urls = lineage.filter(|_| self.is_fenced()).map(|frame| &frame.url);
+        let mut urls = lineage.filter(|_| self.has_site_rules()).map(|frame| &frame.url);
         let url = urls.find(|url| !url.is_empty() && !url.starts_with("about:") && !url.starts_with("data:"));
         url.map_or((Access::Full, String::new()), |url| (self.access(url), url.clone()))
     }
@@ -52,44 +52,50 @@ impl Tab {
     /// The inner frames that may not be written to: id, access and address.
     pub fn guarded_frames(&self) -> Vec<(String, Access, String)> {
         let state = self.state();
-        let inner = state.frames.iter().filter(|frame| frame.parent.is_some() && self.is_fenced());
+        let inner = state.frames.iter().filter(|frame| frame.parent.is_some() && self.has_site_rules());
         let judged = inner.map(|frame| (frame.id.clone(), self.access_in(&frame.id)));
         judged.filter(|(_, (access, _))| *access > Access::Full).map(|(id, (access, url))| (id, access, url)).collect()
     }
 
-    pub async fn set_fence(&self, holder: &str, fence: Fence) {
-        if self.replace_fence(holder, Some(fence).filter(|it| !it.rules.is_empty() || !it.file_folders.is_empty())) {
-            self.apply_fences().await;
+    pub async fn set_site_rules(&self, holder: &str, site_rules: EffectiveRules) {
+        if self.replace_site_rules(
+            holder,
+            Some(site_rules).filter(|it| !it.rules.is_empty() || !it.file_folders.is_empty()),
+        ) {
+            self.apply_site_rules().await;
         }
         if !self.access(&self.url()).may_read() {
             self.capture.borrow_mut().clear();
         }
     }
 
-    pub(super) async fn apply_fences(&self) {
+    pub(super) async fn apply_site_rules(&self) {
         drop(join(self.update_fetch(), self.update_side_routes()).await);
     }
 
     /// For a tab that the person works in: nothing is stopped, but what is closed in `other` is withheld here too.
-    pub fn keep_fences_of(&self, other: &Self, holder: &str) {
-        let fences: Vec<_> = other.overrides().fences.iter().map(|(_, fence)| fence.clone()).collect();
-        let merged = fences.into_iter().reduce(|mut all, one| {
+    pub fn keep_site_rules_of(&self, other: &Self, holder: &str) {
+        let site_rules: Vec<_> =
+            other.overrides().site_rules.iter().map(|(_, site_rules)| site_rules.clone()).collect();
+        let merged = site_rules.into_iter().reduce(|mut all, one| {
             all.rules.extend(one.rules.into_iter().filter(|rules| !all.rules.contains(rules)).collect::<Vec<_>>());
             all
         });
-        if let Some(fence) = merged {
-            self.replace_fence(holder, Some(Fence { holds: Holds::Never, ..fence }));
+        if let Some(site_rules) = merged {
+            self.replace_site_rules(holder, Some(EffectiveRules { holds: Enforcement::Never, ..site_rules }));
         }
     }
 
     /// Whether that changed anything.
-    pub(super) fn replace_fence(&self, holder: &str, fence: Option<Fence>) -> bool {
-        if self.overrides().fences.iter().find(|(other, _)| other == holder).map(|(_, old)| old) == fence.as_ref() {
+    pub(super) fn replace_site_rules(&self, holder: &str, site_rules: Option<EffectiveRules>) -> bool {
+        if self.overrides().site_rules.iter().find(|(other, _)| other == holder).map(|(_, old)| old)
+            == site_rules.as_ref()
+        {
             return false;
         }
         self.change(|overrides| {
-            overrides.fences.retain(|(other, _)| other != holder);
-            overrides.fences.extend(fence.map(|fence| (holder.to_owned(), fence)));
+            overrides.site_rules.retain(|(other, _)| other != holder);
+            overrides.site_rules.extend(site_rules.map(|site_rules| (holder.to_owned(), site_rules)));
         });
         // Chrome has repeated the console of every frame that was there before us.
         if self.guarded_frames().iter().any(|(_, access, _)| !access.may_read()) {
@@ -98,10 +104,10 @@ impl Tab {
         true
     }
 
-    pub(super) fn fence_patterns(&self) -> Vec<Value> {
+    pub(super) fn site_rule_patterns(&self) -> Vec<Value> {
         let overrides = self.overrides();
-        let kinds = ["Document", "XHR", "Ping"].into_iter().filter(|_| self.is_fenced());
-        let denied = overrides.fences.iter().flat_map(|(_, fence)| fence.denied_globs());
+        let kinds = ["Document", "XHR", "Ping"].into_iter().filter(|_| self.has_site_rules());
+        let denied = overrides.site_rules.iter().flat_map(|(_, site_rules)| site_rules.denied_globs());
         kinds
             .map(|kind| json!({ "resourceType": kind }))
             .chain(denied.map(|glob| json!({ "urlPattern": glob })))
@@ -120,7 +126,7 @@ impl Tab {
     /// Pages, frames and our own requests keep to every rule. What a page loads for itself keeps only to `deny`, and
     /// posts nothing to a guarded site, as most pages need other hosts to work.
     pub(super) fn stops(&self, paused: &Value) -> bool {
-        if !self.is_fenced() || paused.get("responseStatusCode").is_some() {
+        if !self.has_site_rules() || paused.get("responseStatusCode").is_some() {
             return false;
         }
         let (url, method) = (paused["request"].text("url"), paused["request"].text("method"));
@@ -136,17 +142,18 @@ impl Tab {
             Access::Unlisted => is_document || is_own,
             Access::Denied => true,
         };
-        let holds = |(_, fence): &(String, Fence)| match fence.holds {
-            Holds::Always => true,
-            Holds::DuringCalls => self.calls.get() > 0,
-            Holds::Never => false,
+        let holds = |(_, site_rules): &(String, EffectiveRules)| match site_rules.holds {
+            Enforcement::Always => true,
+            Enforcement::DuringCalls => self.calls.get() > 0,
+            Enforcement::Never => false,
         };
         // Once the person has gone to a closed site, it has to work for them.
-        let is_persons = if is_top { !self.overrides().fences.iter().any(holds) } else { self.is_on_closed_site() };
+        let is_persons = if is_top { !self.overrides().site_rules.iter().any(holds) } else { self.is_on_closed_site() };
         let stops = is_closed && !is_persons;
         let mut state = self.state.borrow_mut();
         if is_top || is_own {
-            state.hop = Some(Hop { url: url.to_owned(), is_get, stopped_as: stops.then_some(access) });
+            state.blocked_navigation =
+                Some(BlockedNavigation { url: url.to_owned(), is_get, stopped_as: stops.then_some(access) });
         }
         if is_top && !stops {
             state.is_bound_for_closed_site = !access.may_read();
@@ -156,7 +163,7 @@ impl Tab {
     }
 
     pub fn is_on_closed_site(&self) -> bool {
-        if !self.is_fenced() {
+        if !self.has_site_rules() {
             return false;
         }
         let state = self.state();
@@ -165,13 +172,13 @@ impl Tab {
     }
 
     /// The latest, if nobody has taken it yet.
-    pub fn take_hop(&self) -> Option<Hop> {
-        self.state.borrow_mut().hop.take()
+    pub fn take_blocked_navigation(&self) -> Option<BlockedNavigation> {
+        self.state.borrow_mut().blocked_navigation.take()
     }
 
     /// Whether the event tells of a closed site, and so must not be captured.
     pub(super) fn is_withheld(&self, Event { session, method, params }: &Event) -> bool {
-        if !self.is_fenced() {
+        if !self.has_site_rules() {
             return false;
         }
         match method.as_str() {
@@ -204,7 +211,7 @@ impl Tab {
 
     /// Until it is dropped, the next request for `url` counts as ours, wherever it is redirected to.
     pub fn requesting(&self, url: &str) -> impl Drop {
-        self.take_hop();
+        self.take_blocked_navigation();
         self.own_requests.borrow_mut().push((url.to_owned(), Value::Null));
         tabroost_base::sync::Finally(move || {
             let mut own = self.own_requests.borrow_mut();

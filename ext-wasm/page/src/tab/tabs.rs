@@ -125,7 +125,7 @@ impl Tabs {
     /// The tabs in which an earlier run of the worker was intercepting requests.
     pub fn left_intercepting(&self) -> Vec<Session> {
         let inherited = self.inherited.borrow();
-        let pauses = |overrides: Overrides| !overrides.rules.is_empty() || !overrides.fences.is_empty();
+        let pauses = |overrides: Overrides| !overrides.rules.is_empty() || !overrides.site_rules.is_empty();
         let left = inherited.iter().filter(|(_, memory)| pauses(overrides_in(Some(memory))));
         left.map(|(id, _)| Session::of_tab(self.ports.chrome.clone(), *id)).collect()
     }
@@ -178,8 +178,8 @@ impl Tabs {
         let was_last = |tab: Rc<Tab>| tab.views.borrow_mut().remove(client).is_some() && tab.views.borrow().is_empty();
         if self.get(id).map_or_else(|| self.inherited.borrow().contains_key(&id), was_last) {
             self.detach(id);
-        } else if let Some(tab) = self.get(id).filter(|tab| tab.replace_fence(client, None)) {
-            self.ports.spawn(async move { tab.apply_fences().await });
+        } else if let Some(tab) = self.get(id).filter(|tab| tab.replace_site_rules(client, None)) {
+            self.ports.spawn(async move { tab.apply_site_rules().await });
         }
     }
 

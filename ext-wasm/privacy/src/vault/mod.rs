@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::output::{Output, Shown};
 use tabroost_protocol::Result;
-use tabroost_protocol::lend::{Contents, Lend};
+use tabroost_protocol::host_request::{Contents, HostRequest};
 use tabroost_protocol::secrets::Secret;
 
 use crate::known::Known;
@@ -200,32 +200,32 @@ impl Vault {
     }
 
     /// What is on its way to a file or a server.
-    pub fn mask_loan(&self, request: &mut Lend) {
+    pub fn mask_host_request(&self, request: &mut HostRequest) {
         match request {
-            Lend::WriteText { text, .. } => self.seen.mask_in_file(text),
-            Lend::PostJson { body, .. } | Lend::AskModel { body, .. } => self.seen.mask_in_message(body),
+            HostRequest::WriteText { text, .. } => self.seen.mask_in_file(text),
+            HostRequest::PostJson { body, .. } | HostRequest::AskModel { body, .. } => self.seen.mask_in_message(body),
             _ => {}
         }
         match request {
             _ if self.is_empty() => {}
-            Lend::SaveArtifact(artifact) => match &mut artifact.contents {
+            HostRequest::SaveArtifact(artifact) => match &mut artifact.contents {
                 Contents::Text(text) => self.mask(text),
                 Contents::Base64(text) => self.mask_base64(text),
             },
-            Lend::WriteText { text, .. } | Lend::WriteInHome { text, .. } => self.mask(text),
-            Lend::PostJson { body, .. } | Lend::AskModel { body, .. } | Lend::Crux { query: body, .. } => {
-                self.mask_json(body)
-            }
-            Lend::Crawlio(request) => request.body.iter_mut().for_each(|body| self.mask_json(body)),
-            Lend::ReadFile { .. }
-            | Lend::ListProfiles
-            | Lend::SwitchProfile { .. }
-            | Lend::ChooseModel { .. }
-            | Lend::ListFolder { .. }
-            | Lend::ReadText { .. }
-            | Lend::Ocr { .. }
-            | Lend::RereadSecrets
-            | Lend::Pipe(_) => {}
+            HostRequest::WriteText { text, .. } | HostRequest::WriteInHome { text, .. } => self.mask(text),
+            HostRequest::PostJson { body, .. }
+            | HostRequest::AskModel { body, .. }
+            | HostRequest::Crux { query: body, .. } => self.mask_json(body),
+            HostRequest::Crawlio(request) => request.body.iter_mut().for_each(|body| self.mask_json(body)),
+            HostRequest::ReadFile { .. }
+            | HostRequest::ListProfiles
+            | HostRequest::SwitchProfile { .. }
+            | HostRequest::ChooseModel { .. }
+            | HostRequest::ListFolder { .. }
+            | HostRequest::ReadText { .. }
+            | HostRequest::Ocr { .. }
+            | HostRequest::RereadSecrets
+            | HostRequest::Pipe(_) => {}
         }
     }
 }

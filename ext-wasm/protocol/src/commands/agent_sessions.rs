@@ -2,14 +2,14 @@
 
 choices! {
     Look { Aria = "aria", Screenshot = "screenshot", Page = "page", All = "all" }
-    Deed {
+    SessionAction {
         Navigate = "navigate", Click = "click", Hover = "hover", InsertText = "insertText", Type = "type", Fill = "fill",
         Select = "select", Scroll = "scroll", Key = "key", Press = "press", Command = "command", Evaluate = "evaluate",
         MoveMouse = "move_mouse",
     }
-    Heading { Up = "up", Down = "down", Left = "left", Right = "right" }
+    ScrollDirection { Up = "up", Down = "down", Left = "left", Right = "right" }
     ArtifactKind { Snapshot = "snapshot", Screenshot = "screenshot", Page = "page", Action = "action" }
-    Fate { Handoff = "handoff", Deliverable = "deliverable" }
+    TabDisposition { Handoff = "handoff", Deliverable = "deliverable" }
 }
 
 fields! {
@@ -38,7 +38,7 @@ fields! {
 
     SessionStep with aim: Aim {
         /// What to do.
-        action: Deed,
+        action: SessionAction,
         /// Another place to give selector or ref.
         target: Option<Aim>,
         /// CSS pixels from the viewport's left edge, for move_mouse or click.
@@ -58,7 +58,7 @@ fields! {
         /// submit, selectAll, undo, redo, delete, copy, cut or paste.
         command: Option<String> [1..=100],
         /// Where to scroll.
-        direction: Heading = "down",
+        direction: ScrollDirection = "down",
         /// Pixels to scroll.
         amount: f64 [1..=100_000] = 600,
         /// Replace what the field holds. fill always does.
@@ -73,7 +73,7 @@ fields! {
         /// One of the session's tabs.
         tab_id: i32 [1..=2_147_483_647],
         /// Why the person gets it.
-        status: Fate,
+        status: TabDisposition,
     }
 }
 
@@ -142,7 +142,7 @@ family! {
     scope: Browser, effect: Read, timeout_ms: 55_000, example: {"sessionId": "as_1f"};
 
     /// Do one action in an agent session's tab.
-    "agent_session_action" => SessionAction with of: InSession, step: SessionStep {}
+    "agent_session_action" => SessionActionCommand with of: InSession, step: SessionStep {}
     scope: Browser, effect: Write, timeout_ms: 45_000, example: {"sessionId": "as_1f", "action": "click", "ref": "e3"};
 
     /// Do several actions in an agent session's tab, in order.

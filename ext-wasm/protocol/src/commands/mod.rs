@@ -24,7 +24,6 @@ pub mod performance;
 pub mod person;
 pub mod reading;
 pub mod recording;
-pub mod resident;
 pub mod routines;
 pub mod schedules;
 pub mod screenshot;
@@ -40,6 +39,7 @@ pub mod tabs_frames;
 pub mod targets;
 pub mod tracking;
 pub mod traffic;
+pub mod training;
 pub mod visual;
 pub mod wait;
 
@@ -76,7 +76,7 @@ families! {
     targets,
     visual,
     semantic,
-    resident,
+    training,
     bundles,
     recording,
     routines,

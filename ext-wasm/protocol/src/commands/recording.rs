@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::resident::Limits;
+use super::training::Limits;
 
 family! {
     "recording";

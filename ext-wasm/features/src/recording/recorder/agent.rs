@@ -8,7 +8,7 @@ use tabroost_call::context::TabCx;
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::{Effect, Result};
 
-use super::{Live, Recorder, effects, traffic};
+use super::{ActiveRecording, Recorder, effects, traffic};
 use crate::recording::run::{Call, Part, Step};
 use crate::steps::action::Action;
 use crate::steps::template::each_string;
@@ -85,7 +85,7 @@ fn without_refs(args: &mut Value, steps: &[Step]) {
     }
 }
 
-fn complete(live: &Live, index: usize, mut args: Value, steps: &[usize], result: &Result<Output>) {
+fn complete(live: &ActiveRecording, index: usize, mut args: Value, steps: &[usize], result: &Result<Output>) {
     let steps: Vec<Step> = steps.iter().map(|at| live.run.borrow().steps[*at].clone()).collect();
     args.as_object_mut().into_iter().for_each(|args| drop(args.shift_remove("tabId")));
     without_refs(&mut args, &steps);

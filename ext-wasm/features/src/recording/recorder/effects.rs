@@ -1,8 +1,8 @@
 //! What a step changed on the page.
 
-use tabroost_page::tab::{Reading, Tab};
+use tabroost_page::tab::{ReadOptions, Tab};
 
-use super::Live;
+use super::ActiveRecording;
 use crate::recording::run::Part;
 use crate::steps::wording;
 
@@ -11,8 +11,8 @@ const MOST_TEXTS: usize = 8;
 const READ_MS: f64 = 5000.0;
 
 /// Reads the page, and credits `step` with the texts that are new since the last read.
-pub(super) async fn note_changes(live: &Live, tab: &Tab, step: Option<usize>) {
-    let read = live.env.ports.within(READ_MS, tab.answer_if_staying(tab.read(Reading::default()))).await;
+pub(super) async fn note_changes(live: &ActiveRecording, tab: &Tab, step: Option<usize>) {
+    let read = live.env.ports.within(READ_MS, tab.answer_if_staying(tab.read(ReadOptions::default()))).await;
     let Some(Ok(Some(page))) = read.filter(|_| live.is_recording()) else { return };
     let (visit, title) = (live.visit_of(tab.id), live.secrets.borrow().text(page.title()));
     if let Some(known) = live.run.borrow_mut().visits.get_mut(visit).filter(|known| known.title != title) {

@@ -9,7 +9,7 @@ use tabroost_page::tab::{Tab, WORLD_NAME};
 use tabroost_privacy::redact::REDACTED;
 
 use super::lifecycle::bind;
-use super::{Live, Recorder, effects, lifecycle, messages, traffic};
+use super::{ActiveRecording, Recorder, effects, lifecycle, messages, traffic};
 use crate::recording::run::{Step, StopReason};
 use crate::recording::secrets::Hints;
 use crate::steps::action::Action;
@@ -23,7 +23,7 @@ const POPUP_MS: f64 = 5000.0;
 
 /// How a tab's top frame is being navigated.
 #[derive(Default)]
-pub(super) struct Travel {
+pub(super) struct Navigating {
     /// When the page last asked for a navigation itself.
     pub asked_at: f64,
     /// One that the browser began: when, of what type, and to where.
@@ -52,14 +52,14 @@ pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<String
         }
         "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => traffic::note_log(&live, &tab),
         "Page.frameRequestedNavigation" if is_top(params.text("frameId")) && params["disposition"] == "currentTab" => {
-            live.watch(tab.id, |watch| watch.travel.asked_at = live.now());
+            live.watch(tab.id, |watch| watch.navigating.asked_at = live.now());
         }
         "Page.frameStartedNavigating" if is_top(params.text("frameId")) => live.watch(tab.id, |watch| {
             // The page's asking goes untold while the debugger is cut off.
-            let is_asked = live.now() < std::mem::take(&mut watch.travel.asked_at) + REQUEST_MS
+            let is_asked = live.now() < std::mem::take(&mut watch.navigating.asked_at) + REQUEST_MS
                 || tab.was_cut_since(live.now() - UNTOLD_MS);
             let begun = (live.now(), params.text("navigationType").to_owned(), params.text("url").to_owned());
-            watch.travel.begun = (!is_asked).then_some(begun);
+            watch.navigating.begun = (!is_asked).then_some(begun);
         }),
         "Page.frameNavigated" if params["frame"].get("parentId").is_none() && session.is_none() => {
             let frame = &params["frame"];
@@ -72,7 +72,7 @@ pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<String
         "Page.domContentEventFired" => super::spare_route::open(&tab),
         "Page.frameStoppedLoading" => {
             let step = live.last_step_in(tab.id);
-            live.errand(async move |live| effects::note_changes(live, &tab, step).await);
+            live.spawn_tracked(async move |live| effects::note_changes(live, &tab, step).await);
         }
         "Page.javascriptDialogOpening" => {
             live.watch(tab.id, |watch| watch.dialog = tab.dialog());
@@ -85,16 +85,16 @@ pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<String
 }
 
 /// The step that what happens in the tab now is a consequence of.
-pub(super) fn recent_step(live: &Live, tab: TabId) -> Option<usize> {
+pub(super) fn recent_step(live: &ActiveRecording, tab: TabId) -> Option<usize> {
     live.last_step_in(tab).filter(|step| live.now() < live.run.borrow().steps[*step].at + CONSEQUENCE_MS)
 }
 
-fn arrive(live: &Rc<Live>, tab: &Tab, url: &str) {
+fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str) {
     let place = live.place_of(tab.id);
     let left = live.run.borrow().visits.iter().rfind(|visit| Some(visit.tab) == place).map(|visit| visit.url.clone());
     let url = live.secrets.borrow_mut().url(url);
     let by_browser = live.watch(tab.id, |watch| {
-        let Travel { begun, ahead, asked_at } = &mut watch.travel;
+        let Navigating { begun, ahead, asked_at } = &mut watch.navigating;
         let (at, kind, typed) = begun.take().filter(|(at, ..)| *asked_at < at - REQUEST_MS)?;
         // A tab's first page is where it starts, not a step.
         let left = left.clone()?;
@@ -111,10 +111,10 @@ fn arrive(live: &Rc<Live>, tab: &Tab, url: &str) {
         };
         Some(Step::new(at, action))
     });
-    live.watch(tab.id, |watch| watch.travel.asked_at = 0.0);
+    live.watch(tab.id, |watch| watch.navigating.asked_at = 0.0);
     let step = match by_browser {
         Some(step) => live.add_step(tab.id, step),
-        None => recent_step(live, tab.id).inspect(|_| live.watch(tab.id, |watch| watch.travel.ahead.clear())),
+        None => recent_step(live, tab.id).inspect(|_| live.watch(tab.id, |watch| watch.navigating.ahead.clear())),
     };
     if let Some(step) = step {
         traffic::credit_documents(live, tab.id, step);
@@ -126,7 +126,7 @@ fn arrive(live: &Rc<Live>, tab: &Tab, url: &str) {
     }
 }
 
-fn answer(live: &Rc<Live>, tab: &Tab, params: &Value) {
+fn answer(live: &Rc<ActiveRecording>, tab: &Tab, params: &Value) {
     let dialog = live.watch(tab.id, |watch| watch.dialog.take());
     let message = dialog.as_ref().map(|dialog| dialog.message.clone()).unwrap_or_default();
     let (accept, typed) = (params["result"] == true, params.text("userInput"));
@@ -155,7 +155,7 @@ pub fn on_tabs_changed(recorder: &Recorder, event: &str) {
         }
     }
     if event != "tabs.onCreated" && live.tabs().is_empty() {
-        live.clone().errand(async |live| {
+        live.clone().spawn_tracked(async |live| {
             // A tab is detached before it is closed.
             live.env.ports.runtime.sleep(100.0).await;
             let open = live.env.browser.tabs().await.unwrap_or_default();
@@ -167,7 +167,7 @@ pub fn on_tabs_changed(recorder: &Recorder, event: &str) {
     }
 }
 
-impl Live {
+impl ActiveRecording {
     /// The browser also names an opener for a tab that the person opens for something else.
     fn may_open_tab(&self, step: usize) -> bool {
         let step = &self.run.borrow().steps[step];

@@ -12,8 +12,8 @@ use tabroost_page::tab::{Tab, WORLD_NAME};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::Result;
 
-use super::{HOLDER, Live, MEMORY, RETRY_MS, Recorder, UNSTORED, effects, messages};
-use crate::recording::run::{FinalState, Head, Part, Run, Status, StopReason, VERSION, storage};
+use super::{ActiveRecording, HOLDER, MEMORY, RETRY_MS, Recorder, UNSTORED, effects, messages};
+use crate::recording::run::{FinalState, Part, RecordingState, Run, RunHeader, StopReason, VERSION, storage};
 use crate::recording::secrets::Secrets;
 
 /// `recorder/outbox.ts` has the same name.
@@ -25,15 +25,20 @@ const ANSWER_MS: f64 = 1500.0;
 const GRACE_MS: f64 = 500.0;
 
 /// Starts to record in the head's first tab, which must be attached. Hold the recorder's turn.
-pub async fn begin(recorder: &Rc<Recorder>, head: Head) -> Result<Rc<Live>> {
+pub async fn begin(recorder: &Rc<Recorder>, head: RunHeader) -> Result<Rc<ActiveRecording>> {
     recorder.store_ended().await?;
     let (now, mut secrets) = (recorder.env.ports.now(), Secrets::default());
-    let head =
-        Head { version: VERSION, started_at: now, updated_at: now, target_url: secrets.url(&head.target_url), ..head };
+    let head = RunHeader {
+        version: VERSION,
+        started_at: now,
+        updated_at: now,
+        target_url: secrets.url(&head.target_url),
+        ..head
+    };
     let run = Run { head, ..Run::default() };
     recorder.env.ports.store.write(run.writes([])).await?;
     recorder.env.ports.remember(&began_key(&run.head.id), true.into());
-    let live = Live::install(recorder, run, secrets);
+    let live = ActiveRecording::install(recorder, run, secrets);
     live.make_room().await;
     for tab in live.tabs() {
         live.join(&tab).await;
@@ -58,11 +63,11 @@ pub fn restore(recorder: &Rc<Recorder>, remembered: &Value) -> impl Future<Outpu
     async move {
         if let Some(id) = memory["id"].as_str()
             && let Ok(run) = storage::load(&*recorder.env.ports.store, id).await
-            && run.head.status == Status::Recording
+            && run.head.status == RecordingState::Recording
         {
             match serde_json::from_value(memory["secrets"].take()) {
                 Ok(secrets) => {
-                    let live = Live::install(&recorder, run, secrets);
+                    let live = ActiveRecording::install(&recorder, run, secrets);
                     unstored.iter().for_each(|(tab, json)| messages::recover(&live, *tab, json));
                     live.run.borrow().head.tabs.clone().into_iter().for_each(|id| live.adopt(id));
                 }
@@ -74,11 +79,11 @@ pub fn restore(recorder: &Rc<Recorder>, remembered: &Value) -> impl Future<Outpu
 }
 
 /// Without the secrets that the run has learnt, all that it went on to record could hold them.
-async fn give_up(recorder: &Recorder, mut head: Head) {
+async fn give_up(recorder: &Recorder, mut head: RunHeader) {
     head.end(StopReason::TabDisconnected, head.updated_at);
     let why =
         "The recording stopped early, as it lost track of the secrets to leave out. Every step until then is kept.";
-    (head.status, head.last_error) = (Status::Error, Some(why.to_owned()));
+    (head.status, head.last_error) = (RecordingState::Error, Some(why.to_owned()));
     head.tabs
         .iter()
         .for_each(|tab| drop(recorder.env.browser.call("action.setBadgeText", json!([{ "tabId": tab, "text": "" }]))));
@@ -92,7 +97,7 @@ async fn interrupt_abandoned(recorder: &Recorder) -> Result<()> {
     let _turn = recorder.turn.turn().await;
     let (store, live) = (&*recorder.env.ports.store, recorder.live().map(|live| live.id.clone()));
     for head in storage::heads(store).await? {
-        if head.status == Status::Recording && Some(&head.id) != live.as_ref() {
+        if head.status == RecordingState::Recording && Some(&head.id) != live.as_ref() {
             let mut run = Run { head, ..Run::default() };
             run.head.end(StopReason::TabDisconnected, run.head.updated_at);
             // Their ids now belong to other tabs.
@@ -117,10 +122,10 @@ async fn keep_storing(recorder: Rc<Recorder>) {
     }
 }
 
-impl Head {
+impl RunHeader {
     fn end(&mut self, reason: StopReason, at: f64) {
         let is_cut_off = matches!(reason, StopReason::TabClosed | StopReason::TabDisconnected);
-        self.status = if is_cut_off { Status::Interrupted } else { Status::Stopped };
+        self.status = if is_cut_off { RecordingState::Interrupted } else { RecordingState::Stopped };
         (self.stop_reason, self.stopped_at) = (Some(reason), Some(at));
     }
 }
@@ -129,14 +134,14 @@ pub(super) fn bind(session: &Session) {
     session.post("Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD_NAME }));
 }
 
-impl Live {
+impl ActiveRecording {
     fn install(recorder: &Rc<Recorder>, run: Run, secrets: Secrets) -> Rc<Self> {
         let ends_in = run.head.started_at + run.head.max_duration_sec * 1000.0 - recorder.env.ports.now();
-        let (watches, dirty, unstored, heard, typed, errands, changed, flushing) = Default::default();
+        let (watches, dirty, unstored, heard, typed, tracked_tasks, changed, flushing) = Default::default();
         let size = |write| if let Write::Put(_, text) = write { text.len() } else { 0 };
         let bytes = Cell::new(run.writes(run.parts()).into_iter().map(size).sum());
         let (id, run, secrets) = (run.head.id.clone(), RefCell::new(run), RefCell::new(secrets));
-        let _residence = recorder.env.reside();
+        let _keep_alive = recorder.env.keep_alive();
         let live = Rc::new(Self {
             id,
             run,
@@ -148,11 +153,11 @@ impl Live {
             unstored,
             heard,
             typed,
-            errands,
+            tracked_tasks,
             bytes,
             changed,
             flushing,
-            _residence,
+            _keep_alive,
         });
         recorder.live.replace(Some(live.clone()));
         live.remember();
@@ -169,7 +174,7 @@ impl Live {
 
     /// Attaches to one of the run's tabs, and records there.
     pub(super) fn adopt(self: &Rc<Self>, id: TabId) {
-        self.errand(async move |live| match live.env.tabs.attach(id).await {
+        self.spawn_tracked(async move |live| match live.env.tabs.attach(id).await {
             Ok(tab) => live.join(&tab).await,
             Err(_) if live.tabs().is_empty() => live.stop_soon(StopReason::TabClosed),
             Err(_) => {}
@@ -178,9 +183,9 @@ impl Live {
 
     async fn join(self: &Rc<Self>, tab: &Rc<Tab>) {
         tab.view_of(HOLDER).needs_every_event.set(true);
-        self.tabs().iter().for_each(|other| tab.keep_fences_of(other, HOLDER));
+        self.tabs().iter().for_each(|other| tab.keep_site_rules_of(other, HOLDER));
         // The person works in it, and may go on after the run.
-        self.env.opened.forget(tab.id);
+        self.env.owned_tabs.forget(tab.id);
         tab.sessions().iter().for_each(bind);
         let armed: Vec<_> =
             tab.open_documents().iter().map(|document| document.call::<Value>("record", self.options())).collect();
@@ -221,7 +226,7 @@ impl Live {
 
     /// For a run whose start failed.
     pub fn discard(&self) {
-        self.run.borrow_mut().head.status = Status::Error;
+        self.run.borrow_mut().head.status = RecordingState::Error;
         self.changed.notify();
         self.recorder.live.take();
         self.env.ports.remember(MEMORY, Value::Null);
@@ -279,7 +284,7 @@ impl Live {
             let run = self.run.borrow();
             let mut awaited = run.steps.last().into_iter().flat_map(|step| &step.effects.requests);
             awaited.any(|caused| run.requests[caused.request].duration_ms.is_none()) && !tabs.is_empty()
-                || self.errands.get() > 0
+                || self.tracked_tasks.get() > 0
                 || tabs.iter().any(is_loading)
         };
         self.changed.until(|| (!is_busy()).then_some(())).await;

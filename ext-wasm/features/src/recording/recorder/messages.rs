@@ -10,11 +10,11 @@ use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
 use tabroost_privacy::redact::REDACTED;
 
-use super::{Live, effects, states, traffic};
+use super::{ActiveRecording, effects, states, traffic};
 use crate::recording::run::{Step, StopReason};
 use crate::recording::secrets::Hints;
 use crate::steps::action::Action;
-use crate::steps::identity::Sighting;
+use crate::steps::identity::RecordedElement;
 
 #[derive(Deserialize)]
 struct Message {
@@ -35,8 +35,8 @@ struct Done {
     key: String,
     /// An `Action` without its elements.
     action: Value,
-    target: Option<Sighting>,
-    to: Option<Sighting>,
+    target: Option<RecordedElement>,
+    to: Option<RecordedElement>,
     label: String,
     point: Option<[f64; 2]>,
     hints: Option<Hints>,
@@ -51,7 +51,7 @@ struct Work {
     quiet: bool,
 }
 
-pub(super) fn receive(live: &Rc<Live>, tab: &Rc<Tab>, json: &str) {
+pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
     let Ok(message) = serde_json::from_str::<Message>(json) else {
         return live.warn("A message from the page could not be read, so a step may be missing.");
     };
@@ -72,31 +72,31 @@ pub(super) fn receive(live: &Rc<Live>, tab: &Rc<Tab>, json: &str) {
         traffic::credit_work(live, tab, step, report.unwrap_or_default());
         if quiet {
             let tab = tab.clone();
-            live.errand(async move |live| effects::note_changes(live, &tab, Some(step)).await);
+            live.spawn_tracked(async move |live| effects::note_changes(live, &tab, Some(step)).await);
         }
     } else if let Some(facts) = message.state {
         states::note(live, message.at, facts);
     } else if message.traverse.is_some() {
-        live.watch(tab.id, |watch| watch.travel.asked_at = live.now());
+        live.watch(tab.id, |watch| watch.navigating.asked_at = live.now());
     } else if message.stop.is_some() {
         live.stop_soon(StopReason::Manual);
     }
 }
 
 /// A step that an earlier run of the worker received and did not get to store.
-pub(super) fn recover(live: &Rc<Live>, tab: TabId, json: &str) {
+pub(super) fn recover(live: &Rc<ActiveRecording>, tab: TabId, json: &str) {
     if let Ok(Message { step: Some(done), at, .. }) = serde_json::from_str(json) {
         live.unstored.borrow_mut().push((tab, json.to_owned()));
         step(live, tab, at, done);
     }
 }
 
-fn step_called(live: &Live, key: &str) -> Option<usize> {
+fn step_called(live: &ActiveRecording, key: &str) -> Option<usize> {
     live.run.borrow().steps.iter().rposition(|step| step.key == key)
 }
 
 /// Whether a typed value is a secret, in which case it is learnt.
-fn judge(live: &Live, key: &str, hints: &Hints, value: &str) -> bool {
+fn judge(live: &ActiveRecording, key: &str, hints: &Hints, value: &str) -> bool {
     let (mut typed, mut secrets, run) = (live.typed.borrow_mut(), live.secrets.borrow_mut(), live.run.borrow());
     let last = run.steps.last().filter(|step| step.secret);
     // A code is often typed into a row of boxes, of which only the first says what it is.
@@ -116,14 +116,14 @@ fn judge(live: &Live, key: &str, hints: &Hints, value: &str) -> bool {
     true
 }
 
-fn step(live: &Rc<Live>, tab: TabId, at: f64, done: Done) {
+fn step(live: &Rc<ActiveRecording>, tab: TabId, at: f64, done: Done) {
     let Done { key, mut action, target, to, label, point, hints, hidden } = done;
     let secret = hints.is_some_and(|hints| judge(live, &key, &hints, action.text("value")));
     if secret {
         action["value"] = REDACTED.into();
     }
     let mut known = step_called(live, &key);
-    let mut target = target.map(Sighting::target);
+    let mut target = target.map(RecordedElement::target);
     let opener = live.last_step_in(tab).filter(|_| hidden);
     if let Some(opener) = opener
         && let Action::Click { target: button, .. } | Action::Upload { target: button, .. } =
@@ -131,7 +131,7 @@ fn step(live: &Rc<Live>, tab: TabId, at: f64, done: Done) {
     {
         (known, target) = (Some(opener), Some(button.clone()));
     }
-    for (field, target) in [("target", target), ("to", to.map(Sighting::target))] {
+    for (field, target) in [("target", target), ("to", to.map(RecordedElement::target))] {
         target.inspect(|target| action[field] = json!(target));
     }
     let Ok(action) = serde_json::from_value(action) else {

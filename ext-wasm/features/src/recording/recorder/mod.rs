@@ -18,7 +18,7 @@ pub use events::{on_debugger_event, on_tabs_changed};
 pub use lifecycle::{begin, knows_tabs_of, restore};
 use serde_json::{Value, json};
 use tabroost_base::sync::{Queue, Signal};
-use tabroost_call::context::{Env, Residence};
+use tabroost_call::context::{Env, KeepAlive};
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::{Dialog, Tab};
@@ -26,7 +26,7 @@ use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::limits;
-use super::run::{Head, Part, Run, Status, Step, StopReason, storage};
+use super::run::{Part, RecordingState, Run, RunHeader, Step, StopReason, storage};
 use super::secrets::{Secrets, may_begin_card_number};
 use crate::steps::action::Action;
 
@@ -44,9 +44,9 @@ const CAPS_MS: f64 = 5000.0;
 
 pub struct Recorder {
     pub env: Rc<Env>,
-    live: RefCell<Option<Rc<Live>>>,
+    live: RefCell<Option<Rc<ActiveRecording>>>,
     /// A run that has stopped, until the store has all of it.
-    ended: RefCell<Option<Rc<Live>>>,
+    ended: RefCell<Option<Rc<ActiveRecording>>>,
     /// Held while a run starts, stops or is deleted.
     pub turn: Queue,
 }
@@ -59,7 +59,7 @@ impl Recorder {
 }
 
 impl Recorder {
-    pub fn live(&self) -> Option<Rc<Live>> {
+    pub fn live(&self) -> Option<Rc<ActiveRecording>> {
         self.live.borrow().clone()
     }
 
@@ -109,14 +109,14 @@ pub async fn load(recorder: &Recorder, id: &str) -> Result<Run> {
 pub async fn mark_saved(recorder: &Recorder, id: &str) -> Result<()> {
     let _turn = recorder.turn.turn().await;
     let head = storage::head(&*recorder.env.ports.store, id).await?;
-    if head.status == Status::Recording {
+    if head.status == RecordingState::Recording {
         return Ok(());
     }
-    storage::save_head(&*recorder.env.ports.store, Head { is_saved: true, ..head }).await
+    storage::save_head(&*recorder.env.ports.store, RunHeader { is_saved: true, ..head }).await
 }
 
 /// The run that is being recorded.
-pub struct Live {
+pub struct ActiveRecording {
     pub id: String,
     pub run: RefCell<Run>,
     env: Rc<Env>,
@@ -132,19 +132,19 @@ pub struct Live {
     /// The values of the latest secret steps, by their keys.
     typed: RefCell<Vec<(String, String)>>,
     /// Bodies and pages that are being read.
-    errands: Cell<usize>,
+    tracked_tasks: Cell<usize>,
     /// How much it holds besides its steps.
     bytes: Cell<usize>,
     changed: Signal,
     /// A flush that fails takes its parts back, so none may overtake it.
     flushing: Queue,
-    _residence: Residence,
+    _keep_alive: KeepAlive,
 }
 
 /// What is going on in one of the run's tabs.
 #[derive(Default)]
 struct Watch {
-    travel: events::Travel,
+    navigating: events::Navigating,
     traffic: traffic::Seen,
     /// The page as it was when the last step's changes were noted.
     page: Option<Rc<Item>>,
@@ -153,7 +153,7 @@ struct Watch {
     dialog: Option<Dialog>,
 }
 
-impl Live {
+impl ActiveRecording {
     fn now(&self) -> f64 {
         self.env.ports.now()
     }
@@ -168,7 +168,7 @@ impl Live {
     }
 
     fn is_recording(&self) -> bool {
-        self.run.borrow().head.status == Status::Recording
+        self.run.borrow().head.status == RecordingState::Recording
     }
 
     /// Those that are still attached.
@@ -243,12 +243,12 @@ impl Live {
     }
 
     /// Work that a stop waits for.
-    fn errand(self: &Rc<Self>, work: impl AsyncFnOnce(&Rc<Self>) + 'static) {
+    fn spawn_tracked(self: &Rc<Self>, work: impl AsyncFnOnce(&Rc<Self>) + 'static) {
         let live = self.clone();
-        live.errands.update(|count| count + 1);
+        live.tracked_tasks.update(|count| count + 1);
         self.env.ports.spawn(async move {
             work(&live).await;
-            live.errands.update(|count| count - 1);
+            live.tracked_tasks.update(|count| count - 1);
             live.changed.notify();
         });
     }

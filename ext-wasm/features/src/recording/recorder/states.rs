@@ -6,7 +6,7 @@ use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_privacy::redact::{REDACTED, Secrecy};
 
-use super::Live;
+use super::ActiveRecording;
 use crate::recording::run::Part;
 use crate::recording::secrets::{Hints, Secrets, is_secret_name, may_begin_card_number};
 use crate::steps::action::Target;
@@ -28,7 +28,7 @@ fn storage(entries: &[Value], keeps_values: bool, secrets: &mut Secrets) -> Valu
     entries.iter().map(entry).collect::<Map<_, _>>().into()
 }
 
-pub(super) fn note(live: &Live, at: f64, mut facts: Value) {
+pub(super) fn note(live: &ActiveRecording, at: f64, mut facts: Value) {
     let (mut run, mut secrets) = (live.run.borrow_mut(), live.secrets.borrow_mut());
     let is_repeat = |state: &Value| state["ts"] == at && state["reason"] == facts["reason"];
     if !run.head.logs_state || facts["url"] == "about:blank" || run.states.iter().any(is_repeat) {

@@ -11,7 +11,7 @@ use tabroost_chrome::debugger::{Session, TabId};
 use tabroost_page::capture::network;
 use tabroost_page::tab::Tab;
 
-use super::{Live, events};
+use super::{ActiveRecording, events};
 use crate::recording::run::{Body, Caused, Log, Part, Request};
 use crate::steps::action::Action;
 use crate::steps::wording::is_analytics;
@@ -37,7 +37,7 @@ pub(super) struct Seen {
     logs: usize,
 }
 
-impl Live {
+impl ActiveRecording {
     fn has_room_within(&self, limit: usize, part: &impl Serialize) -> bool {
         let bytes = self.bytes.get() + serde_json::to_string(part).map_or(0, |json| json.len());
         self.bytes.set(if bytes <= limit { bytes } else { self.bytes.get() });
@@ -59,7 +59,7 @@ fn header<'a>(headers: &'a Value, name: &str) -> &'a str {
     found.and_then(|(_, value)| value.as_str()).unwrap_or_default()
 }
 
-pub(super) fn note_request(live: &Rc<Live>, tab: &Tab, method: &str, params: &Value) {
+pub(super) fn note_request(live: &Rc<ActiveRecording>, tab: &Tab, method: &str, params: &Value) {
     let id = params.text("requestId");
     match method {
         "Network.requestWillBeSentExtraInfo" if !header(&params["headers"], "cookie").is_empty() => {
@@ -79,12 +79,16 @@ pub(super) fn note_request(live: &Rc<Live>, tab: &Tab, method: &str, params: &Va
                 .iter()
                 .filter(|request| request.request_id == id && request.url.starts_with("http"))
                 .collect();
-            for (at, hop) in hops.iter().enumerate().skip(hops.len().saturating_sub(2)) {
+            for (at, blocked_navigation) in hops.iter().enumerate().skip(hops.len().saturating_sub(2)) {
                 let is_last = at + 1 == hops.len();
-                let index =
-                    keep(live, tab, hop, if is_last { id.to_owned() } else { format!("{id}.redirect{}", at + 1) });
+                let index = keep(
+                    live,
+                    tab,
+                    blocked_navigation,
+                    if is_last { id.to_owned() } else { format!("{id}.redirect{}", at + 1) },
+                );
                 if let Some(index) = index.filter(|_| is_last && method == "Network.loadingFinished") {
-                    fetch_body(live, hop, index);
+                    fetch_body(live, blocked_navigation, index);
                 }
             }
             if method.starts_with("Network.loading") {
@@ -96,7 +100,7 @@ pub(super) fn note_request(live: &Rc<Live>, tab: &Tab, method: &str, params: &Va
 }
 
 /// Adds the request to the run, or brings it up to date there.
-fn keep(live: &Live, tab: &Tab, captured: &network::Request, request_id: String) -> Option<usize> {
+fn keep(live: &ActiveRecording, tab: &Tab, captured: &network::Request, request_id: String) -> Option<usize> {
     let (known, cookies) = live.watch(tab.id, |watch| {
         (
             watch.traffic.requests.get(&captured.number).copied(),
@@ -157,7 +161,7 @@ fn keep(live: &Live, tab: &Tab, captured: &network::Request, request_id: String)
 }
 
 /// Which step led to a page is known only once it has arrived. A frame's counts if it is a form being sent.
-fn note_document(live: &Live, tab: &Tab, captured: &network::Request, index: usize) {
+fn note_document(live: &ActiveRecording, tab: &Tab, captured: &network::Request, index: usize) {
     let is_top = tab.state().frames.top().is_some_and(|top| top.id == captured.frame);
     match events::recent_step(live, tab.id).filter(|_| captured.method == "POST") {
         Some(step) => credit(live, step, index),
@@ -166,7 +170,7 @@ fn note_document(live: &Live, tab: &Tab, captured: &network::Request, index: usi
     }
 }
 
-pub(super) fn credit_documents(live: &Live, tab: TabId, step: usize) {
+pub(super) fn credit_documents(live: &ActiveRecording, tab: TabId, step: usize) {
     let since = live.run.borrow().steps[step].at - 50.0;
     for index in live.watch(tab, |watch| std::mem::take(&mut watch.traffic.documents)) {
         if live.run.borrow().requests[index].at >= since {
@@ -175,7 +179,7 @@ pub(super) fn credit_documents(live: &Live, tab: TabId, step: usize) {
     }
 }
 
-fn cause_of(live: &Live, request: usize) -> Option<usize> {
+fn cause_of(live: &ActiveRecording, request: usize) -> Option<usize> {
     live.run
         .borrow()
         .steps
@@ -183,14 +187,19 @@ fn cause_of(live: &Live, request: usize) -> Option<usize> {
         .rposition(|step| step.effects.requests.iter().any(|caused| caused.request == request))
 }
 
-fn credit(live: &Live, step: usize, request: usize) {
+fn credit(live: &ActiveRecording, step: usize, request: usize) {
     if cause_of(live, request).is_none() {
         let Request { method, url, status, .. } = live.run.borrow().requests[request].clone();
         live.edit_step(step, |step| step.effects.requests.push(Caused { request, method, url, status }));
     }
 }
 
-pub(super) fn credit_where(live: &Live, tab: &Tab, step: usize, is_caused: impl Fn(&network::Request) -> bool) {
+pub(super) fn credit_where(
+    live: &ActiveRecording,
+    tab: &Tab,
+    step: usize,
+    is_caused: impl Fn(&network::Request) -> bool,
+) {
     for request in tab.capture.borrow().requests.iter().filter(|request| carries_data(request) && is_caused(request)) {
         let Some(index) = live.watch(tab.id, |watch| watch.traffic.requests.get(&request.number).copied()) else {
             continue;
@@ -214,7 +223,7 @@ pub(super) fn credit_where(live: &Live, tab: &Tab, step: usize, is_caused: impl 
 }
 
 /// `report` is the tracker's account of a person's step.
-pub(super) fn credit_work(live: &Live, tab: &Tab, step: usize, report: Report) {
+pub(super) fn credit_work(live: &ActiveRecording, tab: &Tab, step: usize, report: Report) {
     let capture = tab.capture.borrow();
     let nearest = |(url, at): &(String, f64)| {
         let same = capture
@@ -232,7 +241,7 @@ pub(super) fn credit_work(live: &Live, tab: &Tab, step: usize, report: Report) {
     });
 }
 
-fn fetch_body(live: &Rc<Live>, captured: &network::Request, index: usize) {
+fn fetch_body(live: &Rc<ActiveRecording>, captured: &network::Request, index: usize) {
     if !carries_data(captured) || is_analytics(&captured.url) || live.run.borrow().head.is_session {
         return;
     }
@@ -248,7 +257,7 @@ fn fetch_body(live: &Rc<Live>, captured: &network::Request, index: usize) {
     }
     if !is_repeat {
         let (session, id, size) = (captured.session.clone(), captured.request_id.clone(), captured.size);
-        live.errand(async move |live| {
+        live.spawn_tracked(async move |live| {
             let body = if size > MAX_FETCHED_BYTES { Err("It is over 5 MB.") } else { read_body(&session, &id).await };
             store_body(live, index, body);
         });
@@ -264,7 +273,7 @@ async fn read_body(session: &Session, id: &str) -> Result<String, &'static str> 
         .ok_or("It is not text, so it could not be checked for secrets.")
 }
 
-fn store_body(live: &Live, index: usize, body: Result<String, &str>) {
+fn store_body(live: &ActiveRecording, index: usize, body: Result<String, &str>) {
     let mime_type = live.run.borrow().requests[index].mime_type.clone();
     let body = body.map(|text| {
         let mut text = live.secrets.borrow_mut().body(&text, &mime_type);
@@ -277,7 +286,7 @@ fn store_body(live: &Live, index: usize, body: Result<String, &str>) {
     live.touch(Part::Request(index));
 }
 
-pub(super) fn note_log(live: &Live, tab: &Tab) {
+pub(super) fn note_log(live: &ActiveRecording, tab: &Tab) {
     let capture = tab.capture.borrow();
     let Some(log) = capture.logs.iter().next_back() else { return };
     // A worker that takes over is told of the old messages again.

@@ -17,7 +17,7 @@ pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
-    pub head: Head,
+    pub head: RunHeader,
     pub visits: Vec<Visit>,
     pub steps: Vec<Step>,
     pub calls: Vec<Call>,
@@ -29,7 +29,7 @@ pub struct Run {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum RecordingState {
     #[default]
     Recording,
     Stopped,
@@ -64,7 +64,7 @@ impl StopReason {
 /// What is known of a run without loading its parts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Head {
+pub struct RunHeader {
     pub version: u32,
     pub id: String,
     /// The RecordingSession's UUID.
@@ -85,7 +85,7 @@ pub struct Head {
     /// The client that started it, and the tab that it had before.
     pub client: String,
     pub earlier_tab: Option<TabId>,
-    pub status: Status,
+    pub status: RecordingState,
     pub stop_reason: Option<StopReason>,
     pub started_at: f64,
     pub updated_at: f64,
@@ -264,7 +264,7 @@ impl Step {
     }
 }
 
-impl Head {
+impl RunHeader {
     pub fn shortfall(&self) -> Option<&'static str> {
         self.stop_reason.and_then(StopReason::shortfall)
     }
@@ -289,7 +289,7 @@ impl Head {
             "interactions": self.interactions,
             "stateEvents": self.state_events,
             "captureStorageValues": self.capture_storage_values,
-            "hasBundle": self.status != Status::Recording,
+            "hasBundle": self.status != RecordingState::Recording,
             "lastError": self.last_error,
             "warnings": self.all_warnings(),
             "evicted": self.evicted,

@@ -6,7 +6,7 @@ use tabroost_base::store::{Store, Write};
 use tabroost_base::text::quoted;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{Head, Run, VERSION};
+use super::{Run, RunHeader, VERSION};
 
 pub const HEADS: &str = "run/";
 pub const PARTS: &str = "part/";
@@ -58,13 +58,13 @@ impl Run {
 }
 
 /// The newest first.
-pub async fn heads(store: &(dyn Store + 'static)) -> Result<Vec<Head>> {
-    let mut heads: Vec<Head> = store.load_all(HEADS, VERSION).await?;
+pub async fn heads(store: &(dyn Store + 'static)) -> Result<Vec<RunHeader>> {
+    let mut heads: Vec<RunHeader> = store.load_all(HEADS, VERSION).await?;
     heads.sort_by(|a, b| b.started_at.total_cmp(&a.started_at));
     Ok(heads)
 }
 
-pub async fn head(store: &(dyn Store + 'static), id: &str) -> Result<Head> {
+pub async fn head(store: &(dyn Store + 'static), id: &str) -> Result<RunHeader> {
     let missing = || format!("There is no run {}. robot_training_status lists those that are kept.", quoted(id, 100));
     store.load(&format!("{HEADS}{id}"), VERSION).await?.ok_or_else(|| Problem::new(Code::NotFound, missing()))
 }
@@ -84,7 +84,7 @@ pub async fn load(store: &(dyn Store + 'static), id: &str) -> Result<Run> {
         states: list(store, id, "state").await?,
     };
     // While a run is recorded, its states overwrite the oldest in turn.
-    if run.head.status != super::Status::Recording {
+    if run.head.status != super::RecordingState::Recording {
         run.states.sort_by_key(|state| state.number("id") as u64);
     }
     Ok(run)
@@ -95,7 +95,7 @@ pub async fn bytes(store: &(dyn Store + 'static), id: &str) -> Result<usize> {
 }
 
 /// Stores a change to a run that has ended. Hold the recorder's turn.
-pub async fn save_head(store: &(dyn Store + 'static), head: Head) -> Result<()> {
+pub async fn save_head(store: &(dyn Store + 'static), head: RunHeader) -> Result<()> {
     Ok(store.write(Run { head, ..Run::default() }.writes([])).await?)
 }
 

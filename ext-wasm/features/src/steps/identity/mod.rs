@@ -30,7 +30,7 @@ pub struct Context {
 /// An element that is being used, and its rivals: the others of its role and name.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Sighting {
+pub struct RecordedElement {
     pub role: String,
     pub name: String,
     pub frame: String,
@@ -85,7 +85,7 @@ impl Context {
     }
 }
 
-impl Sighting {
+impl RecordedElement {
     /// The few texts that tell the row from its rivals' and are likely to stay.
     fn row(&self) -> Vec<String> {
         let names_itself =

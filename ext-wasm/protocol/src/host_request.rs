@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Lend {
+pub enum HostRequest {
     /// Answers with a [`LocalFile`], which holds the bytes only if `contents` is set.
     ReadFile {
         path: String,
@@ -68,7 +68,7 @@ pub enum Lend {
     },
     /// One request to the Crawlio app. Answers with `{status, data, retryAfterSeconds}`.
     Crawlio(crate::script::crawlio::Request),
-    /// Asked of the host, which reads the keychain again and tells its surroundings before it answers.
+    /// Asked of the host, which reads the keychain again and sends a new `HostInfo` before it answers.
     RereadSecrets,
     /// Asked of the host. Fails as `unsupported` unless tabroost launched the browser.
     Pipe(Pipe),
