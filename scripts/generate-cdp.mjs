@@ -79,10 +79,11 @@ function applySubset(items) {
   let last = '';
   return lines.map((line) => {
     const [, id, kind, fields, reply] =
-      /^(\w+\.\w+)(?: = (raw|method|event|type))?(?::(.*?))?(?: ->(.*))?$/.exec(line) ?? fail(`cannot read: ${line}`);
+      /^(\w+\.\w+)(?: = (raw|stored|method|event|type))?(?::(.*?))?(?: ->(.*))?$/.exec(line) ??
+      fail(`cannot read: ${line}`);
     if (id <= last) fail(`${id} must come once, and before ${last}.`);
     last = id;
-    if (kind && kind !== 'raw') {
+    if (['method', 'event', 'type'].includes(kind)) {
       if (items.has(id)) fail(`the package has ${id}, so remove \`= ${kind}\`.`);
       const [domain, name] = id.split('.');
       items.set(id, { domain, name, kind, fields: [], reply: kind === 'method' ? [] : undefined });
@@ -90,6 +91,7 @@ function applySubset(items) {
     const item = items.get(id) ?? fail(`the package lacks ${id}. If Chrome has it, declare it with \`= method\`.`);
     if (kind === 'raw' && item.kind !== 'type') fail(`${id} is not a type. Mark its fields as raw.`);
     if (kind === 'raw') return Object.assign(item, { type: 'raw', fields: undefined });
+    item.isStored = kind === 'stored';
     item.fields = selectFields(id, item.fields, fields);
     item.reply = selectFields(id, item.reply, reply);
     return item;
@@ -158,8 +160,8 @@ function writeStruct(name, fields, owner, isDecoded) {
 
 const [methods, events] = ['method', 'event'].map((kind) => listed.filter((item) => item.kind === kind));
 const [sent, decoded] = [new Set(), new Set()];
-for (const { fields, reply, domain } of methods) {
-  reach(fields, domain, { found: sent });
+for (const { fields, reply, domain, isStored } of methods) {
+  reach(fields, domain, { found: isStored ? decoded : sent });
   reach(reply, domain, { found: decoded });
 }
 for (const { fields, domain } of events) reach(fields, domain, { found: decoded });
@@ -175,7 +177,7 @@ function writeItem(item) {
   if (item.kind === 'event') return `${writeStruct(name, item.fields, item, true)}\nimpl ${name} { pub ${constant} }\n`;
   const hasReply = item.reply.length > 0;
   return [
-    item.fields.length ? writeStruct(name, item.fields, item, false) : `no_parameters!(${name});\n`,
+    item.fields.length ? writeStruct(name, item.fields, item, item.isStored) : `no_parameters!(${name});\n`,
     `impl crate::Method for ${name} { ${constant} type Reply = ${hasReply ? `${name}Reply` : 'crate::Empty'}; }\n`,
     hasReply ? writeStruct(`${name}Reply`, item.reply, item, true) : '',
   ].join('\n');
@@ -188,21 +190,17 @@ function writeIndex(modules) {
     #[derive(Clone, Debug)]
     pub enum Event {
       ${each((variant, path) => `${variant}(Box<${path}>),`)}
+      /// An event outside the subset.
+      Other,
     }
 
     impl Event {
-      /// \`params\` is JSON. \`None\` for an event outside the subset.
-      pub fn decode(method: &str, params: &str) -> serde_json::Result<Option<Self>> {
-        Ok(Some(match method {
+      /// \`params\` is JSON.
+      pub fn decode(method: &str, params: &str) -> serde_json::Result<Self> {
+        Ok(match method {
           ${each((variant, path) => `${path}::NAME => Self::${variant}(serde_json::from_str(params)?),`)}
-          _ => return Ok(None),
-        }))
-      }
-
-      pub fn name(&self) -> &'static str {
-        match self {
-          ${each((variant, path) => `Self::${variant}(_) => ${path}::NAME,`)}
-        }
+          _ => Self::Other,
+        })
       }
     }\n`;
 }

@@ -25,7 +25,8 @@ fn the_newest_rule_that_matches_decides() {
         ("GET", "https://a.test/api?x=1", "Fetch.failRequest"),
         ("GET", "https://b.test/?https://a.test/", "Fetch.continueRequest"),
     ] {
-        assert_eq!(rules.answer(&json!({ "method": method, "url": url })).method, expected, "{method} {url}");
+        let paused = serde_json::from_value(json!({ "request": { "method": method, "url": url } })).unwrap();
+        assert_eq!(rules.answer(&paused).call.method, expected, "{method} {url}");
     }
 }
 

@@ -7,7 +7,8 @@ use tabroost_act::settle::causes::{Causes, Report};
 use tabroost_act::settle::passing::Passing;
 use tabroost_base::ports::Chrome;
 use tabroost_base::sync::Queue;
-use tabroost_chrome::debugger::{Event, Session, call_chrome, is_document_gone};
+use tabroost_cdp::Event;
+use tabroost_chrome::debugger::{Session, call_chrome, is_document_gone};
 use tabroost_page::capture::{Capture, console};
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -34,7 +35,7 @@ fn capture_of(requests: &[(&str, &str, f64)]) -> Capture {
         let params =
             json!({ "requestId": id.to_string(), "type": kind, "wallTime": at / 1000.0, "request": { "url": url } });
         let session = Session::of_tab(Rc::new(Refusing("")), 1);
-        capture.on_event(Event { session, method: "Network.requestWillBeSent".into(), params }, *at);
+        capture.on_event(&session, &Event::decode("Network.requestWillBeSent", &params.to_string()).unwrap(), *at);
     }
     capture
 }
@@ -91,9 +92,18 @@ fn the_capture_is_bounded_and_keeps_its_numbers() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_unreadable_event_leaves_a_warning_in_the_console() {
+    let mut capture = Capture::default();
+    capture.note_unreadable("Page.frameNavigated", 5.0);
+    let log = capture.logs.iter().next().unwrap();
+    assert_eq!((log.level, &*log.source, log.stamp.at), ("warning", "tabroost", 5.0));
+    assert!(log.text.contains("Page.frameNavigated"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn console_arguments_read_as_in_devtools() {
     let args = [json!("%cTook %d ms, 100%"), json!("color: red"), json!(7), Value::Null]
-        .map(|value| json!({ "value": value }));
+        .map(|value| serde_json::from_value(json!({ "value": value })).unwrap());
     assert_eq!(console::format(&args), "Took 7 ms, 100% null");
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::{Method, css, dom, overlay, page};
 use tabroost_chrome::debugger::Session;
 use tabroost_page::tab::{Document, Running, World};
 use tabroost_protocol::Result;
@@ -13,33 +14,54 @@ use crate::locate;
 /// How deep `@import` rules are followed across origins.
 const IMPORT_ROUNDS: usize = 4;
 
-/// Turns on `DOM`, which the other two need, and then `domain`.
-pub async fn enable(cx: &TabCx, session: &Session, domain: &str) -> Result<()> {
-    cx.tab.set_running(Running::Inspector, true);
-    session.post("DOM.enable", json!({}));
-    cx.tab.answer(session.send(&format!("{domain}.enable"), json!({}))).await.map(drop)
+#[derive(Clone, Copy)]
+pub enum Domain {
+    Dom,
+    Css,
+    Overlay,
 }
 
-/// Calls a method that takes an element's `nodeId`.
-pub async fn call_on(cx: &TabCx, target: &Target, method: &str, mut params: Value) -> Result<Value> {
+/// Turns on `DOM`, which the other two need, and then `domain`.
+pub async fn enable(cx: &TabCx, session: &Session, domain: Domain) -> Result<()> {
+    cx.tab.set_running(Running::Inspector, true);
+    session.post(dom::Enable);
+    let enabled = match domain {
+        Domain::Dom => cx.tab.send(session, dom::Enable),
+        Domain::Css => cx.tab.send(session, css::Enable),
+        Domain::Overlay => cx.tab.send(session, overlay::Enable),
+    };
+    enabled.await.map(drop)
+}
+
+/// Sends the call of `domain` that `make` builds from an element's `nodeId`.
+pub async fn call_on<M: Method>(
+    cx: &TabCx,
+    target: &Target,
+    domain: Domain,
+    make: impl FnOnce(i64) -> M,
+) -> Result<M::Reply> {
+    let (session, node_id) = node_of(cx, target, domain).await?;
+    cx.tab.send(&session, make(node_id)).await
+}
+
+async fn node_of(cx: &TabCx, target: &Target, domain: Domain) -> Result<(Session, i64)> {
     let element = locate::locate(cx, target).await?;
     let session = element.document.session();
-    enable(cx, session, method.split('.').next().unwrap_or_default()).await?;
-    let call = async {
-        let ids = json!({ "backendNodeIds": [element.backend_id().await?] });
-        let push = || session.send("DOM.pushNodesByBackendIdsToFrontend", ids.clone());
+    enable(cx, session, domain).await?;
+    let node_id = async {
+        let backend_id = element.backend_id().await?;
+        let push = || session.send(dom::PushNodesByBackendIdsToFrontend { backend_node_ids: vec![backend_id] });
         // Asking for the document is needed once, and each time drops the pseudo-classes that were forced.
-        let mut pushed = match push().await {
+        let pushed = match push().await {
             Ok(pushed) => pushed,
             Err(_) => {
-                session.post("DOM.getDocument", json!({ "depth": 0 }));
+                session.post(dom::GetDocument { depth: Some(0) });
                 push().await?
             }
         };
-        params["nodeId"] = pushed["nodeIds"][0].take();
-        session.send(method, params).await
+        Ok(pushed.node_ids.first().copied().unwrap_or_default())
     };
-    cx.tab.answer(call).await
+    Ok((session.clone(), cx.tab.answer(node_id).await?))
 }
 
 /// Calls an export of `page/inspect` until it has been given the stylesheets that it names as `unread`.
@@ -50,10 +72,9 @@ pub async fn with_stylesheets(cx: &TabCx, document: &Document, export: &str, arg
         facts = cx.tab.run_script(document, World::Isolated, "inspect", export, json!([argument, texts])).await?;
         let mut has_more = false;
         for url in facts.list("unread").iter().filter_map(Value::as_str) {
-            let read =
-                document.session().send("Page.getResourceContent", json!({ "frameId": document.frame, "url": url }));
-            if let Ok(mut sheet) = cx.tab.answer(read).await {
-                (texts[url], has_more) = (sheet["content"].take(), true);
+            let read = page::GetResourceContent { frame_id: document.frame.clone(), url: url.to_owned() };
+            if let Ok(sheet) = cx.tab.send(document.session(), read).await {
+                (texts[url], has_more) = (sheet.content.into(), true);
             }
         }
         if !has_more {

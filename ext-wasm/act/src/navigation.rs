@@ -1,10 +1,11 @@
 //! Loading pages.
 
 use futures::FutureExt;
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::json;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
+use tabroost_cdp::{network, page};
+use tabroost_chrome::debugger::Session;
 use tabroost_page::tab::{Tab, resend_refusal};
 use tabroost_privacy::site_rules::{Access, origin_of};
 use tabroost_protocol::{Code, Problem, Result};
@@ -13,9 +14,32 @@ use crate::settle::{Action, Settled};
 
 const WARNING_TRIES: usize = 3;
 
+pub enum Destination {
+    Address(String),
+    Reload { ignore_cache: bool },
+    HistoryEntry(i64),
+}
+
+impl Destination {
+    /// Empty unless it is given by its address.
+    fn url(&self) -> &str {
+        if let Self::Address(url) = self { url } else { "" }
+    }
+
+    /// Gives the network's error, if Chrome tells one.
+    async fn send(&self, session: &Session) -> Result<Option<String>> {
+        let sent = match *self {
+            Self::Address(ref url) => return Ok(session.send(page::Navigate { url: url.clone() }).await?.error_text),
+            Self::Reload { ignore_cache } => session.send(page::Reload { ignore_cache: Some(ignore_cache) }),
+            Self::HistoryEntry(entry_id) => session.send(page::NavigateToHistoryEntry { entry_id }),
+        };
+        sent.await.map(|_| None)
+    }
+}
+
 /// `resend` allows a form to be sent again, which is a write.
 pub async fn reload<'a>(action: &'a Action<'a>, ignore_cache: bool, resend: bool) -> Result<Settled<'a>> {
-    let (cx, reloaded) = (action.cx, navigate(action, "Page.reload", json!({ "ignoreCache": ignore_cache })));
+    let (cx, reloaded) = (action.cx, navigate(action, Destination::Reload { ignore_cache }));
     if resend {
         cx.check_write_to(&cx.tab.url())?;
         return reloaded.await;
@@ -23,9 +47,9 @@ pub async fn reload<'a>(action: &'a Action<'a>, ignore_cache: bool, resend: bool
     let is_likely = match cx.tab.was_posted() {
         Some(was_posted) => was_posted,
         None => {
-            let history = cx.tab.session.send("Page.getNavigationHistory", json!({})).await.unwrap_or_default();
-            let entry = &history["entries"][history.number("currentIndex") as usize];
-            matches!(entry.text("transitionType"), "form_submit" | "reload")
+            let history = cx.tab.session.send(page::GetNavigationHistory).await.unwrap_or_default();
+            let entry = history.entries.get(history.current_index.max(0) as usize);
+            entry.is_some_and(|entry| matches!(entry.transition_type.as_str(), "form_submit" | "reload"))
         }
     };
     cx.tab.without_resending(is_likely, reloaded).await.inspect_err(|problem| {
@@ -40,8 +64,8 @@ async fn check_cookies_go_along(tab: &Tab, url: &str) -> Result<()> {
     if !has_access.is_ok_and(|has| has == false) {
         return Ok(());
     }
-    let stored = tab.session.send("Network.getCookies", json!({ "urls": [url] })).await?;
-    if !stored.list("cookies").iter().any(|cookie| cookie["sameSite"] == "Strict") {
+    let stored = tab.session.send(network::GetCookies { urls: Some(vec![url.to_owned()]) }).await?;
+    if !stored.cookies.iter().any(|cookie| cookie["sameSite"] == "Strict") {
         return Ok(());
     }
     let advice = "Ask the person to set its site access to \"On all sites\" at chrome://extensions.";
@@ -50,18 +74,18 @@ async fn check_cookies_go_along(tab: &Tab, url: &str) -> Result<()> {
     Err(Problem::new(Code::PermissionDenied, message))
 }
 
-/// Sends a command that navigates the tab, and waits for the page that comes of it.
-pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result<Settled<'a>> {
-    let (cx, mut method, mut params) = (action.cx, method, params);
+/// Navigates the tab, and waits for the page that comes of it.
+pub async fn navigate<'a>(action: &'a Action<'a>, mut to: Destination) -> Result<Settled<'a>> {
+    let cx = action.cx;
     loop {
-        cx.admit_site(params.text("url")).await?;
-        let url = if method == "Page.reload" { cx.tab.url() } else { params.text("url").to_owned() };
+        cx.admit_site(to.url()).await?;
+        let url = if matches!(to, Destination::Reload { .. }) { cx.tab.url() } else { to.url().to_owned() };
         check_cookies_go_along(&cx.tab, &url).await?;
         // As it is raised: the person may approve a site while the page loads.
         let site_rules = cx.site_rules();
         cx.enforce_site_rules().await;
         cx.tab.take_blocked_navigation();
-        let settled = load(action, method, params).boxed_local().await;
+        let settled = load(action, &to).boxed_local().await;
         let Some((refusal, blocked_navigation)) = cx
             .tab
             .take_blocked_navigation()
@@ -73,13 +97,13 @@ pub async fn navigate<'a>(action: &'a Action<'a>, method: &str, params: Value) -
         if !blocked_navigation.is_get || site_rules.access(&blocked_navigation.url) != Access::Unapproved {
             return Err(refusal);
         }
-        (method, params) = ("Page.navigate", json!({ "url": blocked_navigation.url }));
+        to = Destination::Address(blocked_navigation.url);
     }
 }
 
-async fn load<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result<Settled<'a>> {
+async fn load<'a>(action: &'a Action<'a>, to: &Destination) -> Result<Settled<'a>> {
     let tab = &action.cx.tab;
-    let url = shorten(params.text("url"), 200);
+    let url = shorten(to.url(), 200);
     action.sending();
     tab.expect_navigation();
     let silent = format!(
@@ -89,8 +113,7 @@ async fn load<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result
     action.cx.waiting_on(Some(Problem::new(Code::NavigationFailed, silent)));
     // Neither a crash nor a hung page stands in the way of leaving it, but a "leave this page?" dialog does.
     let is_held = || (tab.dialog().is_some() || tab.state().ended.is_some()).then_some(());
-    let send =
-        async || tab.changed.unless(is_held, tab.session.send(method, params.clone())).await.unwrap_or(Ok(Value::Null));
+    let send = async || tab.changed.unless(is_held, to.send(&tab.session)).await.unwrap_or(Ok(None));
     let mut reply = send().await;
     // A refused call did nothing. A warning that is only just arriving refuses one, and is not yet there to be left.
     for _ in 0..WARNING_TRIES {
@@ -103,7 +126,7 @@ async fn load<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result
         reply = send().await;
     }
     let reply = reply?;
-    let error = reply.text("errorText");
+    let error = reply.as_deref().unwrap_or_default();
     if error.starts_with("net::ERR_CERT") {
         leave_warning(tab).await?;
         let advice =
@@ -124,7 +147,7 @@ async fn load<'a>(action: &'a Action<'a>, method: &str, params: Value) -> Result
 
 /// Whether it is the page that is shown, not the address, that Chrome refuses. The page's events may not have told us.
 async fn shows_warning(tab: &Tab) -> bool {
-    let probe = tab.session.send("Page.getNavigationHistory", json!({})).await;
+    let probe = tab.session.send(page::GetNavigationHistory).await;
     probe.is_err_and(|problem| problem.code == Code::RestrictedPage)
 }
 
@@ -147,7 +170,7 @@ pub async fn open<'a>(action: &'a Action<'a>, url: &str) -> Result<Settled<'a>> 
     if is_jump {
         stay_alert(action).await;
     }
-    navigate(action, "Page.navigate", json!({ "url": url })).await
+    navigate(action, Destination::Address(url.to_owned())).await
 }
 
 /// For a navigation that may stay within the document. A page that does not answer at once is being left anyway.

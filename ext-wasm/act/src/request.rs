@@ -4,8 +4,8 @@ use serde_json::json;
 use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
+use tabroost_cdp::network;
 use tabroost_chrome::browser::web_url;
-use tabroost_page::tab::SKIP_SERVICE_WORKERS;
 use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::args::Arg;
 use tabroost_protocol::{Code, Problem, Result};
@@ -46,7 +46,7 @@ pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() +
     let mut rules = Rules::default();
     rules.add(Arg::read(empty, "")?, &|_, field| field.to_owned())?;
     own.tab.set_rules(rules).await?;
-    own.tab.set(SKIP_SERVICE_WORKERS, Some(json!({ "bypass": true }))).await?;
+    own.tab.set(Some(network::SetBypassServiceWorker { bypass: true })).await?;
     let mocking = own.tab.requesting(&page);
     navigation::open(&Action::new(&own), &page).await?;
     drop(mocking);

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
+use tabroost_base::sync::Finally;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::page;
+use tabroost_chrome::debugger::Session;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;
@@ -74,15 +77,19 @@ async fn bounds_of(cx: &TabCx, element: &Element) -> Result<Bounds> {
     Ok(bounds)
 }
 
-/// Chrome waits for a frame, which a still page in a background tab never draws. A screencast makes it draw.
-async fn shoot(cx: &TabCx, params: Value) -> Result<Value> {
-    let mut shot = std::pin::pin!(cx.send("Page.captureScreenshot", params));
+/// Makes a tab in the background draw its frames, by a screencast, until the result is dropped.
+pub fn keep_drawing(session: &Session) -> impl Drop {
+    session.post(page::StartScreencast { quality: Some(1), max_width: Some(8), max_height: Some(8) });
+    Finally(|| session.post(page::StopScreencast))
+}
+
+/// Chrome waits for a frame, which a still page in a background tab never draws.
+async fn shoot(cx: &TabCx, call: page::CaptureScreenshot) -> Result<page::CaptureScreenshotReply> {
+    let mut shot = cx.send(call);
     if let Some(shot) = cx.ports().within(FRAME_MS, &mut shot).await {
         return shot;
     }
-    let session = &cx.tab.session;
-    session.post("Page.startScreencast", json!({ "quality": 1, "maxWidth": 8, "maxHeight": 8 }));
-    let _stop = tabroost_base::sync::Finally(|| session.post("Page.stopScreencast", json!({})));
+    let _drawing = keep_drawing(&cx.tab.session);
     shot.await
 }
 
@@ -94,23 +101,21 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
         _ => None,
     };
     let top = cx.tab.top_document().await?;
-    let (view, layout) = futures::future::try_join(
-        cx.tab.ask::<Value>(&top, "viewport", json!([])),
-        cx.send("Page.getLayoutMetrics", json!({})),
-    )
-    .await?;
+    let (view, layout) =
+        futures::future::try_join(cx.tab.ask::<Value>(&top, "viewport", json!([])), cx.send(page::GetLayoutMetrics))
+            .await?;
     let [left, above, width, height, density] = ["x", "y", "width", "height", "density"].map(|key| view.number(key));
     let veil = ScreenMask::draw(cx, Medium::Picture).await?;
     let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],
         (Area::Page, _) => {
-            let (content, most) = (&layout["cssContentSize"], fit.edge / fit.least_scale);
-            let whole = content.number("height").max(height);
+            let (content, most) = (&layout.css_content_size, fit.edge / fit.least_scale);
+            let whole = content.height.max(height);
             notes.extend(
                 (whole > most).then(|| format!("shows the top {most} of the page's {whole} px; scroll for the rest")),
             );
-            [0.0, 0.0, content.number("width").max(width).min(most), whole.min(most)]
+            [0.0, 0.0, content.width.max(width).min(most), whole.min(most)]
         }
         _ => [left, above, width, height],
     };
@@ -120,19 +125,23 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
         || bounds[1] + bounds[3] > above + height;
     let is_viewport = bounds == [left, above, width, height];
     // Chrome takes a clip in CSS pixels times the page's zoom.
-    let zoom = layout["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
+    let zoom = layout.css_visual_viewport.zoom.unwrap_or(1.0);
     let mut scale = (fit.edge / bounds[2].max(bounds[3])).min(fit.best_scale);
 
     for _ in 0..8 {
         let format = if quality.is_some() { "jpeg" } else { "png" };
-        let mut params =
-            json!({ "format": format, "captureBeyondViewport": is_beyond, "optimizeForSpeed": quality.is_some() });
-        quality.inspect(|quality| params["quality"] = (*quality).into());
-        if !is_viewport || scale != density {
+        let clip = (!is_viewport || scale != density).then(|| {
             let [x, y, width, height] = bounds.map(|length| length * zoom);
-            params["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": scale / density });
-        }
-        let Value::String(data) = shoot(cx, params).await?["data"].take() else { break };
+            page::Viewport { x, y, width, height, scale: scale / density }
+        });
+        let call = page::CaptureScreenshot {
+            format: Some(format.to_owned()),
+            quality: quality.map(i64::from),
+            clip,
+            capture_beyond_viewport: Some(is_beyond),
+            optimize_for_speed: Some(quality.is_some()),
+        };
+        let data = shoot(cx, call).await?.data;
         if data.len() <= fit.base64 {
             notes.extend(
                 (scale < 1.0)

@@ -1,16 +1,16 @@
 //! Results that go to a file in the artifact folder, and come back as its path.
 
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::Value;
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::iso;
+use tabroost_cdp::io;
 use tabroost_chrome::debugger::Session;
 use tabroost_protocol::host_request::{Artifact, Contents, HostRequest};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::context::Caller;
 
-const CHUNK_BYTES: usize = 2 << 20;
+const CHUNK_BYTES: i64 = 2 << 20;
 
 pub struct File<'a> {
     caller: &'a Caller,
@@ -114,12 +114,12 @@ impl<'a> File<'a> {
 /// One of the protocol's `IO` streams.
 pub struct Stream {
     session: Session,
-    handle: Value,
+    handle: String,
     has_ended: bool,
 }
 
 impl Stream {
-    pub fn new(session: &Session, handle: Value) -> Self {
+    pub fn new(session: &Session, handle: String) -> Self {
         Self { session: session.clone(), handle, has_ended: false }
     }
 
@@ -127,19 +127,19 @@ impl Stream {
         if self.has_ended {
             return Ok(None);
         }
-        let read = self.session.send("IO.read", json!({ "handle": self.handle, "size": CHUNK_BYTES })).await;
+        let read = self.session.send(io::Read { handle: self.handle.clone(), size: Some(CHUNK_BYTES) }).await;
         let chunk = read.map_err(|problem| match problem.code {
             Code::Unknown => Problem::new(Code::Disconnected, "The data broke off before its end. Call again."),
             _ => problem,
         })?;
-        self.has_ended = chunk["eof"] == true;
-        let kind = if chunk["base64Encoded"] == true { Contents::Base64 } else { Contents::Text };
-        Ok(Some(kind(chunk.text("data").to_owned())))
+        self.has_ended = chunk.eof;
+        let kind = if chunk.base64_encoded == Some(true) { Contents::Base64 } else { Contents::Text };
+        Ok(Some(kind(chunk.data)))
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.session.post("IO.close", json!({ "handle": self.handle }));
+        self.session.post(io::Close { handle: self.handle.clone() });
     }
 }

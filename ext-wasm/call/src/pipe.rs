@@ -1,16 +1,17 @@
 //! A launched browser's own DevTools pipe, which accepts what `chrome.debugger` refuses. In the person's browser, every
 //! call fails as `unsupported`.
 
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
-use tabroost_chrome::debugger::classify;
+use futures::FutureExt;
+use serde_json::Value;
+use tabroost_cdp::{Method, target};
+use tabroost_chrome::debugger::{RawCall, Reply, classify};
 use tabroost_protocol::Result;
 use tabroost_protocol::host_request::{Artifact, HostRequest, Pipe, PipeCall};
 
 use crate::context::{Env, TabCx};
 
-fn call(session: Option<String>, method: &str, params: Value) -> PipeCall {
-    PipeCall { session, method: method.to_owned(), params }
+fn in_session(session: Option<String>, RawCall { method, params }: RawCall) -> PipeCall {
+    PipeCall { session, method, params }
 }
 
 async fn ask(env: &Env, request: Pipe) -> Result<Value> {
@@ -18,35 +19,47 @@ async fn ask(env: &Env, request: Pipe) -> Result<Value> {
     reply["error"]["message"].as_str().map(classify).map_or(Ok(reply), Err)
 }
 
-pub async fn to_browser(env: &Env, method: &str, params: Value) -> Result<Value> {
-    Ok(ask(env, Pipe::Call(call(None, method, params))).await?["result"].take())
+async fn result_of(env: &Env, session: Option<String>, call: RawCall) -> Result<String> {
+    Ok(ask(env, Pipe::Call(in_session(session, call))).await?["result"].to_string())
+}
+
+pub fn to_browser<M: Method>(env: &Env, call: M) -> Reply<'_, M::Reply> {
+    Reply::from_json(result_of(env, None, RawCall::of(call)).boxed_local())
 }
 
 /// The browser's latest events of this name, newest first.
-pub async fn events(env: &Env, method: &str) -> Result<Value> {
-    ask(env, Pipe::Events(method.to_owned())).await
+pub fn events<'a, T>(env: &'a Env, name: &str) -> Reply<'a, Vec<T>> {
+    Reply::from_json(ask(env, Pipe::Events(name.to_owned())).map(|events| Ok(events?.to_string())).boxed_local())
 }
 
 /// What is set through it lasts until the tab is reset or detached.
 async fn session_of(cx: &TabCx) -> Result<Option<String>> {
     let _alone = cx.tab.overriding.turn().await;
     if cx.tab.overrides().pipe_session.is_none() {
-        let target = cx.tab.session.send("Target.getTargetInfo", json!({})).await?;
-        let params = json!({ "targetId": target["targetInfo"]["targetId"], "flatten": true });
-        let attached = to_browser(&cx.env, "Target.attachToTarget", params).await?;
-        cx.tab.change(|overrides| overrides.pipe_session = Some(attached.text("sessionId").to_owned()));
+        let target_id = cx.tab.session.send(target::GetTargetInfo).await?.target_info.target_id;
+        let attached = to_browser(&cx.env, target::AttachToTarget { target_id, flatten: Some(true) }).await?;
+        cx.tab.change(|overrides| overrides.pipe_session = Some(attached.session_id));
     }
     Ok(cx.tab.overrides().pipe_session.clone())
 }
 
-pub async fn to_tab(cx: &TabCx, method: &str, params: Value) -> Result<Value> {
-    let request = Pipe::Call(call(session_of(cx).await?, method, params));
-    Ok(cx.tab.answer(ask(&cx.env, request)).await?["result"].take())
+async fn result_in_tab(cx: &TabCx, call: RawCall) -> Result<String> {
+    let session = session_of(cx).await?;
+    cx.tab.answer(result_of(&cx.env, session, call)).await
 }
 
-/// Calls `method`, while the relay writes `field` of each `event` to a file. Gives `{path, bytes, head, held}`.
-pub async fn spool(cx: &TabCx, method: &str, [event, field, hold_after]: [&str; 3], file: Artifact) -> Result<Value> {
-    let call = call(session_of(cx).await?, method, json!({}));
+pub fn to_tab<M: Method>(cx: &TabCx, call: M) -> Reply<'_, M::Reply> {
+    Reply::from_json(result_in_tab(cx, RawCall::of(call)).boxed_local())
+}
+
+/// Makes the call, while the relay writes `field` of each `event` to a file. Gives `{path, bytes, head, held}`.
+pub async fn spool(
+    cx: &TabCx,
+    call: impl Method,
+    [event, field, hold_after]: [&str; 3],
+    file: Artifact,
+) -> Result<Value> {
+    let call = in_session(session_of(cx).await?, RawCall::of(call));
     let request = Pipe::Spool {
         call,
         event: event.to_owned(),

@@ -45,7 +45,7 @@ impl StoredRules {
         Self { browser, stored: RefCell::new(stored.unwrap_or_else(closed)) }
     }
 
-    fn save(&self) -> tabroost_chrome::debugger::Sent {
+    fn save(&self) -> tabroost_chrome::debugger::Sent<serde_json::Value> {
         self.browser.call("storage.local.set", json!([{ KEY: *self.stored.borrow() }]))
     }
 

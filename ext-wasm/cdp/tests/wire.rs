@@ -4,14 +4,14 @@ use serde_json::{Value, json};
 use tabroost_cdp::{Event, Method, css, dom, network, page, runtime};
 
 fn decode(method: &str, params: Value) -> Event {
-    Event::decode(method, &params.to_string()).unwrap().unwrap()
+    Event::decode(method, &params.to_string()).unwrap()
 }
 
 #[test]
 fn an_event_may_have_unknown_fields_and_lack_known_ones() {
     let params = json!({ "frame": { "id": "F", "url": "https://a.example/", "later": [1] }, "later": {} });
     let event = decode("Page.frameNavigated", params);
-    assert_eq!(event.name(), page::FrameNavigated::NAME);
+    assert_eq!(page::FrameNavigated::NAME, "Page.frameNavigated");
     let Event::PageFrameNavigated(event) = event else { panic!("{event:?}") };
     assert_eq!((&*event.frame.id, &*event.frame.url), ("F", "https://a.example/"));
     assert_eq!((&*event.r#type, &*event.frame.loader_id, event.frame.parent_id), ("", "", None));
@@ -19,21 +19,25 @@ fn an_event_may_have_unknown_fields_and_lack_known_ones() {
 
 #[test]
 fn an_event_outside_the_subset_is_skipped_and_a_damaged_one_fails() {
-    assert!(Event::decode("Page.somethingNew", "{}").unwrap().is_none());
+    assert!(matches!(decode("Page.somethingNew", json!({})), Event::Other));
     assert!(Event::decode("Page.frameNavigated", r#"{"frame": 1}"#).is_err());
 }
 
 #[test]
 fn odd_numbers_do_not_lose_an_event() {
-    let params = json!({ "timestamp": null, "dataLength": 12.5, "encodedDataLength": 1e30 });
-    let Event::NetworkDataReceived(event) = decode(network::DataReceived::NAME, params) else { panic!() };
-    assert_eq!((event.timestamp, event.data_length, event.encoded_data_length), (0.0, 12, i64::MAX));
+    let params =
+        json!({ "timestamp": null, "redirectResponse": { "status": 12.5 }, "initiator": { "lineNumber": 1e30 } });
+    let Event::NetworkRequestWillBeSent(event) = decode(network::RequestWillBeSent::NAME, params) else { panic!() };
+    assert_eq!(
+        (event.timestamp, event.redirect_response.unwrap().status, event.initiator.line_number),
+        (0.0, 12, Some(i64::MAX))
+    );
 }
 
 #[test]
 fn parameters_leave_out_what_is_not_set() {
-    let evaluate = runtime::Evaluate { expression: "1".into(), return_by_value: Some(true), ..Default::default() };
-    assert_eq!(json!(evaluate), json!({ "expression": "1", "returnByValue": true }));
+    let evaluate = runtime::Evaluate { expression: "1".into(), await_promise: Some(true), ..Default::default() };
+    assert_eq!(json!(evaluate), json!({ "expression": "1", "awaitPromise": true }));
     assert_eq!((page::Enable::NAME, json!(page::Enable)), ("Page.enable", json!({})));
 }
 

@@ -55,7 +55,7 @@ impl Browser {
     }
 
     /// Calls `chrome.<path>(...args)`.
-    pub fn call(&self, path: &str, args: Value) -> Sent {
+    pub fn call(&self, path: &str, args: Value) -> Sent<Value> {
         call_chrome(&*self.0, path, args)
     }
 

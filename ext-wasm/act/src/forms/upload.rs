@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 use tabroost_call::context::Cx;
+use tabroost_cdp::dom;
+use tabroost_page::tab::{object_argument, value_argument};
 use tabroost_protocol::host_request::{HostRequest, LocalFile};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::{Code, Problem, Result};
@@ -42,8 +44,8 @@ pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<E
         if field.disabled {
             return Err(crate::actionability::Obstacle::Disabled.problem(&element));
         }
-        let input = element.document.object("field", element.id.into(), json!({})).await?;
-        (element.document.clone(), json!({ "objectId": input["objectId"] }), field.multiple)
+        let input = element.document.object("field", element.id.into(), Default::default()).await?;
+        (element.document.clone(), object_argument(input), field.multiple)
     } else {
         let since = action.cx.now();
         mouse::click(wait, Press::default()).await?;
@@ -56,12 +58,9 @@ pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<E
         };
         let (_, chooser) =
             tab.ports.within(CHOOSER_MS, opened).await.ok_or_else(|| Problem::new(Code::NotActionable, none()))?;
-        let document = tab
-            .document_in(chooser.params["frameId"].as_str().unwrap_or_default())
-            .await?
-            .unwrap_or(element.document.clone());
-        let input = document.resolve(&chooser.params["backendNodeId"]).await?;
-        (document, input, chooser.params["mode"] == "selectMultiple")
+        let document = tab.document_in(&chooser.frame_id).await?.unwrap_or(element.document.clone());
+        let input = document.resolve(chooser.backend_node_id.unwrap_or_default()).await?;
+        (document, input, chooser.mode == "selectMultiple")
     };
     if files.len() > 1 && !takes_several {
         return Err(Problem::invalid("files", format!("must have one file, as {} takes no more.", element.label)));
@@ -71,14 +70,14 @@ pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<E
     document.post("touch");
     let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
     let named =
-        document.session().send("DOM.setFileInputFiles", json!({ "objectId": input["objectId"], "files": paths }));
+        document.session().send(dom::SetFileInputFiles { object_id: input.object_id.clone(), files: paths.clone() });
     match tab.answer_if_staying(named).await {
         // Unless the person has let the extension read local files, the bytes have to travel.
         Err(problem) if problem.code == Code::Unsupported => {
-            let uploads = json!({ "value": read_files(action.cx, &paths, true).await? });
+            let uploads = value_argument(json!(read_files(action.cx, &paths, true).await?));
             tab.answer_if_staying(document.call_with::<Value>("attachFiles", vec![input, uploads])).await?;
         }
-        named => drop(named?),
+        named => _ = named?,
     }
     Ok(element)
 }

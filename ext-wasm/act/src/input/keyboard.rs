@@ -1,7 +1,8 @@
 //! Pressing keys and typing text.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tabroost_base::text::escaped;
+use tabroost_cdp::input;
 use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
@@ -14,8 +15,15 @@ use crate::settle::Action;
 /// Of a longer text, all but this many characters at its end arrive at once, as if pasted.
 const MAX_KEYED: usize = 1000;
 
-fn event(kind: &str, key: &Key, bits: u32) -> Value {
-    json!({ "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code, "modifiers": bits })
+fn event(kind: &str, key: &Key, bits: u32) -> input::DispatchKeyEvent {
+    input::DispatchKeyEvent {
+        r#type: kind.to_owned(),
+        key: Some(key.key.clone()),
+        code: Some(key.code.clone()),
+        windows_virtual_key_code: Some(key.key_code.into()),
+        modifiers: Some(bits.into()),
+        ..Default::default()
+    }
 }
 
 /// Sends a whole press at once, so that a cancelled call leaves no key held.
@@ -33,7 +41,7 @@ fn send_press(session: &Session, key: &Key, held: Modifiers) -> Vec<Sent> {
     let types = !key.text.is_empty() && !is_shortcut;
     let mut down = event(if types { "keyDown" } else { "rawKeyDown" }, &key, bits);
     if types {
-        down["text"] = key.text.as_str().into();
+        down.text = Some(key.text.clone());
     }
     // On macOS it is the menu that carries these out, and the debugger's keys do not pass the menu.
     let commands = [
@@ -44,7 +52,7 @@ fn send_press(session: &Session, key: &Key, held: Modifiers) -> Vec<Sent> {
         ("KeyZ", if held.shift { "redo" } else { "undo" }),
     ];
     if let Some((_, command)) = commands.iter().find(|(code, _)| held.meta && key.code == *code) {
-        down["commands"] = json!([command]);
+        down.commands = Some(vec![(*command).to_owned()]);
     }
 
     let mut events = Vec::new();
@@ -58,7 +66,7 @@ fn send_press(session: &Session, key: &Key, held: Modifiers) -> Vec<Sent> {
         pressed &= !bit;
         events.push(event("keyUp", modifier, pressed));
     }
-    events.into_iter().map(|event| session.send("Input.dispatchKeyEvent", event)).collect()
+    events.into_iter().map(|event| session.send(event)).collect()
 }
 
 /// `false` if the page stopped or began to leave meanwhile.
@@ -79,7 +87,7 @@ pub async fn press_named(action: &Action<'_>, session: &Session, name: &str) -> 
 
 async fn insert(action: &Action<'_>, session: &Session, text: &str) -> Result<bool> {
     action.sending();
-    delivered(action, vec![session.send("Input.insertText", json!({ "text": text }))]).await
+    delivered(action, vec![session.send(input::InsertText { text: text.to_owned() })]).await
 }
 
 /// Types into the focused field: key by key with `held`, or else all at once.

@@ -6,6 +6,7 @@ use futures::future::{join, ready};
 use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use tabroost_base::sync::{Boxed, Finally};
+use tabroost_cdp::{Event, input};
 use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_page::tab::Document;
 use tabroost_protocol::commands::interaction::Button;
@@ -32,25 +33,29 @@ impl Default for Press {
     }
 }
 
-fn send_move(session: &Session, [x, y]: Point, held: Modifiers) -> Sent {
-    session.send(
-        "Input.dispatchMouseEvent",
-        json!({ "type": "mouseMoved", "x": x, "y": y, "modifiers": modifier_bits(held) }),
-    )
+fn event(kind: &str, [x, y]: Point, held: Modifiers) -> input::DispatchMouseEvent {
+    let modifiers = Some(modifier_bits(held).into());
+    input::DispatchMouseEvent { r#type: kind.to_owned(), x, y, modifiers, ..Default::default() }
 }
 
-fn send_button(session: &Session, kind: &str, [x, y]: Point, press: Press) -> Sent {
+fn send_move(session: &Session, point: Point, held: Modifiers) -> Sent {
+    session.send(event("mouseMoved", point, held))
+}
+
+fn send_button(session: &Session, kind: &str, point: Point, press: Press) -> Sent {
     let bit = match press.button {
         Button::Left => 1,
         Button::Right => 2,
         Button::Middle => 4,
     };
     let is_down = kind != "mouseReleased";
-    let event = json!({
-        "type": kind, "x": x, "y": y, "button": press.button.as_str(), "buttons": if is_down { bit } else { 0 },
-        "clickCount": press.count, "modifiers": modifier_bits(press.held), "force": if is_down { 0.5 } else { 0.0 },
-    });
-    session.send("Input.dispatchMouseEvent", event)
+    session.send(input::DispatchMouseEvent {
+        button: Some(press.button.as_str().to_owned()),
+        buttons: Some(if is_down { bit } else { 0 }),
+        click_count: Some(press.count.into()),
+        force: Some(if is_down { 0.5 } else { 0.0 }),
+        ..event(kind, point, press.held)
+    })
 }
 
 /// Chrome acknowledges and drops input to a document that it has not drawn yet. A move does no harm if repeated, so the
@@ -159,17 +164,20 @@ pub async fn drag(
     let source = from.ready(Needs::Click).await?;
     let in_reach = to.ready_in_place().await?;
     wake(action, &source.element.document, source.point).await?;
-    let mut native_drags = tab.subscribe("Input.dragIntercepted");
-    session.post("Input.setInterceptDrags", json!({ "enabled": true }));
+    let mut native_drags = tab.subscribe(|event| match event {
+        Event::InputDragIntercepted(drag) => Some(drag.data.clone()),
+        _ => None,
+    });
+    session.post(input::SetInterceptDrags { enabled: true });
     let (start, is_held) = (source.page_point, Cell::new(true));
     let _let_go = Finally(|| {
         // A drag that failed ends where it began, which undoes it.
         if is_held.get() {
-            session.post("Input.cancelDragging", json!({}));
+            session.post(input::CancelDragging);
             drop(send_button(session, "mouseMoved", start, Press::default()));
             drop(send_button(session, "mouseReleased", start, Press::default()));
         }
-        session.post("Input.setInterceptDrags", json!({ "enabled": false }));
+        session.post(input::SetInterceptDrags { enabled: false });
     });
 
     action.sending();
@@ -186,11 +194,11 @@ pub async fn drag(
     }
     let mut data: Option<Value> = None;
     let mut step = async |kind: &str, [x, y]: Point| {
-        let arrived = native_drags.next().now_or_never().flatten().map(|mut event| event.params["data"].take());
+        let arrived = native_drags.next().now_or_never().flatten();
         let enters = arrived.is_some();
         data = data.take().or(arrived);
         let native = |kind: &str, data: &Value| {
-            session.send("Input.dispatchDragEvent", json!({ "type": kind, "x": x, "y": y, "data": data }))
+            session.send(input::DispatchDragEvent { r#type: kind.to_owned(), x, y, data: data.clone() })
         };
         let sent = match &data {
             Some(data) => {

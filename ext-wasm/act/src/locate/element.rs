@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use tabroost_cdp::{dom, runtime};
 use tabroost_page::snapshot::{Item, Key, NodeId};
 use tabroost_page::tab::Document;
 use tabroost_protocol::Result;
@@ -65,12 +65,12 @@ impl Element {
     }
 
     /// The id by which the protocol's `DOM`, `CSS` and `Overlay` domains know the element.
-    pub async fn backend_id(&self) -> Result<Value> {
-        let object = self.document.object("element", self.id.into(), json!({})).await?;
-        let (session, id) = (self.document.session(), json!({ "objectId": object["objectId"] }));
-        let described = session.send("DOM.describeNode", id.clone());
-        session.post("Runtime.releaseObject", id);
-        Ok(described.await?["node"]["backendNodeId"].take())
+    pub async fn backend_id(&self) -> Result<i64> {
+        let object_id = self.document.object("element", self.id.into(), Default::default()).await?.object_id;
+        let session = self.document.session();
+        let described = session.send(dom::DescribeNode { object_id: object_id.clone() });
+        session.post(runtime::ReleaseObject { object_id: object_id.unwrap_or_default() });
+        Ok(described.await?.node.backend_node_id)
     }
 
     pub fn key(&self) -> Key {

@@ -1,10 +1,10 @@
 //! The requests that follow a write. They are kept in its record, as the tab's capture ends with the worker.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use tabroost_base::json::Fields;
+use serde_json::{Map, Value};
 use tabroost_base::text::shorten;
-use tabroost_page::capture::network::Request;
+use tabroost_cdp::{Event, network};
+use tabroost_page::capture::network::{Request, request_id_in};
 use tabroost_page::tab::Tab;
 use tabroost_protocol::condition::{Condition, Pattern, RequestTest, Test};
 
@@ -107,39 +107,36 @@ pub fn judge(test: &RequestTest, all: &[Sent]) -> Verdict {
     Verdict { is_final: true, ..verdict }
 }
 
-/// Takes in a `Network` event. Says whether anything changed.
-pub fn note(all: &mut Vec<Sent>, session: Option<&String>, method: &str, params: &Value, takes_new: bool) -> bool {
-    let (id, has_room) = (params.text("requestId"), all.len() < MOST);
-    let known = all.iter_mut().rfind(|sent| sent.request_id == id);
-    match (method, known) {
-        ("Network.requestWillBeSent", known) => {
-            let is_data = matches!(params.text("type"), "XHR" | "Fetch" | "Document" | "Ping");
-            let is_caused = known.as_ref().is_some_and(|blocked_navigation| blocked_navigation.is_caused);
+/// Takes in an event. Says whether anything changed.
+pub fn note(all: &mut Vec<Sent>, session: Option<&String>, event: &Event, takes_new: bool) -> bool {
+    let (id, has_room) = (request_id_in(event), all.len() < MOST);
+    let known = all.iter_mut().rfind(|sent| Some(sent.request_id.as_str()) == id);
+    match (event, known) {
+        (Event::NetworkRequestWillBeSent(begun), known) => {
+            let kind = begun.r#type.as_deref().unwrap_or_default();
+            let is_data = matches!(kind, "XHR" | "Fetch" | "Document" | "Ping");
+            let is_caused = known.as_ref().is_some_and(|hop| hop.is_caused);
             match known {
-                Some(blocked_navigation) => {
-                    (blocked_navigation.status, blocked_navigation.has_ended) =
-                        (params["redirectResponse"].number("status") as u32, true)
+                Some(hop) => {
+                    hop.status = begun.redirect_response.as_ref().map_or(0, |redirect| redirect.status as u32);
+                    hop.has_ended = true;
                 }
                 None if is_data && takes_new && has_room => {}
                 None => return false,
             }
-            let (url, method) =
-                (shorten(params["request"].text("url"), 2000), params["request"].text("method").to_owned());
-            let (at, is_page) = (params.number("wallTime") * 1000.0, params["type"] == "Document" && session.is_none());
-            let sent = Sent {
-                request_id: id.to_owned(),
+            all.push(Sent {
+                request_id: begun.request_id.clone(),
                 session: session.cloned(),
-                url,
-                method,
-                at,
-                is_page,
+                url: shorten(&begun.request.url, 2000),
+                method: begun.request.method.clone(),
+                at: begun.wall_time * 1000.0,
+                is_page: kind == "Document" && session.is_none(),
                 is_caused,
                 ..Sent::default()
-            };
-            all.push(sent);
+            });
         }
-        ("Network.responseReceived", Some(sent)) => sent.status = params["response"].number("status") as u32,
-        ("Network.loadingFinished" | "Network.loadingFailed", Some(sent)) => {
+        (Event::NetworkResponseReceived(answer), Some(sent)) => sent.status = answer.response.status as u32,
+        (Event::NetworkLoadingFinished(_) | Event::NetworkLoadingFailed(_), Some(sent)) => {
             (sent.has_ended, sent.session) = (true, session.cloned())
         }
         _ => return false,
@@ -165,8 +162,9 @@ async fn read_body(tab: &Tab, sent: &Sent, pointers: &[&String]) -> Option<Map<S
     let asked = tab
         .session
         .sibling(sent.session.clone())
-        .send("Network.getResponseBody", json!({ "requestId": sent.request_id }));
+        .send(network::GetResponseBody { request_id: sent.request_id.clone() });
     let reply = tab.ports.within(BODY_MS, asked).await?.ok()?;
-    let body: Value = serde_json::from_str(&tabroost_chrome::debugger::body_text(&reply, "body")?).ok()?;
+    let body: Value =
+        serde_json::from_str(&tabroost_chrome::debugger::body_text(reply.body, reply.base64_encoded)?).ok()?;
     Some(pointers.iter().filter_map(|pointer| Some(((*pointer).clone(), body.pointer(pointer)?.clone()))).collect())
 }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
+use tabroost_cdp::{Event, runtime};
 use tabroost_chrome::debugger::{TabId, exception_text};
+use tabroost_page::capture::network::request_id_in;
 use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
@@ -21,18 +23,15 @@ const DISPATCH_MS: f64 = 250.0;
 /// As long as the tracker follows one action.
 const FOLLOWED_MS: f64 = 120_000.0;
 
-pub fn on_debugger_event(operations: &Operations, tab: TabId, session: Option<&String>, method: &str, params: &Value) {
-    if !method.starts_with("Network.") || method == "Network.dataReceived" {
-        return;
-    }
+pub fn on_debugger_event(operations: &Operations, tab: TabId, session: Option<&String>, event: &Event) {
+    let Some(id) = request_id_in(event) else { return };
     let latest = operations.latest_in(tab);
-    let holder = operations.recent(|record| {
-        record.tab == Some(tab) && record.requests.iter().any(|sent| sent.request_id == params["requestId"])
-    });
+    let holder =
+        operations.recent(|record| record.tab == Some(tab) && record.requests.iter().any(|sent| sent.request_id == id));
     let Some(record) = holder.or(latest) else { return };
     let mut record = record.borrow_mut();
     let takes_new = record.watches_requests() && operations.ports.now() < record.at + FOLLOWED_MS;
-    if requests::note(&mut record.requests, session, method, params, takes_new) {
+    if requests::note(&mut record.requests, session, event, takes_new) {
         operations.remember(&record);
     }
 }
@@ -69,8 +68,8 @@ pub async fn take_baseline(cx: &TabCx, record: &mut super::Record) -> Result<()>
 }
 
 async fn check_syntax(cx: &TabCx, code: &str) -> Result<()> {
-    let params = json!({ "expression": format!("async () => ({code}\n)"), "sourceURL": "", "persistScript": false });
-    match cx.send("Runtime.compileScript", params).await?.get("exceptionDetails") {
+    let call = runtime::CompileScript { expression: format!("async () => ({code}\n)"), ..Default::default() };
+    match &cx.send(call).await?.exception_details {
         Some(details) => Err(tabroost_protocol::Problem::invalid(
             "expect",
             format!("is no JavaScript expression: {}.", shorten(&exception_text(details), 200)),
@@ -83,16 +82,25 @@ async fn evaluate(cx: &TabCx, code: &str) -> Verdict {
     let asked = async {
         let context = cx.tab.context_of(&*cx.document().await?, World::Main)?;
         let expression = format!("(async () => !!await ({code}\n))()");
-        let params = json!({ "expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true, "timeout": ANSWER_MS });
-        cx.tab.answer(context.session.send("Runtime.evaluate", params)).await
+        let call = runtime::Evaluate {
+            expression,
+            unique_context_id: Some(context.unique_id),
+            await_promise: Some(true),
+            timeout: Some(ANSWER_MS),
+            ..Default::default()
+        };
+        cx.tab.send(&context.session, call).await
     };
     match cx.ports().within(ANSWER_MS, asked).await {
-        Some(Ok(reply)) => match reply.get("exceptionDetails") {
+        Some(Ok(reply)) => match &reply.exception_details {
             Some(details) => Verdict::doubt(format!(
                 "it threw {}",
                 shorten(exception_text(details).lines().next().unwrap_or_default(), 200)
             )),
-            None => Verdict::of(reply["result"]["value"] == true, format!("it is {}", reply["result"]["value"])),
+            None => {
+                let value = reply.result.value.unwrap_or_default();
+                Verdict::of(value == true, format!("it is {value}"))
+            }
         },
         Some(Err(problem)) => Verdict::doubt(problem.into_message()),
         None => Verdict::doubt("the page did not answer"),

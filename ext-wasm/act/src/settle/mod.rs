@@ -10,8 +10,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use report::Settled;
-use serde_json::json;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::page;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::{Limits, Page, ReadOptions, opted_out};
 use tabroost_protocol::Result;
@@ -89,7 +89,7 @@ impl<'a> Action<'a> {
 
     fn set_interception(&self, enabled: bool) {
         for session in self.cx.tab.sessions() {
-            session.post("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled }));
+            session.post(page::SetInterceptFileChooserDialog { enabled });
         }
     }
 }

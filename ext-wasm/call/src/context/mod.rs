@@ -13,8 +13,9 @@ use tabroost_base::output::Output;
 use tabroost_base::ports::Ports;
 use tabroost_base::sync::Boxed;
 use tabroost_base::text::shorten;
+use tabroost_cdp::Method;
 use tabroost_chrome::browser::Browser;
-use tabroost_chrome::debugger::TabId;
+use tabroost_chrome::debugger::{Reply, TabId};
 use tabroost_page::tab::{Document, Running, Tab, View};
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_privacy::vault::Vault;
@@ -271,8 +272,8 @@ impl Deref for TabCx {
 
 impl TabCx {
     /// Sends a command to the tab's own session.
-    pub async fn send(&self, method: &str, params: Value) -> Result<Value> {
-        self.tab.answer(self.tab.session.send(method, params)).await
+    pub fn send<M: Method>(&self, call: M) -> Reply<'_, M::Reply> {
+        self.tab.send(&self.tab.session, call)
     }
 
     /// The address of the top document.

@@ -16,8 +16,6 @@ pub struct AxNode {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub properties: Option<Vec<AxProperty>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub parent_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub child_ids: Option<Vec<String>>,
     #[serde(rename = "backendDOMNodeId", skip_serializing_if = "Option::is_none")]
     pub backend_dom_node_id: Option<i64>,
@@ -33,7 +31,6 @@ pub struct AxProperty {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct AxValue {
-    pub r#type: String,
     #[serde(deserialize_with = "crate::lenient::present", skip_serializing_if = "Option::is_none")]
     pub value: Option<serde_json::Value>,
 }
@@ -41,8 +38,6 @@ pub struct AxValue {
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GetFullAxTree {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub depth: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frame_id: Option<String>,
 }

@@ -7,22 +7,11 @@ impl crate::Method for Disable {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Enable {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_scripts_cache_size: Option<f64>,
-}
+no_parameters!(Enable);
 
 impl crate::Method for Enable {
     const NAME: &'static str = "Debugger.enable";
-    type Reply = EnableReply;
-}
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct EnableReply {
-    pub debugger_id: String,
+    type Reply = crate::Empty;
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -40,8 +29,6 @@ impl crate::Method for GetScriptSource {
 #[serde(default, rename_all = "camelCase")]
 pub struct GetScriptSourceReply {
     pub script_source: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bytecode: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]

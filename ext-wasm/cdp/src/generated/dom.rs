@@ -4,15 +4,7 @@
 #[serde(default, rename_all = "camelCase")]
 pub struct DescribeNode {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub backend_node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub object_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub depth: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pierce: Option<bool>,
 }
 
 impl crate::Method for DescribeNode {
@@ -33,12 +25,7 @@ impl crate::Method for Disable {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Enable {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub include_whitespace: Option<String>,
-}
+no_parameters!(Enable);
 
 impl crate::Method for Enable {
     const NAME: &'static str = "DOM.enable";
@@ -50,19 +37,11 @@ impl crate::Method for Enable {
 pub struct GetDocument {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pierce: Option<bool>,
 }
 
 impl crate::Method for GetDocument {
     const NAME: &'static str = "DOM.getDocument";
-    type Reply = GetDocumentReply;
-}
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct GetDocumentReply {
-    pub root: Node,
+    type Reply = crate::Empty;
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -80,18 +59,12 @@ impl crate::Method for GetFrameOwner {
 #[serde(default, rename_all = "camelCase")]
 pub struct GetFrameOwnerReply {
     pub backend_node_id: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_id: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Node {
-    pub node_id: i64,
     pub backend_node_id: i64,
-    pub node_name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frame_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -151,8 +124,6 @@ impl crate::Method for RemoveNode {
 #[serde(default, rename_all = "camelCase")]
 pub struct ResolveNode {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub backend_node_id: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object_group: Option<String>,
@@ -198,10 +169,6 @@ impl crate::Method for SetAttributeValue {
 #[serde(default, rename_all = "camelCase")]
 pub struct SetFileInputFiles {
     pub files: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub backend_node_id: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object_id: Option<String>,
 }

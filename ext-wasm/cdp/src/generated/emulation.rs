@@ -14,16 +14,17 @@ impl crate::Method for ClearGeolocationOverride {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct MediaFeature {
     pub name: String,
     pub value: String,
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetCpuThrottlingRate {
+    #[serde(deserialize_with = "crate::lenient::number")]
     pub rate: f64,
 }
 
@@ -46,7 +47,7 @@ impl crate::Method for SetDeviceMetricsOverride {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetEmulatedMedia {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,14 +81,6 @@ pub struct SetGeolocationOverride {
     pub longitude: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accuracy: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub altitude: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub altitude_accuracy: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub heading: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub speed: Option<f64>,
 }
 
 impl crate::Method for SetGeolocationOverride {
@@ -95,7 +88,7 @@ impl crate::Method for SetGeolocationOverride {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetLocaleOverride {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,7 +100,7 @@ impl crate::Method for SetLocaleOverride {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetTimezoneOverride {
     pub timezone_id: String,
@@ -131,7 +124,7 @@ impl crate::Method for SetTouchEmulationEnabled {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetUserAgentOverride {
     pub user_agent: String,
@@ -148,31 +141,21 @@ impl crate::Method for SetUserAgentOverride {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct UserAgentBrandVersion {
     pub brand: String,
     pub version: String,
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct UserAgentMetadata {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub brands: Option<Vec<UserAgentBrandVersion>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub full_version_list: Option<Vec<UserAgentBrandVersion>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub full_version: Option<String>,
     pub platform: String,
     pub platform_version: String,
     pub architecture: String,
     pub model: String,
     pub mobile: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bitness: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wow64: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub form_factors: Option<Vec<String>>,
 }

@@ -5,15 +5,7 @@
 pub struct ContinueRequest {
     pub request_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub method: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub post_data: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub headers: Option<Vec<HeaderEntry>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub intercept_response: Option<bool>,
 }
 
 impl crate::Method for ContinueRequest {
@@ -33,8 +25,6 @@ impl crate::Method for Disable {
 pub struct Enable {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patterns: Option<Vec<RequestPattern>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub handle_auth_requests: Option<bool>,
 }
 
 impl crate::Method for Enable {
@@ -61,8 +51,6 @@ pub struct FulfillRequest {
     pub response_code: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response_headers: Option<Vec<HeaderEntry>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub binary_response_headers: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,18 +87,12 @@ pub struct RequestPaused {
     pub request: super::network::Request,
     pub frame_id: String,
     pub resource_type: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub response_error_reason: Option<String>,
     #[serde(deserialize_with = "crate::lenient::optional_integer", skip_serializing_if = "Option::is_none")]
     pub response_status_code: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub response_status_text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response_headers: Option<Vec<HeaderEntry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub network_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub redirected_request_id: Option<String>,
 }
 
 impl RequestPaused {

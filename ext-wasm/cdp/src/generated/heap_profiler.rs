@@ -10,18 +10,7 @@ impl AddHeapSnapshotChunk {
     pub const NAME: &'static str = "HeapProfiler.addHeapSnapshotChunk";
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct TakeHeapSnapshot {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub report_progress: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub treat_global_objects_as_roots: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub capture_numeric_value: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expose_internals: Option<bool>,
-}
+no_parameters!(TakeHeapSnapshot);
 
 impl crate::Method for TakeHeapSnapshot {
     const NAME: &'static str = "HeapProfiler.takeHeapSnapshot";

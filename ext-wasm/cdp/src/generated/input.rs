@@ -14,8 +14,6 @@ pub struct DispatchDragEvent {
     pub x: f64,
     pub y: f64,
     pub data: serde_json::Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub modifiers: Option<i64>,
 }
 
 impl crate::Method for DispatchDragEvent {
@@ -37,8 +35,6 @@ pub struct DispatchKeyEvent {
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub windows_virtual_key_code: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub location: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commands: Option<Vec<String>>,
 }
@@ -64,10 +60,6 @@ pub struct DispatchMouseEvent {
     pub click_count: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub force: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delta_x: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delta_y: Option<f64>,
 }
 
 impl crate::Method for DispatchMouseEvent {

@@ -16,8 +16,6 @@ impl crate::Method for Close {
 pub struct Read {
     pub handle: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub offset: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<i64>,
 }
 

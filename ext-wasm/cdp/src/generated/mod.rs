@@ -7,6 +7,7 @@ pub mod debugger;
 pub mod dom;
 pub mod dom_debugger;
 pub mod emulation;
+pub mod extensions;
 pub mod fetch;
 pub mod heap_profiler;
 pub mod input;
@@ -72,12 +73,14 @@ pub enum Event {
     TargetAttachedToTarget(Box<target::AttachedToTarget>),
     TargetDetachedFromTarget(Box<target::DetachedFromTarget>),
     TracingTracingComplete(Box<tracing::TracingComplete>),
+    /// An event outside the subset.
+    Other,
 }
 
 impl Event {
-    /// `params` is JSON. `None` for an event outside the subset.
-    pub fn decode(method: &str, params: &str) -> serde_json::Result<Option<Self>> {
-        Ok(Some(match method {
+    /// `params` is JSON.
+    pub fn decode(method: &str, params: &str) -> serde_json::Result<Self> {
+        Ok(match method {
             browser::DownloadProgress::NAME => Self::BrowserDownloadProgress(serde_json::from_str(params)?),
             css::StyleSheetAdded::NAME => Self::CssStyleSheetAdded(serde_json::from_str(params)?),
             css::StyleSheetRemoved::NAME => Self::CssStyleSheetRemoved(serde_json::from_str(params)?),
@@ -140,58 +143,7 @@ impl Event {
             target::AttachedToTarget::NAME => Self::TargetAttachedToTarget(serde_json::from_str(params)?),
             target::DetachedFromTarget::NAME => Self::TargetDetachedFromTarget(serde_json::from_str(params)?),
             tracing::TracingComplete::NAME => Self::TracingTracingComplete(serde_json::from_str(params)?),
-            _ => return Ok(None),
-        }))
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::BrowserDownloadProgress(_) => browser::DownloadProgress::NAME,
-            Self::CssStyleSheetAdded(_) => css::StyleSheetAdded::NAME,
-            Self::CssStyleSheetRemoved(_) => css::StyleSheetRemoved::NAME,
-            Self::FetchRequestPaused(_) => fetch::RequestPaused::NAME,
-            Self::HeapProfilerAddHeapSnapshotChunk(_) => heap_profiler::AddHeapSnapshotChunk::NAME,
-            Self::InputDragIntercepted(_) => input::DragIntercepted::NAME,
-            Self::InspectorTargetCrashed(_) => inspector::TargetCrashed::NAME,
-            Self::LogEntryAdded(_) => log::EntryAdded::NAME,
-            Self::NetworkDataReceived(_) => network::DataReceived::NAME,
-            Self::NetworkLoadingFailed(_) => network::LoadingFailed::NAME,
-            Self::NetworkLoadingFinished(_) => network::LoadingFinished::NAME,
-            Self::NetworkRequestWillBeSent(_) => network::RequestWillBeSent::NAME,
-            Self::NetworkRequestWillBeSentExtraInfo(_) => network::RequestWillBeSentExtraInfo::NAME,
-            Self::NetworkResponseReceived(_) => network::ResponseReceived::NAME,
-            Self::NetworkResponseReceivedExtraInfo(_) => network::ResponseReceivedExtraInfo::NAME,
-            Self::NetworkWebSocketClosed(_) => network::WebSocketClosed::NAME,
-            Self::NetworkWebSocketCreated(_) => network::WebSocketCreated::NAME,
-            Self::NetworkWebSocketFrameError(_) => network::WebSocketFrameError::NAME,
-            Self::NetworkWebSocketFrameReceived(_) => network::WebSocketFrameReceived::NAME,
-            Self::NetworkWebSocketFrameSent(_) => network::WebSocketFrameSent::NAME,
-            Self::NetworkWebSocketHandshakeResponseReceived(_) => network::WebSocketHandshakeResponseReceived::NAME,
-            Self::NetworkWebSocketWillSendHandshakeRequest(_) => network::WebSocketWillSendHandshakeRequest::NAME,
-            Self::PageDomContentEventFired(_) => page::DomContentEventFired::NAME,
-            Self::PageDownloadProgress(_) => page::DownloadProgress::NAME,
-            Self::PageDownloadWillBegin(_) => page::DownloadWillBegin::NAME,
-            Self::PageFileChooserOpened(_) => page::FileChooserOpened::NAME,
-            Self::PageFrameAttached(_) => page::FrameAttached::NAME,
-            Self::PageFrameDetached(_) => page::FrameDetached::NAME,
-            Self::PageFrameNavigated(_) => page::FrameNavigated::NAME,
-            Self::PageFrameRequestedNavigation(_) => page::FrameRequestedNavigation::NAME,
-            Self::PageFrameScheduledNavigation(_) => page::FrameScheduledNavigation::NAME,
-            Self::PageFrameStartedNavigating(_) => page::FrameStartedNavigating::NAME,
-            Self::PageFrameStoppedLoading(_) => page::FrameStoppedLoading::NAME,
-            Self::PageJavascriptDialogClosed(_) => page::JavascriptDialogClosed::NAME,
-            Self::PageJavascriptDialogOpening(_) => page::JavascriptDialogOpening::NAME,
-            Self::PageNavigatedWithinDocument(_) => page::NavigatedWithinDocument::NAME,
-            Self::PageWindowOpen(_) => page::WindowOpen::NAME,
-            Self::RuntimeBindingCalled(_) => runtime::BindingCalled::NAME,
-            Self::RuntimeConsoleApiCalled(_) => runtime::ConsoleApiCalled::NAME,
-            Self::RuntimeExceptionThrown(_) => runtime::ExceptionThrown::NAME,
-            Self::RuntimeExecutionContextCreated(_) => runtime::ExecutionContextCreated::NAME,
-            Self::RuntimeExecutionContextDestroyed(_) => runtime::ExecutionContextDestroyed::NAME,
-            Self::RuntimeExecutionContextsCleared(_) => runtime::ExecutionContextsCleared::NAME,
-            Self::TargetAttachedToTarget(_) => target::AttachedToTarget::NAME,
-            Self::TargetDetachedFromTarget(_) => target::DetachedFromTarget::NAME,
-            Self::TracingTracingComplete(_) => tracing::TracingComplete::NAME,
-        }
+            _ => Self::Other,
+        })
     }
 }

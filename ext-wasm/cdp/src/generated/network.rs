@@ -10,14 +10,8 @@ pub struct AssociatedCookie {
 #[serde(default, rename_all = "camelCase")]
 pub struct DataReceived {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
     #[serde(deserialize_with = "crate::lenient::integer")]
     pub data_length: i64,
-    #[serde(deserialize_with = "crate::lenient::integer")]
-    pub encoded_data_length: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub data: Option<String>,
 }
 
 impl DataReceived {
@@ -28,8 +22,6 @@ impl DataReceived {
 #[serde(default, rename_all = "camelCase")]
 pub struct DeleteCookies {
     pub name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub domain: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,18 +35,21 @@ impl crate::Method for DeleteCookies {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EmulateNetworkConditions {
     pub offline: bool,
+    #[serde(deserialize_with = "crate::lenient::number")]
     pub latency: f64,
+    #[serde(deserialize_with = "crate::lenient::number")]
     pub download_throughput: f64,
+    #[serde(deserialize_with = "crate::lenient::number")]
     pub upload_throughput: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection_type: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packet_loss: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "crate::lenient::optional_integer", skip_serializing_if = "Option::is_none")]
     pub packet_queue_length: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub packet_reordering: Option<bool>,
@@ -68,24 +63,12 @@ impl crate::Method for EmulateNetworkConditions {
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EmulateNetworkConditionsByRule {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub offline: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub emulate_offline_service_worker: Option<bool>,
     pub matched_network_conditions: Vec<NetworkConditions>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub block_p2_p: Option<bool>,
 }
 
 impl crate::Method for EmulateNetworkConditionsByRule {
     const NAME: &'static str = "Network.emulateNetworkConditionsByRule";
-    type Reply = EmulateNetworkConditionsByRuleReply;
-}
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct EmulateNetworkConditionsByRuleReply {
-    pub rule_ids: Vec<String>,
+    type Reply = crate::Empty;
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -154,6 +137,18 @@ pub struct GetResponseBodyReply {
     pub base64_encoded: bool,
 }
 
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Initiator {
+    pub r#type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<super::runtime::StackTrace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(deserialize_with = "crate::lenient::optional_integer", skip_serializing_if = "Option::is_none")]
+    pub line_number: Option<i64>,
+}
+
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LoadNetworkResource {
@@ -179,8 +174,6 @@ pub struct LoadNetworkResourceReply {
 pub struct LoadNetworkResourceOptions {
     pub disable_cache: bool,
     pub include_credentials: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub loader_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -188,11 +181,9 @@ pub struct LoadNetworkResourceOptions {
 pub struct LoadNetworkResourcePageResult {
     pub success: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub net_error: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub net_error_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub http_status_code: Option<f64>,
+    #[serde(deserialize_with = "crate::lenient::optional_integer", skip_serializing_if = "Option::is_none")]
+    pub http_status_code: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stream: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -205,7 +196,6 @@ pub struct LoadingFailed {
     pub request_id: String,
     #[serde(deserialize_with = "crate::lenient::number")]
     pub timestamp: f64,
-    pub r#type: String,
     pub error_text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub canceled: Option<bool>,
@@ -225,8 +215,6 @@ pub struct LoadingFinished {
     pub timestamp: f64,
     #[serde(deserialize_with = "crate::lenient::number")]
     pub encoded_data_length: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub encoded_body_length: Option<f64>,
 }
 
 impl LoadingFinished {
@@ -256,8 +244,6 @@ pub struct NetworkConditions {
 #[serde(default, rename_all = "camelCase")]
 pub struct Request {
     pub url: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url_fragment: Option<String>,
     pub method: String,
     pub headers: serde_json::Map<String, serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -278,7 +264,7 @@ pub struct RequestWillBeSent {
     pub timestamp: f64,
     #[serde(deserialize_with = "crate::lenient::number")]
     pub wall_time: f64,
-    pub initiator: serde_json::Value,
+    pub initiator: Initiator,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redirect_response: Option<Response>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -306,17 +292,11 @@ impl RequestWillBeSentExtraInfo {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Response {
-    pub url: String,
     #[serde(deserialize_with = "crate::lenient::integer")]
     pub status: i64,
     pub status_text: String,
     pub headers: serde_json::Map<String, serde_json::Value>,
     pub mime_type: String,
-    pub charset: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub request_headers: Option<serde_json::Map<String, serde_json::Value>>,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub encoded_data_length: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -330,14 +310,7 @@ pub struct Response {
 #[serde(default, rename_all = "camelCase")]
 pub struct ResponseReceived {
     pub request_id: String,
-    pub loader_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
-    pub r#type: String,
     pub response: Response,
-    pub has_extra_info: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frame_id: Option<String>,
 }
 
 impl ResponseReceived {
@@ -355,7 +328,7 @@ impl ResponseReceivedExtraInfo {
     pub const NAME: &'static str = "Network.responseReceivedExtraInfo";
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetBypassServiceWorker {
     pub bypass: bool,
@@ -366,7 +339,7 @@ impl crate::Method for SetBypassServiceWorker {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetCacheDisabled {
     pub cache_disabled: bool,
@@ -396,14 +369,6 @@ pub struct SetCookie {
     pub same_site: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub priority: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub source_scheme: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub source_port: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub partition_key: Option<serde_json::Value>,
 }
 
 impl crate::Method for SetCookie {
@@ -414,7 +379,8 @@ impl crate::Method for SetCookie {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SetCookieReply {
-    pub success: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub success: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -443,8 +409,6 @@ impl crate::Method for SetExtraHttpHeaders {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketClosed {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
 }
 
 impl WebSocketClosed {
@@ -457,7 +421,7 @@ pub struct WebSocketCreated {
     pub request_id: String,
     pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub initiator: Option<serde_json::Value>,
+    pub initiator: Option<Initiator>,
 }
 
 impl WebSocketCreated {
@@ -469,7 +433,6 @@ impl WebSocketCreated {
 pub struct WebSocketFrame {
     #[serde(deserialize_with = "crate::lenient::number")]
     pub opcode: f64,
-    pub mask: bool,
     pub payload_data: String,
 }
 
@@ -477,8 +440,6 @@ pub struct WebSocketFrame {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketFrameError {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
     pub error_message: String,
 }
 
@@ -490,8 +451,6 @@ impl WebSocketFrameError {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketFrameReceived {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
     pub response: WebSocketFrame,
 }
 
@@ -503,8 +462,6 @@ impl WebSocketFrameReceived {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketFrameSent {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
     pub response: WebSocketFrame,
 }
 
@@ -516,8 +473,6 @@ impl WebSocketFrameSent {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketHandshakeResponseReceived {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
 }
 
 impl WebSocketHandshakeResponseReceived {
@@ -528,8 +483,6 @@ impl WebSocketHandshakeResponseReceived {
 #[serde(default, rename_all = "camelCase")]
 pub struct WebSocketWillSendHandshakeRequest {
     pub request_id: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
 }
 
 impl WebSocketWillSendHandshakeRequest {

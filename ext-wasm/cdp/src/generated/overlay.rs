@@ -38,12 +38,6 @@ pub struct HighlightNode {
     pub highlight_config: HighlightConfig,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub backend_node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub object_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub selector: Option<String>,
 }
 
 impl crate::Method for HighlightNode {

@@ -6,8 +6,6 @@ pub struct AddScriptToEvaluateOnNewDocument {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub world_name: Option<String>,
-    #[serde(rename = "includeCommandLineAPI", skip_serializing_if = "Option::is_none")]
-    pub include_command_line_api: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_immediately: Option<bool>,
 }
@@ -33,8 +31,6 @@ pub struct CaptureScreenshot {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clip: Option<Viewport>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub from_surface: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub capture_beyond_viewport: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimize_for_speed: Option<bool>,
@@ -53,10 +49,7 @@ pub struct CaptureScreenshotReply {
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct DomContentEventFired {
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
-}
+pub struct DomContentEventFired {}
 
 impl DomContentEventFired {
     pub const NAME: &'static str = "Page.domContentEventFired";
@@ -66,8 +59,6 @@ impl DomContentEventFired {
 #[serde(default, rename_all = "camelCase")]
 pub struct DownloadProgress {
     pub guid: String,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub total_bytes: f64,
     #[serde(deserialize_with = "crate::lenient::number")]
     pub received_bytes: f64,
     pub state: String,
@@ -104,10 +95,6 @@ pub struct FileChooserOpened {
     pub mode: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backend_node_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub r#type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub request_id: Option<String>,
 }
 
 impl FileChooserOpened {
@@ -127,7 +114,6 @@ pub struct Frame {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url_fragment: Option<String>,
     pub security_origin: String,
-    pub mime_type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unreachable_url: Option<String>,
 }
@@ -169,7 +155,6 @@ impl FrameNavigated {
 #[serde(default, rename_all = "camelCase")]
 pub struct FrameRequestedNavigation {
     pub frame_id: String,
-    pub reason: String,
     pub url: String,
     pub disposition: String,
 }
@@ -185,7 +170,6 @@ pub struct FrameScheduledNavigation {
     #[serde(deserialize_with = "crate::lenient::number")]
     pub delay: f64,
     pub reason: String,
-    pub url: String,
 }
 
 impl FrameScheduledNavigation {
@@ -281,7 +265,6 @@ impl crate::Method for GetResourceContent {
 #[serde(default, rename_all = "camelCase")]
 pub struct GetResourceContentReply {
     pub content: String,
-    pub base64_encoded: bool,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -300,7 +283,6 @@ impl crate::Method for HandleJavaScriptDialog {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct JavascriptDialogClosed {
-    pub frame_id: String,
     pub result: bool,
     pub user_input: String,
 }
@@ -313,10 +295,8 @@ impl JavascriptDialogClosed {
 #[serde(default, rename_all = "camelCase")]
 pub struct JavascriptDialogOpening {
     pub url: String,
-    pub frame_id: String,
     pub message: String,
     pub r#type: String,
-    pub has_browser_handler: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_prompt: Option<String>,
 }
@@ -329,14 +309,6 @@ impl JavascriptDialogOpening {
 #[serde(default, rename_all = "camelCase")]
 pub struct Navigate {
     pub url: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub referrer: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transition_type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frame_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub referrer_policy: Option<String>,
 }
 
 impl crate::Method for Navigate {
@@ -347,13 +319,8 @@ impl crate::Method for Navigate {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NavigateReply {
-    pub frame_id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub loader_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_text: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub is_download: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -372,7 +339,6 @@ impl crate::Method for NavigateToHistoryEntry {
 pub struct NavigatedWithinDocument {
     pub frame_id: String,
     pub url: String,
-    pub navigation_type: String,
 }
 
 impl NavigatedWithinDocument {
@@ -385,9 +351,6 @@ pub struct NavigationEntry {
     #[serde(deserialize_with = "crate::lenient::integer")]
     pub id: i64,
     pub url: String,
-    #[serde(rename = "userTypedURL")]
-    pub user_typed_url: String,
-    pub title: String,
     pub transition_type: String,
 }
 
@@ -418,8 +381,6 @@ pub struct PrintToPdf {
     pub page_ranges: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footer_template: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transfer_mode: Option<String>,
 }
 
 impl crate::Method for PrintToPdf {
@@ -431,8 +392,6 @@ impl crate::Method for PrintToPdf {
 #[serde(default, rename_all = "camelCase")]
 pub struct PrintToPdfReply {
     pub data: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stream: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -462,10 +421,6 @@ impl crate::Method for RemoveScriptToEvaluateOnNewDocument {
 #[serde(default, rename_all = "camelCase")]
 pub struct SetInterceptFileChooserDialog {
     pub enabled: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cancel: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<String>,
 }
 
 impl crate::Method for SetInterceptFileChooserDialog {
@@ -477,19 +432,11 @@ impl crate::Method for SetInterceptFileChooserDialog {
 #[serde(default, rename_all = "camelCase")]
 pub struct StartScreencast {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub format: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub quality: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_width: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_height: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub every_nth_frame: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_frames_in_flight: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub send_last_frame: Option<bool>,
 }
 
 impl crate::Method for StartScreencast {
@@ -517,20 +464,6 @@ pub struct Viewport {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct VisualViewport {
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub offset_x: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub offset_y: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub page_x: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub page_y: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub client_width: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub client_height: f64,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub scale: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zoom: Option<f64>,
 }
@@ -539,9 +472,6 @@ pub struct VisualViewport {
 #[serde(default, rename_all = "camelCase")]
 pub struct WindowOpen {
     pub url: String,
-    pub window_name: String,
-    pub window_features: Vec<String>,
-    pub user_gesture: bool,
 }
 
 impl WindowOpen {

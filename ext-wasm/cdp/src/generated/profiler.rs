@@ -30,7 +30,6 @@ impl crate::Method for Enable {
 pub struct FunctionCoverage {
     pub function_name: String,
     pub ranges: Vec<CoverageRange>,
-    pub is_block_coverage: bool,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -48,20 +47,11 @@ pub struct StartPreciseCoverage {
     pub call_count: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detailed: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub allow_triggered_updates: Option<bool>,
 }
 
 impl crate::Method for StartPreciseCoverage {
     const NAME: &'static str = "Profiler.startPreciseCoverage";
-    type Reply = StartPreciseCoverageReply;
-}
-
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct StartPreciseCoverageReply {
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
+    type Reply = crate::Empty;
 }
 
 no_parameters!(TakePreciseCoverage);
@@ -75,6 +65,4 @@ impl crate::Method for TakePreciseCoverage {
 #[serde(default, rename_all = "camelCase")]
 pub struct TakePreciseCoverageReply {
     pub result: Vec<ScriptCoverage>,
-    #[serde(deserialize_with = "crate::lenient::number")]
-    pub timestamp: f64,
 }

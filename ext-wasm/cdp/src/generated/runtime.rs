@@ -5,14 +5,19 @@
 pub struct AddBinding {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub execution_context_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub execution_context_name: Option<String>,
 }
 
 impl crate::Method for AddBinding {
     const NAME: &'static str = "Runtime.addBinding";
     type Reply = crate::Empty;
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AuxData {
+    pub frame_id: String,
+    pub is_default: bool,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -33,8 +38,6 @@ pub struct CallArgument {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unserializable_value: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub object_id: Option<String>,
 }
 
@@ -42,7 +45,6 @@ pub struct CallArgument {
 #[serde(default, rename_all = "camelCase")]
 pub struct CallFrame {
     pub function_name: String,
-    pub script_id: String,
     pub url: String,
     #[serde(deserialize_with = "crate::lenient::integer")]
     pub line_number: i64,
@@ -59,15 +61,11 @@ pub struct CallFunctionOn {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Vec<CallArgument>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub silent: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub return_by_value: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user_gesture: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub await_promise: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub execution_context_id: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object_group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,8 +94,6 @@ pub struct CompileScript {
     #[serde(rename = "sourceURL")]
     pub source_url: String,
     pub persist_script: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub execution_context_id: Option<i64>,
 }
 
 impl crate::Method for CompileScript {
@@ -108,8 +104,6 @@ impl crate::Method for CompileScript {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CompileScriptReply {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub script_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exception_details: Option<ExceptionDetails>,
 }
@@ -124,8 +118,6 @@ pub struct ConsoleApiCalled {
     pub timestamp: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack_trace: Option<StackTrace>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub context: Option<String>,
 }
 
 impl ConsoleApiCalled {
@@ -135,7 +127,6 @@ impl ConsoleApiCalled {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct DeepSerializedValue {
-    pub r#type: String,
     #[serde(deserialize_with = "crate::lenient::present", skip_serializing_if = "Option::is_none")]
     pub value: Option<serde_json::Value>,
 }
@@ -161,12 +152,6 @@ pub struct Evaluate {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object_group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub silent: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub context_id: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub return_by_value: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub user_gesture: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub await_promise: Option<bool>,
@@ -176,8 +161,6 @@ pub struct Evaluate {
     pub repl_mode: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unique_context_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub serialization_options: Option<SerializationOptions>,
 }
 
 impl crate::Method for Evaluate {
@@ -199,10 +182,6 @@ pub struct ExceptionDetails {
     pub text: String,
     #[serde(deserialize_with = "crate::lenient::integer")]
     pub line_number: i64,
-    #[serde(deserialize_with = "crate::lenient::integer")]
-    pub column_number: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub script_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -239,17 +218,15 @@ impl ExecutionContextCreated {
 #[serde(default, rename_all = "camelCase")]
 pub struct ExecutionContextDescription {
     pub id: i64,
-    pub origin: String,
     pub name: String,
     pub unique_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub aux_data: Option<serde_json::Map<String, serde_json::Value>>,
+    pub aux_data: Option<AuxData>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ExecutionContextDestroyed {
-    pub execution_context_id: i64,
     pub execution_context_unique_id: String,
 }
 

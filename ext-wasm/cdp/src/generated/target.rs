@@ -24,25 +24,13 @@ pub struct AttachToTargetReply {
 pub struct AttachedToTarget {
     pub session_id: String,
     pub target_info: TargetInfo,
-    pub waiting_for_debugger: bool,
 }
 
 impl AttachedToTarget {
     pub const NAME: &'static str = "Target.attachedToTarget";
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct CreateBrowserContext {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub dispose_on_detach: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub proxy_server: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub proxy_bypass_list: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub origins_with_universal_network_access: Option<Vec<String>>,
-}
+no_parameters!(CreateBrowserContext);
 
 impl crate::Method for CreateBrowserContext {
     const NAME: &'static str = "Target.createBrowserContext";
@@ -60,8 +48,6 @@ pub struct CreateBrowserContextReply {
 pub struct DetachFromTarget {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub target_id: Option<String>,
 }
 
 impl crate::Method for DetachFromTarget {
@@ -73,8 +59,6 @@ impl crate::Method for DetachFromTarget {
 #[serde(default, rename_all = "camelCase")]
 pub struct DetachedFromTarget {
     pub session_id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub target_id: Option<String>,
 }
 
 impl DetachedFromTarget {
@@ -92,12 +76,7 @@ impl crate::Method for DisposeBrowserContext {
     type Reply = crate::Empty;
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct GetTargetInfo {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub target_id: Option<String>,
-}
+no_parameters!(GetTargetInfo);
 
 impl crate::Method for GetTargetInfo {
     const NAME: &'static str = "Target.getTargetInfo";
@@ -146,11 +125,5 @@ pub struct TargetInfo {
     pub url: String,
     pub attached: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub parent_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub parent_frame_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub browser_context_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub subtype: Option<String>,
 }

@@ -36,10 +36,6 @@ pub struct TracingComplete {
     pub data_loss_occurred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stream: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trace_format: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stream_compression: Option<String>,
 }
 
 impl TracingComplete {

@@ -8,11 +8,14 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use serde_json::{Value, json};
 use tabroost_base::ports::Chrome;
-use tabroost_base::sync::Signal;
+use tabroost_base::sync::{Boxed, Signal};
+use tabroost_cdp::{Method, page};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::errors::{Cut, cut_of, detached};
-use super::{Sent, TabId, call_chrome};
+use super::{RawCall, Sent, TabId, call_chrome};
+
+const NO_RESULT: &str = "{}";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
@@ -36,8 +39,10 @@ impl Unanswered {
     pub fn of(method: &str) -> Self {
         let (domain, name) = method.split_once('.').unwrap_or_default();
         let only_asks = ["get", "describe", "resolve", "capture", "print", "query", "search"];
+        let navigating = [page::Navigate::NAME, page::NavigateToHistoryEntry::NAME, page::Reload::NAME];
         match (domain, name) {
-            ("Input", _) | ("Page", "navigate" | "navigateToHistoryEntry" | "reload") => Self::CountAsDone,
+            ("Input", _) => Self::CountAsDone,
+            _ if navigating.contains(&method) => Self::CountAsDone,
             ("Emulation", _) | (_, "enable" | "disable") => Self::SendAgain,
             _ if only_asks.iter().any(|verb| name.starts_with(verb)) => Self::SendAgain,
             _ => Self::Fail,
@@ -45,14 +50,13 @@ impl Unanswered {
     }
 }
 
-pub(super) struct Call {
-    pub session: Option<String>,
-    pub method: String,
-    pub params: Value,
+struct Call {
+    session: Option<String>,
+    raw: RawCall,
 }
 
 /// A call on its way, and how many times the attachment had been reopened when it left.
-type Started = (Sent, u32);
+type Started = (Sent<Value>, u32);
 
 pub struct Attachment {
     pub(super) chrome: Rc<dyn Chrome>,
@@ -158,7 +162,7 @@ impl Attachment {
             Some(first) => target["sessionId"] = self.current_id(first)?.into(),
             None => {}
         }
-        let args = Value::Array(vec![target, call.method.as_str().into(), call.params.clone()]);
+        let args = Value::Array(vec![target, call.raw.method.as_str().into(), call.raw.params.clone()]);
         Some((call_chrome(&*self.chrome, "debugger.sendCommand", args), self.reopenings.get()))
     }
 
@@ -174,8 +178,13 @@ impl Attachment {
         receiver
     }
 
-    pub(super) fn send(self: &Rc<Self>, call: Call, unanswered: Unanswered) -> Sent {
-        let call = Rc::new(call);
+    pub(super) fn send(
+        self: &Rc<Self>,
+        session: Option<String>,
+        raw: RawCall,
+        unanswered: Unanswered,
+    ) -> Boxed<'static, Result<String>> {
+        let call = Rc::new(Call { session, raw });
         self.clone().see_through(self.start(&call), call, unanswered).boxed_local()
     }
 
@@ -184,10 +193,11 @@ impl Attachment {
         mut starting: oneshot::Receiver<Started>,
         call: Rc<Call>,
         unanswered: Unanswered,
-    ) -> Result<Value> {
+    ) -> Result<String> {
         loop {
             let (sent, reopenings) = starting.await.map_err(|_| detached())?;
-            let reply = sent.await;
+            // A method that returns nothing may answer `undefined`, and every reply is decoded as an object.
+            let reply = sent.into_json().await.map(|json| if json == "null" { NO_RESULT.to_owned() } else { json });
             let Some(cut) = reply.as_ref().err().and_then(cut_of) else { return reply };
             if reopenings == self.reopenings.get() {
                 self.cut();
@@ -201,7 +211,7 @@ impl Attachment {
             }
             return match self.changed.until(|| Some(self.phase()).filter(|phase| *phase != Phase::Cut)).await {
                 Phase::Closed => reply,
-                _ if unanswered == Unanswered::CountAsDone => Ok(json!({})),
+                _ if unanswered == Unanswered::CountAsDone => Ok(NO_RESULT.to_owned()),
                 _ => Err(Problem::new(
                     Code::Disconnected,
                     "Another extension's frame interrupted the call, which may have run. The tab works again.",

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 use tabroost_act::outcome;
 use tabroost_base::json::Fields;
+use tabroost_cdp::Event;
 use tabroost_chrome::debugger::TabId;
 use tabroost_features::recording::recorder;
 use tabroost_features::{monitor, schedule};
@@ -17,17 +18,21 @@ const HEARTBEAT: &str = "reconnect";
 pub fn on_debugger_event(app: &Rc<App>, tab: TabId, session: Option<String>, method: &str, json: &str) {
     let session =
         session.map(|id| app.env.tabs.get(tab).map(|tab| tab.session.attachment().first_id(&id)).unwrap_or(id));
-    if let Ok(params) = serde_json::from_str(json) {
-        outcome::verify::on_debugger_event(&app.state.operations, tab, session.as_ref(), method, &params);
-        app.env.tabs.on_event(tab, session.clone(), method, params);
-        if method == "Page.downloadProgress" {
-            tabroost_act::downloads::on_progress(&app.env, tab, json);
+    let event = Event::decode(method, json).unwrap_or_else(|_| {
+        app.env.tabs.on_unreadable_event(tab, session.clone(), method, json);
+        Event::Other
+    });
+    // `Other` is passed on too, as any event wakes those who wait on the tab.
+    outcome::verify::on_debugger_event(&app.state.operations, tab, session.as_ref(), &event);
+    app.env.tabs.on_event(tab, session.clone(), &event);
+    match &event {
+        Event::PageDownloadProgress(progress) => tabroost_act::downloads::on_progress(&app.env, tab, progress),
+        Event::PageDomContentEventFired(_) if session.is_none() => {
+            tabroost_features::page_audit::serp::on_page_loaded(&app.env, tab, app.state.recorder.live().is_some())
         }
-        if method == "Page.domContentEventFired" && session.is_none() {
-            tabroost_features::page_audit::serp::on_page_loaded(&app.env, tab, app.state.recorder.live().is_some());
-        }
-        recorder::on_debugger_event(&app.state.recorder, tab, session, method, json);
+        _ => {}
     }
+    recorder::on_debugger_event(&app.state.recorder, tab, session.as_ref(), &event);
 }
 
 pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {

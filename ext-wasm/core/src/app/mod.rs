@@ -9,9 +9,9 @@ mod waker;
 
 use std::rc::Rc;
 
-use serde_json::json;
 use tabroost_base::ports::Ports;
 use tabroost_call::context::Env;
+use tabroost_cdp::target;
 use tabroost_features::recording::recorder;
 use tabroost_features::{crawl, monitor, schedule};
 use tabroost_protocol::VERSION;
@@ -48,7 +48,7 @@ impl App {
             let tabs = self.env.tabs.clone();
             self.env.ports.spawn(async move {
                 // The person may have detached the tab meanwhile.
-                if session.send("Target.getTargetInfo", json!({})).await.is_ok() {
+                if session.send(target::GetTargetInfo).await.is_ok() {
                     drop(tabs.attach(session.tab).await);
                 }
             });

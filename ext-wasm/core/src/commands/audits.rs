@@ -1,5 +1,6 @@
 use tabroost_act::locate;
 use tabroost_base::text::{iso, shorten};
+use tabroost_cdp::{network, runtime};
 use tabroost_features::page_audit::{accessibility, facts, rendering, seo, serp};
 use tabroost_page::tab::{Document, ReadOptions, World, parse_ref};
 use tabroost_protocol::commands::audits::{
@@ -38,10 +39,10 @@ async fn served_html(cx: &TabCx, top: &Document) -> Result<(Value, &'static str)
     let id =
         cx.tab.load_of(top, |request| (request.url == page.as_str()).then(|| request.request_id.clone())).flatten();
     if let Some(id) = id
-        && let Ok(mut held) = cx.send("Network.getResponseBody", json!({ "requestId": id })).await
-        && held["base64Encoded"] == false
+        && let Ok(held) = cx.send(network::GetResponseBody { request_id: id }).await
+        && !held.base64_encoded
     {
-        return Ok((held["body"].take(), "network-cache"));
+        return Ok((held.body.into(), "network-cache"));
     }
     let args = json!([page.as_str(), { "headers": { "accept": "text/html" } }]);
     let mut fetched = cx.tab.run_script(top, World::Isolated, "transfer", "replay", args).await?;
@@ -74,8 +75,9 @@ impl Handle for CompareRawRendered {
 async fn run_axe(cx: &TabCx, document: &Document, args: Value) -> Result<Value> {
     if cx.tab.run_script(document, World::Isolated, "axe", "isLoaded", json!([])).await? != true {
         let source = cx.ports().chrome.file("axe-core/axe.min.js").await.map_err(Problem::internal)?;
-        let params = json!({ "expression": source, "uniqueContextId": document.context.unique_id });
-        cx.tab.answer(document.session().send("Runtime.evaluate", params)).await?;
+        let unique_context_id = Some(document.context.unique_id.clone());
+        let call = runtime::Evaluate { expression: source, unique_context_id, ..Default::default() };
+        cx.tab.send(document.session(), call).await?;
     }
     let mut run = facts(cx, document, "axe", "run", args).await?;
     if run.is_null() {

@@ -1,4 +1,5 @@
 use tabroost_call::artifact;
+use tabroost_cdp::{network, storage};
 use tabroost_features::devtools::cookies::{domain_of, is_within};
 use tabroost_features::devtools::{blame, cookies, picked};
 use tabroost_privacy::site_rules::Access;
@@ -54,7 +55,7 @@ impl Site {
     }
 
     async fn cookies(&self, cx: &TabCx) -> Result<Vec<Value>> {
-        let mut all = cookies::of_site(cx.send("Storage.getCookies", json!({})).await?.list("cookies"), &self.host);
+        let mut all = cookies::of_site(&cx.send(storage::GetCookies).await?.cookies, &self.host);
         all.retain(|cookie| cookies::reaches(cookie, &self.host) || self.check_rules(cx, domain_of(cookie)).is_ok());
         Ok(all)
     }
@@ -64,8 +65,8 @@ impl Handle for GetCookies {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let found = cx.send("Network.getCookies", json!({ "urls": [Site::of(cx)?.url.as_str()] })).await?;
-        let list = |keys: &[&str]| found.list("cookies").iter().map(|cookie| picked(cookie, keys)).collect::<Vec<_>>();
+        let found = cx.send(network::GetCookies { urls: Some(vec![Site::of(cx)?.url.into()]) }).await?;
+        let list = |keys: &[&str]| found.cookies.iter().map(|cookie| picked(cookie, keys)).collect::<Vec<_>>();
         let mut whole = list(&["name", "value", "domain", "path", "expires", "httpOnly", "secure", "sameSite", "size"]);
         if cx.settings().redact_secrets {
             whole.iter_mut().for_each(cookies::mask);
@@ -98,18 +99,21 @@ impl Handle for SetCookie {
         let secure = self.secure || self.same_site == Some(SameSite::None);
         // Chrome would make every cookie of an https address secure.
         let url = format!("{}://{domain}/", if secure { "https" } else { "http" });
-        let mut cookie = json!({ "name": self.name, "value": self.value.0, "url": url, "path": self.path, "secure": secure, "httpOnly": self.http_only });
         // Only a cookie for a whole domain reaches the host from a parent, and Chrome refuses one for a public suffix.
-        if given.starts_with('.') || !is_within(&domain, &site.host) {
-            (cookie["domain"], cookie["url"]) = (
-                format!(".{domain}").into(),
-                url.replace(&domain, if is_within(&domain, &site.host) { &domain } else { &site.host }).into(),
-            );
-        }
-        self.same_site.inspect(|same_site| cookie["sameSite"] = same_site.as_str().into());
-        self.expires.inspect(|expires| cookie["expires"] = (*expires).into());
-        let stored = cx.send("Network.setCookie", cookie).await.map_err(blame("name"))?;
-        if stored["success"] == false {
+        let is_parent = !is_within(&domain, &site.host);
+        let cookie = network::SetCookie {
+            name: self.name,
+            value: self.value.0,
+            url: Some(if is_parent { url.replace(&domain, &site.host) } else { url }),
+            domain: (given.starts_with('.') || is_parent).then(|| format!(".{domain}")),
+            path: Some(self.path),
+            secure: Some(secure),
+            http_only: Some(self.http_only),
+            same_site: self.same_site.map(|same_site| same_site.as_str().to_owned()),
+            expires: self.expires,
+        };
+        let stored = cx.send(cookie).await.map_err(blame("name"))?;
+        if stored.success == Some(false) {
             return Err(Problem::invalid(
                 "name",
                 "was refused. Check its prefix, its size, and that its domain is no public suffix.",
@@ -132,7 +136,9 @@ impl Handle for DeleteCookies {
                 && self.path.as_ref().is_none_or(|path| cookie["path"] == *path)
         });
         for cookie in &doomed {
-            cx.send("Network.deleteCookies", picked(cookie, &["name", "domain", "path", "partitionKey"])).await?;
+            let [name, domain, path] = ["name", "domain", "path"].map(|key| cookie.text(key).to_owned());
+            let partition_key = cookie.get("partitionKey").cloned();
+            cx.send(network::DeleteCookies { name, domain: Some(domain), path: Some(path), partition_key }).await?;
         }
         Ok(Output::json(json!({ "deleted": !doomed.is_empty(), "count": doomed.len() })))
     }

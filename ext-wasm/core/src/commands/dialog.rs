@@ -1,5 +1,6 @@
 use tabroost_act::forms::secrets;
 use tabroost_act::settle::Action;
+use tabroost_cdp::page;
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_protocol::commands::dialog::{GetDialog, HandleDialog};
 
@@ -36,8 +37,8 @@ impl Handle for HandleDialog {
         if dialog.r#type == "beforeunload" && self.accept {
             cx.tab.expect_navigation();
         }
-        let answer = json!({ "accept": self.accept, "promptText": text });
-        cx.tab.session.send("Page.handleJavaScriptDialog", answer).await.map_err(|_| none())?;
+        let answer = page::HandleJavaScriptDialog { accept: self.accept, prompt_text: Some(text) };
+        cx.tab.session.send(answer).await.map_err(|_| none())?;
         let did = format!("{} the {}", if self.accept { "accepted" } else { "dismissed" }, dialog.describe());
         action.settle().await?.reply(did, self.acting.observe, json!({ "accepted": self.accept })).await
     }

@@ -3,6 +3,7 @@ use tabroost_act::request::{address, tab_at, unreachable};
 use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::artifact::{File, Stream, plain_name};
+use tabroost_cdp::{io, network, runtime};
 use tabroost_page::tab::intercept::{HeaderList, find, merged, request_headers};
 use tabroost_page::tab::{Download, World};
 use tabroost_protocol::commands::traffic::{DownloadFile, ListDownloads};
@@ -25,45 +26,44 @@ fn suggested_name(url: &Url, headers: &HeaderList) -> String {
 async fn save(cx: &TabCx, url: &Url, headers: &HeaderList, filename: Option<String>) -> Result<Output> {
     let document = cx.document().await?;
     let session = document.session();
-    let _release = Finally(|| session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP })));
+    let _release = Finally(|| session.post(runtime::ReleaseObjectGroup { object_group: GROUP.to_owned() }));
     // The browser's own loader needs no leave from another origin, to which even a local address may redirect. It takes
     // no headers, though, and no site rule sees where it is sent.
     let _requesting = cx.tab.requesting(url.as_str());
-    let mut loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.has_site_rules() {
-        let options = json!({ "disableCache": false, "includeCredentials": true });
-        let params = json!({ "frameId": document.frame, "url": url.as_str(), "options": options });
-        cx.tab.answer(session.send("Network.loadNetworkResource", params)).await?["resource"].take()
+    let loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.has_site_rules() {
+        let options = network::LoadNetworkResourceOptions { disable_cache: false, include_credentials: true };
+        let call =
+            network::LoadNetworkResource { frame_id: Some(document.frame.clone()), url: url.to_string(), options };
+        cx.tab.send(session, call).await?.resource
     } else {
         let args = json!([url.as_str(), headers]);
         let mut loaded = cx.tab.run_script(&document, World::Isolated, "transfer", "load", args).await?;
         if loaded["success"] == true {
-            let blob =
-                document.object("takeKept", loaded["blob"].take(), json!({ "objectGroup": GROUP })).await?["objectId"]
-                    .take();
-            loaded["stream"] =
-                format!("blob:{}", session.send("IO.resolveBlob", json!({ "objectId": blob })).await?.text("uuid"))
-                    .into();
+            let options = runtime::CallFunctionOn { object_group: Some(GROUP.to_owned()), ..Default::default() };
+            let object_id =
+                document.object("takeKept", loaded["blob"].take(), options).await?.object_id.unwrap_or_default();
+            loaded["stream"] = format!("blob:{}", session.send(io::ResolveBlob { object_id }).await?.uuid).into();
         }
-        loaded
+        serde_json::from_value(loaded).map_err(Problem::internal)?
     };
-    match loaded.number("httpStatusCode") {
-        _ if loaded["success"] == true => {}
-        status if status >= 400.0 => {
+    match loaded.http_status_code {
+        _ if loaded.success => {}
+        Some(status @ 400..) => {
             let message =
                 format!("The server answered HTTP {status}, so nothing was saved. Check the address and the login.");
-            return Err(Problem::new(Code::NavigationFailed, message).with("status", status as u32));
+            return Err(Problem::new(Code::NavigationFailed, message).with("status", status));
         }
-        _ => return Err(unreachable(url, loaded.text("netErrorName"))),
+        _ => return Err(unreachable(url, &loaded.net_error_name.unwrap_or_default())),
     }
-    let headers = merged(&loaded["headers"], &Vec::new());
+    let headers = merged(&loaded.headers.unwrap_or_default(), &Vec::new());
     let mut file = File::new(cx, filename, "downloads", &format!("/{}", suggested_name(url, &headers)));
-    let mut stream = Stream::new(session, loaded["stream"].take());
+    let mut stream = Stream::new(session, loaded.stream.unwrap_or_default());
     while let Some(chunk) = stream.next().await? {
         file.write_unmasked(chunk).await?;
     }
     let kind =
         find(&headers, "content-type").and_then(|kind| kind.split(';').next()).unwrap_or("application/octet-stream");
-    Ok(file.output(kind, json!({ "url": shorten(url.as_str(), 300), "status": loaded["httpStatusCode"] })))
+    Ok(file.output(kind, json!({ "url": shorten(url.as_str(), 300), "status": loaded.http_status_code })))
 }
 
 /// Follows a redirect to another origin from a tab of that origin, which the site rules have to admit.

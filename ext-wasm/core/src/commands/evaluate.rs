@@ -3,8 +3,10 @@ use std::collections::BTreeMap;
 use tabroost_act::locate;
 use tabroost_act::locate::{Element, Purpose};
 use tabroost_base::text::shorten;
+use tabroost_cdp::runtime::{EvaluateReply, ExceptionDetails, RemoteObject};
+use tabroost_cdp::{dom, runtime};
 use tabroost_chrome::debugger::exception_text;
-use tabroost_page::tab::{Context, ReadOptions, World};
+use tabroost_page::tab::{Context, ReadOptions, World, object_argument, value_argument};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::locator::{Locator, Target};
 
@@ -35,24 +37,34 @@ async fn with_helpers(
     refs: &BTreeMap<String, String>,
     elements: &[Element],
     source: &str,
-    evaluate: &impl AsyncFn(&str) -> Result<Value>,
-) -> Result<Value> {
-    let send = async |method: &str, params: Value| cx.tab.answer(context.session.send(method, params)).await;
+    evaluate: &impl AsyncFn(&str) -> Result<EvaluateReply>,
+) -> Result<RemoteObject> {
     let expression = source.trim_end_matches(';');
     let mut function = evaluate(&format!("async (tabroost, browserPilot, refs) => ({expression}\n)")).await?;
-    if function.get("exceptionDetails").is_some() {
+    if function.exception_details.is_some() {
         function = evaluate(&format!("async (tabroost, browserPilot, refs) => {{{source}\n}}")).await?;
     }
-    let mut arguments = vec![json!({ "value": refs.iter().collect::<Vec<_>>() })];
+    let mut arguments = vec![value_argument(json!(refs.iter().collect::<Vec<_>>()))];
     for element in elements {
-        let node = json!({ "backendNodeId": element.backend_id().await?, "executionContextId": context.id, "objectGroup": GROUP });
-        arguments.push(json!({ "objectId": send("DOM.resolveNode", node).await?["object"]["objectId"] }));
+        let node = dom::ResolveNode {
+            backend_node_id: Some(element.backend_id().await?),
+            execution_context_id: Some(context.id),
+            object_group: Some(GROUP.to_owned()),
+        };
+        arguments.push(object_argument(cx.tab.send(&context.session, node).await?.object));
     }
-    let call =
+    let function_declaration =
         format!("function (...given) {{ return ({}).runWith(this, ...given); }}", cx.tab.script("helpers").await?);
-    let function = outcome(function)?["objectId"].take();
-    let params = json!({ "objectId": function, "functionDeclaration": call, "arguments": arguments, "awaitPromise": true, "userGesture": true });
-    send("Runtime.callFunctionOn", params).await
+    let call = runtime::CallFunctionOn {
+        object_id: outcome(function.result, function.exception_details)?.object_id,
+        function_declaration,
+        arguments: Some(arguments),
+        await_promise: Some(true),
+        user_gesture: Some(true),
+        ..Default::default()
+    };
+    let reply = cx.tab.send(&context.session, call).await?;
+    outcome(reply.result, reply.exception_details)
 }
 
 impl Handle for Evaluate {
@@ -68,7 +80,6 @@ impl Handle for Evaluate {
         // A script may return a secret without its name.
         document.post("tellSecrets");
         let context = cx.tab.context_of(&document, World::Main)?;
-        let send = async |method: &str, params: Value| cx.tab.answer(context.session.send(method, params)).await;
         // Ends an endless loop just before the call's own deadline, so that the page is usable again.
         let (started, timeout) = (cx.now(), (cx.deadline - cx.now() - 50.0).max(1.0));
         let slow = Problem::new(
@@ -77,60 +88,84 @@ impl Handle for Evaluate {
         );
         let evaluate = async |expression: &str| {
             // REPL mode allows a top-level await, and declaring the same name in two calls.
-            let params = json!({
-                "expression": expression, "uniqueContextId": context.unique_id, "replMode": true,
-                "userGesture": true, "timeout": timeout, "objectGroup": GROUP,
-            });
+            let call = runtime::Evaluate {
+                expression: expression.to_owned(),
+                unique_context_id: Some(context.unique_id.clone()),
+                repl_mode: Some(true),
+                user_gesture: Some(true),
+                timeout: Some(timeout),
+                object_group: Some(GROUP.to_owned()),
+                await_promise: None,
+            };
             // Chrome reports a script that it stopped as an internal error.
             let is_late = || cx.now() >= started + timeout;
-            send("Runtime.evaluate", params).await.map_err(|problem| if is_late() { slow.clone() } else { problem })
+            cx.tab.send(&context.session, call).await.map_err(|problem| if is_late() { slow.clone() } else { problem })
         };
         cx.waiting_on(Some(slow.clone()));
         let _release = tabroost_base::sync::Finally(|| {
-            context.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }))
+            context.session.post(runtime::ReleaseObjectGroup { object_group: GROUP.to_owned() })
         });
 
         let source = self.expression.trim();
-        let is_object = source.starts_with('{') && source.ends_with('}');
-        let wrapped = [
-            is_object.then(|| format!("({source}\n)")),
-            Some(source.to_owned()),
-            Some(format!("(async () => {{{source}\n}})()")),
-        ];
-        let mut reply = Value::Null;
-        if let Some(refs) = refs {
-            reply = with_helpers(cx, &context, refs, &elements, source, &evaluate).await?;
-        }
-        for expression in wrapped.iter().flatten().filter(|_| refs.is_none()) {
-            reply = evaluate(expression).await?;
-            // Code that did not parse has not run, so another reading of it can do no harm.
-            let details = &reply["exceptionDetails"];
-            let did_not_parse = details["exception"]["className"] == "SyntaxError"
-                && !exception_text(details).contains("\n    at ")
-                && details["text"] == "Uncaught";
-            if !did_not_parse || details.get("stackTrace").is_some() {
-                break;
-            }
-        }
-        let mut result = outcome(reply)?;
-        if let Some(object) = result.get("objectId") {
-            let function = format!("function () {{ return ({}).toPlain(this); }}", cx.tab.script("values").await?);
-            let params = json!({ "objectId": object, "functionDeclaration": function, "awaitPromise": true, "returnByValue": true });
-            let plain = outcome(send("Runtime.callFunctionOn", params).await?)?;
-            result = serde_json::from_str(plain.text("value"))
+        let mut result = match refs {
+            Some(refs) => with_helpers(cx, &context, refs, &elements, source, &evaluate).await?,
+            None => in_first_form_that_parses(source, &evaluate).await?,
+        };
+        if result.object_id.is_some() {
+            let call = runtime::CallFunctionOn {
+                object_id: result.object_id,
+                function_declaration: format!(
+                    "function () {{ return ({}).toPlain(this); }}",
+                    cx.tab.script("values").await?
+                ),
+                await_promise: Some(true),
+                return_by_value: Some(true),
+                ..Default::default()
+            };
+            let reply = cx.tab.send(&context.session, call).await?;
+            let plain = outcome(reply.result, reply.exception_details)?.value.unwrap_or_default();
+            result = serde_json::from_str(plain.as_str().unwrap_or_default())
                 .map_err(|_| Problem::new(Code::ScriptError, "The value is nested too deeply to return."))?;
         }
-        let value = result.get("unserializableValue").cloned().unwrap_or_else(|| result["value"].take());
-        Ok(Output::json(json!({ "result": value, "type": result["type"] })))
+        let value = result.unserializable_value.map(Value::from).or(result.value);
+        Ok(Output::json(json!({ "result": value, "type": result.r#type })))
     }
 }
 
-fn outcome(mut reply: Value) -> Result<Value> {
-    match reply.get("exceptionDetails") {
+/// Code that did not parse has not run, so another reading of it can do no harm.
+async fn in_first_form_that_parses(
+    source: &str,
+    evaluate: &impl AsyncFn(&str) -> Result<EvaluateReply>,
+) -> Result<RemoteObject> {
+    let is_object = source.starts_with('{') && source.ends_with('}');
+    let forms = [
+        is_object.then(|| format!("({source}\n)")),
+        Some(source.to_owned()),
+        Some(format!("(async () => {{{source}\n}})()")),
+    ];
+    let mut reply = EvaluateReply::default();
+    for expression in forms.iter().flatten() {
+        reply = evaluate(expression).await?;
+        if !reply.exception_details.as_ref().is_some_and(did_not_parse) {
+            break;
+        }
+    }
+    outcome(reply.result, reply.exception_details)
+}
+
+fn did_not_parse(details: &ExceptionDetails) -> bool {
+    details.exception.as_ref().is_some_and(|thrown| thrown.class_name.as_deref() == Some("SyntaxError"))
+        && !exception_text(details).contains("\n    at ")
+        && details.text == "Uncaught"
+        && details.stack_trace.is_none()
+}
+
+fn outcome(result: RemoteObject, thrown: Option<ExceptionDetails>) -> Result<RemoteObject> {
+    match thrown {
         Some(details) => Err(Problem::new(
             Code::ScriptError,
-            format!("The script threw {}", shorten(&exception_text(details), 2000)),
+            format!("The script threw {}", shorten(&exception_text(&details), 2000)),
         )),
-        None => Ok(reply["result"].take()),
+        None => Ok(result),
     }
 }

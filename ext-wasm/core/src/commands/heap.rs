@@ -1,4 +1,5 @@
 use tabroost_call::{artifact, pipe};
+use tabroost_cdp::{heap_profiler, network};
 use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::known::Known;
 use tabroost_protocol::commands::performance::TakeHeapSnapshot;
@@ -18,7 +19,7 @@ async fn page_secrets(cx: &TabCx) -> Result<Known> {
             known.add(&password);
         }
     }
-    for cookie in cx.send("Network.getCookies", json!({})).await?.list("cookies") {
+    for cookie in cx.send(network::GetCookies::default()).await?.cookies {
         if cookie.text("value").len() >= SHORTEST_COOKIE {
             known.add(cookie.text("value"));
         }
@@ -37,8 +38,8 @@ impl Handle for TakeHeapSnapshot {
         }
         let spooled = pipe::spool(
             cx,
-            "HeapProfiler.takeHeapSnapshot",
-            ["HeapProfiler.addHeapSnapshotChunk", "chunk", "\"strings\":"],
+            heap_profiler::TakeHeapSnapshot,
+            [heap_profiler::AddHeapSnapshotChunk::NAME, "chunk", "\"strings\":"],
             file,
         )
         .await;

@@ -1,3 +1,4 @@
+use tabroost_cdp::runtime;
 use tabroost_features::devtools::picked;
 use tabroost_page::capture::listing::note_loss;
 use tabroost_page::tab::World;
@@ -11,8 +12,8 @@ impl Handle for AddInitScript {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         match (self.script, self.remove) {
             (Some(script), None) => {
-                let params = json!({ "expression": script, "sourceURL": "", "persistScript": false });
-                if let Some(fault) = cx.send("Runtime.compileScript", params).await?.get("exceptionDetails") {
+                let call = runtime::CompileScript { expression: script.clone(), ..Default::default() };
+                if let Some(fault) = &cx.send(call).await?.exception_details {
                     return Err(Problem::invalid(
                         "script",
                         format!("does not parse: {}", tabroost_chrome::debugger::exception_text(fault)),

@@ -1,5 +1,5 @@
+use tabroost_cdp::network;
 use tabroost_features::devtools::{blame, rounded};
-use tabroost_page::tab::THROTTLE;
 use tabroost_page::tab::intercept::{Rules, request_headers};
 use tabroost_protocol::commands::traffic::{
     EmulateNetwork, Intercept, InterceptAction, InterceptRule, MockResponse, NetworkPreset, RuleAction,
@@ -77,7 +77,7 @@ impl Handle for EmulateNetwork {
         let given = [self.download_kbps, self.upload_kbps, self.latency_ms];
         let usual = match self.preset {
             None if given == [None; 3] => {
-                cx.tab.set(THROTTLE, None).await?;
+                cx.tab.set::<network::EmulateNetworkConditions>(None).await?;
                 return Ok(Output::json(json!({ "cleared": true })));
             }
             None | Some(NetworkPreset::Offline) => [0.0; 3],
@@ -89,8 +89,14 @@ impl Handle for EmulateNetwork {
         let [down, up, latency] = std::array::from_fn(|at| given[at].unwrap_or(usual[at]));
         let bytes = |kbps: f64| if kbps > 0.0 { kbps * 125.0 } else { -1.0 };
         let offline = self.preset == Some(NetworkPreset::Offline);
-        let conditions = json!({ "offline": offline, "latency": latency, "downloadThroughput": bytes(down), "uploadThroughput": bytes(up) });
-        cx.tab.set(THROTTLE, Some(conditions)).await?;
+        let conditions = network::EmulateNetworkConditions {
+            offline,
+            latency,
+            download_throughput: bytes(down),
+            upload_throughput: bytes(up),
+            ..Default::default()
+        };
+        cx.tab.set(Some(conditions)).await?;
         let ([down, up, latency], preset) =
             ([down, up, latency].map(|n| rounded(n, 3)), self.preset.map_or("custom", NetworkPreset::as_str));
         Ok(Output::json(
@@ -103,9 +109,8 @@ impl Handle for SetCacheDisabled {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let state = json!({ "cacheDisabled": self.disabled });
-        cx.tab.set("Network.setCacheDisabled", self.disabled.then(|| state.clone())).await?;
-        Ok(Output::json(state))
+        cx.tab.set(self.disabled.then_some(network::SetCacheDisabled { cache_disabled: true })).await?;
+        Ok(Output::json(json!({ "cacheDisabled": self.disabled })))
     }
 }
 
@@ -115,8 +120,8 @@ impl Handle for SetExtraHeaders {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let headers = request_headers("headers", Some(self.headers))?;
         let count = headers.len();
-        let params = (count > 0).then(|| json!({ "headers": Value::from_iter(headers) }));
-        cx.tab.set("Network.setExtraHTTPHeaders", params).await.map_err(blame("headers"))?;
+        let headers = headers.into_iter().map(|(name, value)| (name, value.into())).collect();
+        cx.tab.set((count > 0).then_some(network::SetExtraHttpHeaders { headers })).await.map_err(blame("headers"))?;
         Ok(Output::json(json!({ "headerCount": count })))
     }
 }

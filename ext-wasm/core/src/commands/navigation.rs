@@ -1,5 +1,7 @@
 use tabroost_act::navigation;
+use tabroost_act::navigation::Destination;
 use tabroost_act::settle::{Action, Settled};
+use tabroost_cdp::{network, page};
 use tabroost_page::tab::{Running, resend_refusal};
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
 use tabroost_protocol::commands::shared::{Acting, Budget, Observe};
@@ -29,26 +31,25 @@ impl Handle for Navigate {
 }
 
 async fn navigating(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Budget) -> Result<Output> {
-    let history = cx.tab.session.send("Page.getNavigationHistory", json!({})).await?;
-    let place = (history.number("currentIndex") as usize).checked_add_signed(step);
+    let history = cx.tab.session.send(page::GetNavigationHistory).await?;
+    let place = (history.current_index.max(0) as usize).checked_add_signed(step);
     // The blank page on which we open a tab is no part of its history.
-    let entry = place.and_then(|place| {
-        history.list("entries").get(place).filter(|entry| place > 0 || entry["url"] != "about:blank")
-    });
+    let entry =
+        place.and_then(|place| history.entries.get(place).filter(|entry| place > 0 || entry.url != "about:blank"));
     let nowhere = || {
         format!("The tab's history has no {} page. Use browser_navigate.", if step < 0 { "earlier" } else { "later" })
     };
     let entry = entry.ok_or_else(|| Problem::new(Code::NotFound, nowhere()))?;
     // A page that comes back from the cache makes no request that could be stopped.
-    cx.admit_site(cx.page_address("url", entry.text("url"))?.as_str()).await?;
+    cx.admit_site(cx.page_address("url", &entry.url)?.as_str()).await?;
     cx.enforce_site_rules().await;
     let action = Action::new(cx);
     navigation::stay_alert(&action).await;
-    let went = navigation::navigate(&action, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }));
+    let went = navigation::navigate(&action, Destination::HistoryEntry(entry.id));
     // Chrome looks for a form's answer only in its cache, unless that is turned off.
-    let may_skip_cache =
-        cx.tab.setting("Network.setCacheDisabled")["cacheDisabled"] == true || cx.tab.is_running(Running::Raw);
-    let is_form = entry["transitionType"] == "form_submit";
+    let may_skip_cache = cx.tab.setting::<network::SetCacheDisabled>().is_some_and(|set| set.cache_disabled)
+        || cx.tab.is_running(Running::Raw);
+    let is_form = entry.transition_type == "form_submit";
     let settled = if may_skip_cache { cx.tab.without_resending(is_form, went).await? } else { went.await? };
     if let Some(error) = cx.tab.load_error() {
         let message = match error.as_str() {

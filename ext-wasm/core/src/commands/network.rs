@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 
 use tabroost_call::artifact::File;
+use tabroost_cdp::network;
 use tabroost_page::capture::Capture;
 use tabroost_page::capture::listing::{note_loss, tally};
 use tabroost_page::capture::network::Request;
@@ -104,7 +105,7 @@ async fn body_of(cx: &TabCx, save: bool, find: impl FnOnce(&Capture) -> Result<&
             _ => "the request did not complete",
         };
         (
-            request.session.send("Network.getResponseBody", json!({ "requestId": request.request_id })),
+            request.session.send(network::GetResponseBody { request_id: request.request_id.clone() }),
             json!(request.mime_type),
             tabroost_call::artifact::plain_name(request.url.split(['?', '#']).next().unwrap_or_default()),
             why_not,
@@ -115,7 +116,7 @@ async fn body_of(cx: &TabCx, save: bool, find: impl FnOnce(&Capture) -> Result<&
         _ => problem,
     };
     let reply = cx.tab.answer(sent).await.map_err(missing)?;
-    let (body, is_binary) = (reply.text("body"), reply["base64Encoded"] == true);
+    let (body, is_binary) = (reply.body.as_str(), reply.base64_encoded);
     let end = body.char_indices().nth(BODY_CHARS).map(|(at, _)| at).filter(|_| !is_binary);
     let size = if is_binary { body.trim_end_matches('=').len() * 3 / 4 } else { body.chars().count() };
     let result = json!({
@@ -145,21 +146,20 @@ impl Handle for InspectRequest {
         let mut result = {
             let capture = cx.tab.capture.borrow();
             let request = capture.request(&self.id)?;
-            let (mut row, initiator) = (request.row(), &request.initiator.open());
-            let (sent, response) = (request.sent.open(), request.response.open());
-            let caller = initiator["stack"]
-                .list("callFrames")
-                .iter()
-                .find(|frame| !frame.text("url").is_empty())
-                .unwrap_or(initiator);
+            let (mut row, initiator, sent) = (request.row(), request.initiator(), request.sent());
+            let (headers, marks) = request.response().map(|response| (response.headers, response.timing)).unzip();
+            let mut frames = initiator.stack.into_iter().flat_map(|stack| stack.call_frames);
+            let (url, line) = match frames.find(|frame| !frame.url.is_empty()) {
+                Some(caller) => (Some(caller.url), Some(caller.line_number)),
+                None => (initiator.url, initiator.line_number),
+            };
             row["url"] = request.url.as_str().into();
             row["error"] = request.error.clone().into();
-            row["request_headers"] = sent["headers"].clone();
-            row["request_body"] = sent["postData"].clone();
-            row["response_headers"] = response["headers"].clone();
-            row["timing"] = timing(&response["timing"]);
-            row["initiator"] =
-                json!({ "type": initiator["type"], "url": caller["url"], "lineNumber": caller["lineNumber"] });
+            row["request_headers"] = sent.headers.into();
+            row["request_body"] = sent.post_data.into();
+            row["response_headers"] = headers.into();
+            row["timing"] = timing(&marks.flatten().unwrap_or_default());
+            row["initiator"] = json!({ "type": initiator.r#type, "url": url, "lineNumber": line });
             row
         };
         if self.include_body {

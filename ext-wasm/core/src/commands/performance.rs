@@ -1,3 +1,4 @@
+use tabroost_cdp::{performance, runtime};
 use tabroost_features::devtools::{picked, rounded, vitals};
 use tabroost_protocol::commands::performance::{ForceGc, GetDomCounters, GetPerformanceMetrics};
 
@@ -21,9 +22,9 @@ const METRICS: [&str; 12] = [
 
 /// The engine's counters, under our names for them.
 async fn metrics(cx: &TabCx) -> Result<Value> {
-    let reply = cx.send("Performance.getMetrics", json!({})).await?;
-    let value = |name: &str| reply.list("metrics").iter().find(|metric| metric.text("name").eq_ignore_ascii_case(name));
-    Ok(METRICS.into_iter().filter_map(|name| Some((name, rounded(value(name)?.number("value"), 6)))).collect())
+    let reply = cx.send(performance::GetMetrics).await?;
+    let value = |name: &str| reply.metrics.iter().find(|metric| metric.name.eq_ignore_ascii_case(name));
+    Ok(METRICS.into_iter().filter_map(|name| Some((name, rounded(value(name)?.value, 6)))).collect())
 }
 
 impl Handle for GetPerformanceMetrics {
@@ -65,16 +66,15 @@ impl Handle for ForceGc {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         const GROUP: &str = "tabroost-gc";
         // `HeapProfiler` is closed to extensions, but V8 collects all garbage before it searches the heap.
-        let context = cx.tab.top_document().await?.context.unique_id.clone();
-        let anything = cx
-            .send("Runtime.evaluate", json!({ "expression": "({})", "uniqueContextId": context, "objectGroup": GROUP }))
-            .await?;
-        cx.send(
-            "Runtime.queryObjects",
-            json!({ "prototypeObjectId": anything["result"]["objectId"], "objectGroup": GROUP }),
-        )
-        .await?;
-        cx.tab.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+        let anything = runtime::Evaluate {
+            expression: "({})".to_owned(),
+            unique_context_id: Some(cx.tab.top_document().await?.context.unique_id.clone()),
+            object_group: Some(GROUP.to_owned()),
+            ..Default::default()
+        };
+        let prototype_object_id = cx.send(anything).await?.result.object_id.unwrap_or_default();
+        cx.send(runtime::QueryObjects { prototype_object_id, object_group: Some(GROUP.to_owned()) }).await?;
+        cx.tab.session.post(runtime::ReleaseObjectGroup { object_group: GROUP.to_owned() });
         Ok(Output::json(json!({ "gcCompleted": true, "postGcCounters": picked(&metrics(cx).await?, &COUNTERS) })))
     }
 }

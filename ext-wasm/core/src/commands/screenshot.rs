@@ -6,6 +6,7 @@ use tabroost_act::{locate, screenshot};
 use tabroost_base::sync::Finally;
 use tabroost_base::text::in_markup;
 use tabroost_call::artifact::File;
+use tabroost_cdp::page;
 use tabroost_features::devtools::{blame, ocr};
 use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::redact;
@@ -109,12 +110,20 @@ impl Handle for PrintToPdf {
             return Err(Problem::invalid(field, "and the opposite margin leave no room on the paper."));
         }
         let has_ranges = self.page_ranges.is_some();
-        let mut params = json!({
-            "landscape": self.landscape, "scale": self.scale, "paperWidth": width, "paperHeight": height,
-            "marginTop": self.margin_top, "marginBottom": self.margin_bottom, "marginLeft": self.margin_left,
-            "marginRight": self.margin_right, "pageRanges": self.page_ranges.unwrap_or_default(),
-            "printBackground": self.print_background, "displayHeaderFooter": self.display_header_footer,
-        });
+        let mut call = page::PrintToPdf {
+            landscape: Some(self.landscape),
+            scale: Some(self.scale),
+            paper_width: Some(width),
+            paper_height: Some(height),
+            margin_top: Some(self.margin_top),
+            margin_bottom: Some(self.margin_bottom),
+            margin_left: Some(self.margin_left),
+            margin_right: Some(self.margin_right),
+            page_ranges: Some(self.page_ranges.unwrap_or_default()),
+            print_background: Some(self.print_background),
+            display_header_footer: Some(self.display_header_footer),
+            footer_template: None,
+        };
         let url = cx.page_url().map(String::from).unwrap_or_default();
         let mut shown = cx.vault().masked(&url).into_owned();
         if cx.settings().redact_secrets {
@@ -123,15 +132,15 @@ impl Handle for PrintToPdf {
         // Chrome's own footer has the whole address.
         if shown != url {
             let pages = r#"<span class="pageNumber"></span>/<span class="totalPages"></span>"#;
-            params["footerTemplate"] =
-                format!(r#"<p style="font-size:8px;margin:0 1cm">{} {pages}</p>"#, in_markup(&shown)).into();
+            call.footer_template =
+                Some(format!(r#"<p style="font-size:8px;margin:0 1cm">{} {pages}</p>"#, in_markup(&shown)));
         }
         let veil = ScreenMask::draw(cx, Medium::Print).await?;
-        let printed = cx.send("Page.printToPDF", params).await;
+        let printed = cx.send(call).await;
         let note = veil.hides_something().then_some("The page's secrets are shown as dots.");
         drop(veil);
         let printed = if has_ranges { printed.map_err(blame("pageRanges")) } else { printed }?;
-        let mut pdf = BASE64_STANDARD.decode(printed.text("data")).map_err(Problem::internal)?;
+        let mut pdf = BASE64_STANDARD.decode(printed.data).map_err(Problem::internal)?;
         if cx.settings().redact_secrets {
             let is_link = |line: &str| line.starts_with("/URI (");
             star_out(&mut pdf, &|line| if is_link(line) { cx.vault().seen.masked(line) } else { line.into() });

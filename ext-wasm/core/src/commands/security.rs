@@ -1,5 +1,6 @@
 use tabroost_base::text::shorten;
 use tabroost_call::pipe;
+use tabroost_cdp::{network, security};
 use tabroost_features::devtools::picked;
 use tabroost_page::tab::World;
 use tabroost_protocol::commands::security::{GetSecurityState, IgnoreCertificateErrors};
@@ -8,10 +9,10 @@ use url::Url;
 use super::prelude::*;
 
 /// The latest response from this origin that tells of its connection.
-fn secured_response(cx: &TabCx, page: &Url) -> Option<Value> {
+fn secured_response(cx: &TabCx, page: &Url) -> Option<network::Response> {
     let (capture, origin) = (cx.tab.capture.borrow(), format!("{}/", page.origin().ascii_serialization()));
     let own = capture.requests.iter().filter(|request| request.url.starts_with(&origin));
-    own.map(|request| request.response.open()).rfind(|response| response["securityDetails"].is_object())
+    own.filter_map(|request| request.response()).rfind(|response| response.security_details.is_some())
 }
 
 impl Handle for GetSecurityState {
@@ -44,7 +45,7 @@ impl Handle for GetSecurityState {
         };
         let response =
             cx.ports().within(2000.0, cx.tab.changed.until(|| secured_response(cx, &page))).await.ok_or_else(unseen)?;
-        let details = &response["securityDetails"];
+        let details = &response.security_details.unwrap_or_default();
         let keys = [
             "subjectName",
             "issuer",
@@ -60,10 +61,10 @@ impl Handle for GetSecurityState {
         if details["keyExchange"] == "" {
             result["certificate"]["keyExchange"] = details["keyExchangeGroup"].clone();
         }
-        result["securityState"] = if response["securityState"] == "secure" { "secure" } else { "insecure" }.into();
+        result["securityState"] = if response.security_state == "secure" { "secure" } else { "insecure" }.into();
         let (shown_since, capture) = (cx.tab.shown_since(), cx.tab.capture.borrow());
         let mixed = capture.requests.iter().filter(|request| {
-            let is_mixed = || request.sent.open().text("mixedContentType").ends_with("blockable");
+            let is_mixed = || request.sent().mixed_content_type.is_some_and(|kind| kind.ends_with("blockable"));
             request.stamp.at >= shown_since && !request.url.starts_with("https:") && is_mixed()
         });
         result["mixedContent"] = mixed.take(20).map(|request| shorten(&request.url, 300)).collect();
@@ -75,7 +76,7 @@ impl Handle for IgnoreCertificateErrors {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        pipe::to_tab(cx, "Security.setIgnoreCertificateErrors", json!({ "ignore": self.ignore })).await?;
+        pipe::to_tab(cx, security::SetIgnoreCertificateErrors { ignore: self.ignore }).await?;
         Ok(Output::json(json!({ "ignoringCertErrors": self.ignore })))
     }
 }

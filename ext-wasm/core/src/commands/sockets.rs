@@ -1,9 +1,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tabroost_base::sync::Finally;
+use tabroost_cdp::runtime;
 use tabroost_page::capture::listing::{note_loss, stamped};
 use tabroost_page::capture::sockets::{Message, Socket};
 use tabroost_page::capture::window::{Seqs, number_in};
-use tabroost_page::tab::World;
+use tabroost_page::tab::{World, value_argument};
 use tabroost_protocol::commands::network::{Direction, GetWebsocketConnections, GetWebsocketMessages};
 use tabroost_protocol::commands::traffic::SendWebsocketMessage;
 
@@ -112,24 +113,32 @@ impl Handle for SendWebsocketMessage {
         };
         let whole = self.request_id.as_ref().map(url_of).transpose()?.filter(|url| !url.is_empty());
         let context = cx.tab.context_of(&*cx.document().await?, World::Main)?;
-        let send = async |method: &str, params: Value| cx.tab.answer(context.session.send(method, params)).await;
-        let _release = Finally(|| context.session.post("Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP })));
+        let session = &context.session;
+        let _release = Finally(|| session.post(runtime::ReleaseObjectGroup { object_group: GROUP.to_owned() }));
 
         // A search of the heap finds even those that were opened before we attached.
-        let params =
-            json!({ "expression": "WebSocket.prototype", "uniqueContextId": context.unique_id, "objectGroup": GROUP });
-        let prototype = send("Runtime.evaluate", params).await?["result"]["objectId"].take();
-        let sockets =
-            send("Runtime.queryObjects", json!({ "prototypeObjectId": prototype, "objectGroup": GROUP })).await?;
-        let function =
+        let prototype = runtime::Evaluate {
+            expression: "WebSocket.prototype".to_owned(),
+            unique_context_id: Some(context.unique_id.clone()),
+            object_group: Some(GROUP.to_owned()),
+            ..Default::default()
+        };
+        let prototype_object_id = cx.tab.send(session, prototype).await?.result.object_id.unwrap_or_default();
+        let search = runtime::QueryObjects { prototype_object_id, object_group: Some(GROUP.to_owned()) };
+        let sockets = cx.tab.send(session, search).await?.objects;
+        let function_declaration =
             format!("function (order) {{ return ({}).sendOn(this, order); }}", cx.tab.script("transfer").await?);
         let order = json!({ "whole": whole, "part": self.url, "data": self.data, "binary": self.binary });
         cx.set_input_sent(true);
-        let params = json!({
-            "objectId": sockets["objects"]["objectId"], "functionDeclaration": function, "arguments": [{ "value": order }],
-            "returnByValue": true,
-        });
-        match send("Runtime.callFunctionOn", params).await?["result"].list("value") {
+        let call = runtime::CallFunctionOn {
+            object_id: sockets.object_id,
+            function_declaration,
+            arguments: Some(vec![value_argument(order)]),
+            return_by_value: Some(true),
+            ..Default::default()
+        };
+        let fitting = cx.tab.send(session, call).await?.result.value.unwrap_or_default();
+        match fitting.as_array().map_or(&[][..], Vec::as_slice) {
             [] => Err(missing()),
             [url] => Ok(Output::json(json!({ "sent": true, "url": url }))),
             urls => Err(Problem::new(

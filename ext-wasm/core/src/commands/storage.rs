@@ -1,4 +1,5 @@
-use tabroost_page::tab::{Document, SKIP_SERVICE_WORKERS, World};
+use tabroost_cdp::network;
+use tabroost_page::tab::{Document, World};
 use tabroost_protocol::commands::service_workers::{BypassServiceWorker, ListServiceWorkers, StopServiceWorker};
 use tabroost_protocol::commands::storage::{
     Area, ClearDatabase, ClearStorage, GetDatabases, GetStorage, QueryObjectStore, SetStorage,
@@ -114,7 +115,7 @@ impl Handle for BypassServiceWorker {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        cx.tab.set(SKIP_SERVICE_WORKERS, self.enabled.then(|| json!({ "bypass": true }))).await?;
+        cx.tab.set(self.enabled.then_some(network::SetBypassServiceWorker { bypass: true })).await?;
         Ok(Output::json(json!({ "bypassing": self.enabled || cx.tab.must_skip_service_workers() })))
     }
 }

@@ -1,4 +1,6 @@
+use tabroost_act::inspector::Domain;
 use tabroost_act::{inspector, locate};
+use tabroost_cdp::css;
 use tabroost_features::devtools::fonts;
 use tabroost_page::capture::listing::tally;
 use tabroost_page::tab::World;
@@ -23,8 +25,9 @@ impl Handle for ForcePseudoState {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let states: Vec<_> = self.states.iter().map(|state| state.as_str()).collect();
-        inspector::call_on(cx, &self.target, "CSS.forcePseudoState", json!({ "forcedPseudoClasses": states })).await?;
+        let states: Vec<_> = self.states.iter().map(|state| state.as_str().to_owned()).collect();
+        let force = |node_id| css::ForcePseudoState { node_id, forced_pseudo_classes: states.clone() };
+        inspector::call_on(cx, &self.target, Domain::Css, force).await?;
         Ok(Output::json(json!({ "forcedStates": states })))
     }
 }

@@ -1,8 +1,9 @@
 use tabroost_act::screen_mask::{Medium, ScreenMask};
 use tabroost_call::pipe;
-use tabroost_chrome::debugger::TabId;
+use tabroost_cdp::{Method, page, target};
+use tabroost_chrome::debugger::{RawCall, TabId};
 use tabroost_features::devtools::{blame, confine, picked};
-use tabroost_page::tab::{Running, SKIP_SERVICE_WORKERS, THROTTLE};
+use tabroost_page::tab::{Running, is_side_route_setter};
 use tabroost_protocol::commands::targets::{AttachToTarget, CreateBrowserContext, GetTargets, SendCdp};
 use tabroost_protocol::{Command, EXTENSION_ID};
 
@@ -15,14 +16,16 @@ impl Handle for GetTargets {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let own = cx.tab.session.send("Target.getTargetInfo", json!({})).await?["targetInfo"].take();
+        let own = cx.tab.session.send(target::GetTargetInfo).await?.target_info;
         let listed = cx.browser().call("debugger.getTargets", json!([])).await?;
         let listed = listed.as_array().map_or(&[][..], Vec::as_slice);
         // The extension API tells neither the kinds of workers nor contexts, which the other sources do.
-        let exact = pipe::to_browser(&cx.env, "Target.getTargets", json!({})).await.unwrap_or_default();
+        let exact = pipe::to_browser(&cx.env, target::GetTargets).await.unwrap_or_default();
         let children: Vec<_> = cx.tab.state().targets.iter().map(|(_, info)| info.clone()).collect();
         let (mut targets, site_rules) = (Vec::<Value>::new(), cx.site_rules());
-        for info in [&own].into_iter().chain(exact.list("targetInfos")).chain(&children).chain(listed) {
+        let described: Vec<_> =
+            [own].iter().chain(&exact.target_infos).chain(&children).map(|info| json!(info)).collect();
+        for info in described.iter().chain(listed) {
             let id = info.get("targetId").unwrap_or(&info["id"]);
             if info.text("url").contains(EXTENSION_ID) || targets.iter().any(|known| known["targetId"] == *id) {
                 continue;
@@ -54,7 +57,7 @@ impl Handle for AttachToTarget {
             .state()
             .targets
             .iter()
-            .find(|(_, info)| info["targetId"] == self.target_id)
+            .find(|(_, info)| info.target_id == self.target_id)
             .map(|(session, _)| session.clone());
         if let Some(session) = child {
             return Ok(Output::json(json!({ "targetId": self.target_id, "sessionId": session, "tabId": cx.tab.id })));
@@ -73,9 +76,10 @@ impl Handle for CreateBrowserContext {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let Some(id) = self.dispose else {
-            return pipe::to_browser(&cx.env, "Target.createBrowserContext", json!({})).await.map(Output::json);
+            let created = pipe::to_browser(&cx.env, target::CreateBrowserContext).await?;
+            return Ok(Output::json(json!({ "browserContextId": created.browser_context_id })));
         };
-        pipe::to_browser(&cx.env, "Target.disposeBrowserContext", json!({ "browserContextId": id }))
+        pipe::to_browser(&cx.env, target::DisposeBrowserContext { browser_context_id: id.clone() })
             .await
             .map_err(blame("dispose"))?;
         Ok(Output::json(json!({ "disposed": id })))
@@ -98,7 +102,7 @@ impl Handle for SendCdp {
         if self.session_id.as_ref().is_some_and(|id| !cx.tab.state().targets.iter().any(|(session, _)| session == id)) {
             return Err(Problem::invalid("sessionId", "is not one of this tab's, or no longer. See attach_to_target."));
         }
-        if self.method == "Page.navigate" {
+        if self.method == page::Navigate::NAME {
             cx.admit_site(params.text("url")).await?;
             cx.enforce_site_rules().await;
         }
@@ -106,20 +110,22 @@ impl Handle for SendCdp {
             cx.tab.set_running(Running::Raw, true);
         }
         // The site rules use these too, so the two have to be merged.
-        if [SKIP_SERVICE_WORKERS, THROTTLE].contains(&&*self.method) && cx.tab.must_skip_service_workers() {
-            cx.tab.set(&self.method, Some(params)).await.map_err(blame("params"))?;
+        if is_side_route_setter(&self.method) && cx.tab.must_skip_service_workers() {
+            cx.tab.set_raw(&self.method, Some(params)).await.map_err(blame("params"))?;
             return Ok(Output::json(json!({})));
         }
         cx.tab.open_documents().iter().for_each(|document| document.post("tellSecrets"));
         let _veil = match self.method.as_str() {
-            "Page.captureScreenshot" => Some(ScreenMask::draw(cx, Medium::Picture).await?),
-            "Page.printToPDF" => Some(ScreenMask::draw(cx, Medium::Print).await?),
+            page::CaptureScreenshot::NAME => Some(ScreenMask::draw(cx, Medium::Picture).await?),
+            page::PrintToPdf::NAME => Some(ScreenMask::draw(cx, Medium::Print).await?),
             _ => None,
         };
         cx.set_input_sent(true);
-        let sent = cx.tab.session.sibling(self.session_id).send(&self.method, params);
+        let sent = cx.tab.session.sibling(self.session_id).send_raw(RawCall::new(&self.method, params));
         let (mut reply, site_rules) = (cx.tab.answer(sent).await.map_err(blame("params"))?, cx.site_rules());
-        if let ("Page.getNavigationHistory", Some(Value::Array(entries))) = (&*self.method, reply.get_mut("entries")) {
+        if let (page::GetNavigationHistory::NAME, Some(Value::Array(entries))) =
+            (&*self.method, reply.get_mut("entries"))
+        {
             for entry in entries.iter_mut().filter(|entry| !site_rules.access(entry.text("url")).may_read()) {
                 *entry = picked(entry, &["id"]);
             }

@@ -3,6 +3,7 @@ use futures::StreamExt;
 use tabroost_act::navigation;
 use tabroost_act::settle::Action;
 use tabroost_call::artifact::{File, Stream};
+use tabroost_cdp::{Event, tracing};
 use tabroost_features::devtools::trace::{CATEGORIES, Trace};
 use tabroost_page::tab::Running;
 use tabroost_privacy::redact;
@@ -16,9 +17,13 @@ impl Handle for StartTrace {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         cx.expect_running(Running::Trace, false)?;
-        let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
-        let started =
-            cx.send("Tracing.start", json!({ "transferMode": "ReturnAsStream", "traceConfig": config })).await;
+        let config = tracing::TraceConfig {
+            included_categories: Some(CATEGORIES.map(str::to_owned).into()),
+            excluded_categories: Some(vec!["*".to_owned()]),
+        };
+        let started = cx
+            .send(tracing::Start { transfer_mode: Some("ReturnAsStream".to_owned()), trace_config: Some(config) })
+            .await;
         started.map_err(|problem| match problem.code {
             Code::Unknown => Problem::new(
                 Code::NotActionable,
@@ -30,7 +35,7 @@ impl Handle for StartTrace {
         if self.reload
             && let Err(problem) = navigation::reload(&Action::new(cx), false, false).await
         {
-            cx.tab.session.post("Tracing.end", json!({}));
+            cx.tab.session.post(tracing::End);
             cx.tab.set_running(Running::Trace, false);
             return Err(problem);
         }
@@ -46,11 +51,14 @@ impl Handle for StopTrace {
         // First, so that a name that cannot be written does not cost the trace.
         let mut file = File::new(cx, self.filename, "traces", ".json");
         file.write(Contents::Text(String::new())).await?;
-        let mut completions = cx.tab.subscribe("Tracing.tracingComplete");
+        let mut completions = cx.tab.subscribe(|event| match event {
+            Event::TracingTracingComplete(complete) => Some(complete.clone()),
+            _ => None,
+        });
         cx.tab.set_running(Running::Trace, false);
-        cx.tab.session.send("Tracing.end", json!({})).await?;
-        let mut complete = completions.next().await.ok_or_else(tabroost_chrome::debugger::tab_closed)?.params;
-        let mut stream = Stream::new(&cx.tab.session, complete["stream"].take());
+        cx.tab.session.send(tracing::End).await?;
+        let complete = completions.next().await.ok_or_else(tabroost_chrome::debugger::tab_closed)?;
+        let mut stream = Stream::new(&cx.tab.session, complete.stream.unwrap_or_default());
         let top = cx.tab.state().frames.top().cloned().unwrap_or_default();
         let (mut trace, mut rest, redacts) = (Trace::new(&top.id, &top.url), Vec::new(), cx.settings().redact_secrets);
         loop {
@@ -77,7 +85,7 @@ impl Handle for StopTrace {
             }
         }
         let mut summary = trace.summary();
-        if complete["dataLossOccurred"] == true {
+        if complete.data_loss_occurred {
             summary["gaps"]["events"] =
                 "Chrome's buffer filled up, so some are missing. Trace for a shorter time.".into();
         }

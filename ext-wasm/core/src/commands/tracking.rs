@@ -2,6 +2,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use tabroost_base::text::shorten;
+use tabroost_cdp::network;
 use tabroost_chrome::debugger::Session;
 use tabroost_features::framework::Survey;
 use tabroost_features::page_audit::technologies::Technology;
@@ -37,13 +38,13 @@ impl Tracked {
 }
 
 /// `None` if it had a body that Chrome no longer holds.
-async fn body_of(cx: &TabCx, session: &Session, id: &str, sent: &Value) -> Option<String> {
-    if sent["hasPostData"] != true || sent["postData"].is_string() {
-        return Some(sent.text("postData").to_owned());
+async fn body_of(cx: &TabCx, session: &Session, request_id: String, sent: &network::Request) -> Option<String> {
+    if sent.has_post_data != Some(true) || sent.post_data.is_some() {
+        return Some(sent.post_data.clone().unwrap_or_default());
     }
     // A blob or a long body does not come with the request's event.
-    let held = cx.tab.answer(session.send("Network.getRequestPostData", json!({ "requestId": id }))).await.ok()?;
-    tabroost_chrome::debugger::body_text(&held, "postData")
+    let held = cx.tab.send(session, network::GetRequestPostData { request_id }).await.ok()?;
+    tabroost_chrome::debugger::body_text(held.post_data, held.base64_encoded)
 }
 
 async fn tracked(cx: &TabCx) -> Result<Tracked> {
@@ -64,19 +65,17 @@ async fn tracked(cx: &TabCx) -> Result<Tracked> {
             let status = Some(request.status()).filter(|status| *status > 0);
             let mut about = json!({ "method": request.method, "timestamp": request.stamp.at as u64, "status": status, "requestUrl": request.url });
             request.error.as_ref().filter(|_| status.is_none()).inspect(|error| about["error"] = error.as_str().into());
-            (url, about, request.session.clone(), request.request_id.clone(), request.sent.open())
+            (url, about, request.session.clone(), request.request_id.clone(), request.sent())
         })
     };
     let candidates: Vec<_> = cx.tab.capture.borrow().requests.iter().filter_map(candidate).collect();
     for (url, request, session, id, sent) in candidates {
-        let body =
-            if vendor_of(&url).is_some() { body_of(cx, &session, &id, &sent).await } else { Some(String::new()) };
+        let body = if vendor_of(&url).is_some() { body_of(cx, &session, id, &sent).await } else { Some(String::new()) };
         if body.is_none() {
             tracked.gaps["bodies"] = "Chrome no longer holds a beacon's body, so its events are missing.".into();
         }
-        let events =
-            Beacon { url: &url, body: &body.unwrap_or_default(), referrer: sent["headers"].text("Referer"), request }
-                .events();
+        let referrer = sent.headers.get("Referer").and_then(Value::as_str).unwrap_or_default();
+        let events = Beacon { url: &url, body: &body.unwrap_or_default(), referrer, request }.events();
         let address = shorten(url.as_str(), 300);
         if events.is_empty()
             && tracked.unrecognized.len() < MOST_UNRECOGNIZED
@@ -153,8 +152,8 @@ impl Handle for DetectTechnologies {
         let mut survey = Survey::asking(&cx.tab, &document, &clues).await?;
         // A server's cookies are mostly hidden from the page.
         let url = cx.tab.state().frames.get(&document.frame).map(|frame| frame.url.clone());
-        let cookies = cx.send("Network.getCookies", json!({ "urls": [url] })).await?;
-        survey.signals.cookies = cookies.list("cookies").iter().map(|cookie| cookie.text("name").to_owned()).collect();
+        let cookies = cx.send(network::GetCookies { urls: Some(url.into_iter().collect()) }).await?;
+        survey.signals.cookies = cookies.cookies.iter().map(|cookie| cookie.text("name").to_owned()).collect();
         survey.found = tabroost_features::framework::detect(&survey.signals);
         survey.find_versions(&cx.tab, &document).await?;
         let mut result = technologies::detect(all, &survey.signals, &survey.found, self.confidence_threshold);

@@ -1,6 +1,7 @@
 use futures::future::join_all;
 use tabroost_act::request::{address, unreachable};
 use tabroost_call::artifact::File;
+use tabroost_cdp::network;
 use tabroost_chrome::browser::web_url;
 use tabroost_features::devtools::har;
 use tabroost_page::capture::listing::note_loss;
@@ -31,29 +32,32 @@ impl Handle for ReplayRequest {
                 (None, None) => return Err(Problem::invalid("url", "or `requestId` is required.")),
             };
             // A long payload is left out of the capture.
-            let is_wanted =
-                |sent: &Value| self.body.is_none() && sent["hasPostData"] == true && sent["postData"].is_null();
-            let payload = model.filter(|model| is_wanted(&model.sent.open())).map(|model| {
-                model.session.send("Network.getRequestPostData", json!({ "requestId": model.request_id }))
-            });
+            let is_wanted = |sent: network::Request| {
+                self.body.is_none() && sent.has_post_data == Some(true) && sent.post_data.is_none()
+            };
+            let payload = model
+                .filter(|model| is_wanted(model.sent()))
+                .map(|model| model.session.send(network::GetRequestPostData { request_id: model.request_id.clone() }));
             let url = url.map_or_else(|| web_url("requestId", model.map_or("", |model| &model.url)), Ok)?;
-            (url, model.map(|model| model.sent.open()).unwrap_or_default(), payload)
+            (url, model.map(|model| model.sent()), payload)
         };
-        let method = self.method.map_or(sent["method"].as_str().unwrap_or("GET"), |method| method.as_str());
+        let sent = sent.unwrap_or_else(|| network::Request { method: "GET".to_owned(), ..Default::default() });
+        let method = self.method.map_or(sent.method.as_str(), |method| method.as_str());
         let body = match (matches!(method, "GET" | "HEAD"), self.body, payload) {
             (true, Some(_), _) => {
                 return Err(Problem::invalid("body", format!("cannot go with {method}. Give another method.")));
             }
-            (true, ..) => Value::Null,
-            (false, Some(body), _) => body.into(),
+            (true, ..) => None,
+            (false, Some(body), _) => Some(body),
             (false, None, Some(payload)) => {
                 let lost = |_| Problem::invalid("body", "is required, as Chrome no longer has the captured one.");
-                payload.await.map_err(lost)?["postData"].take()
+                Some(payload.await.map_err(lost)?.post_data)
             }
-            (false, None, None) => sent["postData"].clone(),
+            (false, None, None) => sent.post_data,
         };
         let redirect = if self.follow_redirects { "follow" } else { "manual" };
-        let init = json!({ "method": method, "headers": merged(&sent["headers"], &changes), "body": body, "redirect": redirect });
+        let init =
+            json!({ "method": method, "headers": merged(&sent.headers, &changes), "body": body, "redirect": redirect });
         cx.admit_site(url.as_str()).await?;
         cx.check_write_to(url.as_str())?;
         cx.enforce_site_rules().await;
@@ -71,15 +75,15 @@ impl Handle for ReplayRequest {
         }
         // A page is not shown a redirect that it did not follow.
         if result["status"] == 0 {
-            let blocked_navigation = || {
+            let redirect = || {
                 let capture = cx.tab.capture.borrow();
                 let mut own =
                     capture.requests.iter().filter(|request| request.number > first && request.url == url.as_str());
-                own.find(|request| (300..400).contains(&request.status())).map(|request| request.response.open())
+                own.find(|request| (300..400).contains(&request.status())).and_then(|request| request.response())
             };
-            let blocked_navigation =
-                cx.ports().within(2000.0, cx.tab.changed.until(blocked_navigation)).await.unwrap_or_default();
-            ["status", "statusText", "headers"].iter().for_each(|key| result[key] = blocked_navigation[key].clone());
+            let redirect = cx.ports().within(2000.0, cx.tab.changed.until(redirect)).await;
+            (result["status"], result["statusText"], result["headers"]) =
+                redirect.map(|it| (it.status.into(), it.status_text.into(), it.headers.into())).unwrap_or_default();
         }
         let body = result.text("body").to_owned();
         let Some((end, _)) = body.char_indices().nth(REPLAY_CHARS) else { return Ok(Output::json(result)) };
@@ -115,13 +119,12 @@ impl Handle for ExportHar {
         for batch in entries.chunks(8) {
             let body = async |(_, source): &(Value, Option<(tabroost_chrome::debugger::Session, String, f64)>)| {
                 let (session, id, _) = source.as_ref().filter(|(.., size)| *size <= MAX_HAR_BODY)?;
-                cx.tab.answer(session.send("Network.getResponseBody", json!({ "requestId": id }))).await.ok()
+                cx.tab.send(session, network::GetResponseBody { request_id: id.clone() }).await.ok()
             };
             for ((entry, source), body) in batch.iter().zip(join_all(batch.iter().map(body)).await) {
-                let (mut entry, is_binary) =
-                    (entry.clone(), body.as_ref().is_some_and(|body| body["base64Encoded"] == true));
+                let (mut entry, is_binary) = (entry.clone(), body.as_ref().is_some_and(|body| body.base64_encoded));
                 match &body {
-                    Some(body) if !is_binary => entry["response"]["content"]["text"] = body["body"].clone(),
+                    Some(body) if !is_binary => entry["response"]["content"]["text"] = body.body.as_str().into(),
                     None if source.is_some() => {
                         entry["response"]["content"]["comment"] = "The body was gone, or over 5 MB.".into()
                     }
@@ -132,7 +135,8 @@ impl Handle for ExportHar {
                 }
                 (bodies, missing) =
                     (bodies + usize::from(body.is_some()), missing + usize::from(body.is_none() && source.is_some()));
-                if let Some(mut body) = body.filter(|_| is_binary) {
+                // Masking decodes a body that stands beside its `base64Encoded`.
+                if let Some(mut body) = body.filter(|_| is_binary).map(|body| json!(body)) {
                     cx.vault().mask_json(&mut body);
                     if cx.settings().redact_secrets {
                         cx.vault().seen.mask_json(&mut body);

@@ -1,6 +1,8 @@
+use tabroost_act::inspector::Domain;
 use tabroost_act::locate::{Element, Found};
 use tabroost_act::{inspector, locate};
 use tabroost_base::sync::Finally;
+use tabroost_cdp::{Method, dom, overlay};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_features::devtools;
 use tabroost_features::devtools::picked;
@@ -14,34 +16,40 @@ use super::prelude::*;
 /// Kept back from the deadline, to answer in.
 const REPLY_MS: f64 = 500.0;
 
-fn color(hex: &str) -> Result<Value> {
+fn color(hex: &str) -> Result<dom::Rgba> {
     let hex = hex.trim_start_matches('#');
     let is_color = matches!(hex.len(), 6 | 8) && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
     if !is_color {
         return Err(Problem::invalid("color", "must be RRGGBB or RRGGBBAA in hexadecimal."));
     }
     let part = |at: usize| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
-    Ok(json!({ "r": part(0), "g": part(2), "b": part(4), "a": part(6).map_or(0.6, |alpha| f64::from(alpha) / 255.0) }))
+    let [r, g, b] = [0, 2, 4].map(|at| part(at).unwrap_or_default().into());
+    Ok(dom::Rgba { r, g, b, a: Some(part(6).map_or(0.6, |alpha| f64::from(alpha) / 255.0)) })
 }
 
 impl Handle for HighlightElement {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let color = color(&self.color)?;
-        cx.tab.sessions().iter().for_each(|session| session.post("Overlay.hideHighlight", json!({})));
+        let color = Some(color(&self.color)?);
+        cx.tab.sessions().iter().for_each(|session| session.post(overlay::HideHighlight));
         if self.target.is_empty() {
             return Ok(Output::json(json!({ "cleared": true })));
         }
-        let config = json!({ "contentColor": color, "paddingColor": color, "borderColor": color });
-        inspector::call_on(cx, &self.target, "Overlay.highlightNode", json!({ "highlightConfig": config })).await?;
+        let highlight_config = overlay::HighlightConfig {
+            content_color: color.clone(),
+            padding_color: color.clone(),
+            border_color: color,
+        };
+        let highlight = |node_id| overlay::HighlightNode { highlight_config, node_id: Some(node_id) };
+        inspector::call_on(cx, &self.target, Domain::Overlay, highlight).await?;
         Ok(Output::json(json!({ "selector": locate::as_selector(&self.target) })))
     }
 }
 
-async fn flash(cx: &TabCx, method: &str, field: &str, enabled: bool) -> Result<Output> {
-    inspector::enable(cx, &cx.tab.session, "Overlay").await?;
-    cx.tab.set(method, enabled.then(|| json!({ "result": true }))).await?;
+async fn flash(cx: &TabCx, setter: impl Method, field: &str, enabled: bool) -> Result<Output> {
+    inspector::enable(cx, &cx.tab.session, Domain::Overlay).await?;
+    cx.tab.set(enabled.then_some(setter)).await?;
     Ok(Output::json(json!({ field: enabled })))
 }
 
@@ -49,7 +57,7 @@ impl Handle for ShowLayoutShifts {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        flash(cx, "Overlay.setShowLayoutShiftRegions", "layoutShiftsVisible", self.enabled).await
+        flash(cx, overlay::SetShowLayoutShiftRegions { result: true }, "layoutShiftsVisible", self.enabled).await
     }
 }
 
@@ -57,7 +65,7 @@ impl Handle for ShowPaintRects {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        flash(cx, "Overlay.setShowPaintRects", "paintRectsVisible", self.enabled).await
+        flash(cx, overlay::SetShowPaintRects { result: true }, "paintRectsVisible", self.enabled).await
     }
 }
 

@@ -1,8 +1,7 @@
 //! Closes the tabs that a call's page opens on a site that the caller may not see.
 
-use serde_json::json;
-use tabroost_base::json::Fields;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::page;
 use tabroost_chrome::debugger::TabId;
 use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::{Problem, Result};
@@ -34,9 +33,9 @@ async fn failed_address(cx: &TabCx, id: TabId) -> Option<String> {
         let tab = tab?;
         // Its events may have passed before we attached.
         loop {
-            let top = tab.session.send("Page.getFrameTree", json!({})).await.ok()?["frameTree"]["frame"].take();
-            if top.text("url").contains("://") {
-                return top["unreachableUrl"].as_str().map(str::to_owned);
+            let top = tab.session.send(page::GetFrameTree).await.ok()?.frame_tree.frame;
+            if top.url.contains("://") {
+                return top.unreachable_url;
             }
             tab.next_event(50.0).await;
         }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tabroost_act::locate;
 use tabroost_act::locate::Purpose;
+use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
-use tabroost_base::sync::Finally;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
 use tabroost_page::tab::ReadOptions;
@@ -132,9 +132,8 @@ impl<'a> Collector<'a> {
     /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
     pub async fn run(&mut self, most: usize) -> bool {
         let cx = self.cx;
-        // A background tab draws about once a second, which upsets lists that follow their scrolling. A screencast makes it draw.
-        cx.tab.session.post("Page.startScreencast", json!({ "quality": 1, "maxWidth": 8, "maxHeight": 8 }));
-        let _stop = Finally(|| cx.tab.session.post("Page.stopScreencast", json!({})));
+        // A background tab draws about once a second, which upsets lists that follow their scrolling.
+        let _drawing = keep_drawing(&cx.tab.session);
         let left = cx.deadline - cx.now();
         let late = || Problem::new(Code::Timeout, "Time ran out. Call again with a larger timeoutMs.");
         let outcome = cx.ports().within(left - (left * 0.2).min(10_000.0), self.follow(most)).await;

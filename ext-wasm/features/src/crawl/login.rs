@@ -1,12 +1,13 @@
 //! A link that no evidence gave away can still log the person out. If it did so by clearing cookies, they are put back.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::network;
 use tabroost_protocol::Result;
 
 pub async fn cookies(cx: &TabCx, url: &str) -> Result<Vec<Value>> {
-    Ok(cx.tab.session.send("Network.getCookies", json!({ "urls": [url] })).await?.list("cookies").to_vec())
+    Ok(cx.tab.session.send(network::GetCookies { urls: Some(vec![url.to_owned()]) }).await?.cookies)
 }
 
 /// Gives whether any were gone. One that lasts only moments, as a flash message's does, is no login.
@@ -32,8 +33,9 @@ pub async fn restore(cx: &TabCx, url: &str, before: &[Value]) -> Result<bool> {
         cookie
     };
     let gone: Vec<_> = before.iter().filter(is_gone).map(as_param).collect();
-    if !gone.is_empty() {
-        cx.tab.session.send("Network.setCookies", json!({ "cookies": gone })).await?;
+    let were_gone = !gone.is_empty();
+    if were_gone {
+        cx.tab.session.send(network::SetCookies { cookies: gone }).await?;
     }
-    Ok(!gone.is_empty())
+    Ok(were_gone)
 }

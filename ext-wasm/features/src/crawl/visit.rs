@@ -9,6 +9,7 @@ use tabroost_act::background_tab;
 use tabroost_act::request::tab_at;
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
+use tabroost_cdp::fetch::RequestPaused;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::ReadOptions;
 use tabroost_page::tab::intercept::Rules;
@@ -55,14 +56,16 @@ pub struct Visitor {
 
 impl TopResponse {
     /// Whether a paused request may go on.
-    fn admits(&mut self, paused: &Value, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
-        let (request, is_document) = (&paused["request"], paused["resourceType"] == "Document");
-        let posts_write =
-            || Url::parse(request.text("url")).is_ok_and(|it| address::posts_write(&it, request.text("postData")));
+    fn admits(&mut self, paused: &RequestPaused, is_top: bool, refusal: &dyn Fn(&Url) -> Option<&'static str>) -> bool {
+        let (request, is_document) = (&paused.request, paused.resource_type == "Document");
+        let posts_write = || {
+            Url::parse(&request.url)
+                .is_ok_and(|it| address::posts_write(&it, request.post_data.as_deref().unwrap_or_default()))
+        };
         // Many clients send a PUT or a DELETE as a POST that names it.
-        let mut headers = request["headers"].as_object().into_iter().flatten();
-        let named = headers.find(|(name, _)| METHOD_HEADERS.iter().any(|it| name.eq_ignore_ascii_case(it)));
-        let writes = match named.and_then(|(_, method)| method.as_str()).unwrap_or(request.text("method")) {
+        let named =
+            request.headers.iter().find(|(name, _)| METHOD_HEADERS.iter().any(|it| name.eq_ignore_ascii_case(it)));
+        let writes = match named.and_then(|(_, method)| method.as_str()).unwrap_or(&request.method) {
             "GET" | "HEAD" | "OPTIONS" => false,
             "POST" => is_document || posts_write(),
             _ => true,
@@ -71,8 +74,8 @@ impl TopResponse {
         if writes || !is_document {
             return !writes;
         }
-        let Some(status) = paused["responseStatusCode"].as_u64().map(|status| status as u32) else {
-            let Ok(url) = Url::parse(paused["request"].text("url")) else { return false };
+        let Some(status) = paused.response_status_code.map(|status| status as u32) else {
+            let Ok(url) = Url::parse(&request.url) else { return false };
             let acts = (address::may_act(&url) || (self.is_redirected || !is_top) && address::names_action(&url))
                 .then_some(judge::BY_WORDS);
             let reason = acts.or_else(|| refusal(&url).filter(|_| is_top));
@@ -82,8 +85,8 @@ impl TopResponse {
             return reason.is_none();
         };
         let header = |name: &str| {
-            let found = paused.list("responseHeaders").iter().find(|it| it.text("name").eq_ignore_ascii_case(name));
-            found.map(|header| header.text("value").to_owned())
+            let found = paused.response_headers.iter().flatten().find(|it| it.name.eq_ignore_ascii_case(name));
+            found.map(|header| header.value.clone())
         };
         let kind = header("content-type").map(|kind| kind.split(';').next().unwrap_or_default().trim().to_lowercase());
         let is_attached =
@@ -124,7 +127,7 @@ impl Visitor {
         self.cx = self.cx.in_tab(self.cx.tab.id).await?;
         let (tab, seen) = (&self.cx.tab, answer.clone());
         let top = tab.top_document().await?.frame.clone();
-        let gate = move |paused: &Value| seen.borrow_mut().admits(paused, paused["frameId"] == top, &refusal);
+        let gate = move |paused: &RequestPaused| seen.borrow_mut().admits(paused, paused.frame_id == top, &refusal);
         if tab.gate.replace(Some(Box::new(gate))).is_none() {
             tab.set_rules(Rules::default()).await?;
         }

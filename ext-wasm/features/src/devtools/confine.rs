@@ -3,6 +3,7 @@
 use regex_lite::Regex;
 use serde_json::Value;
 use tabroost_base::json::Fields;
+use tabroost_cdp::{Method, page};
 use tabroost_chrome::browser::web_url;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -10,17 +11,8 @@ use tabroost_protocol::{Code, Problem, Result};
 /// paused page would block the call that resumes it.
 const DOMAINS: &str = "Accessibility Audits CSS Console DOM DOMDebugger DOMSnapshot Emulation Input Log Overlay Performance \
                        Runtime WebAuthn";
-/// What is allowed of the other domains. `Fetch` has an owner, and `Storage`, `Target` and cookies span the browser.
-const METHODS: &str = "Page.enable Page.navigate Page.reload Page.stopLoading Page.getFrameTree Page.getLayoutMetrics \
-    Page.getNavigationHistory Page.getResourceTree Page.getResourceContent Page.searchInResource Page.getAppManifest \
-    Page.getPermissionsPolicyState Page.captureScreenshot Page.captureSnapshot Page.printToPDF Page.createIsolatedWorld \
-    Page.addScriptToEvaluateOnNewDocument Page.setBypassCSP Page.setDocumentContent Page.setFontSizes Page.setFontFamilies \
-    Page.setLifecycleEventsEnabled Page.handleJavaScriptDialog Page.bringToFront Network.enable Network.getResponseBody \
-    Network.getRequestPostData Network.searchInResponseBody Network.getSecurityIsolationStatus Network.setBlockedURLs \
-    Network.setCacheDisabled Network.setExtraHTTPHeaders Network.setUserAgentOverride Network.setBypassServiceWorker \
-    Network.emulateNetworkConditions";
-/// These reach local files, or turn off what tabroost relies on.
-const WITHHELD: &str = "DOM.setFileInputFiles DOM.getFileInfo Input.dispatchDragEvent Runtime.disable Log.disable";
+const METHODS: &str = include_str!("allowed_methods.txt");
+const WITHHELD: &str = include_str!("withheld_methods.txt");
 
 pub fn check_raw(method: &str, params: &Value) -> Result<()> {
     let is_name = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -30,8 +22,8 @@ pub fn check_raw(method: &str, params: &Value) -> Result<()> {
     if !params.is_object() {
         return Err(Problem::invalid("params", "must be an object."));
     }
-    let has = |list: &str, name: &str| list.split_whitespace().any(|known| known == name);
-    if has(WITHHELD, method) || !has(DOMAINS, domain) && !has(METHODS, method) {
+    let lists = |list: &str| list.lines().any(|listed| listed == method);
+    if lists(WITHHELD) || !DOMAINS.split_whitespace().any(|allowed| allowed == domain) && !lists(METHODS) {
         let message = format!(
             "{method} was not sent: send_cdp allows only what stays within its tab. That is most of Page and Network, and {}. \
              Cookies, storage, interception, uploads and traces have commands of their own.",
@@ -39,7 +31,7 @@ pub fn check_raw(method: &str, params: &Value) -> Result<()> {
         );
         return Err(Problem::new(Code::PolicyDenied, message));
     }
-    if method == "Page.navigate"
+    if method == page::Navigate::NAME
         && web_url("params.url", params.text("url"))?.as_str().split(':').next() != params.text("url").split(':').next()
     {
         return Err(Problem::invalid("params.url", "must start with http: or https:."));

@@ -8,10 +8,6 @@ use super::rounded;
 /// `(start, end, is used)`.
 pub type Range = (u64, u64, bool);
 
-pub fn range(from: &Value, is_used: bool) -> Range {
-    (from.number("startOffset") as u64, from.number("endOffset") as u64, is_used)
-}
-
 /// Ranges nest, and the innermost one decides. Of two equal ones, the later is the inner.
 pub fn used_length(mut ranges: Vec<Range>) -> u64 {
     ranges.sort_by_key(|(start, end, _)| (*start, std::cmp::Reverse(*end)));

@@ -1,6 +1,6 @@
 //! Captured requests as HAR 1.2.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::iso;
 use tabroost_page::capture::network::Request;
@@ -22,11 +22,11 @@ pub fn frame() -> (String, &'static str) {
 }
 
 /// Chrome joins the values of a repeated header with line breaks.
-fn headers_of(message: &Value) -> HeaderList {
+fn headers_of(headers: &Map<String, Value>) -> HeaderList {
     let lines = |(name, values): (String, String)| {
         values.split('\n').map(|value| (name.clone(), value.to_owned())).collect::<Vec<_>>()
     };
-    merged(&message["headers"], &Vec::new()).into_iter().flat_map(lines).collect()
+    merged(headers, &Vec::new()).into_iter().flat_map(lines).collect()
 }
 
 /// The phases, whose sum without `ssl` is `total`. One that did not take place is -1 where HAR allows that.
@@ -53,15 +53,15 @@ pub fn timings(marks: &Value, started: f64, total: f64) -> Value {
 
 /// Without the response's body. Chrome does not show extensions the cookie headers here.
 pub fn entry(request: &Request) -> Value {
-    let (asked, response) = (request.sent.open(), request.response.open());
-    let (sent, received) = (headers_of(&asked), headers_of(&response));
+    let (asked, response) = (request.sent(), request.response().unwrap_or_default());
+    let (sent, received) = (headers_of(&asked.headers), headers_of(&response.headers));
     let query = |url: Url| url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
-    let version = response.text("protocol").to_uppercase().replace("H2", "HTTP/2").replace("H3", "HTTP/3");
-    let timings = timings(&response["timing"], request.started, request.duration_ms.unwrap_or(0.0));
+    let version = response.protocol.unwrap_or_default().to_uppercase().replace("H2", "HTTP/2").replace("H3", "HTTP/3");
+    let timings = timings(&response.timing.unwrap_or_default(), request.started, request.duration_ms.unwrap_or(0.0));
     let phases = ["blocked", "dns", "connect", "send", "wait", "receive"];
     let time: f64 = phases.iter().map(|phase| timings.number(phase).max(0.0)).sum();
-    let payload = asked["postData"].as_str();
-    let unknown_size = if asked["hasPostData"] == true { -1 } else { 0 };
+    let payload = asked.post_data.as_deref();
+    let unknown_size = if asked.has_post_data == Some(true) { -1 } else { 0 };
     let mut entry = json!({
         "startedDateTime": iso(request.stamp.at),
         "time": rounded(time, 3),
@@ -71,9 +71,9 @@ pub fn entry(request: &Request) -> Value {
             "headersSize": -1, "bodySize": payload.map_or(unknown_size, |text| text.len() as i64),
         },
         "response": {
-            "status": request.status(), "statusText": response.text("statusText"), "httpVersion": version,
+            "status": request.status(), "statusText": response.status_text, "httpVersion": version,
             "cookies": [], "headers": as_entries(&received), "redirectURL": find(&received, "location").unwrap_or_default(),
-            "content": { "size": request.size as u64, "mimeType": response["mimeType"].as_str().unwrap_or("x-unknown") },
+            "content": { "size": request.size as u64, "mimeType": request.mime_type.as_deref().unwrap_or("x-unknown") },
             "headersSize": -1, "bodySize": -1, "_transferSize": request.transfer_size as u64, "_error": request.error,
         },
         "cache": {},

@@ -14,10 +14,14 @@ use serde_json::{Value, json};
 use tabroost_base::text::first_sentence;
 use tabroost_protocol::{Code, Problem};
 
+pub fn round_to(number: f64, decimals: i32) -> f64 {
+    let scale = 10_f64.powi(decimals);
+    (number * scale).round() / scale
+}
+
 /// A number with at most that many decimals.
 pub fn rounded(number: f64, decimals: i32) -> Value {
-    let scale = 10_f64.powi(decimals);
-    let number = (number * scale).round() / scale;
+    let number = round_to(number, decimals);
     if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::output::Output;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::network;
 use tabroost_page::capture::listing::{at_level, briefly, tally};
 use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact::REDACTED;
@@ -28,13 +29,13 @@ pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result
 /// `logs_read` is told how many messages there are, and says how many to pass over. Those before `since` are left out too.
 pub async fn capture_page(cx: &TabCx, logs_read: impl FnOnce(usize) -> usize, since: f64) -> Result<Output> {
     let top = cx.tab.top_document().await?;
-    let cookies = cx.send("Network.getCookies", json!({ "urls": [cx.tab.url()] }));
-    let (survey, (dom, figures), mut cookies) =
+    let cookies = cx.send(network::GetCookies { urls: Some(vec![cx.tab.url()]) });
+    let (survey, (dom, figures), cookies) =
         try_join3(Survey::of(&cx.tab, &top), read_dom(cx, &top, 10), cookies).await?;
     let framework = framework::report(&survey.found, &survey.signals);
-    let mut cookies = cookies["cookies"].take();
-    cookies.as_array_mut().into_iter().flatten().for_each(|cookie| cookie["value"] = REDACTED.into());
-    let names: Vec<_> = cookies.as_array().into_iter().flatten().map(|cookie| cookie.text("name")).collect();
+    let mut cookies = cookies.cookies;
+    cookies.iter_mut().for_each(|cookie| cookie["value"] = REDACTED.into());
+    let names: Vec<_> = cookies.iter().map(|cookie| cookie.text("name")).collect();
 
     let (capture, facts) = (cx.tab.capture.borrow(), top.facts.borrow());
     let first = capture
@@ -62,7 +63,7 @@ pub async fn capture_page(cx: &TabCx, logs_read: impl FnOnce(usize) -> usize, si
     raw["domSnapshot"] = dom;
     raw["consoleLogs"] = logs.iter().map(|log| log.entry()).collect();
     raw["networkRequests"] = requests.iter().map(|request| request.entry()).collect();
-    raw["cookies"] = cookies.clone();
+    raw["cookies"] = cookies.into();
     // A page with an open dialog cannot be read at all.
     raw["dialogCount"] = 0.into();
     Ok(Output::json(raw).summarised(summary))

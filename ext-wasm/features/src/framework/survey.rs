@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 use serde_json::json;
-use tabroost_base::json::Fields;
+use tabroost_cdp::page;
 use tabroost_page::tab::{Document, Tab, World};
 use tabroost_protocol::{Problem, Result};
 
@@ -32,17 +32,18 @@ impl Survey {
     /// Reads missing versions from the scripts that Chrome already holds. It makes no request.
     pub async fn find_versions(&mut self, tab: &Tab, document: &Document) -> Result<()> {
         let is_wanted = |one: &Detection| one.version.is_none() && one.rule.version_anchor.is_some();
-        let read =
-            |url| document.session().send("Page.getResourceContent", json!({ "frameId": document.frame, "url": url }));
+        let read = |url: &String| {
+            document.session().send(page::GetResourceContent { frame_id: document.frame.clone(), url: url.clone() })
+        };
         let scripts: Vec<_> =
             self.signals.assets.iter().filter(|url| !url.contains(".css")).take(MOST_SCRIPTS).collect();
         for batch in scripts.chunks(SCRIPTS_AT_ONCE) {
             if !self.found.iter().any(is_wanted) {
                 break;
             }
-            let sources = tab.answer(async { Ok(join_all(batch.iter().map(read)).await) }).await?;
+            let sources = tab.answer(async { Ok(join_all(batch.iter().copied().map(read)).await) }).await?;
             for one in self.found.iter_mut().filter(|one| is_wanted(one)) {
-                let mut texts = sources.iter().flatten().map(|source| source.text("content"));
+                let mut texts = sources.iter().flatten().map(|source| &source.content);
                 one.version = texts.find_map(|text| version_beside(one.rule.version_anchor?, text)).map(str::to_owned);
             }
         }

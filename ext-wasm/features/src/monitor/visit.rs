@@ -9,6 +9,7 @@ use tabroost_act::settle::Action;
 use tabroost_act::{background_tab, locate, navigation};
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
+use tabroost_cdp::network;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab;
@@ -92,7 +93,7 @@ impl Visit {
     async fn see(&self, settings: &Settings, usual: Option<&Signs>, lingers: bool) -> Result<Seen> {
         let tab = self.tab.ok_or_else(tabroost_chrome::debugger::tab_closed)?;
         let cx = Cx::new(self.caller.clone(), MonitorPage::SPEC, Some(LOAD_MS)).in_tab(tab).await?;
-        cx.tab.session.post("Network.setCacheDisabled", json!({ "cacheDisabled": true }));
+        cx.tab.session.post(network::SetCacheDisabled { cache_disabled: true });
         let has_arrived = match &settings.routine {
             Some(routine) => run_routine(&cx, routine, &settings.url).await?,
             None => false,

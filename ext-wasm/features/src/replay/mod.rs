@@ -19,6 +19,7 @@ use tabroost_base::json::is_default;
 use tabroost_base::store::Write;
 use tabroost_base::sync::Finally;
 use tabroost_call::context::Caller;
+use tabroost_cdp::page;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::{Code, Problem, Result};
@@ -180,7 +181,7 @@ pub async fn run(
         for tab in replayer.tabs.borrow().iter().filter(|_| closes.get()) {
             // A page that is in the way of closing, by asking to stay, would ask the person.
             tabroost_chrome::debugger::Session::of_tab(ports.chrome.clone(), *tab)
-                .post("Page.handleJavaScriptDialog", json!({ "accept": false }));
+                .post(page::HandleJavaScriptDialog { accept: false, prompt_text: None });
             caller.browser().close_tabs(&[*tab], false);
         }
     });

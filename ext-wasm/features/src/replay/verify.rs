@@ -100,7 +100,7 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
             (200..400).contains(&other.status())
                 && other.number > request.number
                 && line(other) == line(request)
-                && other.sent.open()["postData"] == request.sent.open()["postData"]
+                && other.sent().post_data == request.sent().post_data
         };
         let is_excused =
             requests.iter().any(is_retry) || expect.tolerates.iter().any(|pattern| fits(pattern, &line(request)));

@@ -5,6 +5,7 @@ use serde_json::json;
 use tabroost_base::json::Fields;
 use tabroost_call::artifact::Stream;
 use tabroost_call::context::TabCx;
+use tabroost_cdp::network;
 use tabroost_page::tab::World;
 use tabroost_protocol::host_request::Contents;
 use tabroost_protocol::{Code, Problem, Result};
@@ -33,20 +34,20 @@ pub async fn text(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
 async fn load(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
     let top = cx.tab.top_document().await?;
     let is_own = cx.page_url().is_some_and(|page| page.origin() == url.origin());
-    let options = json!({ "disableCache": true, "includeCredentials": is_own });
-    let params = json!({ "frameId": top.frame, "url": url.as_str(), "options": options });
-    let mut loaded = cx.send("Network.loadNetworkResource", params).await?["resource"].take();
-    let status = loaded.number("httpStatusCode") as u32;
-    if loaded["success"] != true {
+    let options = network::LoadNetworkResourceOptions { disable_cache: true, include_credentials: is_own };
+    let call = network::LoadNetworkResource { frame_id: Some(top.frame.clone()), url: url.to_string(), options };
+    let loaded = cx.send(call).await?.resource;
+    let status = loaded.http_status_code.unwrap_or_default() as u32;
+    if !loaded.success {
         let failure = || {
             Problem::new(
                 Code::NavigationFailed,
-                format!("{url} could not be loaded ({}).", loaded.text("netErrorName")),
+                format!("{url} could not be loaded ({}).", loaded.net_error_name.unwrap_or_default()),
             )
         };
         return if status >= 400 { Ok(Text { status, text: String::new(), is_cut: false }) } else { Err(failure()) };
     }
-    let (mut stream, mut bytes) = (Stream::new(top.session(), loaded["stream"].take()), Vec::new());
+    let (mut stream, mut bytes) = (Stream::new(top.session(), loaded.stream.unwrap_or_default()), Vec::new());
     while bytes.len() <= most_bytes
         && let Some(chunk) = stream.next().await?
     {

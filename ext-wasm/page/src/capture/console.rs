@@ -1,9 +1,10 @@
 //! Console messages, uncaught exceptions and the browser's own complaints.
 
 use serde_json::Value;
-use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
-use tabroost_chrome::debugger::{Event, exception_text};
+use tabroost_cdp::Event;
+use tabroost_cdp::runtime::{CallFrame, PropertyPreview, RemoteObject, StackTrace};
+use tabroost_chrome::debugger::exception_text;
 
 use super::{Ring, Stamp};
 
@@ -26,57 +27,106 @@ pub struct Log {
     pub request_id: Option<String>,
 }
 
-pub(super) fn record(logs: &mut Ring<Log>, event @ Event { method, params, .. }: &Event, stamp: Stamp) {
-    let (entry, level, source, text) = match method.as_str() {
-        "Runtime.consoleAPICalled" if !matches!(params.text("type"), "endGroup" | "clear") => {
-            (params, params.text("type"), "console", format(params.list("args")))
+/// What the three kinds of event have in common.
+#[derive(Default)]
+struct Message<'a> {
+    at: f64,
+    level: &'a str,
+    source: &'a str,
+    text: String,
+    url: Option<&'a str>,
+    line: i64,
+    stack: Option<&'a StackTrace>,
+    request_id: Option<&'a str>,
+}
+
+fn message_in(event: &Event) -> Option<Message<'_>> {
+    Some(match event {
+        Event::RuntimeConsoleApiCalled(call) if !matches!(call.r#type.as_str(), "endGroup" | "clear") => Message {
+            at: call.timestamp,
+            level: &call.r#type,
+            source: "console",
+            text: format(&call.args),
+            stack: call.stack_trace.as_ref(),
+            ..Message::default()
+        },
+        Event::RuntimeExceptionThrown(thrown) => {
+            let details = &thrown.exception_details;
+            Message {
+                at: thrown.timestamp,
+                level: "error",
+                source: "exception",
+                text: exception_text(details).split("\n    at ").next().unwrap_or_default().to_owned(),
+                url: details.url.as_deref(),
+                line: details.line_number,
+                stack: details.stack_trace.as_ref(),
+                request_id: None,
+            }
         }
-        "Runtime.exceptionThrown" => {
-            let details = &params["exceptionDetails"];
-            let thrown = exception_text(details);
-            (details, "error", "exception", thrown.split("\n    at ").next().unwrap_or_default().to_owned())
+        Event::LogEntryAdded(added) => {
+            let entry = &added.entry;
+            Message {
+                at: entry.timestamp,
+                level: &entry.level,
+                source: &entry.source,
+                text: entry.text.clone(),
+                url: entry.url.as_deref(),
+                line: entry.line_number.unwrap_or_default(),
+                stack: entry.stack_trace.as_ref(),
+                request_id: entry.network_request_id.as_deref(),
+            }
         }
-        "Log.entryAdded" => {
-            let entry = &params["entry"];
-            (entry, entry.text("level"), entry.text("source"), entry.text("text").to_owned())
-        }
-        _ => return,
-    };
+        _ => return None,
+    })
+}
+
+/// Messages up to `logged_until` are here already. One without a time counts as new.
+pub(super) fn record(logs: &mut Ring<Log>, event: &Event, stamp: Stamp, logged_until: f64) {
+    if let Some(message) = message_in(event).filter(|message| message.at == 0.0 || message.at > logged_until) {
+        add(logs, message, stamp);
+    }
+}
+
+pub(super) fn record_own_warning(logs: &mut Ring<Log>, text: String, stamp: Stamp) {
+    add(logs, Message { level: "warning", source: "tabroost", text, ..Message::default() }, stamp);
+}
+
+fn add(logs: &mut Ring<Log>, message: Message<'_>, stamp: Stamp) {
     // Our own wrappers have no address.
     let frames: Vec<_> =
-        entry["stackTrace"].list("callFrames").iter().filter(|frame| !frame.text("url").is_empty()).collect();
-    let place = if entry.text("url").is_empty() { frames.first().copied().unwrap_or(entry) } else { entry };
-    let at = time_of(event).unwrap_or(stamp.at);
+        message.stack.iter().flat_map(|stack| &stack.call_frames).filter(|frame| !frame.url.is_empty()).collect();
+    let (url, line) = match (message.url.unwrap_or_default(), frames.first()) {
+        ("", Some(frame)) => (frame.url.as_str(), frame.line_number),
+        (url, _) => (url, message.line),
+    };
     logs.push(|number| Log {
         number,
-        stamp: Stamp { at, ..stamp },
-        level: match level {
+        stamp: if message.at == 0.0 { stamp } else { Stamp { at: message.at, ..stamp } },
+        level: match message.level {
             "error" | "assert" => "error",
             "warning" => "warning",
             "debug" | "verbose" => "debug",
             _ => "info",
         },
-        source: source.to_owned(),
-        text: shorten(&text, MAX_TEXT),
-        url: shorten(place.text("url"), 1000),
-        line: place.number("lineNumber") as u32,
+        source: message.source.to_owned(),
+        text: shorten(&message.text, MAX_TEXT),
+        url: shorten(url, 1000),
+        line: u32::try_from(line).unwrap_or_default(),
         stack: frames.iter().take(MAX_STACK).map(|frame| stack_line(frame)).collect(),
-        request_id: entry["networkRequestId"].as_str().map(str::to_owned),
+        request_id: message.request_id.map(str::to_owned),
     });
 }
 
-fn stack_line(frame: &Value) -> String {
-    let (line, column) = (frame.number("lineNumber") + 1.0, frame.number("columnNumber") + 1.0);
-    format!("{} {}:{line}:{column}", frame.text("functionName"), shorten(frame.text("url"), 300))
-        .trim_start()
-        .to_owned()
+fn stack_line(frame: &CallFrame) -> String {
+    let (line, column) = (frame.line_number + 1, frame.column_number + 1);
+    format!("{} {}:{line}:{column}", frame.function_name, shorten(&frame.url, 300)).trim_start().to_owned()
 }
 
 /// The arguments of a console call as DevTools prints them, with `%s` and the like filled in.
-pub fn format(args: &[Value]) -> String {
+pub fn format(args: &[RemoteObject]) -> String {
     let mut rest = args.iter();
     let mut text = String::new();
-    if let Some(template) = args.first().and_then(|first| first["value"].as_str()) {
+    if let Some(template) = args.first().and_then(|first| first.value.as_ref()?.as_str()) {
         rest.next();
         let mut chars = template.chars().peekable();
         while let Some(c) = chars.next() {
@@ -91,29 +141,22 @@ pub fn format(args: &[Value]) -> String {
     [text].into_iter().filter(|text| !text.is_empty()).chain(rest.map(show)).collect::<Vec<_>>().join(" ")
 }
 
-fn show(object: &Value) -> String {
-    let preview = &object["preview"];
-    let is_array = object["subtype"] == "array";
-    if preview.is_object() && (is_array || object.get("subtype").is_none()) {
-        let entry = |property: &Value| {
-            let value = if property["type"] == "string" {
-                property["value"].to_string()
-            } else {
-                property.text("value").to_owned()
-            };
-            if is_array { value } else { format!("{}: {value}", property.text("name")) }
+fn show(object: &RemoteObject) -> String {
+    let is_array = object.subtype.as_deref() == Some("array");
+    if let Some(preview) = object.preview.as_ref().filter(|_| is_array || object.subtype.is_none()) {
+        let entry = |property: &PropertyPreview| {
+            let value = property.value.clone();
+            let value =
+                if property.r#type == "string" { Value::from(value).to_string() } else { value.unwrap_or_default() };
+            if is_array { value } else { format!("{}: {value}", property.name) }
         };
-        let more = (preview["overflow"] == true).then(|| "…".to_owned());
-        let entries = preview.list("properties").iter().map(entry).chain(more).collect::<Vec<_>>().join(", ");
+        let more = preview.overflow.then(|| "…".to_owned());
+        let entries = preview.properties.iter().map(entry).chain(more).collect::<Vec<_>>().join(", ");
         return if is_array { format!("[{entries}]") } else { format!("{{{entries}}}") };
     }
-    match object.get("value") {
+    match &object.value {
         Some(Value::String(text)) => text.clone(),
         Some(value) => value.to_string(),
-        None => object["description"].as_str().unwrap_or(object.text("type")).to_owned(),
+        None => object.description.as_ref().unwrap_or(&object.r#type).clone(),
     }
-}
-
-pub(super) fn time_of(Event { params, .. }: &Event) -> Option<f64> {
-    params["timestamp"].as_f64().or(params["entry"]["timestamp"].as_f64())
 }

@@ -1,7 +1,6 @@
 //! The calls that hooks report.
 
 use serde_json::Value;
-use tabroost_base::json::Fields;
 
 use super::{Ring, Stamp};
 
@@ -16,8 +15,8 @@ pub struct Call {
     pub report: Value,
 }
 
-pub(super) fn record(calls: &mut Ring<Call>, params: &Value, stamp: Stamp) {
-    let payload = Some(params.text("payload")).filter(|payload| payload.len() <= MAX_BYTES);
+pub(super) fn record(calls: &mut Ring<Call>, payload: &str, stamp: Stamp) {
+    let payload = Some(payload).filter(|payload| payload.len() <= MAX_BYTES);
     if let Some(report) = payload.and_then(|payload| serde_json::from_str(payload).ok()).filter(Value::is_object) {
         calls.push(|number| Call { number, stamp, report });
     }

@@ -61,7 +61,7 @@ impl Request {
 
     /// The `NetworkEntry` that scripts get, without its secrets.
     pub fn entry(&self) -> Value {
-        let sent = self.sent.open();
+        let sent = self.sent();
         let mut entry = json!({
             "id": self.id(),
             "url": self.url,
@@ -73,8 +73,8 @@ impl Request {
             "durationMs": self.duration_ms.unwrap_or_default().round() as u64,
             "resourceType": self.kind,
             "initiator": self.initiator_kind,
-            "requestHeaders": sent["headers"],
-            "requestBody": sent["postData"],
+            "requestHeaders": sent.headers,
+            "requestBody": sent.post_data,
             "requestId": self.request_id,
         });
         redact::json(&mut entry);

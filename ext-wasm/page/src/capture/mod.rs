@@ -9,7 +9,8 @@ pub mod window;
 
 use std::collections::VecDeque;
 
-use tabroost_chrome::debugger::Event;
+use tabroost_cdp::Event;
+use tabroost_chrome::debugger::Session;
 use tabroost_protocol::{Code, Problem, Result};
 
 /// The latest entries of some kind.
@@ -121,20 +122,26 @@ impl Capture {
         })
     }
 
-    pub fn on_event(&mut self, event: Event, now: f64) {
-        let stamp = Stamp { at: now, seq: self.seq, caused: false };
-        match event.method.split_once('.') {
-            Some(("Network", name)) if name.starts_with("webSocket") => {
-                sockets::record(&mut self.sockets, &event, stamp)
-            }
-            Some(("Network", _)) => network::record(&mut self.requests, event, stamp),
-            Some(("Runtime", "bindingCalled")) if event.params["name"] == hooks::BINDING => {
-                hooks::record(&mut self.hooks, &event.params, stamp)
-            }
-            Some(("Runtime" | "Log", _)) if console::time_of(&event).is_none_or(|at| at > self.logged_until) => {
-                console::record(&mut self.logs, &event, stamp)
-            }
-            _ => {}
+    pub fn on_event(&mut self, session: &Session, event: &Event, now: f64) {
+        let stamp = self.stamp(now);
+        network::record(&mut self.requests, session, event, stamp);
+        sockets::record(&mut self.sockets, event, stamp);
+        console::record(&mut self.logs, event, stamp, self.logged_until);
+        if let Event::RuntimeBindingCalled(call) = event
+            && call.name == hooks::BINDING
+        {
+            hooks::record(&mut self.hooks, &call.payload, stamp);
         }
+    }
+
+    /// Gives only the event's name, as the rest may tell of a closed site.
+    pub fn note_unreadable(&mut self, method: &str, now: f64) {
+        let text = format!("Chrome sent a {method} event that tabroost could not read, so it was left out.");
+        let stamp = self.stamp(now);
+        console::record_own_warning(&mut self.logs, text, stamp);
+    }
+
+    fn stamp(&self, now: f64) -> Stamp {
+        Stamp { at: now, seq: self.seq, caused: false }
     }
 }

@@ -1,11 +1,13 @@
 //! HTTP requests.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
-use serde_json::Value;
-use tabroost_base::json::Fields;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tabroost_base::text::shorten;
-use tabroost_chrome::debugger::{Event, Session};
+use tabroost_cdp::{Event, network};
+use tabroost_chrome::debugger::Session;
 
 use super::{Ring, Stamp};
 
@@ -13,15 +15,14 @@ use super::{Ring, Stamp};
 const MAX_URL: usize = 8192;
 
 /// A protocol object as its JSON, which takes a fifth of the memory.
-#[derive(Default)]
-pub struct Packed(Box<str>);
+struct Packed<T>(Box<str>, PhantomData<T>);
 
-impl Packed {
-    fn new(value: &Value) -> Self {
-        Self(value.to_string().into())
+impl<T: Serialize + DeserializeOwned + Default> Packed<T> {
+    fn new(value: &T) -> Self {
+        Self(serde_json::to_string(value).unwrap_or_default().into(), PhantomData)
     }
 
-    pub fn open(&self) -> Value {
+    fn open(&self) -> T {
         serde_json::from_str(&self.0).unwrap_or_default()
     }
 }
@@ -38,10 +39,9 @@ pub struct Request {
     /// `Document`, `Fetch`, `Script` and so on.
     pub kind: String,
     pub frame: String,
-    /// The protocol's `Request`, `Initiator` and `Response`; the last is null until it arrives.
-    pub sent: Packed,
-    pub initiator: Packed,
-    pub response: Packed,
+    sent: Packed<network::Request>,
+    initiator: Packed<network::Initiator>,
+    response: Option<Packed<network::Response>>,
     /// Of those, what is asked of every request in a list.
     pub initiator_kind: String,
     pub mime_type: Option<String>,
@@ -62,10 +62,22 @@ impl Request {
         self.status
     }
 
+    /// Without its address, which is [`Self::url`].
+    pub fn sent(&self) -> network::Request {
+        self.sent.open()
+    }
+
+    pub fn initiator(&self) -> network::Initiator {
+        self.initiator.open()
+    }
+
+    pub fn response(&self) -> Option<network::Response> {
+        self.response.as_ref().map(Packed::open)
+    }
+
     /// By lower-case name.
     pub fn response_headers(&self) -> BTreeMap<String, String> {
-        let response = self.response.open();
-        let headers = response["headers"].as_object().into_iter().flatten();
+        let headers = self.response().into_iter().flat_map(|response| response.headers);
         headers.filter_map(|(name, value)| Some((name.to_lowercase(), value.as_str()?.to_owned()))).collect()
     }
 
@@ -85,68 +97,76 @@ impl Request {
         matches!(self.kind.as_str(), "XHR" | "Fetch")
     }
 
-    fn answered(&mut self, response: &Value) {
-        (self.status, self.response) = (response.number("status") as u32, Packed::new(response));
-        self.mime_type = response["mimeType"].as_str().map(str::to_owned);
+    fn answered(&mut self, response: &network::Response) {
+        (self.status, self.response) = (response.status as u32, Some(Packed::new(response)));
+        self.mime_type = Some(response.mime_type.clone());
     }
 
-    fn end(&mut self, params: &Value) {
-        self.duration_ms.get_or_insert(((params.number("timestamp") - self.started) * 1000.0).max(0.0));
+    fn end(&mut self, timestamp: f64) {
+        self.duration_ms.get_or_insert(((timestamp - self.started) * 1000.0).max(0.0));
     }
 }
 
-pub(super) fn record(requests: &mut Ring<Request>, Event { session, method, params }: Event, stamp: Stamp) {
-    if method == "Network.requestWillBeSent" {
-        return begin(requests, session, params, stamp);
+/// Chrome's id for the request whose start, answer or end the event tells.
+pub fn request_id_in(event: &Event) -> Option<&str> {
+    match event {
+        Event::NetworkRequestWillBeSent(begun) => Some(&begun.request_id),
+        Event::NetworkResponseReceived(answer) => Some(&answer.request_id),
+        Event::NetworkLoadingFinished(end) => Some(&end.request_id),
+        Event::NetworkLoadingFailed(end) => Some(&end.request_id),
+        _ => None,
     }
-    let Some(request) = requests.iter_mut().rfind(|request| request.request_id == params.text("requestId")) else {
-        return;
+}
+
+pub(super) fn record(requests: &mut Ring<Request>, session: &Session, event: &Event, stamp: Stamp) {
+    let id = match event {
+        Event::NetworkRequestWillBeSent(begun) => return begin(requests, session, begun, stamp),
+        Event::NetworkDataReceived(data) => Some(data.request_id.as_str()),
+        _ => request_id_in(event),
     };
-    match method.as_str() {
-        "Network.responseReceived" => request.answered(&params["response"]),
-        "Network.dataReceived" => request.size += params.number("dataLength"),
-        "Network.loadingFinished" => {
+    let Some(request) = id.and_then(|id| requests.iter_mut().rfind(|request| request.request_id == id)) else { return };
+    match event {
+        Event::NetworkResponseReceived(answer) => request.answered(&answer.response),
+        Event::NetworkDataReceived(data) => request.size += data.data_length as f64,
+        Event::NetworkLoadingFinished(end) => {
             // A frame's document starts in its parent's session and ends in its own.
-            (request.transfer_size, request.session) = (params.number("encodedDataLength"), session);
-            request.end(&params);
+            (request.transfer_size, request.session) = (end.encoded_data_length, session.clone());
+            request.end(end.timestamp);
         }
-        "Network.loadingFailed" => {
-            let reason =
-                [params.text("errorText"), params.text("blockedReason")].into_iter().find(|text| !text.is_empty());
-            (request.error, request.cancelled) =
-                (Some(reason.unwrap_or("failed").to_owned()), params["canceled"] == true);
-            request.end(&params);
+        Event::NetworkLoadingFailed(end) => {
+            let reason = [&end.error_text].into_iter().chain(&end.blocked_reason).find(|text| !text.is_empty());
+            request.error = Some(reason.map_or("failed", String::as_str).to_owned());
+            request.cancelled = end.canceled == Some(true);
+            request.end(end.timestamp);
         }
         _ => {}
     }
 }
 
-fn begin(requests: &mut Ring<Request>, session: Session, mut params: Value, mut stamp: Stamp) {
-    stamp.at = params.number("wallTime") * 1000.0;
-    if params.get("redirectResponse").is_some()
-        && let Some(blocked_navigation) =
-            requests.iter_mut().rfind(|request| request.request_id == params.text("requestId"))
+fn begin(requests: &mut Ring<Request>, session: &Session, begun: &network::RequestWillBeSent, mut stamp: Stamp) {
+    stamp.at = begun.wall_time * 1000.0;
+    if let Some(redirect) = &begun.redirect_response
+        && let Some(hop) = requests.iter_mut().rfind(|request| request.request_id == begun.request_id)
     {
-        blocked_navigation.answered(&params["redirectResponse"]);
-        blocked_navigation.end(&params);
-        (stamp.seq, stamp.caused) = (blocked_navigation.stamp.seq, blocked_navigation.stamp.caused);
+        hop.answered(redirect);
+        hop.end(begun.timestamp);
+        (stamp.seq, stamp.caused) = (hop.stamp.seq, hop.stamp.caused);
     }
-    let mut sent = params["request"].take();
-    let url = shorten(sent["url"].take().as_str().unwrap_or_default(), MAX_URL);
+    let sent = network::Request { url: String::new(), ..begun.request.clone() };
     requests.push(|number| Request {
         number,
-        request_id: params.text("requestId").to_owned(),
-        session,
+        request_id: begun.request_id.clone(),
+        session: session.clone(),
         stamp,
-        url,
-        method: sent.text("method").to_owned(),
-        kind: params["type"].as_str().unwrap_or("Other").to_owned(),
-        frame: params.text("frameId").to_owned(),
+        url: shorten(&begun.request.url, MAX_URL),
+        method: sent.method.clone(),
+        kind: begun.r#type.as_deref().unwrap_or("Other").to_owned(),
+        frame: begun.frame_id.clone().unwrap_or_default(),
         sent: Packed::new(&sent),
-        started: params.number("timestamp"),
-        initiator: Packed::new(&params["initiator"]),
-        initiator_kind: params["initiator"].text("type").to_owned(),
-        response: Packed::default(),
+        started: begun.timestamp,
+        initiator: Packed::new(&begun.initiator),
+        initiator_kind: begun.initiator.r#type.clone(),
+        response: None,
         mime_type: None,
         status: 0,
         size: 0.0,

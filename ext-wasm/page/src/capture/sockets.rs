@@ -1,8 +1,7 @@
 //! WebSockets and their frames.
 
-use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
-use tabroost_chrome::debugger::Event;
+use tabroost_cdp::{Event, network};
 
 use super::{Ring, Stamp};
 
@@ -33,36 +32,50 @@ pub struct Message {
     pub truncated: bool,
 }
 
-pub(super) fn record(sockets: &mut Ring<Socket>, Event { method, params, .. }: &Event, stamp: Stamp) {
-    let id = params.text("requestId");
-    if !sockets.iter().any(|socket| socket.request_id == id) {
+impl Socket {
+    fn add(&mut self, frame: &network::WebSocketFrame, sent: bool, stamp: Stamp) {
+        let data = shorten(&frame.payload_data, MAX_DATA);
+        let (opcode, truncated) = (frame.opcode as u32, data != frame.payload_data);
+        self.messages.push(|number| Message { number, stamp, sent, opcode, data, truncated });
+    }
+}
+
+pub(super) fn record(sockets: &mut Ring<Socket>, event: &Event, stamp: Stamp) {
+    let (id, created) = match event {
+        Event::NetworkWebSocketCreated(created) => (&created.request_id, Some(created)),
+        Event::NetworkWebSocketWillSendHandshakeRequest(it) => (&it.request_id, None),
+        Event::NetworkWebSocketHandshakeResponseReceived(it) => (&it.request_id, None),
+        Event::NetworkWebSocketFrameSent(it) => (&it.request_id, None),
+        Event::NetworkWebSocketFrameReceived(it) => (&it.request_id, None),
+        Event::NetworkWebSocketFrameError(it) => (&it.request_id, None),
+        Event::NetworkWebSocketClosed(it) => (&it.request_id, None),
+        _ => return,
+    };
+    if !sockets.iter().any(|socket| socket.request_id == *id) {
         sockets.push(|number| Socket {
             number,
-            request_id: id.to_owned(),
+            request_id: id.clone(),
             stamp,
-            url: params.text("url").to_owned(),
-            initiator: params["initiator"].text("type").to_owned(),
-            status: if method == "Network.webSocketCreated" { "connecting" } else { "open" },
+            url: created.map(|created| created.url.clone()).unwrap_or_default(),
+            initiator: created.and_then(|created| Some(created.initiator.as_ref()?.r#type.clone())).unwrap_or_default(),
+            status: if created.is_some() { "connecting" } else { "open" },
             closed_at: None,
             error: None,
             messages: Ring::new(FRAMES_KEPT),
         });
     }
-    let Some(socket) = sockets.iter_mut().rfind(|socket| socket.request_id == id) else { return };
-    match method.trim_start_matches("Network.webSocket") {
-        "HandshakeResponseReceived" => socket.status = "open",
-        "FrameError" => (socket.status, socket.error) = ("error", Some(params.text("errorMessage").to_owned())),
-        "Closed" => {
+    let Some(socket) = sockets.iter_mut().rfind(|socket| socket.request_id == *id) else { return };
+    match event {
+        Event::NetworkWebSocketHandshakeResponseReceived(_) => socket.status = "open",
+        Event::NetworkWebSocketFrameError(error) => {
+            (socket.status, socket.error) = ("error", Some(error.error_message.clone()))
+        }
+        Event::NetworkWebSocketClosed(_) => {
             (socket.status, socket.closed_at) =
                 (if socket.error.is_some() { "error" } else { "closed" }, Some(stamp.at))
         }
-        direction @ ("FrameSent" | "FrameReceived") => {
-            let payload = params["response"].text("payloadData");
-            let data = shorten(payload, MAX_DATA);
-            let (sent, opcode, truncated) =
-                (direction == "FrameSent", params["response"].number("opcode") as u32, data != payload);
-            socket.messages.push(|number| Message { number, stamp, sent, opcode, data, truncated });
-        }
+        Event::NetworkWebSocketFrameSent(frame) => socket.add(&frame.response, true, stamp),
+        Event::NetworkWebSocketFrameReceived(frame) => socket.add(&frame.response, false, stamp),
         _ => {}
     }
 }

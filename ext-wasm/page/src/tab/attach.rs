@@ -5,6 +5,7 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::{join_all, try_join};
 use serde_json::{Value, json};
+use tabroost_cdp::{Empty, emulation, log, network, page, performance, runtime, target};
 use tabroost_chrome::debugger::{Sent, Session, is_already_attached, tab_crashed};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -54,7 +55,7 @@ impl Tab {
     async fn see_through(self: Rc<Self>, sent: Vec<Sent>) {
         let answers = self.changed.unless(|| self.state().crashed.then_some(()), join_all(sent)).await;
         let is_lost =
-            |answer: &Result<Value>| answer.as_ref().is_err_and(|problem| problem.code == Code::TargetCrashed);
+            |answer: &Result<Empty>| answer.as_ref().is_err_and(|problem| problem.code == Code::TargetCrashed);
         if answers.map_or(true, |answers| answers.iter().any(is_lost)) && self.state().ended.is_none() {
             drop(self.session.detach());
             self.end(tab_crashed());
@@ -94,44 +95,51 @@ impl Tab {
     }
 
     /// What runs first in every document: the collector in our own world, the tracker in the page's.
-    pub(super) async fn start_scripts(&self) -> Result<[Value; 2]> {
+    pub(super) async fn start_scripts(&self) -> Result<[page::AddScriptToEvaluateOnNewDocument; 2]> {
         let (collector, tracker) = try_join(self.script("collector"), self.script("tracker")).await?;
         let (channel, limits) = (json!(self.shared.channel), json!(Limits::default()));
-        Ok([
-            json!({ "source": format!("({collector}).install({channel},{limits})"), "worldName": WORLD_NAME, "runImmediately": true }),
-            json!({ "source": format!("({tracker}).install({channel},{limits})"), "runImmediately": true }),
-        ])
+        let script = |source: Rc<str>, world: Option<&str>| page::AddScriptToEvaluateOnNewDocument {
+            source: format!("({source}).install({channel},{limits})"),
+            world_name: world.map(str::to_owned),
+            run_immediately: Some(true),
+        };
+        Ok([script(collector, Some(WORLD_NAME)), script(tracker, None)])
     }
 
-    pub(super) fn prepare(self: &Rc<Self>, session: &Session, scripts: &[Value; 2]) -> Vec<Sent> {
-        let mut sent = vec![self.enable(session, "Page", json!({}))];
+    pub(super) fn prepare(
+        self: &Rc<Self>,
+        session: &Session,
+        scripts: &[page::AddScriptToEvaluateOnNewDocument; 2],
+    ) -> Vec<Sent> {
+        let mut sent = vec![self.note_enabled(session, "Page", session.send(page::Enable))];
         self.load_frames(session);
-        sent.extend(scripts.iter().map(|script| session.send("Page.addScriptToEvaluateOnNewDocument", script.clone())));
+        sent.extend(scripts.iter().map(|script| session.send(script.clone()).without_result()));
         sent.extend([
-            self.enable(session, "Runtime", json!({})),
+            self.note_enabled(session, "Runtime", session.send(runtime::Enable)),
             self.watch_for_secrets(session),
-            self.enable(session, "Log", json!({})),
-            self.enable(session, "Network", json!({ "maxPostDataSize": 65_536 })),
+            self.note_enabled(session, "Log", session.send(log::Enable)),
+            self.note_enabled(session, "Network", session.send(network::Enable { max_post_data_size: Some(65_536) })),
             // It counts work only from here on.
-            session.send("Performance.enable", json!({})),
+            session.send(performance::Enable),
             // Without this, a tab in the background loses input and stalls its timers.
-            session.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
-            session.send(
-                "Target.setAutoAttach",
-                json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true }),
-            ),
+            session.send(emulation::SetFocusEmulationEnabled { enabled: true }),
+            session.send(target::SetAutoAttach {
+                auto_attach: true,
+                flatten: Some(true),
+                wait_for_debugger_on_start: true,
+            }),
         ]);
         sent
     }
 
-    fn enable(self: &Rc<Self>, session: &Session, domain: &'static str, params: Value) -> Sent {
-        let (tab, enabled) = (self.clone(), session.send(&format!("{domain}.enable"), params).shared());
+    fn note_enabled(self: &Rc<Self>, session: &Session, domain: &'static str, sent: Sent) -> Sent {
+        let (tab, enabled) = (self.clone(), sent.into_json().shared());
         let noted =
             enabled.clone().map(move |enabled| tab.state.borrow_mut().domains.extend(enabled.ok().map(|_| domain)));
         if session.id.is_none() {
             self.ports.spawn(noted);
         }
-        enabled.boxed_local()
+        Sent::from_json(enabled.boxed_local())
     }
 
     pub fn domain_state(&self) -> Value {
@@ -156,8 +164,8 @@ impl Tab {
         let announce = |id| {
             let session = self.session.sibling(id);
             self.load_frames(&session);
-            session.post("Runtime.disable", json!({}));
-            let enabled = session.send("Runtime.enable", json!({}));
+            session.post(runtime::Disable);
+            let enabled = session.send(runtime::Enable);
             [
                 Some(enabled),
                 Some(self.watch_for_secrets(&session)),
@@ -171,10 +179,10 @@ impl Tab {
     }
 
     pub(super) fn load_frames(self: &Rc<Self>, session: &Session) {
-        let (tab, tree) = (self.clone(), session.send("Page.getFrameTree", json!({})));
+        let (tab, tree) = (self.clone(), session.send(page::GetFrameTree));
         self.ports.spawn(async move {
             if let Ok(tree) = tree.await {
-                tab.state.borrow_mut().frames.learn_tree(&tree["frameTree"], tab.ports.now());
+                tab.state.borrow_mut().frames.learn_tree(&tree.frame_tree, tab.ports.now());
                 tab.refuse_own_page();
                 tab.changed.notify();
             }
@@ -192,7 +200,7 @@ impl Tab {
                 sent = tab.prepare(&session, &scripts);
                 tab.pass_on_overrides(&session);
             }
-            session.post("Runtime.runIfWaitingForDebugger", json!({}));
+            session.post(runtime::RunIfWaitingForDebugger);
             session.attachment().release();
             let Some(frame) = frame else { return };
             tab.ports.within(SET_UP_MS, join_all(sent)).await;

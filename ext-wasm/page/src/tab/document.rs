@@ -7,8 +7,9 @@ use std::rc::Rc;
 use futures::FutureExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tabroost_base::json::Fields;
 use tabroost_base::sync::Queue;
+use tabroost_cdp::dom;
+use tabroost_cdp::runtime::{CallArgument, CallFunctionOn, CallFunctionOnReply, RemoteObject};
 use tabroost_chrome::debugger::{Sent, Session, Unanswered, document_gone, exception_text, is_document_gone};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -42,31 +43,59 @@ pub enum World {
 }
 
 impl Context {
-    /// `options` are further parameters of `Runtime.callFunctionOn`.
-    fn call(&self, function: &str, arguments: Vec<Value>, mut options: Value, unanswered: Unanswered) -> Sent {
-        options["functionDeclaration"] = function.into();
-        options["uniqueContextId"] = self.unique_id.as_str().into();
-        options["arguments"] = arguments.into();
-        self.session.send_with("Runtime.callFunctionOn", options, unanswered)
+    /// `options` holds the call's other parameters.
+    fn call(
+        &self,
+        function: &str,
+        arguments: Vec<CallArgument>,
+        options: CallFunctionOn,
+        unanswered: Unanswered,
+    ) -> Sent<CallFunctionOnReply> {
+        let call = CallFunctionOn {
+            function_declaration: function.to_owned(),
+            unique_context_id: Some(self.unique_id.clone()),
+            arguments: Some(arguments),
+            ..options
+        };
+        self.session.send_with(call, unanswered)
     }
 }
 
-fn by_value(args: Value) -> Vec<Value> {
-    let Value::Array(args) = args else { return Vec::new() };
-    args.into_iter().map(|value| Value::from_iter([("value", value)])).collect()
+pub fn value_argument(value: Value) -> CallArgument {
+    CallArgument { value: Some(value), object_id: None }
 }
 
-/// The `result` of a call that did not throw.
-fn returned(mut reply: Value) -> Result<Value> {
-    match reply.get("exceptionDetails") {
+pub fn object_argument(object: RemoteObject) -> CallArgument {
+    CallArgument { value: None, object_id: object.object_id }
+}
+
+fn by_value(args: Value) -> Vec<CallArgument> {
+    let Value::Array(args) = args else { return Vec::new() };
+    args.into_iter().map(value_argument).collect()
+}
+
+fn awaited_by_value() -> CallFunctionOn {
+    CallFunctionOn { await_promise: Some(true), return_by_value: Some(true), ..CallFunctionOn::default() }
+}
+
+/// The result of a call that did not throw.
+fn returned(reply: CallFunctionOnReply) -> Result<RemoteObject> {
+    match &reply.exception_details {
         Some(details) => Err(Problem::internal(format!("Our script failed in the page: {}", exception_text(details)))),
-        None => Ok(reply["result"].take()),
+        None => Ok(reply.result),
+    }
+}
+
+fn returned_text(reply: Result<CallFunctionOnReply>) -> Result<String> {
+    match returned(reply?)?.value {
+        Some(Value::String(text)) => Ok(text),
+        _ => Ok(String::new()),
     }
 }
 
 /// The collector answers in JSON.
-fn parsed<T: DeserializeOwned>(reply: Result<Value>) -> Result<T> {
-    serde_json::from_str(returned(reply?)?.text("value")).map_err(Problem::internal)
+fn parsed<T: DeserializeOwned>(reply: Result<CallFunctionOnReply>) -> Result<T> {
+    serde_json::from_str(&returned_text(reply)?).map_err(Problem::internal)
 }
 
 pub struct Document {
@@ -88,7 +117,7 @@ pub struct Document {
     pub(super) known_frames: RefCell<HashSet<String>>,
     pub(super) known_listeners: RefCell<HashSet<i64>>,
     /// Object ids of the page's own globals, by name.
-    pub(super) globals: RefCell<HashMap<&'static str, Value>>,
+    pub(super) globals: RefCell<HashMap<&'static str, String>>,
 }
 
 impl Document {
@@ -120,27 +149,26 @@ impl Document {
         self.call_with(method, by_value(args))
     }
 
-    /// As [`Self::call`], with the protocol's `CallArgument`s, which may name objects.
+    /// As [`Self::call`], with arguments that may name objects.
     pub fn call_with<T: DeserializeOwned>(
         &self,
         method: &str,
-        arguments: Vec<Value>,
+        arguments: Vec<CallArgument>,
     ) -> impl Future<Output = Result<T>> + use<T> {
         self.send(method, arguments).map(parsed)
     }
 
-    fn send(&self, method: &str, mut arguments: Vec<Value>) -> Sent {
-        arguments.insert(0, json!({ "value": method }));
+    fn send(&self, method: &str, mut arguments: Vec<CallArgument>) -> Sent<CallFunctionOnReply> {
+        arguments.insert(0, value_argument(method.into()));
         self.call_once("tabroost.call", arguments)
     }
 
     /// The collector knows a call that is sent again by its ticket, and answers it as it did the first time.
-    fn call_once(&self, function: &str, mut arguments: Vec<Value>) -> Sent {
+    fn call_once(&self, function: &str, mut arguments: Vec<CallArgument>) -> Sent<CallFunctionOnReply> {
         let ticket = format!("{}:{}", self.known_since, TICKETS.replace(TICKETS.get().wrapping_add(1)));
-        arguments.insert(0, json!({ "value": ticket }));
+        arguments.insert(0, value_argument(ticket.into()));
         let function = format!("(ticket, ...args) => tabroost.once(ticket, () => {function}(...args))");
-        let options = json!({ "awaitPromise": true, "returnByValue": true });
-        self.context.call(&function, arguments, options, Unanswered::SendAgain)
+        self.context.call(&function, arguments, awaited_by_value(), Unanswered::SendAgain)
     }
 
     /// Calls a method of the collector whose answer nobody needs.
@@ -148,19 +176,21 @@ impl Document {
         drop(self.send(method, Vec::new()));
     }
 
-    /// The protocol's `RemoteObject` for what one of the collector's object methods returns.
-    pub async fn object(&self, method: &str, argument: Value, options: Value) -> Result<Value> {
+    /// What one of the collector's object methods returns.
+    pub async fn object(&self, method: &str, argument: Value, options: CallFunctionOn) -> Result<RemoteObject> {
         let (function, arguments) = ("(method, id) => tabroost[method](id)", by_value(json!([method, argument])));
         let unanswered = if method == "takeKept" { Unanswered::Fail } else { Unanswered::SendAgain };
         returned(self.context.call(function, arguments, options, unanswered).await?)
     }
 
-    /// The node with this backend id, as a `CallArgument` in our world.
-    pub fn resolve(&self, backend_id: &Value) -> impl Future<Output = Result<Value>> + use<> {
-        let params =
-            json!({ "backendNodeId": backend_id, "executionContextId": self.context.id, "objectGroup": WORLD_NAME });
-        let sent = self.session().send("DOM.resolveNode", params);
-        async move { Ok(json!({ "objectId": sent.await?["object"]["objectId"] })) }
+    /// The node with this backend id, as an argument in our world.
+    pub fn resolve(&self, backend_id: i64) -> impl Future<Output = Result<CallArgument>> + use<> {
+        let sent = self.session().send(dom::ResolveNode {
+            backend_node_id: Some(backend_id),
+            execution_context_id: Some(self.context.id),
+            object_group: Some(WORLD_NAME.to_owned()),
+        });
+        async move { Ok(object_argument(sent.await?.object)) }
     }
 }
 
@@ -241,17 +271,16 @@ impl Tab {
         let sent = match world {
             World::Isolated => document.call_once(&function, arguments),
             World::Main => {
-                let options = json!({ "awaitPromise": true, "returnByValue": true });
                 let function = format!("(...args) => {function}(...args)");
-                self.context_of(document, world)?.call(&function, arguments, options, Unanswered::Fail)
+                self.context_of(document, world)?.call(&function, arguments, awaited_by_value(), Unanswered::Fail)
             }
         };
         let reply = self.answer(sent).await?;
-        match reply.get("exceptionDetails") {
+        match &reply.exception_details {
             Some(details) if world == World::Main => {
                 Err(Problem::new(Code::ScriptError, format!("The page threw: {}", exception_text(details))))
             }
-            _ => Ok(returned(reply)?["value"].take()),
+            _ => Ok(returned(reply)?.value.unwrap_or_default()),
         }
     }
 }

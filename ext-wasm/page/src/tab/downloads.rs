@@ -3,9 +3,8 @@
 use std::cell::Cell;
 
 use serde::Serialize;
-use serde_json::Value;
-use tabroost_base::json::Fields;
 use tabroost_base::text::{escaped, quoted};
+use tabroost_cdp::page;
 
 use super::Tab;
 
@@ -29,8 +28,8 @@ pub struct Download {
 }
 
 impl Download {
-    pub(super) fn begun(params: &Value, at: f64) -> Self {
-        let [guid, url, filename] = ["guid", "url", "suggestedFilename"].map(|key| params.text(key).to_owned());
+    pub(super) fn begun(begun: &page::DownloadWillBegin, at: f64) -> Self {
+        let [guid, url, filename] = [&begun.guid, &begun.url, &begun.suggested_filename].map(String::clone);
         Self { at, guid, is_told: Cell::new(false), url, filename, state: "in_progress", received_bytes: 0, path: None }
     }
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
-use tabroost_base::json::Fields;
-use tabroost_chrome::debugger::{Event, Session};
+use tabroost_base::text::shorten;
+use tabroost_cdp::{Event, fetch, page, runtime, target};
+use tabroost_chrome::debugger::Session;
 
 use super::document::WORLD_NAME;
 use super::{Context, Dialog, Document, Download, Popup, State, Tab};
@@ -13,92 +13,96 @@ use super::{Context, Dialog, Document, Download, Popup, State, Tab};
 const NEWS_KEPT: usize = 50;
 
 impl Tab {
-    pub(super) fn on_event(self: &Rc<Self>, event: Event) {
-        let Event { session, method, params } = &event;
+    pub(super) fn on_event(self: &Rc<Self>, session: &Session, event: &Event) {
         let now = self.ports.now();
         let mut state = self.state.borrow_mut();
-        state.frames.on_event(method, params, now);
+        state.frames.on_event(event, now);
         let mut must_remember = false;
-        match method.as_str() {
-            "Runtime.executionContextCreated" => self.on_context(&mut state, session, &params["context"]),
-            "Runtime.executionContextDestroyed" => {
-                state.drop_contexts(|context| context.unique_id == params.text("executionContextUniqueId"))
+        match event {
+            Event::RuntimeExecutionContextCreated(created) => self.on_context(&mut state, session, &created.context),
+            Event::RuntimeExecutionContextDestroyed(gone) => {
+                state.drop_contexts(|context| context.unique_id == gone.execution_context_unique_id)
             }
-            "Runtime.executionContextsCleared" => state.drop_contexts(|context| context.session.id == session.id),
-            "Target.attachedToTarget" => {
-                let (id, target) = (params.text("sessionId"), &params["targetInfo"]);
-                let frame = (target["type"] == "iframe").then(|| target.text("targetId").to_owned());
-                let is_back = |(first, known): &(String, Value)| {
-                    known["targetId"] == target["targetId"] && session.attachment().renew(first, id)
+            Event::RuntimeExecutionContextsCleared(_) => {
+                state.drop_contexts(|context| context.session.id == session.id)
+            }
+            Event::TargetAttachedToTarget(attached) => {
+                let (id, target) = (&attached.session_id, &attached.target_info);
+                let frame = (target.r#type == "iframe").then(|| target.target_id.clone());
+                let is_back = |(first, known): &(String, target::TargetInfo)| {
+                    known.target_id == target.target_id && session.attachment().renew(first, id)
                 };
                 if !state.targets.iter().any(is_back) {
-                    state.sessions.extend(frame.is_some().then(|| id.to_owned()));
-                    state.targets.push((id.to_owned(), target.clone()));
+                    state.sessions.extend(frame.is_some().then(|| id.clone()));
+                    state.targets.push((id.clone(), target.clone()));
                 }
                 frame.iter().for_each(|frame| state.frames.set_joining(frame, Some(now)));
                 self.adopt(session.sibling(Some(session.attachment().first_id(id))), frame);
                 must_remember = true;
             }
-            "Target.detachedFromTarget" => {
-                let id = session.attachment().first_id(params.text("sessionId"));
+            Event::TargetDetachedFromTarget(detached) => {
+                let id = session.attachment().first_id(&detached.session_id);
                 state.note_parting(&id, now);
                 state.drop_session(&id);
             }
-            "Page.frameNavigated" => {
+            Event::PageFrameNavigated(navigated) => {
                 state.crashed = false;
                 self.restore_media(session);
-                if params["type"] == "BackForwardCacheRestore" {
+                if navigated.r#type == "BackForwardCacheRestore" {
                     self.load_frames(session);
                 }
             }
-            "Page.javascriptDialogOpening" => (state.dialog, must_remember) = (Some(dialog(params, now)), true),
-            "Page.javascriptDialogClosed" => (state.dialog, must_remember) = (None, true),
-            "Page.windowOpen" => state.expect_popup(params.text("url"), now, self.capture.borrow().seq),
-            "Page.frameRequestedNavigation" if params.text("disposition").starts_with("new") => {
-                state.expect_popup(params.text("url"), now, self.capture.borrow().seq)
+            Event::PageJavascriptDialogOpening(opening) => {
+                (state.dialog, must_remember) = (Some(dialog(opening, now)), true)
             }
-            "Page.downloadWillBegin" => keep_latest(&mut state.downloads, Download::begun(params, now)),
-            "CSS.styleSheetAdded" if session.id.is_none() && params["header"]["origin"] == "regular" => {
-                let header = &params["header"];
-                state.sheets.insert(
-                    header.text("styleSheetId").to_owned(),
-                    tabroost_base::text::shorten(header.text("sourceURL"), 300),
-                );
+            Event::PageJavascriptDialogClosed(_) => (state.dialog, must_remember) = (None, true),
+            Event::PageWindowOpen(window) => state.expect_popup(&window.url, now, self.capture.borrow().seq),
+            Event::PageFrameRequestedNavigation(asked) if asked.disposition.starts_with("new") => {
+                state.expect_popup(&asked.url, now, self.capture.borrow().seq)
             }
-            "CSS.styleSheetRemoved" => drop(state.sheets.remove(params.text("styleSheetId"))),
-            "Page.fileChooserOpened" => state.file_chooser = Some((now, event.clone())),
-            "Inspector.targetCrashed" if session.id.is_none() => state.crashed = true,
+            Event::PageDownloadWillBegin(begun) => keep_latest(&mut state.downloads, Download::begun(begun, now)),
+            Event::CssStyleSheetAdded(added) if session.id.is_none() && added.header.origin == "regular" => {
+                state.sheets.insert(added.header.style_sheet_id.clone(), shorten(&added.header.source_url, 300));
+            }
+            Event::CssStyleSheetRemoved(removed) => drop(state.sheets.remove(&removed.style_sheet_id)),
+            Event::PageFileChooserOpened(chooser) => state.file_chooser = Some((now, (**chooser).clone())),
+            Event::InspectorTargetCrashed(_) if session.id.is_none() => state.crashed = true,
             _ => {}
         }
         drop(state);
-        match method.as_str() {
-            "Page.frameNavigated" if params["frame"].get("parentId").is_none() => {
+        match event {
+            Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
                 self.refuse_own_page();
-                self.follow_with_side_routes(params["frame"].text("url"));
+                self.follow_with_side_routes(&navigated.frame.url);
             }
-            "Fetch.requestPaused" => self.on_request_paused(session, params),
+            Event::FetchRequestPaused(paused) => self.on_request_paused(session, paused),
             _ => {}
         }
-        self.learn_secrets(&event);
+        self.learn_secrets(event);
         if must_remember {
             self.remember();
         }
-        self.subscribers.borrow_mut().retain(|(prefix, sender)| {
-            if method.starts_with(prefix) { sender.unbounded_send(event.clone()).is_ok() } else { !sender.is_closed() }
-        });
-        if !self.is_withheld(&event) {
-            self.capture.borrow_mut().on_event(event, now);
+        self.subscribers.borrow_mut().retain(|pass_on| pass_on(event));
+        if !self.is_withheld(session, event) {
+            self.capture.borrow_mut().on_event(session, event, now);
         }
         self.changed.notify();
     }
 
-    fn on_context(&self, state: &mut State, session: &Session, description: &Value) {
-        let frame = description["auxData"].text("frameId").to_owned();
-        let (id, unique_id) = (description.number("id") as i64, description.text("uniqueId").to_owned());
-        let context = Context { session: session.clone(), id, unique_id };
-        if description["auxData"]["isDefault"] == true {
+    pub(super) fn on_unreadable_event(&self, session: &Session, method: &str, json: &str) {
+        if method == fetch::RequestPaused::NAME {
+            super::fetch::fail_unreadable(session, json);
+        }
+        self.capture.borrow_mut().note_unreadable(method, self.ports.now());
+    }
+
+    fn on_context(&self, state: &mut State, session: &Session, description: &runtime::ExecutionContextDescription) {
+        let runtime::AuxData { frame_id: frame, is_default } = description.aux_data.clone().unwrap_or_default();
+        let context =
+            Context { session: session.clone(), id: description.id, unique_id: description.unique_id.clone() };
+        if is_default {
             state.main_contexts.insert(frame, context);
-        } else if description["name"] == WORLD_NAME {
+        } else if description.name == WORLD_NAME {
             // After a cut, Chrome announces them all again.
             let is_same = |known: &Context| known.unique_id == context.unique_id && known.session.id == session.id;
             if state.documents.iter().any(|document| is_same(&document.context)) {
@@ -153,13 +157,7 @@ fn keep_latest<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
-fn dialog(params: &Value, now: f64) -> Dialog {
-    let text = |key| params.text(key).to_owned();
-    Dialog {
-        r#type: text("type"),
-        message: text("message"),
-        default_prompt: text("defaultPrompt"),
-        url: text("url"),
-        timestamp: now,
-    }
+fn dialog(opening: &page::JavascriptDialogOpening, now: f64) -> Dialog {
+    let page::JavascriptDialogOpening { r#type, message, default_prompt, url } = opening.clone();
+    Dialog { r#type, message, default_prompt: default_prompt.unwrap_or_default(), url, timestamp: now }
 }

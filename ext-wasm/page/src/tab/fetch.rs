@@ -3,29 +3,54 @@
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
-use tabroost_chrome::debugger::{Sent, Session};
+use serde::Deserialize;
+use tabroost_cdp::fetch;
+use tabroost_cdp::fetch::{RequestPattern, RequestPaused};
+use tabroost_chrome::debugger::{RawCall, Sent, Session};
 use tabroost_protocol::Result;
 
 use super::Tab;
 use super::intercept::Rules;
 
 /// Says whether a request may go on. It sees scripts' requests and documents, and those again when their headers are in.
-pub type Gate = Box<dyn Fn(&Value) -> bool>;
+pub type Gate = Box<dyn Fn(&RequestPaused) -> bool>;
+
+pub(super) fn by_address(glob: String) -> RequestPattern {
+    RequestPattern { url_pattern: Some(glob), ..RequestPattern::default() }
+}
+
+pub(super) fn by_kind(kind: &str) -> RequestPattern {
+    RequestPattern { resource_type: Some(kind.to_owned()), ..RequestPattern::default() }
+}
+
+fn failing(request_id: &str, reason: &str) -> fetch::FailRequest {
+    fetch::FailRequest { request_id: request_id.to_owned(), error_reason: reason.to_owned() }
+}
+
+/// A request whose event cannot be read must neither hang nor pass the site rules unchecked.
+pub(super) fn fail_unreadable(session: &Session, json: &str) {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Paused {
+        request_id: String,
+    }
+    if let Ok(Paused { request_id }) = serde_json::from_str(json) {
+        session.post(failing(&request_id, "Failed"));
+    }
+}
 
 impl Tab {
     /// `None` if nothing is to be paused.
-    fn fetch_params(&self) -> Option<Value> {
-        let mut patterns: Vec<_> = self.overrides().rules.globs().map(|glob| json!({ "urlPattern": glob })).collect();
+    fn fetch_params(&self) -> Option<fetch::Enable> {
+        let mut patterns: Vec<_> = self.overrides().rules.globs().map(by_address).collect();
         patterns.extend(self.site_rule_patterns());
         if self.gate.borrow().is_some() {
-            patterns.extend(
-                ["Request", "Response"].map(|stage| json!({ "resourceType": "Document", "requestStage": stage })),
-            );
-            patterns.push(json!({ "resourceType": "XHR" }));
+            let document_at =
+                |stage: &str| RequestPattern { request_stage: Some(stage.to_owned()), ..by_kind("Document") };
+            patterns.extend([document_at("Request"), document_at("Response"), by_kind("XHR")]);
         }
-        patterns.extend(self.guards_against_resending().then(|| json!({ "resourceType": "Document" })));
-        (!patterns.is_empty()).then(|| json!({ "patterns": patterns }))
+        patterns.extend(self.guards_against_resending().then(|| by_kind("Document")));
+        (!patterns.is_empty()).then_some(fetch::Enable { patterns: Some(patterns) })
     }
 
     pub async fn set_rules(&self, rules: Rules) -> Result<()> {
@@ -33,48 +58,45 @@ impl Tab {
         self.update_fetch().await
     }
 
-    fn fetch_call(&self) -> (&'static str, Value) {
-        self.fetch_params().map_or(("Fetch.disable", json!({})), |params| ("Fetch.enable", params))
+    fn fetch_call(&self) -> RawCall {
+        self.fetch_params().map_or_else(|| RawCall::of(fetch::Disable), RawCall::of)
     }
 
     pub(super) fn post_fetch(&self) {
-        let (method, params) = self.fetch_call();
-        self.session.post(method, params);
+        drop(self.session.send_raw(self.fetch_call()));
     }
 
     pub(super) async fn update_fetch(&self) -> Result<()> {
-        let (method, params) = self.fetch_call();
-        self.session.send(method, params.clone()).await?;
-        self.in_frames(method, &params).await;
+        let call = self.fetch_call();
+        self.session.send_raw(call.clone()).await?;
+        self.in_frames(&call).await;
         Ok(())
     }
 
     /// Turning the domain off first lets go of any request that a stopped worker left paused.
     pub(super) fn resume_fetch(&self, session: &Session) -> Option<Sent> {
         let params = self.fetch_params()?;
-        session.post("Fetch.disable", json!({}));
-        Some(session.send("Fetch.enable", params))
+        session.post(fetch::Disable);
+        Some(session.send(params))
     }
 
-    pub(super) fn on_request_paused(self: &Rc<Self>, session: &Session, paused: &Value) {
-        let is_document = paused["resourceType"] == "Document";
+    pub(super) fn on_request_paused(self: &Rc<Self>, session: &Session, paused: &RequestPaused) {
+        let is_document = paused.resource_type == "Document";
         if self.stops(paused)
             || self.stops_resending(paused)
             || self.gate.borrow().as_ref().is_some_and(|admits| !admits(paused))
         {
             // An aborted navigation leaves the page as it is.
             let reason = if is_document { "Aborted" } else { "BlockedByClient" };
-            return session
-                .post("Fetch.failRequest", json!({ "requestId": paused["requestId"], "errorReason": reason }));
+            return session.post(failing(&paused.request_id, reason));
         }
-        let mut answer = self.overrides.borrow_mut().rules.answer(&paused["request"]);
-        answer.params["requestId"] = paused["requestId"].clone();
-        let failure = json!({ "requestId": paused["requestId"], "errorReason": "Failed" });
-        let (tab, session, sent) = (self.clone(), session.clone(), session.send(answer.method, answer.params));
+        let answer = self.overrides.borrow_mut().rules.answer(paused);
+        let failure = failing(&paused.request_id, "Failed");
+        let (tab, session, sent) = (self.clone(), session.clone(), session.send_raw(answer.call));
         self.ports.spawn(async move {
             // An answer that Chrome refuses leaves the request paused.
             if let Err(refusal) = sent.await
-                && session.send("Fetch.failRequest", failure).await.is_ok()
+                && session.send(failure).await.is_ok()
             {
                 tab.overrides.borrow_mut().rules.note_refusal(answer.rule, &refusal);
             }

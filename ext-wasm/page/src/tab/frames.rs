@@ -1,7 +1,6 @@
 //! The frame tree, and how far each frame has got with loading.
 
-use serde_json::Value;
-use tabroost_base::json::Fields;
+use tabroost_cdp::{Event, page};
 
 /// A navigation that the page asked for and that has not begun by then was dropped, as for a `mailto:` link.
 const REQUEST_MS: f64 = 400.0;
@@ -45,14 +44,14 @@ impl Frame {
         now < self.expected_until
     }
 
-    fn describe(&mut self, frame: &Value) {
+    fn describe(&mut self, frame: &page::Frame) {
         self.is_doubted = false;
-        self.parent = frame["parentId"].as_str().map(str::to_owned).or(self.parent.take());
-        self.url = [frame.text("url"), frame.text("urlFragment")].concat();
-        self.name = frame.text("name").to_owned();
-        self.origin = frame.text("securityOrigin").to_owned();
-        self.unreachable = frame["unreachableUrl"].as_str().map(str::to_owned);
-        self.loader = frame.text("loaderId").to_owned();
+        self.parent = frame.parent_id.clone().or(self.parent.take());
+        self.url = [&frame.url, frame.url_fragment.as_deref().unwrap_or_default()].concat();
+        self.name = frame.name.clone().unwrap_or_default();
+        self.origin = frame.security_origin.clone();
+        self.unreachable = frame.unreachable_url.clone();
+        self.loader = frame.loader_id.clone();
         // A document that needs no request, as a sandboxed `srcdoc`, can arrive in its own process before we listen there.
         if self.is_navigating() && self.loader == self.coming_loader {
             (self.navigating, self.expected_until) = (None, 0.0);
@@ -67,28 +66,41 @@ impl Frame {
         }
     }
 
-    fn on_event(&mut self, method: &str, params: &Value, now: f64) {
-        match method {
-            "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
+    fn on_event(&mut self, event: &Event, now: f64) {
+        match event {
+            Event::PageFrameRequestedNavigation(asked)
+                if asked.frame_id == self.id && asked.disposition == "currentTab" =>
+            {
                 self.expected_until = now + REQUEST_MS
             }
-            "Page.frameScheduledNavigation"
-                if params["reason"] == "metaTagRefresh" && params.number("delay") <= 1.0 =>
+            Event::PageFrameScheduledNavigation(planned)
+                if planned.frame_id == self.id && planned.reason == "metaTagRefresh" && planned.delay <= 1.0 =>
             {
-                self.expected_until = now + params.number("delay") * 1000.0 + REQUEST_MS;
+                self.expected_until = now + planned.delay * 1000.0 + REQUEST_MS;
             }
-            "Page.frameStartedNavigating"
-                if !params.text("navigationType").to_lowercase().ends_with("samedocument") =>
+            Event::PageFrameStartedNavigating(started)
+                if started.frame_id == self.id && !started.navigation_type.to_lowercase().ends_with("samedocument") =>
             {
-                self.is_revisiting = params["navigationType"] != "differentDocument";
-                self.begin(params.text("url"), params.text("loaderId"), now);
+                self.is_revisiting = started.navigation_type != "differentDocument";
+                self.begin(&started.url, &started.loader_id, now);
             }
-            "Network.requestWillBeSent" if params["type"] == "Document" && !self.is_navigating() => {
-                self.begin(params["request"].text("url"), params.text("loaderId"), now);
+            Event::NetworkRequestWillBeSent(begun)
+                if begun.frame_id.as_ref() == Some(&self.id)
+                    && begun.r#type.as_deref() == Some("Document")
+                    && !self.is_navigating() =>
+            {
+                self.begin(&begun.request.url, &begun.loader_id, now);
             }
-            "Page.navigatedWithinDocument" => (self.url, self.expected_until) = (params.text("url").to_owned(), 0.0),
-            "Page.downloadWillBegin" => (self.navigating, self.expected_until) = (None, 0.0),
-            "Page.frameStoppedLoading" => (self.navigating, self.parsing, self.loading) = (None, false, false),
+            Event::PageNavigatedWithinDocument(moved) if moved.frame_id == self.id => {
+                (self.url, self.expected_until) = (moved.url.clone(), 0.0)
+            }
+            Event::PageDownloadWillBegin(download) if download.frame_id == self.id => {
+                (self.navigating, self.expected_until) = (None, 0.0)
+            }
+            Event::PageFrameStoppedLoading(stopped) if stopped.frame_id == self.id => {
+                (self.navigating, self.parsing, self.loading) = (None, false, false)
+            }
+            Event::PageDomContentEventFired(_) => self.parsing = false,
             _ => {}
         }
     }
@@ -125,8 +137,8 @@ impl Frames {
         &mut self.all[at]
     }
 
-    fn describe(&mut self, description: &Value) -> &mut Frame {
-        let id = description.text("id");
+    fn describe(&mut self, description: &page::Frame) -> &mut Frame {
+        let id = &description.id;
         self.entry(id).describe(description);
         if self.entry(id).parent.is_none() {
             self.top = id.to_owned();
@@ -134,18 +146,18 @@ impl Frames {
         self.entry(id)
     }
 
-    pub fn learn_tree(&mut self, tree: &Value, now: f64) {
-        let told = &tree["frame"];
+    pub fn learn_tree(&mut self, tree: &page::FrameTree, now: f64) {
+        let told = &tree.frame;
         // Its document came while the debugger was away.
-        if self.get(told.text("id")).is_some_and(|known| known.is_doubted && known.loader != told.text("loaderId")) {
+        if self.get(&told.id).is_some_and(|known| known.is_doubted && known.loader != told.loader_id) {
             self.commit(told, true, now);
         }
         self.describe(told);
-        tree.list("childFrames").iter().for_each(|child| self.learn_tree(child, now));
+        tree.child_frames.iter().flatten().for_each(|child| self.learn_tree(child, now));
     }
 
-    fn commit(&mut self, description: &Value, is_fresh: bool, now: f64) {
-        self.remove_children(description.text("id"));
+    fn commit(&mut self, description: &page::Frame, is_fresh: bool, now: f64) {
+        self.remove_children(&description.id);
         let frame = self.describe(description);
         (frame.navigating, frame.expected_until, frame.committed_at) = (None, 0.0, now);
         frame.is_restored = !is_fresh;
@@ -194,16 +206,16 @@ impl Frames {
         self.entry(&top).expected_until = now + REQUEST_MS;
     }
 
-    pub fn on_event(&mut self, method: &str, params: &Value, now: f64) {
-        let id = params.text("frameId");
-        match method {
-            "Page.frameAttached" => self.entry(id).parent = Some(params.text("parentFrameId").to_owned()),
-            "Page.frameDetached" if params["reason"] != "swap" => self.remove(id),
-            "Page.frameNavigated" => self.commit(&params["frame"], params["type"] != "BackForwardCacheRestore", now),
-            "Page.domContentEventFired" => self.all.iter_mut().for_each(|frame| frame.parsing = false),
-            _ => {
-                self.all.iter_mut().filter(|frame| frame.id == id).for_each(|frame| frame.on_event(method, params, now))
+    pub fn on_event(&mut self, event: &Event, now: f64) {
+        match event {
+            Event::PageFrameAttached(attached) => {
+                self.entry(&attached.frame_id).parent = Some(attached.parent_frame_id.clone())
             }
+            Event::PageFrameDetached(detached) if detached.reason != "swap" => self.remove(&detached.frame_id),
+            Event::PageFrameNavigated(navigated) => {
+                self.commit(&navigated.frame, navigated.r#type != "BackForwardCacheRestore", now)
+            }
+            _ => self.all.iter_mut().for_each(|frame| frame.on_event(event, now)),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tabroost_cdp::runtime;
 use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_protocol::Result;
 
@@ -59,5 +60,5 @@ impl Tab {
 }
 
 fn bind(session: &Session) -> Sent {
-    session.send("Runtime.addBinding", json!({ "name": BINDING }))
+    session.send(runtime::AddBinding { name: BINDING.to_owned(), execution_context_name: None })
 }

@@ -2,9 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::{Map, Value, json};
 use tabroost_base::text::{first_sentence, matches_glob, quoted};
+use tabroost_cdp::fetch;
+use tabroost_chrome::debugger::RawCall;
 use tabroost_protocol::commands::traffic::{Headers, InterceptRule, RuleAction};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -41,8 +42,8 @@ pub fn request_headers(field: &str, given: Option<Headers>) -> Result<HeaderList
 }
 
 /// The protocol's object of headers with `changes` made. An empty value removes a header.
-pub fn merged(original: &Value, changes: &HeaderList) -> HeaderList {
-    let kept = original.as_object().into_iter().flatten().filter(|(name, _)| find(changes, name).is_none());
+pub fn merged(original: &Map<String, Value>, changes: &HeaderList) -> HeaderList {
+    let kept = original.iter().filter(|(name, _)| find(changes, name).is_none());
     let kept = kept.map(|(name, value)| (name.clone(), value.as_str().unwrap_or_default().to_owned()));
     kept.chain(changes.iter().filter(|(_, value)| !value.is_empty()).cloned()).collect()
 }
@@ -51,8 +52,8 @@ pub fn find<'a>(headers: &'a HeaderList, name: &str) -> Option<&'a str> {
     headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }
 
-pub fn as_entries(headers: &HeaderList) -> Value {
-    headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
+pub fn as_entries(headers: &HeaderList) -> Vec<fetch::HeaderEntry> {
+    headers.iter().cloned().map(|(name, value)| fetch::HeaderEntry { name, value }).collect()
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,10 +76,9 @@ pub struct Rules {
     added: u32,
 }
 
-/// A call of the `Fetch` domain, without its `requestId`.
+/// The call that answers a paused request, and the rule that chose it.
 pub struct FetchAction {
-    pub method: &'static str,
-    pub params: Value,
+    pub call: RawCall,
     pub rule: Option<String>,
 }
 
@@ -150,32 +150,33 @@ impl Rules {
         }
     }
 
-    /// `request` is the protocol's `Request`.
-    pub fn answer(&mut self, request: &Value) -> FetchAction {
-        let sent = merged(&request["headers"], &Vec::new());
-        let announced = find(&sent, "access-control-request-method").filter(|_| request["method"] == "OPTIONS");
-        let method = announced.unwrap_or(request.text("method"));
+    pub fn answer(&mut self, paused: &fetch::RequestPaused) -> FetchAction {
+        let (request, request_id) = (&paused.request, paused.request_id.clone());
+        let sent = merged(&request.headers, &Vec::new());
+        let announced = find(&sent, "access-control-request-method").filter(|_| request.method == "OPTIONS");
+        let method = announced.unwrap_or(&request.method);
         let fits = |rule: &&mut Rule| {
-            rule.method.as_ref().is_none_or(|only| only == method) && matches_glob(&rule.glob, request.text("url"))
+            rule.method.as_ref().is_none_or(|only| only == method) && matches_glob(&rule.glob, &request.url)
         };
         let rule = self.list.iter_mut().find(fits).filter(|rule| announced.is_none() || rule.action != "modify");
         let Some(rule) = rule else {
-            return FetchAction { method: "Fetch.continueRequest", params: json!({}), rule: None };
+            return FetchAction { call: RawCall::of(fetch::ContinueRequest { request_id, headers: None }), rule: None };
         };
         rule.hits += u32::from(announced.is_none() || rule.action == "block");
-        let (method, params) = match rule.action.as_str() {
-            "block" => ("Fetch.failRequest", json!({ "errorReason": "BlockedByClient" })),
+        let call = match rule.action.as_str() {
+            "block" => RawCall::of(fetch::FailRequest { request_id, error_reason: "BlockedByClient".to_owned() }),
             "modify" => {
-                ("Fetch.continueRequest", json!({ "headers": as_entries(&merged(&request["headers"], &rule.headers)) }))
+                let headers = Some(as_entries(&merged(&request.headers, &rule.headers)));
+                RawCall::of(fetch::ContinueRequest { request_id, headers })
             }
-            _ => ("Fetch.fulfillRequest", mocked(rule, &sent, announced)),
+            _ => RawCall::of(mocked(request_id, rule, &sent, announced)),
         };
-        FetchAction { method, params, rule: Some(rule.id.clone()) }
+        FetchAction { call, rule: Some(rule.id.clone()) }
     }
 }
 
 /// A page may read a mock of another origin, so a preflight, which `announced` a method, is allowed too.
-fn mocked(rule: &Rule, sent: &HeaderList, announced: Option<&str>) -> Value {
+fn mocked(request_id: String, rule: &Rule, sent: &HeaderList, announced: Option<&str>) -> fetch::FulfillRequest {
     let (status, body) = if announced.is_some() { (204, "") } else { (rule.status, rule.body.as_str()) };
     let kind = match body.trim_start().bytes().next() {
         Some(b'{' | b'[') => "application/json",
@@ -190,9 +191,15 @@ fn mocked(rule: &Rule, sent: &HeaderList, announced: Option<&str>) -> Value {
         ("Access-Control-Allow-Methods", announced),
         ("Access-Control-Allow-Headers", find(sent, "access-control-request-headers")),
     ];
-    let usual: Value = usual.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+    let usual = usual.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.into()))).collect();
     let headers = as_entries(&merged(&usual, &rule.headers));
     // Chrome refuses a status that it has no phrase for.
     let phrase = if status == 200 { "OK" } else { "Mocked" };
-    json!({ "responseCode": status, "responsePhrase": phrase, "responseHeaders": headers, "body": BASE64_STANDARD.encode(body) })
+    fetch::FulfillRequest {
+        request_id,
+        response_code: status.into(),
+        response_phrase: Some(phrase.to_owned()),
+        response_headers: Some(headers),
+        body: Some(BASE64_STANDARD.encode(body)),
+    }
 }

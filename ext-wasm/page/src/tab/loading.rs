@@ -33,7 +33,10 @@ impl Tab {
     pub fn shown_since(&self) -> f64 {
         let state = self.state();
         let Some(top) = state.frames.top() else { return 0.0 };
-        let answered_at = |load: &Request| load.stamp.at + load.response.open()["timing"].number("receiveHeadersEnd");
+        let answered_at = |load: &Request| {
+            let timing = load.response().and_then(|response| response.timing).unwrap_or_default();
+            load.stamp.at + timing.number("receiveHeadersEnd")
+        };
         self.load_in(top, answered_at)
             .filter(|_| !top.is_restored)
             .map_or(top.committed_at, |at| at.min(top.committed_at))

@@ -28,10 +28,10 @@ use std::cell::{Cell, Ref, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub use document::{Context, Document, WORLD_NAME, World};
+pub use document::{Context, Document, WORLD_NAME, World, object_argument, value_argument};
 pub use downloads::Download;
 pub use frames::{Frame, Frames};
-use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 pub use limits::Limits;
 pub use overrides::{Overrides, Running};
 pub use read::{Page, ReadOptions, opted_out};
@@ -39,14 +39,15 @@ use refs::RefTable;
 pub use refs::parse_ref;
 pub use resend::resend_refusal;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-pub use side_routes::{SKIP_SERVICE_WORKERS, THROTTLE};
+use serde_json::json;
+pub use side_routes::is_side_route_setter;
 pub use site_rules::BlockedNavigation;
 use tabroost_base::ports::Ports;
 use tabroost_base::sync::{Boxed, Queue, Signal};
 use tabroost_base::text::quoted;
+use tabroost_cdp::{Event, Method, page, target};
 use tabroost_chrome::browser::Browser;
-use tabroost_chrome::debugger::{Event, Session, TabId, tab_crashed};
+use tabroost_chrome::debugger::{Reply, Session, TabId, tab_crashed};
 use tabroost_privacy::vault::Vault;
 use tabroost_protocol::{Code, Problem, Result};
 use tabs::Shared;
@@ -78,14 +79,17 @@ pub struct Tab {
     /// Set before `set_rules`, which puts it in force.
     pub gate: RefCell<Option<fetch::Gate>>,
     /// Those under way: the address, and Chrome's id once it is known, which stays the same through redirects.
-    own_requests: RefCell<Vec<(String, Value)>>,
+    own_requests: RefCell<Vec<(String, Option<String>)>>,
     overrides: RefCell<Overrides>,
     shared: Rc<Shared>,
     state: RefCell<State>,
     refs: RefCell<RefTable>,
     views: RefCell<HashMap<String, Rc<View>>>,
-    subscribers: RefCell<Vec<(&'static str, UnboundedSender<Event>)>>,
+    subscribers: RefCell<Vec<Subscriber>>,
 }
+
+/// Is shown each event, for as long as it answers `true`.
+type Subscriber = Box<dyn Fn(&Event) -> bool>;
 
 #[derive(Default)]
 pub struct State {
@@ -94,9 +98,9 @@ pub struct State {
     pub popups: Vec<Popup>,
     pub downloads: Vec<Download>,
     /// The latest, while choosers are intercepted.
-    pub file_chooser: Option<(f64, Event)>,
-    /// The session and the protocol's `TargetInfo` of each worker, and of each frame in another process.
-    pub targets: Vec<(String, Value)>,
+    pub file_chooser: Option<(f64, page::FileChooserOpened)>,
+    /// The session and the description of each worker, and of each frame in another process.
+    pub targets: Vec<(String, target::TargetInfo)>,
     /// The address of each stylesheet by its id, while the `CSS` domain is on.
     pub sheets: HashMap<String, String>,
     pub crashed: bool,
@@ -197,12 +201,13 @@ impl Tab {
             || self.views.borrow().values().any(|view| view.frame.borrow().is_some())
     }
 
-    /// The events whose method starts with `prefix`, from now until the receiver is dropped.
-    pub fn subscribe(&self, prefix: &'static str) -> UnboundedReceiver<Event> {
+    /// What `pick` takes from events, from now until the receiver is dropped.
+    pub fn subscribe<T: 'static>(&self, pick: fn(&Event) -> Option<T>) -> UnboundedReceiver<T> {
         let (sender, receiver) = unbounded();
-        let mut subscribers = self.subscribers.borrow_mut();
-        subscribers.retain(|(_, earlier)| !earlier.is_closed());
-        subscribers.push((prefix, sender));
+        self.subscribers.borrow_mut().push(Box::new(move |event| match pick(event) {
+            Some(picked) => sender.unbounded_send(picked).is_ok(),
+            None => !sender.is_closed(),
+        }));
         receiver
     }
 
@@ -219,6 +224,11 @@ impl Tab {
     /// Awaits something that needs the page, but not past a dialog, a crash or the end of the tab.
     pub fn answer<'a, T: 'a>(&'a self, work: impl Future<Output = Result<T>> + 'a) -> Boxed<'a, Result<T>> {
         Box::pin(self.answer_boxed(Box::pin(work)))
+    }
+
+    /// Sends a call at once, and awaits it as [`Self::answer`] does.
+    pub fn send<M: Method>(&self, session: &Session, call: M) -> Reply<'_, M::Reply> {
+        Reply::from_json(self.answer(session.send(call).into_json()))
     }
 
     async fn answer_boxed<T>(&self, work: Boxed<'_, Result<T>>) -> Result<T> {

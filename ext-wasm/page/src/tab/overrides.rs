@@ -5,14 +5,17 @@ use std::cell::Ref;
 use std::rc::Rc;
 
 use futures::future::join_all;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tabroost_chrome::debugger::{Session, TabId, post_to_pipe};
+use tabroost_base::sync::Boxed;
+use tabroost_cdp::{Method, css, dom, emulation, network, overlay, page, target, tracing};
+use tabroost_chrome::debugger::{RawCall, Session, TabId, post_to_pipe};
 use tabroost_privacy::site_rules::EffectiveRules;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::intercept::Rules;
-use super::{SKIP_SERVICE_WORKERS, THROTTLE, Tab};
+use super::{Tab, is_side_route_setter};
 
 /// Of a tab's rules and scripts. Session storage holds 10 MB for all tabs.
 const MAX_BYTES: usize = 3 << 20;
@@ -34,7 +37,7 @@ pub struct InitScript {
     pub name: String,
     source: String,
     /// Chrome's identifier for it in each session.
-    placed: Vec<(Option<String>, Value)>,
+    placed: Vec<(Option<String>, String)>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -52,24 +55,26 @@ pub struct Overrides {
 }
 
 /// The call that undoes a setter.
-fn undoing(method: &str) -> (&str, Value) {
-    let params = match method.split_once('.').unwrap_or_default().1 {
-        "setDeviceMetricsOverride" => return ("Emulation.clearDeviceMetricsOverride", json!({})),
-        "setGeolocationOverride" => return ("Emulation.clearGeolocationOverride", json!({})),
-        "setTouchEmulationEnabled" => json!({ "enabled": false }),
-        "setUserAgentOverride" => json!({ "userAgent": "" }),
-        "setTimezoneOverride" => json!({ "timezoneId": "" }),
-        "setCPUThrottlingRate" => json!({ "rate": 1 }),
-        "emulateNetworkConditions" => {
-            json!({ "offline": false, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
-        }
-        "setCacheDisabled" => json!({ "cacheDisabled": false }),
-        "setExtraHTTPHeaders" => json!({ "headers": {} }),
-        "setBypassServiceWorker" => json!({ "bypass": false }),
-        "setShowPaintRects" | "setShowLayoutShiftRegions" => json!({ "result": false }),
-        _ => json!({}),
-    };
-    (method, params)
+fn undoing(method: &str) -> RawCall {
+    match method {
+        emulation::SetDeviceMetricsOverride::NAME => RawCall::of(emulation::ClearDeviceMetricsOverride),
+        emulation::SetGeolocationOverride::NAME => RawCall::of(emulation::ClearGeolocationOverride),
+        emulation::SetTouchEmulationEnabled::NAME => RawCall::of(emulation::SetTouchEmulationEnabled::default()),
+        emulation::SetUserAgentOverride::NAME => RawCall::of(emulation::SetUserAgentOverride::default()),
+        emulation::SetTimezoneOverride::NAME => RawCall::of(emulation::SetTimezoneOverride::default()),
+        emulation::SetCpuThrottlingRate::NAME => RawCall::of(emulation::SetCpuThrottlingRate { rate: 1.0 }),
+        network::EmulateNetworkConditions::NAME => RawCall::of(network::EmulateNetworkConditions {
+            download_throughput: -1.0,
+            upload_throughput: -1.0,
+            ..Default::default()
+        }),
+        network::SetCacheDisabled::NAME => RawCall::of(network::SetCacheDisabled::default()),
+        network::SetExtraHttpHeaders::NAME => RawCall::of(network::SetExtraHttpHeaders::default()),
+        network::SetBypassServiceWorker::NAME => RawCall::of(network::SetBypassServiceWorker::default()),
+        overlay::SetShowPaintRects::NAME => RawCall::of(overlay::SetShowPaintRects::default()),
+        overlay::SetShowLayoutShiftRegions::NAME => RawCall::of(overlay::SetShowLayoutShiftRegions::default()),
+        _ => RawCall::new(method, json!({})),
+    }
 }
 
 impl Overrides {
@@ -120,29 +125,38 @@ impl Tab {
     }
 
     /// Calls a setter in the tab and in its frames, present and future. `None` undoes it.
-    pub async fn set(&self, method: &str, params: Option<Value>) -> Result<()> {
-        let (call, args) = params.clone().map_or_else(|| undoing(method), |params| (method, params));
-        self.answer(self.session.send(call, args.clone())).await?;
+    pub fn set<M: Method>(&self, setter: Option<M>) -> Boxed<'_, Result<()>> {
+        Box::pin(self.set_raw(M::NAME, setter.map(|setter| RawCall::of(setter).params)))
+    }
+
+    /// As [`Self::set`], for a setter that a caller has written or that was stored.
+    pub async fn set_raw(&self, method: &str, params: Option<Value>) -> Result<()> {
+        let call = params.clone().map_or_else(|| undoing(method), |params| RawCall::new(method, params));
+        self.answer(self.session.send_raw(call.clone())).await?;
         self.change(|overrides| match params {
             Some(params) => overrides.settings.insert(method.to_owned(), params),
             None => overrides.settings.shift_remove(method),
         });
         // A frame refuses what only a whole page has, such as a viewport.
-        self.in_frames(call, &args).await;
-        if [SKIP_SERVICE_WORKERS, THROTTLE].contains(&method) && self.must_skip_service_workers() {
+        self.in_frames(&call).await;
+        if is_side_route_setter(method) && self.must_skip_service_workers() {
             self.update_side_routes().await;
         }
         Ok(())
     }
 
-    /// The parameters of a setter's last call, or null.
-    pub fn setting(&self, method: &str) -> Value {
-        self.overrides().settings.get(method).cloned().unwrap_or_default()
+    /// A setter's last call, unless it has been undone.
+    pub fn setting<M: Method + DeserializeOwned>(&self) -> Option<M> {
+        M::deserialize(self.overrides().settings.get(M::NAME)?).ok()
+    }
+
+    pub fn is_set<M: Method>(&self) -> bool {
+        self.overrides().settings.contains_key(M::NAME)
     }
 
     /// A frame that hangs must not hold up the page around it.
-    pub(super) async fn in_frames(&self, method: &str, params: &Value) {
-        let sent: Vec<_> = self.sessions()[1..].iter().map(|session| session.send(method, params.clone())).collect();
+    pub(super) async fn in_frames(&self, call: &RawCall) {
+        let sent: Vec<_> = self.sessions()[1..].iter().map(|session| session.send_raw(call.clone())).collect();
         if !sent.is_empty() {
             self.ports.within(1000.0, join_all(sent)).await;
         }
@@ -166,11 +180,14 @@ impl Tab {
         script: &InitScript,
         run_now: bool,
     ) -> impl Future<Output = Result<()>> + use<> {
-        let params = json!({ "source": script.source, "runImmediately": run_now });
-        let sent = session.send("Page.addScriptToEvaluateOnNewDocument", params);
+        let sent = session.send(page::AddScriptToEvaluateOnNewDocument {
+            source: script.source.clone(),
+            world_name: None,
+            run_immediately: Some(run_now),
+        });
         let (tab, name, session) = (self.clone(), script.name.clone(), session.id.clone());
         async move {
-            let place = (session, sent.await?["identifier"].take());
+            let place = (session, sent.await?.identifier);
             let live: Vec<_> = tab.sessions().into_iter().map(|session| session.id).collect();
             tab.change(|overrides| {
                 if let Some(script) = overrides.scripts.iter_mut().find(|script| script.name == name) {
@@ -185,9 +202,8 @@ impl Tab {
     /// Whether there was such a script.
     pub async fn remove_script(&self, name: &str) -> bool {
         let Some(at) = self.overrides().scripts.iter().position(|script| script.name == name) else { return false };
-        let remove = |(session, identifier): (Option<String>, Value)| {
-            let params = json!({ "identifier": identifier });
-            self.session.sibling(session).send("Page.removeScriptToEvaluateOnNewDocument", params)
+        let remove = |(session, identifier): (Option<String>, String)| {
+            self.session.sibling(session).send(page::RemoveScriptToEvaluateOnNewDocument { identifier })
         };
         let placed = self.change(|overrides| overrides.scripts.remove(at)).placed;
         self.ports.within(1000.0, join_all(placed.into_iter().map(remove))).await;
@@ -197,7 +213,10 @@ impl Tab {
     /// For a frame in another process that has yet to start.
     pub(super) fn pass_on_overrides(self: &Rc<Self>, session: &Session) {
         let overrides = self.overrides();
-        overrides.settings.iter().for_each(|(method, params)| session.post(method, params.clone()));
+        overrides
+            .settings
+            .iter()
+            .for_each(|(method, params)| drop(session.send_raw(RawCall::new(method, params.clone()))));
         drop(self.bind_hooks(session));
         for script in &overrides.scripts {
             let placed = self.place(session, script, false);
@@ -205,23 +224,23 @@ impl Tab {
         }
         drop(self.resume_fetch(session));
         if self.must_skip_service_workers() {
-            for (method, params) in self.side_route_calls(self.is_on_closed_site()) {
-                session.post(method, params);
-            }
+            session.post(self.service_worker_bypass());
+            session.post(self.network_conditions(self.is_on_closed_site()));
         }
     }
 
     /// In a new document, any other debugger's session resets the media type.
     pub(super) fn restore_media(&self, session: &Session) {
-        const METHOD: &str = "Emulation.setEmulatedMedia";
-        self.overrides().settings.get(METHOD).inspect(|params| session.post(METHOD, (*params).clone()));
+        if let Some(media) = self.setting::<emulation::SetEmulatedMedia>() {
+            session.post(media);
+        }
     }
 
     /// Undoes all but what raw commands did, and names what there was.
     pub async fn reset(&self) -> Result<Vec<String>> {
         let Overrides { settings, scripts, rules, running, pipe_session, .. } = self.overrides().clone();
         for method in settings.keys() {
-            self.set(method, None).await?;
+            self.set_raw(method, None).await?;
         }
         for script in &scripts {
             self.remove_script(&script.name).await;
@@ -230,12 +249,18 @@ impl Tab {
             self.set_rules(rules.emptied()).await?;
         }
         if running.contains(&Running::Trace) {
-            self.session.post("Tracing.end", json!({}));
+            self.session.post(tracing::End);
         }
         if running.contains(&Running::Inspector) {
-            for method in ["Overlay.hideHighlight", "Overlay.disable", "CSS.disable", "DOM.disable"] {
-                self.in_frames(method, &json!({})).await;
-                drop(self.answer(self.session.send(method, json!({}))).await);
+            let calls = [
+                RawCall::of(overlay::HideHighlight),
+                RawCall::of(overlay::Disable),
+                RawCall::of(css::Disable),
+                RawCall::of(dom::Disable),
+            ];
+            for call in calls {
+                self.in_frames(&call).await;
+                drop(self.answer(self.session.send_raw(call)).await);
             }
         }
         self.change(|overrides| (overrides.running, overrides.pipe_session) = Default::default());
@@ -252,6 +277,6 @@ impl Tab {
 pub(super) fn forget(ports: &tabroost_base::ports::Ports, id: TabId, overrides: &Overrides) {
     ports.remember(&Overrides::storage_key(id), Value::Null);
     if let Some(session) = &overrides.pipe_session {
-        post_to_pipe(ports, "Target.detachFromTarget", json!({ "sessionId": session }));
+        post_to_pipe(ports, target::DetachFromTarget { session_id: Some(session.clone()) });
     }
 }

@@ -4,10 +4,11 @@
 use futures::future::{join, join_all, join3};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use tabroost_cdp::dom_debugger::EventListener;
+use tabroost_cdp::{dom, dom_debugger, runtime};
 use tabroost_protocol::Result;
 
-use super::document::WORLD_NAME;
+use super::document::{WORLD_NAME, value_argument};
 use super::{Document, Tab, World};
 
 /// Each costs a call. On a page with more, nearly all are links and buttons anyway.
@@ -36,12 +37,12 @@ impl Tab {
         let nodes = [roots.unwrap_or_default(), listening.unwrap_or_default()].concat();
         let learn = async || {
             let objects: Vec<_> =
-                join_all(nodes.iter().map(|node| document.resolve(node))).await.into_iter().flatten().collect();
+                join_all(nodes.iter().map(|node| document.resolve(*node))).await.into_iter().flatten().collect();
             if objects.is_empty() { Ok(false) } else { document.call_with::<()>("learn", objects).await.map(|()| true) }
         };
         let has_learnt = self.session.attachment().again_if_cut(learn).await.unwrap_or(false);
         if wants.hosts || has_learnt || met_frames {
-            document.session().post("Runtime.releaseObjectGroup", json!({ "objectGroup": WORLD_NAME }));
+            document.session().post(runtime::ReleaseObjectGroup { object_group: WORLD_NAME.to_owned() });
         }
         has_learnt || met_frames
     }
@@ -50,9 +51,9 @@ impl Tab {
         let mut new: Vec<_> = self.state().frames.children_of(&document.frame).map(|frame| frame.id.clone()).collect();
         new.retain(|frame| !document.known_frames.borrow().contains(frame));
         let introduce = async |frame: &String| {
-            let owner = document.session().send("DOM.getFrameOwner", json!({ "frameId": frame })).await?;
-            let element = document.resolve(&owner["backendNodeId"]).await?;
-            document.call_with::<()>("learnFrame", vec![element, json!({ "value": frame })]).await
+            let owner = document.session().send(dom::GetFrameOwner { frame_id: frame.clone() }).await?;
+            let element = document.resolve(owner.backend_node_id).await?;
+            document.call_with::<()>("learnFrame", vec![element, value_argument(frame.as_str().into())]).await
         };
         let introduced =
             join_all(new.iter().map(|frame| self.session.attachment().again_if_cut(async || introduce(frame).await)))
@@ -66,45 +67,55 @@ impl Tab {
         let both =
             futures::future::try_join(listeners_of(self, document, "document"), listeners_of(self, document, "window"));
         let (on_nodes, on_window) = self.answer(both).await?;
-        let count = |listeners: &Value| {
-            listeners.list("listeners").iter().filter(|listener| listener.text("type").starts_with("key")).count()
+        let count = |listeners: &[EventListener]| {
+            listeners.iter().filter(|listener| listener.r#type.starts_with("key")).count()
         };
         Ok(count(&on_nodes) > 0 || count(&on_window) > OUR_KEY_LISTENERS)
     }
 }
 
 /// Deep serialisation shows each possible host's shadow root, closed or not, in one call.
-async fn closed_roots(document: &Document) -> Result<Vec<Value>> {
-    let deep = json!({ "serialization": "deep", "maxDepth": 1, "additionalParameters": { "maxNodeDepth": 0, "includeShadowTree": "all" } });
-    let hosts = document
-        .object("hosts", Value::Null, json!({ "serializationOptions": deep, "objectGroup": WORLD_NAME }))
-        .await?;
-    let root_of = |host: &Value| host["value"]["shadowRoot"]["value"].get("backendNodeId").cloned();
-    Ok(hosts["deepSerializedValue"].list("value").iter().filter_map(root_of).collect())
+async fn closed_roots(document: &Document) -> Result<Vec<i64>> {
+    let deep = runtime::SerializationOptions {
+        serialization: "deep".to_owned(),
+        max_depth: Some(1),
+        additional_parameters: json!({ "maxNodeDepth": 0, "includeShadowTree": "all" }).as_object().cloned(),
+    };
+    let options = runtime::CallFunctionOn {
+        serialization_options: Some(deep),
+        object_group: Some(WORLD_NAME.to_owned()),
+        ..Default::default()
+    };
+    let hosts = document.object("hosts", Value::Null, options).await?.deep_serialized_value;
+    // The protocol leaves this value's shape to WebDriver BiDi.
+    let Some(Value::Array(hosts)) = hosts.and_then(|hosts| hosts.value) else { return Ok(Vec::new()) };
+    Ok(hosts.iter().filter_map(|host| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64()).collect())
 }
 
 /// The object id of `document` or `window` in the page's own world.
-async fn global(tab: &Tab, document: &Document, name: &'static str) -> Result<Value> {
+async fn global(tab: &Tab, document: &Document, name: &'static str) -> Result<String> {
     if let Some(id) = document.globals.borrow().get(name) {
         return Ok(id.clone());
     }
-    let params = json!({ "expression": name, "uniqueContextId": tab.context_of(document, World::Main)?.unique_id });
-    let id = document.session().send("Runtime.evaluate", params).await?["result"]["objectId"].take();
+    let unique_context_id = Some(tab.context_of(document, World::Main)?.unique_id);
+    let call = runtime::Evaluate { expression: name.to_owned(), unique_context_id, ..Default::default() };
+    let id = document.session().send(call).await?.result.object_id.unwrap_or_default();
     document.globals.borrow_mut().insert(name, id.clone());
     Ok(id)
 }
 
 /// The listeners on `document` and all under it, or on `window`. They must be asked for in the page's own world: from an
 /// isolated one, Chrome answers and then, some time later, crashes the page.
-async fn listeners_of(tab: &Tab, document: &Document, name: &'static str) -> Result<Value> {
+async fn listeners_of(tab: &Tab, document: &Document, name: &'static str) -> Result<Vec<EventListener>> {
     let ask = async || {
-        let params = json!({ "objectId": global(tab, document, name).await?, "depth": -1, "pierce": true });
-        document.session().send("DOMDebugger.getEventListeners", params).await
+        let object_id = global(tab, document, name).await?;
+        let call = dom_debugger::GetEventListeners { object_id, depth: Some(-1), pierce: Some(true) };
+        Ok(document.session().send(call).await?.listeners)
     };
     tab.session.attachment().again_if_cut(ask).await
 }
 
-async fn new_mouse_listeners(tab: &Tab, document: &Document) -> Result<Vec<Value>> {
+async fn new_mouse_listeners(tab: &Tab, document: &Document) -> Result<Vec<i64>> {
     let found = listeners_of(tab, document, "document").await?;
     // The search reaches into frames. A node of theirs that is resolved here would get this document's prototypes, and
     // so would all under it, which their own collector then cannot tell by `instanceof`.
@@ -112,15 +123,14 @@ async fn new_mouse_listeners(tab: &Tab, document: &Document) -> Result<Vec<Value
         tab.state().frames.children_of(&document.frame).filter_map(|frame| tab.known_document(&frame.id)).collect();
     frames.retain(|frame| frame.session().id == document.session().id);
     for foreign in join_all(frames.iter().map(|frame| listeners_of(tab, frame, "document"))).await.iter().flatten() {
-        let nodes = foreign.list("listeners").iter().filter_map(|listener| listener["backendNodeId"].as_i64());
+        let nodes = foreign.iter().filter_map(|listener| listener.backend_node_id);
         document.known_listeners.borrow_mut().extend(nodes);
     }
-    let is_mouse = |listener: &&Value| {
-        matches!(listener.text("type"), "click" | "dblclick" | "mousedown" | "mouseup" | "pointerdown" | "pointerup")
+    let is_mouse = |listener: &&EventListener| {
+        matches!(listener.r#type.as_str(), "click" | "dblclick" | "mousedown" | "mouseup" | "pointerdown" | "pointerup")
     };
     let mut known = document.known_listeners.borrow_mut();
-    let nodes =
-        found.list("listeners").iter().filter(is_mouse).filter_map(|listener| listener["backendNodeId"].as_i64());
+    let nodes = found.iter().filter(is_mouse).filter_map(|listener| listener.backend_node_id);
     let new: Vec<_> = nodes.filter(|node| known.insert(*node)).collect();
-    Ok(new.into_iter().take(MAX_NEW_LISTENERS).map(Value::from).collect())
+    Ok(new.into_iter().take(MAX_NEW_LISTENERS).collect())
 }

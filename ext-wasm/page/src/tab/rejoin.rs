@@ -6,6 +6,7 @@ use std::rc::Rc;
 use futures::future::{join, join_all};
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
+use tabroost_cdp::target;
 use tabroost_chrome::debugger::{Phase, is_already_attached, is_foreign_frame};
 use tabroost_privacy::site_rules::Enforcement;
 use tabroost_protocol::{Code, Problem, Result};
@@ -26,7 +27,7 @@ const PARTING_MS: f64 = 1000.0;
 /// A frame's session that has just ended. If a cut follows, it was part of that, and comes back.
 pub(super) struct Parted {
     at: f64,
-    target: (String, Value),
+    target: (String, target::TargetInfo),
     documents: Vec<Rc<Document>>,
     main_contexts: Vec<(String, Context)>,
 }
@@ -34,7 +35,7 @@ pub(super) struct Parted {
 impl State {
     pub(super) fn note_parting(&mut self, session: &str, now: f64) {
         self.parted.retain(|parted| now - parted.at < PARTING_MS);
-        let target = self.targets.iter().find(|(id, info)| id == session && info["type"] == "iframe").cloned();
+        let target = self.targets.iter().find(|(id, info)| id == session && info.r#type == "iframe").cloned();
         let documents =
             self.documents.iter().filter(|it| it.session().id.as_deref() == Some(session)).cloned().collect();
         let mut main_contexts: Vec<_> = self.main_contexts.clone().into_iter().collect();

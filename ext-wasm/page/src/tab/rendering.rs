@@ -2,7 +2,7 @@
 //! computing them, and it counts that work. While the counts stand, the collector need not ask every element again.
 
 use serde_json::json;
-use tabroost_base::json::Fields;
+use tabroost_cdp::performance;
 
 use super::Document;
 
@@ -19,9 +19,9 @@ impl Document {
     pub(super) async fn rendering(&self) -> Option<String> {
         // Awaited, as the question below overtakes other calls.
         self.call::<()>("render", json!([])).await.ok()?;
-        let reply = self.session().send("Performance.getMetrics", json!({})).await.ok()?;
-        let counters = reply.list("metrics").iter().filter(|metric| COUNTERS.contains(&metric.text("name")));
-        let values: Vec<_> = counters.map(|counter| counter["value"].to_string()).collect();
+        let reply = self.session().send(performance::GetMetrics).await.ok()?;
+        let counters = reply.metrics.iter().filter(|metric| COUNTERS.contains(&metric.name.as_str()));
+        let values: Vec<_> = counters.map(|counter| counter.value.to_string()).collect();
         (values.len() == COUNTERS.len()).then(|| values.join(" "))
     }
 }

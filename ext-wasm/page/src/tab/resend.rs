@@ -1,11 +1,10 @@
 //! Keeps a reload, or a step in the history, from sending a form again. Chrome asks a person first, and not a debugger.
 
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
 use tabroost_base::sync::Finally;
+use tabroost_cdp::{fetch, network};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{SKIP_SERVICE_WORKERS, Tab};
+use super::Tab;
 
 #[derive(Default)]
 pub(super) struct ResendGuard {
@@ -30,19 +29,18 @@ impl Tab {
     /// entry in the history. `is_likely` also shuts out a service worker, which would get the request unseen.
     pub async fn without_resending<T>(&self, is_likely: bool, work: impl Future<Output = Result<T>>) -> Result<T> {
         let stopped = self.state().resend_guard.stopped;
-        let bypass = |is_on| self.session.send(SKIP_SERVICE_WORKERS, json!({ "bypass": is_on }));
         self.state.borrow_mut().resend_guard.holders += 1;
         let _lift = Finally(|| {
             self.state.borrow_mut().resend_guard.holders -= 1;
             self.post_fetch();
             if is_likely {
-                drop(bypass(self.must_skip_service_workers() || self.setting(SKIP_SERVICE_WORKERS)["bypass"] == true));
+                self.session.post(self.service_worker_bypass());
             }
         });
         // Chrome takes these in order, and the browser acts on them even if the page is stuck.
         self.post_fetch();
         if is_likely {
-            drop(bypass(true));
+            self.session.post(network::SetBypassServiceWorker { bypass: true });
         }
         let result = work.await;
         if self.state().resend_guard.stopped == stopped { result } else { Err(resend_refusal()) }
@@ -52,12 +50,12 @@ impl Tab {
         self.state().resend_guard.holders > 0
     }
 
-    pub(super) fn stops_resending(&self, paused: &Value) -> bool {
+    pub(super) fn stops_resending(&self, paused: &fetch::RequestPaused) -> bool {
         let mut state = self.state.borrow_mut();
         let stops = state.resend_guard.holders > 0
-            && paused["resourceType"] == "Document"
-            && paused["request"]["method"] == "POST"
-            && state.frames.get(paused.text("frameId")).is_some_and(|frame| frame.is_revisiting);
+            && paused.resource_type == "Document"
+            && paused.request.method == "POST"
+            && state.frames.get(&paused.frame_id).is_some_and(|frame| frame.is_revisiting);
         state.resend_guard.stopped += usize::from(stops);
         stops
     }

@@ -1,9 +1,10 @@
 //! Learns the secrets that a tab's pages hold, so that they can be masked wherever they show later.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_base::json::Fields;
-use tabroost_chrome::debugger::{Event, Sent, Session};
+use tabroost_cdp::{Event, network, runtime};
+use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_privacy::redact;
 use tabroost_privacy::redact::Secrecy;
 use tabroost_privacy::vault::seen::{Kind, Seen};
@@ -35,35 +36,30 @@ fn learn_cookie(seen: &Seen, cookie: &Value) {
 impl Tab {
     /// For a new session, or one in which `Runtime` was turned off.
     pub(super) fn watch_for_secrets(&self, session: &Session) -> Sent {
-        let (vault, cookies) = (self.vault.clone(), session.send("Network.getCookies", json!({})));
+        let (vault, cookies) = (self.vault.clone(), session.send(network::GetCookies::default()));
         self.ports.spawn(async move {
-            cookies
-                .await
-                .unwrap_or_default()
-                .list("cookies")
-                .iter()
-                .for_each(|cookie| learn_cookie(&vault.seen, cookie));
+            cookies.await.unwrap_or_default().cookies.iter().for_each(|cookie| learn_cookie(&vault.seen, cookie));
         });
-        session.send("Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD_NAME }))
+        session
+            .send(runtime::AddBinding { name: BINDING.to_owned(), execution_context_name: Some(WORLD_NAME.to_owned()) })
     }
 
-    pub(super) fn learn_secrets(&self, Event { method, params, .. }: &Event) {
+    pub(super) fn learn_secrets(&self, event: &Event) {
         let seen = &self.vault.seen;
-        match method.as_str() {
-            "Network.requestWillBeSentExtraInfo" => {
-                params.list("associatedCookies").iter().for_each(|sent| learn_cookie(seen, &sent["cookie"]))
+        match event {
+            Event::NetworkRequestWillBeSentExtraInfo(info) => {
+                info.associated_cookies.iter().for_each(|sent| learn_cookie(seen, &sent.cookie))
             }
-            "Network.responseReceivedExtraInfo" => {
-                let headers = params["headers"].as_object().into_iter().flatten();
-                let set = headers.filter(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
+            Event::NetworkResponseReceivedExtraInfo(info) => {
+                let set = info.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
                 for line in set.filter_map(|(_, lines)| lines.as_str()).flat_map(str::lines) {
                     let mut parts = line.split(';').map(str::trim);
                     let Some((name, value)) = parts.next().and_then(|pair| pair.split_once('=')) else { continue };
                     seen.learn_cookie(name, value, parts.any(|part| part.eq_ignore_ascii_case("httponly")));
                 }
             }
-            "Runtime.bindingCalled" if params["name"] == BINDING => {
-                self.learn_report(serde_json::from_str(params.text("payload")).unwrap_or_default())
+            Event::RuntimeBindingCalled(call) if call.name == BINDING => {
+                self.learn_report(serde_json::from_str(&call.payload).unwrap_or_default())
             }
             _ => {}
         }

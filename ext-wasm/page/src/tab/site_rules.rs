@@ -2,12 +2,13 @@
 //! holders brings its own, and the strictest wins.
 
 use futures::future::join;
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
-use tabroost_chrome::debugger::Event;
+use tabroost_cdp::fetch::{RequestPattern, RequestPaused};
+use tabroost_cdp::{Event, network};
+use tabroost_chrome::debugger::Session;
 use tabroost_privacy::site_rules::{Access, EffectiveRules, Enforcement};
 use tabroost_protocol::Problem;
 
+use super::fetch::{by_address, by_kind};
 use super::{Running, Tab};
 
 /// A page that the tab was sent to, or a redirect of a request of our own.
@@ -104,14 +105,11 @@ impl Tab {
         true
     }
 
-    pub(super) fn site_rule_patterns(&self) -> Vec<Value> {
+    pub(super) fn site_rule_patterns(&self) -> Vec<RequestPattern> {
         let overrides = self.overrides();
         let kinds = ["Document", "XHR", "Ping"].into_iter().filter(|_| self.has_site_rules());
         let denied = overrides.site_rules.iter().flat_map(|(_, site_rules)| site_rules.denied_globs());
-        kinds
-            .map(|kind| json!({ "resourceType": kind }))
-            .chain(denied.map(|glob| json!({ "urlPattern": glob })))
-            .collect()
+        kinds.map(by_kind).chain(denied.map(by_address)).collect()
     }
 
     /// Whether a caller's own code or answers would follow the tab to its next page.
@@ -119,22 +117,22 @@ impl Tab {
         let overrides = self.overrides();
         overrides.scripts.iter().any(|script| script.name.starts_with("script"))
             || overrides.running.contains(&Running::Raw)
-            || overrides.settings.contains_key("Network.setExtraHTTPHeaders")
+            || self.is_set::<network::SetExtraHttpHeaders>()
             || !overrides.rules.is_empty() && self.own_requests.borrow().is_empty()
     }
 
     /// Pages, frames and our own requests keep to every rule. What a page loads for itself keeps only to `deny`, and
     /// posts nothing to a guarded site, as most pages need other hosts to work.
-    pub(super) fn stops(&self, paused: &Value) -> bool {
-        if !self.has_site_rules() || paused.get("responseStatusCode").is_some() {
+    pub(super) fn stops(&self, paused: &RequestPaused) -> bool {
+        if !self.has_site_rules() || paused.response_status_code.is_some() {
             return false;
         }
-        let (url, method) = (paused["request"].text("url"), paused["request"].text("method"));
-        let (access, is_document) = (self.access(url), paused["resourceType"] == "Document");
-        let is_top = is_document && self.state().frames.top().is_none_or(|top| paused["frameId"] == top.id);
+        let (url, method) = (paused.request.url.as_str(), paused.request.method.as_str());
+        let (access, is_document) = (self.access(url), paused.resource_type == "Document");
+        let is_top = is_document && self.state().frames.top().is_none_or(|top| paused.frame_id == top.id);
         let is_own = self.is_own_request(paused);
         let is_get = matches!(method, "GET" | "HEAD" | "OPTIONS");
-        let writes_across = !is_get && self.access_in(paused.text("frameId")).0 == Access::Full;
+        let writes_across = !is_get && self.access_in(&paused.frame_id).0 == Access::Full;
         let is_closed = match access {
             Access::Full => false,
             Access::ReadOnly => writes_across || is_document && self.is_rigged(),
@@ -177,42 +175,45 @@ impl Tab {
     }
 
     /// Whether the event tells of a closed site, and so must not be captured.
-    pub(super) fn is_withheld(&self, Event { session, method, params }: &Event) -> bool {
+    pub(super) fn is_withheld(&self, session: &Session, event: &Event) -> bool {
         if !self.has_site_rules() {
             return false;
         }
-        match method.as_str() {
-            "Network.requestWillBeSent" if params["type"] == "Document" => {
-                !self.access(params["request"].text("url")).may_read()
+        let context = match event {
+            Event::NetworkRequestWillBeSent(begun) if begun.r#type.as_deref() == Some("Document") => {
+                return !self.access(&begun.request.url).may_read();
             }
-            "Network.requestWillBeSent" => !self.access_in(params.text("frameId")).0.may_read(),
-            "Network.webSocketCreated" => self.is_on_closed_site(),
-            _ if method.starts_with("Network.") => false,
-            _ => {
-                let id = params.get("executionContextId").unwrap_or(&params["exceptionDetails"]["executionContextId"]);
-                let state = self.state();
-                let speaker = state.main_contexts.iter().find(|(_, it)| it.session.id == session.id && *id == it.id);
-                self.is_on_closed_site() || speaker.is_some_and(|(frame, _)| !self.access_in(frame).0.may_read())
+            Event::NetworkRequestWillBeSent(begun) => {
+                return !self.access_in(begun.frame_id.as_deref().unwrap_or_default()).0.may_read();
             }
-        }
+            Event::NetworkWebSocketCreated(_) | Event::LogEntryAdded(_) => None,
+            Event::RuntimeConsoleApiCalled(call) => Some(call.execution_context_id),
+            Event::RuntimeBindingCalled(call) => Some(call.execution_context_id),
+            Event::RuntimeExceptionThrown(thrown) => thrown.exception_details.execution_context_id,
+            // The rest is not captured, or only follows up on one of those.
+            _ => return false,
+        };
+        let state = self.state();
+        let speaker = state.main_contexts.iter().find(|(_, it)| it.session.id == session.id && context == Some(it.id));
+        self.is_on_closed_site() || speaker.is_some_and(|(frame, _)| !self.access_in(frame).0.may_read())
     }
 
     /// A preflight has an id of its own, so any counts.
-    fn is_own_request(&self, paused: &Value) -> bool {
-        let (request, id) = (&paused["request"], &paused["networkId"]);
+    fn is_own_request(&self, paused: &RequestPaused) -> bool {
+        let (request, id) = (&paused.request, &paused.network_id);
         self.own_requests.borrow_mut().iter_mut().any(|(url, own)| {
-            let is_preflight = request["method"] == "OPTIONS";
-            if own.is_null() && !is_preflight && url.split('#').next() == request["url"].as_str() {
+            let is_preflight = request.method == "OPTIONS";
+            if own.is_none() && !is_preflight && url.split('#').next() == Some(&request.url) {
                 own.clone_from(id);
             }
-            is_preflight || !own.is_null() && own == id
+            is_preflight || own.is_some() && own == id
         })
     }
 
     /// Until it is dropped, the next request for `url` counts as ours, wherever it is redirected to.
     pub fn requesting(&self, url: &str) -> impl Drop {
         self.take_blocked_navigation();
-        self.own_requests.borrow_mut().push((url.to_owned(), Value::Null));
+        self.own_requests.borrow_mut().push((url.to_owned(), None));
         tabroost_base::sync::Finally(move || {
             let mut own = self.own_requests.borrow_mut();
             own.iter().position(|(other, _)| other == url).inspect(|at| drop(own.remove(*at)));

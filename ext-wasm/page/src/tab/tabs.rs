@@ -7,8 +7,9 @@ use std::rc::Rc;
 use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_base::ports::Ports;
+use tabroost_cdp::Event;
 use tabroost_chrome::browser::Browser;
-use tabroost_chrome::debugger::{Event, Phase, Session, TabId, tab_closed};
+use tabroost_chrome::debugger::{Phase, Session, TabId, tab_closed};
 use tabroost_privacy::vault::Vault;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -196,10 +197,22 @@ impl Tabs {
         tab.inspect(|tab| tab.end(reason));
     }
 
-    pub fn on_event(&self, id: TabId, session: Option<String>, method: &str, params: Value) {
+    /// The first event of a tab that an earlier run of the worker attached makes us take it over.
+    fn speaking(&self, id: TabId) -> Option<Rc<Tab>> {
         let is_inherited = self.inherited.borrow().contains_key(&id);
-        if let Some(tab) = self.get(id).or_else(|| is_inherited.then(|| self.open(id))) {
-            tab.on_event(Event { session: tab.session.sibling(session), method: method.to_owned(), params });
+        self.get(id).or_else(|| is_inherited.then(|| self.open(id)))
+    }
+
+    pub fn on_event(&self, id: TabId, session: Option<String>, event: &Event) {
+        if let Some(tab) = self.speaking(id) {
+            tab.on_event(&tab.session.sibling(session), event);
+        }
+    }
+
+    /// Leaves a warning in the tab's console, and fails the request if it was a paused one.
+    pub fn on_unreadable_event(&self, id: TabId, session: Option<String>, method: &str, json: &str) {
+        if let Some(tab) = self.speaking(id) {
+            tab.on_unreadable_event(&tab.session.sibling(session), method, json);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use tabroost_base::json::Fields;
+use tabroost_cdp::{Event, page};
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::{Tab, WORLD_NAME};
 use tabroost_privacy::redact::REDACTED;
@@ -33,53 +33,52 @@ pub(super) struct Navigating {
 }
 
 /// Call once the tab has seen the event.
-pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<String>, method: &str, json: &str) {
-    let live = recorder.live().filter(|live| live.place_of(tab).is_some() && method != "Network.dataReceived");
+pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<&String>, event: &Event) {
+    let live =
+        recorder.live().filter(|live| live.place_of(tab).is_some() && !matches!(event, Event::NetworkDataReceived(_)));
     let Some((live, tab)) = live.zip(recorder.env.tabs.get(tab).filter(|tab| !tab.is_on_closed_site())) else { return };
-    let params: Value = serde_json::from_str(json).unwrap_or_default();
     let is_top = |frame: &str| tab.state().frames.top().is_none_or(|top| top.id == frame) && session.is_none();
-    match method {
-        "Runtime.bindingCalled" if params["name"] == lifecycle::BINDING => {
-            messages::receive(&live, &tab, params.text("payload"))
+    match event {
+        Event::RuntimeBindingCalled(call) if call.name == lifecycle::BINDING => {
+            messages::receive(&live, &tab, &call.payload)
         }
-        "Runtime.executionContextCreated" if params["context"]["name"] == WORLD_NAME => {
-            if let Some(document) = tab.known_document(params["context"]["auxData"].text("frameId"))
+        Event::RuntimeExecutionContextCreated(created) if created.context.name == WORLD_NAME => {
+            if let Some(document) = created.context.aux_data.as_ref().and_then(|aux| tab.known_document(&aux.frame_id))
                 && tab.access_in(&document.frame).0.may_read()
             {
                 bind(document.session());
                 drop(document.call::<Value>("record", live.options()));
             }
         }
-        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => traffic::note_log(&live, &tab),
-        "Page.frameRequestedNavigation" if is_top(params.text("frameId")) && params["disposition"] == "currentTab" => {
+        Event::RuntimeConsoleApiCalled(_) | Event::RuntimeExceptionThrown(_) | Event::LogEntryAdded(_) => {
+            traffic::note_log(&live, &tab)
+        }
+        Event::PageFrameRequestedNavigation(asked) if is_top(&asked.frame_id) && asked.disposition == "currentTab" => {
             live.watch(tab.id, |watch| watch.navigating.asked_at = live.now());
         }
-        "Page.frameStartedNavigating" if is_top(params.text("frameId")) => live.watch(tab.id, |watch| {
+        Event::PageFrameStartedNavigating(started) if is_top(&started.frame_id) => live.watch(tab.id, |watch| {
             // The page's asking goes untold while the debugger is cut off.
             let is_asked = live.now() < std::mem::take(&mut watch.navigating.asked_at) + REQUEST_MS
                 || tab.was_cut_since(live.now() - UNTOLD_MS);
-            let begun = (live.now(), params.text("navigationType").to_owned(), params.text("url").to_owned());
+            let begun = (live.now(), started.navigation_type.clone(), started.url.clone());
             watch.navigating.begun = (!is_asked).then_some(begun);
         }),
-        "Page.frameNavigated" if params["frame"].get("parentId").is_none() && session.is_none() => {
-            let frame = &params["frame"];
-            let url = frame["unreachableUrl"]
-                .as_str()
-                .map_or_else(|| [frame.text("url"), frame.text("urlFragment")].concat(), str::to_owned);
-            arrive(&live, &tab, &url);
+        Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() && session.is_none() => {
+            let frame = &navigated.frame;
+            let whole = || [&frame.url, frame.url_fragment.as_deref().unwrap_or_default()].concat();
+            arrive(&live, &tab, &frame.unreachable_url.clone().unwrap_or_else(whole));
         }
-        "Page.navigatedWithinDocument" if is_top(params.text("frameId")) => arrive(&live, &tab, params.text("url")),
-        "Page.domContentEventFired" => super::spare_route::open(&tab),
-        "Page.frameStoppedLoading" => {
+        Event::PageNavigatedWithinDocument(moved) if is_top(&moved.frame_id) => arrive(&live, &tab, &moved.url),
+        Event::PageDomContentEventFired(_) => super::spare_route::open(&tab),
+        Event::PageFrameStoppedLoading(_) => {
             let step = live.last_step_in(tab.id);
             live.spawn_tracked(async move |live| effects::note_changes(live, &tab, step).await);
         }
-        "Page.javascriptDialogOpening" => {
+        Event::PageJavascriptDialogOpening(_) => {
             live.watch(tab.id, |watch| watch.dialog = tab.dialog());
         }
-        "Page.javascriptDialogClosed" => answer(&live, &tab, &params),
-        _ if method.starts_with("Network.") => traffic::note_request(&live, &tab, method, &params),
-        _ => {}
+        Event::PageJavascriptDialogClosed(closed) => answer(&live, &tab, closed),
+        _ => traffic::note_request(&live, &tab, event),
     }
     live.changed.notify();
 }
@@ -126,10 +125,10 @@ fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str) {
     }
 }
 
-fn answer(live: &Rc<ActiveRecording>, tab: &Tab, params: &Value) {
+fn answer(live: &Rc<ActiveRecording>, tab: &Tab, closed: &page::JavascriptDialogClosed) {
     let dialog = live.watch(tab.id, |watch| watch.dialog.take());
     let message = dialog.as_ref().map(|dialog| dialog.message.clone()).unwrap_or_default();
-    let (accept, typed) = (params["result"] == true, params.text("userInput"));
+    let (accept, typed) = (closed.result, closed.user_input.as_str());
     let is_prompt = dialog.map_or(!typed.is_empty(), |dialog| dialog.r#type == "prompt") && accept;
     let secret = is_prompt && Hints { names: vec![message.clone()], ..Hints::default() }.is_secret(typed);
     if secret {

@@ -7,6 +7,7 @@ use futures::future::{join, join_all};
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::store::Write;
+use tabroost_cdp::{network, page, runtime};
 use tabroost_chrome::debugger::{Session, TabId};
 use tabroost_page::tab::{Tab, WORLD_NAME};
 use tabroost_privacy::redact::REDACTED;
@@ -131,7 +132,7 @@ impl RunHeader {
 }
 
 pub(super) fn bind(session: &Session) {
-    session.post("Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD_NAME }));
+    session.post(runtime::AddBinding { name: BINDING.to_owned(), execution_context_name: Some(WORLD_NAME.to_owned()) });
 }
 
 impl ActiveRecording {
@@ -260,10 +261,10 @@ impl ActiveRecording {
         ports.spawn(keep_storing(self.recorder.clone()));
         for tab in &tabs {
             tab.open_documents().iter().for_each(|document| document.post("stopRecording"));
-            tab.sessions().iter().for_each(|session| session.post("Runtime.removeBinding", json!({ "name": BINDING })));
+            tab.sessions().iter().for_each(|session| session.post(runtime::RemoveBinding { name: BINDING.to_owned() }));
             self.show_badge(tab.id, "");
             // The page has to hear of the stop before the debugger lets go.
-            ports.within(ANSWER_MS, tab.answer(tab.session.send("Page.getFrameTree", json!({})))).await;
+            ports.within(ANSWER_MS, tab.send(&tab.session, page::GetFrameTree).without_result()).await;
             self.env.tabs.release(tab.id, HOLDER);
         }
         self.sweep();
@@ -293,9 +294,9 @@ impl ActiveRecording {
     async fn read_final_state(&self, tab: &Tab) -> Result<()> {
         let top = tab.top_document().await?;
         let (state, cookies) =
-            join(tab.ask::<Value>(&top, "pageState", json!([])), tab.session.send("Network.getCookies", json!({})))
+            join(tab.ask::<Value>(&top, "pageState", json!([])), tab.session.send(network::GetCookies::default()))
                 .await;
-        let (state, mut cookies) = (state?, cookies?.list("cookies").to_vec());
+        let (state, mut cookies) = (state?, cookies?.cookies);
         let mut secrets = self.secrets.borrow_mut();
         for cookie in &mut cookies {
             secrets.learn_seen(cookie.text("value"));

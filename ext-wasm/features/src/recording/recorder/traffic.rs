@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 use tabroost_act::settle::causes::{Causes, Report};
-use tabroost_base::json::Fields;
+use tabroost_cdp::Event;
+use tabroost_cdp::network::GetResponseBody;
 use tabroost_chrome::debugger::{Session, TabId};
 use tabroost_page::capture::network;
 use tabroost_page::tab::Tab;
@@ -54,48 +55,35 @@ fn carries_data(request: &network::Request) -> bool {
     request.is_xhr() || request.kind == "Document"
 }
 
-fn header<'a>(headers: &'a Value, name: &str) -> &'a str {
-    let found = headers.as_object().into_iter().flatten().find(|(key, _)| key.eq_ignore_ascii_case(name));
+fn header<'a>(headers: &'a Map<String, Value>, name: &str) -> &'a str {
+    let found = headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
     found.and_then(|(_, value)| value.as_str()).unwrap_or_default()
 }
 
-pub(super) fn note_request(live: &Rc<ActiveRecording>, tab: &Tab, method: &str, params: &Value) {
-    let id = params.text("requestId");
-    match method {
-        "Network.requestWillBeSentExtraInfo" if !header(&params["headers"], "cookie").is_empty() => {
-            let names = live.secrets.borrow_mut().cookies(header(&params["headers"], "cookie"), false);
-            live.watch(tab.id, |watch| watch.traffic.cookies.insert(id.to_owned(), names));
+pub(super) fn note_request(live: &Rc<ActiveRecording>, tab: &Tab, event: &Event) {
+    match event {
+        Event::NetworkRequestWillBeSentExtraInfo(info) if !header(&info.headers, "cookie").is_empty() => {
+            let names = live.secrets.borrow_mut().cookies(header(&info.headers, "cookie"), false);
+            live.watch(tab.id, |watch| watch.traffic.cookies.insert(info.request_id.clone(), names));
         }
-        "Network.responseReceivedExtraInfo" => {
-            drop(live.secrets.borrow_mut().cookies(header(&params["headers"], "set-cookie"), true))
-        }
-        "Network.requestWillBeSent"
-        | "Network.responseReceived"
-        | "Network.loadingFinished"
-        | "Network.loadingFailed" => {
-            let capture = tab.capture.borrow();
-            let hops: Vec<_> = capture
-                .requests
-                .iter()
-                .filter(|request| request.request_id == id && request.url.starts_with("http"))
-                .collect();
-            for (at, blocked_navigation) in hops.iter().enumerate().skip(hops.len().saturating_sub(2)) {
-                let is_last = at + 1 == hops.len();
-                let index = keep(
-                    live,
-                    tab,
-                    blocked_navigation,
-                    if is_last { id.to_owned() } else { format!("{id}.redirect{}", at + 1) },
-                );
-                if let Some(index) = index.filter(|_| is_last && method == "Network.loadingFinished") {
-                    fetch_body(live, blocked_navigation, index);
-                }
-            }
-            if method.starts_with("Network.loading") {
-                live.watch(tab.id, |watch| watch.traffic.cookies.remove(id));
-            }
+        Event::NetworkResponseReceivedExtraInfo(info) => {
+            drop(live.secrets.borrow_mut().cookies(header(&info.headers, "set-cookie"), true))
         }
         _ => {}
+    }
+    let Some(id) = network::request_id_in(event) else { return };
+    let (capture, is_finished) = (tab.capture.borrow(), matches!(event, Event::NetworkLoadingFinished(_)));
+    let hops: Vec<_> =
+        capture.requests.iter().filter(|request| request.request_id == id && request.url.starts_with("http")).collect();
+    for (at, hop) in hops.iter().enumerate().skip(hops.len().saturating_sub(2)) {
+        let is_last = at + 1 == hops.len();
+        let index = keep(live, tab, hop, if is_last { id.to_owned() } else { format!("{id}.redirect{}", at + 1) });
+        if let Some(index) = index.filter(|_| is_last && is_finished) {
+            fetch_body(live, hop, index);
+        }
+    }
+    if is_finished || matches!(event, Event::NetworkLoadingFailed(_)) {
+        live.watch(tab.id, |watch| watch.traffic.cookies.remove(id));
     }
 }
 
@@ -107,14 +95,12 @@ fn keep(live: &ActiveRecording, tab: &Tab, captured: &network::Request, request_
             watch.traffic.cookies.get(&captured.request_id).cloned(),
         )
     });
-    let (mut secrets, sent) = (live.secrets.borrow_mut(), captured.sent.open());
+    let (mut secrets, sent) = (live.secrets.borrow_mut(), captured.sent());
     let mut request = known.map(|index| live.run.borrow().requests[index].clone()).unwrap_or_else(|| Request {
         at: captured.stamp.at,
         visit: live.visit_of(tab.id),
-        request_headers: secrets.headers(&sent["headers"]),
-        request_body: sent["postData"]
-            .as_str()
-            .map(|body| secrets.body(body, header(&sent["headers"], "content-type"))),
+        request_headers: secrets.headers(&sent.headers.clone().into()),
+        request_body: sent.post_data.as_deref().map(|body| secrets.body(body, header(&sent.headers, "content-type"))),
         url: secrets.url(&captured.url),
         method: captured.method.clone(),
         resource_type: captured.kind.clone(),
@@ -123,7 +109,7 @@ fn keep(live: &ActiveRecording, tab: &Tab, captured: &network::Request, request_
     });
     request.request_headers.extend(cookies.map(|names| ("Cookie".to_owned(), names.into())));
     if request.status == 0 && carries_data(captured) {
-        request.response_headers = secrets.headers(&captured.response.open()["headers"]);
+        request.response_headers = secrets.headers(&captured.response().unwrap_or_default().headers.into());
     }
     drop(secrets);
     (request.request_id, request.status, request.error) = (request_id, captured.status(), captured.error.clone());
@@ -265,11 +251,9 @@ fn fetch_body(live: &Rc<ActiveRecording>, captured: &network::Request, index: us
 }
 
 async fn read_body(session: &Session, id: &str) -> Result<String, &'static str> {
-    let reply = session
-        .send("Network.getResponseBody", json!({ "requestId": id }))
-        .await
-        .or(Err("Chrome no longer had it."))?;
-    tabroost_chrome::debugger::body_text(&reply, "body")
+    let reply =
+        session.send(GetResponseBody { request_id: id.to_owned() }).await.or(Err("Chrome no longer had it."))?;
+    tabroost_chrome::debugger::body_text(reply.body, reply.base64_encoded)
         .ok_or("It is not text, so it could not be checked for secrets.")
 }
 
