@@ -7,7 +7,7 @@ import { dirname, join, relative } from 'node:path';
 /** Lowest first. A crate may use only those before it in its list. */
 const STACKS = [
   ['protocol', 'base', 'privacy', 'cdp', 'chrome', 'page', 'call', 'act', 'features', 'core', 'ext'],
-  ['protocol', 'bridge', 'tabroost'],
+  ['protocol', 'cdp', 'bridge', 'tabroost'],
 ].map((stack) => stack.map((name) => (name === 'tabroost' ? name : `tabroost-${name}`)));
 /** Logic that reaches a runtime or a browser by itself cannot be tested on the fakes. */
 const RUNTIMES = ['tokio', 'wasm-bindgen', 'js-sys', 'web-sys'];

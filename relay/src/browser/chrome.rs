@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 use tabroost_bridge::paths::create_private_dir;
+use tabroost_cdp::{Method, browser, extensions, target};
 use tabroost_protocol::EXTENSION_ID;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
@@ -73,7 +74,8 @@ impl Chrome {
 
     /// Loading it again replaces the worker.
     pub async fn load_extension(&mut self, folder: &Path) -> Result<()> {
-        let answer = timeout(START_WAIT, self.pipe.call("Extensions.loadUnpacked", json!({ "path": folder }))).await;
+        let answer =
+            timeout(START_WAIT, self.pipe.call(extensions::LoadUnpacked::NAME, json!({ "path": folder }))).await;
         let Some(answer) = answer.map_err(|_| anyhow!("The browser does not answer. {}", self.log_hint()))? else {
             let _ = timeout(CLOSE_WAIT, self.process.wait()).await;
             bail!(
@@ -90,7 +92,7 @@ impl Chrome {
 
     /// Whether the browser says that neither the extension's worker nor its offscreen page runs.
     pub async fn lacks_extension(&self) -> bool {
-        let answer = timeout(CLOSE_WAIT, self.pipe.call("Target.getTargets", json!({}))).await;
+        let answer = timeout(CLOSE_WAIT, self.pipe.call(target::GetTargets::NAME, json!({}))).await;
         let is_ours = |target: &Value| {
             let is_tab = target["type"] == "page";
             !is_tab && target["url"].as_str().is_some_and(|url| url.contains(EXTENSION_ID))
@@ -109,7 +111,7 @@ impl Chrome {
     /// Gives it time to save the profile.
     pub async fn close(&mut self) {
         let closing = async {
-            self.pipe.call("Browser.close", json!({})).await;
+            self.pipe.call(browser::Close::NAME, json!({})).await;
             self.process.wait().await
         };
         if timeout(CLOSE_WAIT, closing).await.is_err() {
