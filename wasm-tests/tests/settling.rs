@@ -92,6 +92,27 @@ fn the_capture_is_bounded_and_keeps_its_numbers() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn two_bodies_are_the_same_only_if_both_are_known() {
+    let are_same = |first: &Value, second: &Value| {
+        let (mut capture, session) = (Capture::default(), Session::of_tab(Rc::new(Refusing("")), 1));
+        for request in [first, second] {
+            let event = Event::decode("Network.requestWillBeSent", &json!({ "request": request }).to_string());
+            capture.on_event(&session, &event.unwrap(), 0.0);
+        }
+        let requests: Vec<_> = capture.requests.iter().collect();
+        requests[0].has_same_body_as(requests[1])
+    };
+    let [a, b, binary] = ["a", "b", "\u{fffd}"].map(|body| json!({ "hasPostData": true, "postData": body }));
+    let (absent, left_out) = (json!({}), json!({ "hasPostData": true }));
+    assert!(are_same(&a, &a) && are_same(&absent, &absent));
+    for (first, second) in
+        [(&a, &b), (&a, &absent), (&a, &left_out), (&absent, &left_out), (&left_out, &left_out), (&binary, &binary)]
+    {
+        assert!(!are_same(first, second) && !are_same(second, first), "{first} {second}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn an_unreadable_event_leaves_a_warning_in_the_console() {
     let mut capture = Capture::default();
     capture.note_unreadable("Page.frameNavigated", 5.0);

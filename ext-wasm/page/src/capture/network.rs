@@ -67,6 +67,17 @@ impl Request {
         self.sent.open()
     }
 
+    /// False if either body is not known whole: Chrome leaves out one that is over 64 KB or holds a file.
+    pub fn has_same_body_as(&self, other: &Self) -> bool {
+        let (own, other) = (self.sent(), other.sent());
+        match (own.post_data, other.post_data) {
+            // Bytes that are no text all read as the replacement character.
+            (Some(own), Some(other)) => own == other && !own.contains(char::REPLACEMENT_CHARACTER),
+            (None, None) => own.has_post_data != Some(true) && other.has_post_data != Some(true),
+            _ => false,
+        }
+    }
+
     pub fn initiator(&self) -> network::Initiator {
         self.initiator.open()
     }
