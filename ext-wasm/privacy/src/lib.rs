@@ -10,4 +10,5 @@ pub mod sealed_store;
 pub mod secret_fields;
 pub mod site_rules;
 pub mod vault;
+pub mod vocabulary;
 pub mod write_back;

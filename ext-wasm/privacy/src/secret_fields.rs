@@ -4,15 +4,7 @@ use serde::Deserialize;
 use tabroost_base::text::snake_case;
 
 use crate::redact;
-
-/// Each is one word of a name, or several in a row.
-const SECRET_WORDS: &str = "password passwd pwd passphrase passcode pin secret token cookie csrf xsrf otp totp mfa 2fa \
-    cvv cvv2 cvc csc ssn social_security apikey api_key access_key private_key cardnumber card_number card_no card_num \
-    credit_card debit_card cc_number ccnum cc_num one_time verification_code security_code auth_code login_code \
-    authentication_code authenticator sms_code access_code recovery_code backup_code confirmation_code digit_code \
-    two_factor passwort contraseña mot_de_passe senha";
-/// Secret only as the whole of a name: a session's title and a card's title are not.
-const SECRET_NAMES: [&str; 5] = ["auth", "session", "session_id", "card", "pass"];
+use crate::vocabulary::{Place, words};
 
 /// What the page says about a field.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -29,7 +21,7 @@ pub fn is_secret_name(name: &str) -> bool {
     let has = |word: &str| {
         name.match_indices(word).any(|(at, _)| name[..at].ends_with('_') && name[at + word.len()..].starts_with('_'))
     };
-    SECRET_WORDS.split(' ').any(has)
+    words(Place::Field).any(|word| has(word) || has(&word.replace('_', "")))
 }
 
 /// 13 to 19 digits with a right check digit, as a payment card has.
@@ -55,7 +47,10 @@ impl Hints {
         let label = self.names.first().map(|label| snake_case(label)).unwrap_or_default();
         self.masked
             || ["cc-number", "cc-csc", "one-time-code"].iter().any(|kind| self.autocomplete.contains(kind))
-            || self.names.iter().any(|name| is_secret_name(name) || SECRET_NAMES.contains(&snake_case(name).as_str()))
+            || self
+                .names
+                .iter()
+                .any(|name| is_secret_name(name) || words(Place::WholeField).any(|it| it == snake_case(name)))
             || is_bare_code(&label)
             || is_card_number(value)
             || redact::text(value) != value

@@ -1,12 +1,15 @@
 //! What the text around a value says about it.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::names::Secrecy;
 use super::shapes::is_token;
+use crate::vocabulary::{Place, Secrecy, words};
 
-const SECRET_WORDS: &str = "key token secret passw credential auth bearer session cookie api access refresh \
-                            signature schlüssel clé clave chave sleutel";
+static CUES: LazyLock<Vec<&str>> = LazyLock::new(|| words(Place::Cue).collect());
+static PROSE: LazyLock<Vec<&str>> = LazyLock::new(|| words(Place::Prose).collect());
+static STEMS: LazyLock<Vec<String>> = LazyLock::new(|| words(Place::Stem).map(|word| word.replace('_', "")).collect());
+
 /// What may stand between a label and its value: in prose, in a snapshot or in markup.
 const FILLERS: &str = "is number no nr text code cell generic definition textbox paragraph strong readonly ref \
                        td th dd dt span div pre b p n";
@@ -18,7 +21,7 @@ const LONGEST_TAG: usize = 600;
 
 pub fn speaks_of_secrets(text: &str) -> bool {
     let text = text.to_lowercase();
-    SECRET_WORDS.split(' ').any(|word| text.contains(word))
+    CUES.iter().any(|word| text.contains(word))
 }
 
 /// Links are left out, as a menu's "API keys" is about another page. So are cookie banners and the like, by their distance.
@@ -29,7 +32,7 @@ pub fn is_near_talk_of_secrets(text: &str, value: Range<usize>) -> bool {
         before(AROUND).lines().chain(after.lines().next()).filter(|line| !line.trim_start().starts_with("- link"));
     let is_plain = |word: &str| {
         let word = word.to_lowercase();
-        matches!(word.as_str(), "key" | "keys" | "clé" | "clave" | "chave") || names_a_secret(&word)
+        PROSE.contains(&word.as_str()) || names_a_secret(&word)
     };
     speaks_of_secrets(before(NEAR / 2).rsplit(['\n', '.']).next().unwrap_or_default())
         || lines.flat_map(|line| line.split(|letter: char| !letter.is_alphabetic())).any(is_plain)
@@ -37,7 +40,7 @@ pub fn is_near_talk_of_secrets(text: &str, value: Range<usize>) -> bool {
 
 /// Anywhere in a name in lower case, as in "Token for CI" and "Zugangstoken".
 fn names_a_secret(name: &str) -> bool {
-    "token secret passw credential apikey schlüssel sleutel jeton geheim".split(' ').any(|word| name.contains(word))
+    STEMS.iter().any(|word| name.contains(word))
 }
 
 /// Whether a field of this name holds a secret, though the name does not end in the word for one, or the value is made
@@ -55,7 +58,7 @@ pub fn field_holds_secret(name: &str, value: &str) -> bool {
         Secrecy::Password => is_grouped,
         Secrecy::Unknown if has("name,label,description,search,filter") || value.starts_with("0x") => false,
         Secrecy::Unknown => {
-            (names_a_secret(&name) || has("api key,access key,private key,recovery,backup code"))
+            (names_a_secret(&name) || words(Place::Phrase).any(|it| name.contains(&it.replace('_', " "))))
                 && (is_grouped || is_token(value))
         }
         _ => false,

@@ -12,10 +12,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use cues::field_holds_secret;
-pub use names::Secrecy;
 use scan::Guess;
 use serde_json::{Map, Value};
 pub use shapes::is_token;
+
+pub use crate::vocabulary::Secrecy;
 
 pub const REDACTED: &str = "[REDACTED]";
 

@@ -1,42 +1,14 @@
 //! What a name says about the value under it. Only its last words count: `authToken` is a token, `tokenCount` a count.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Secrecy {
-    /// Secret whatever it holds.
-    Password,
-    /// A header such as `Cookie`, whose value may hold spaces.
-    Header,
-    /// Secret unless it is short or reads as prose.
-    Token,
-    /// A name with everyday meanings too, such as `session`: secret if the value looks made by a machine.
-    Possible,
-    /// Secret if it is 13 to 19 digits.
-    Card,
-    Unknown,
-    /// An id or a digest, which may look random without being secret.
-    Public,
-}
+use std::sync::LazyLock;
 
-/// By their last word or words, run together. The first that fits decides.
-const ENDINGS: &[(Secrecy, &[&str])] = &[
-    (Secrecy::Public, &["pagetoken", "nexttoken", "continuationtoken", "synctoken", "publickey"]),
-    (Secrecy::Password, &["password", "passwd", "passphrase", "passcode", "cvv", "cvc", "securitycode"]),
-    (Secrecy::Card, &["card", "cardnumber", "cardno", "cardnum", "ccnumber", "ccnum", "creditcard", "pan"]),
-    (Secrecy::Header, &["authorization", "cookie"]),
-    (Secrecy::Token, &["token", "secret", "apikey", "accesskey", "privatekey", "secretkey", "authkey", "sessionkey"]),
-    (Secrecy::Token, &["csrf", "xsrf", "jwt", "bearer", "otp", "phpsessid", "jsessionid", "csrfmiddlewaretoken"]),
-    (Secrecy::Token, &["csrftoken", "accesstoken", "authtoken", "refreshtoken", "clientsecret", "signingkey"]),
-    (Secrecy::Token, &["apitoken", "apisecret", "sessiontoken", "encryptionkey", "masterkey", "licensekey", "appkey"]),
-    (Secrecy::Token, &["pwd", "passwort", "kennwort", "motdepasse", "senha", "wachtwoord"]),
-    (Secrecy::Possible, &["auth", "session", "credential", "credentials", "cookies", "tokens", "secrets"]),
-    (Secrecy::Public, &["id", "ids", "hash", "digest", "checksum", "etag", "integrity", "cursor", "slug", "address"]),
-    (Secrecy::Public, &["uuid", "guid", "sha", "commit", "revision", "reference", "sku", "imei", "serial", "wallet"]),
-    (Secrecy::Public, &["order", "invoice", "tracking", "transaction", "document", "sheet", "spreadsheet", "folder"]),
-    (Secrecy::Public, &["file", "checkout", "parcel", "shipment", "ticket", "booking", "receipt", "identifier", "cid"]),
-];
+use crate::vocabulary::{Place, Secrecy, key_endings, words};
 
-/// Secret as a cookie or in a query, though as JSON keys they name recordings, debugger sessions and the like.
-const PARAMETERS: &[&str] = &["sessionid", "sid", "sessid", "signature", "sig", "pass"];
+/// Taken out of the vocabulary once, as every key of every reply is looked up.
+static ENDINGS: LazyLock<Vec<(String, Secrecy)>> =
+    LazyLock::new(|| key_endings().map(|(word, secrecy)| (word.replace('_', ""), secrecy)).collect());
+static PARAMETERS: LazyLock<Vec<String>> =
+    LazyLock::new(|| words(Place::Parameter).map(|word| word.replace('_', "")).collect());
 
 /// Last words that add nothing: `tokenValue` is a token, and `orderNumber` an order's.
 const TAILS: &[&str] = &["value", "confirm", "confirmation", "again", "repeat", "number", "no", "nr", "v"];
@@ -49,10 +21,8 @@ impl Secrecy {
         if name.len() > 128 {
             return Self::Unknown;
         }
-        let by_ending = |name: &str| {
-            let fits = |(_, endings): &&(Self, &[&str])| endings.iter().any(|ending| ends_in(name, ending));
-            ENDINGS.iter().find(fits).map(|(secrecy, _)| *secrecy)
-        };
+        let by_ending =
+            |name: &str| ENDINGS.iter().find(|(ending, _)| ends_in(name, ending)).map(|(_, secrecy)| *secrecy);
         let name = name.split(" (").next().unwrap_or_default();
         let without_tail = || by_ending(&name[..TAILS.iter().find_map(|tail| start_of(name, tail))?]);
         by_ending(name).or_else(without_tail).unwrap_or(Self::Unknown)

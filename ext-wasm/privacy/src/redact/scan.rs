@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::columns::Columns;
-use super::names::{Secrecy, is_scheme};
+use super::names::is_scheme;
 use super::shapes::is_word_byte;
 use super::{cues, shapes};
+use crate::vocabulary::Secrecy;
 
 /// No named value is looked for beyond this, which keeps a text of nothing but names linear.
 const LONGEST_VALUE: usize = 8192;

@@ -1,5 +1,6 @@
 // Finds the fields that hold secrets, and tells the core their values so that it can mask them wherever they show.
 
+import { CAPTION, TELLING, UNREAD_FIELD } from '../../generated/secret-names';
 import { toJson } from '../common/json';
 import { byIds, descendants, focusedElement } from './dom';
 
@@ -16,7 +17,7 @@ export function isSecret(field: Element): boolean {
     /-password\b|cc-csc/.test(field.getAttribute('autocomplete') ?? '') ||
     (field instanceof HTMLInputElement &&
       field.type === 'text' &&
-      /^(pass(word|wd)|pwd|cv[cv]2?)$/i.test(field.name)) ||
+      UNREAD_FIELD.test(field.name)) ||
     (!veiled.size && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')));
   if (secret) oncePasswords.add(field);
   return secret;
@@ -28,9 +29,6 @@ export const passwords = () =>
     at instanceof HTMLInputElement && isSecret(at) ? at.value : [],
   );
 
-/** Only a first sieve: the core judges the names. */
-const SUGGESTIVE =
-  /token|secret|key|pass|pwd|kennwort|senha|auth|sess|sid|jwt|bearer|credential|[cx]srf|card|cc|cv[cv]|code|recovery|schlüssel|sleutel|jeton|geheim/i;
 const LONGEST = 8192;
 
 /** The debugger puts the binding into our world. */
@@ -70,7 +68,7 @@ function namesOf(field: Field): string[] {
   const attributes = ['name', 'id', 'aria-label', 'placeholder', 'autocomplete'].map((name) =>
     field.getAttribute(name),
   );
-  return [...labels, ...attributes].flatMap((name) => (name && SUGGESTIVE.test(name) ? name.trim() : []));
+  return [...labels, ...attributes].flatMap((name) => (name && TELLING.test(name) ? name.trim() : []));
 }
 
 export function noteField(field: Element, source: 'filled' | 'typing' | 'typed' = 'filled'): void {
@@ -94,14 +92,13 @@ export function retellSecrets(): void {
 }
 
 const MOST_SHOWN = 50;
-const CALLED_SECRET = /token|secret|api.?key/i;
 
 /** The elements that a term, a header or their own id calls a secret, each with that name. */
 function* namedElements(): Generator<[string, Element | null | undefined]> {
   for (const at of document.querySelectorAll('[id*=token i],[id*=secret i],[id*=key i]')) yield [at.id, at];
   for (const label of document.querySelectorAll('dt,th')) {
     const name = label.textContent?.trim() ?? '';
-    if (!CALLED_SECRET.test(name)) continue;
+    if (!CAPTION.test(name)) continue;
     if (label.nextElementSibling?.matches('dd,td')) yield [name, label.nextElementSibling];
     else if (label instanceof HTMLTableCellElement)
       for (const row of label.closest('table')?.rows ?? []) yield [name, row.cells[label.cellIndex]];
@@ -128,7 +125,7 @@ export function tellSecrets(): void {
       tell({ source: 'cookie', names: [name], value: value.join('=') });
     }
     for (const storage of [localStorage, sessionStorage]) {
-      for (const name of Object.keys(storage).filter((key) => SUGGESTIVE.test(key))) {
+      for (const name of Object.keys(storage).filter((key) => TELLING.test(key))) {
         const value = storage.getItem(name)?.replace(/^"(.*)"$/, '$1') ?? '';
         if (value.length <= LONGEST) tell({ source: 'storage', names: [name], value });
       }
