@@ -16,6 +16,7 @@ mod frameworks;
 mod fuzzing;
 mod identity;
 mod monitors;
+mod naming;
 mod outcomes;
 mod outlines;
 mod random;

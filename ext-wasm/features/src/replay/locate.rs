@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde_json::json;
 use tabroost_act::forms::{Field, Kind};
 use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::snapshot::{Boxes, Elements, Peers, Transparent};
 use tabroost_page::tab::{Document, Page, Tab};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Replayer;
 use crate::steps::action::{Locators, Target};
-use crate::steps::identity::{Candidate, Context, Doubt, Wanted};
+use crate::steps::identity::{Candidate, Context, Doubt, Pointed, Wanted};
 
 pub const PATIENCE_MS: f64 = 5000.0;
 /// While a request of the run's is unanswered, or the page is loading.
@@ -44,31 +45,31 @@ impl Located {
     }
 }
 
+/// What the page adds to the mirror's facts about a candidate.
 #[derive(Deserialize)]
 struct Examination {
-    #[serde(flatten)]
-    context: Context,
+    icon: String,
+    #[serde(default)]
+    boxes: Boxes,
     visible: bool,
     ordinal: u32,
 }
 
 async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate>> {
-    let target = &wanted.target;
-    let is_plain = matches!(target.role.as_str(), "" | "generic");
-    let search = json!([{
-        "roles": Some(&target.role).filter(|role| !role.is_empty()).into_iter().collect::<Vec<_>>(),
-        "word": if is_plain { wanted.word() } else { String::new() },
-        "icon": if is_plain { &target.icon } else { "" },
-        "selectors": target.locators.rails().map(|(_, selector)| selector).collect::<Vec<_>>(),
-    }]);
+    let selectors: Vec<_> = wanted.target.locators.rails().map(|(_, selector)| selector).collect();
+    let icon = if wanted.is_by_text() { wanted.target.icon.as_str() } else { "" };
     let in_document = async |(at, document): (usize, &Rc<Document>)| {
-        let found = document.call::<Vec<Candidate>>("survey", search.clone());
-        // A frame that hangs must not hold up the page around it.
-        let found = if at == 0 {
-            found.await?
+        let ask = || document.call::<Pointed>("survey", json!([selectors, icon]));
+        let pointed = if selectors.is_empty() && icon.is_empty() {
+            Pointed::default()
+        } else if at == 0 {
+            ask().await?
         } else {
-            tab.ports.within(FRAME_MS, found).await.and_then(Result::ok).unwrap_or_default()
+            // A frame that hangs must not hold up the page around it.
+            let Some(Ok(pointed)) = tab.ports.within(FRAME_MS, ask()).await else { return Ok(Vec::new()) };
+            pointed
         };
+        let found = wanted.candidates(&Elements::new(&document.mirror.borrow()), &pointed);
         let url = document.facts.borrow().url.clone();
         let frame = if at == 0 { "" } else { url.split(['?', '#']).next().unwrap_or_default() };
         Ok::<Vec<_>, Problem>(
@@ -76,7 +77,7 @@ async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate
         )
     };
     let all = tab.answer(async { Ok(join_all(page.documents.iter().enumerate().map(in_document)).await) }).await?;
-    Ok(all.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    Ok(all.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 impl Replayer<'_> {
@@ -89,13 +90,20 @@ impl Replayer<'_> {
         }
         let (mut examined, mut ordinals) = (Vec::new(), HashMap::new());
         for some in shortlist.chunk_by(|a, b| a.document == b.document) {
-            let ids: Vec<_> = some.iter().map(|one| one.id).collect();
-            let facts: Vec<Option<Examination>> =
-                tab.ask(&page.documents[some[0].document], "examine", json!([ids])).await?;
+            let (document, ids) =
+                (&page.documents[some[0].document], some.iter().map(|one| one.id).collect::<Vec<_>>());
+            let wants_icons = wanted.target.name.as_deref() == Some("");
+            let (facts, transparent): (Vec<Option<Examination>>, Transparent) =
+                tab.ask(document, "examine", json!([ids, wants_icons, !wanted.target.row.is_empty()])).await?;
+            let mirror = document.mirror.borrow();
+            let elements = Elements::new(&mirror);
+            let peers = Peers::new(&elements, &transparent, some.iter().map(|one| one.place));
             for (one, facts) in some.iter().copied().zip(facts) {
-                let Some(facts) = facts.filter(|facts| facts.visible) else { continue };
+                // A read in the meantime may have taken it out of the mirror, and nothing would be known around it.
+                let is_usable = !one.is_hidden && mirror.lists(one.place);
+                let Some(facts) = facts.filter(|facts| facts.visible && is_usable) else { continue };
                 ordinals.insert((one.document, one.id), facts.ordinal);
-                examined.push((one, facts.context));
+                examined.push((one, Context { icon: facts.icon, around: peers.surroundings(one.place, &facts.boxes) }));
             }
         }
         let chosen = match wanted.choose(&examined) {
@@ -109,8 +117,7 @@ impl Replayer<'_> {
         let reference = format!("[ref=e{}]", tab.reference_to(&document, ordinal));
         let (target, repair) = (&wanted.target, wanted.repair(chosen));
         // Locators vouch for a small change of name and choose among twins, so those must stay the demonstration's.
-        let has_only_moved =
-            repair.is_some() && target.twins == 0 && (target.name(), &target.role) == (&chosen.name, &chosen.role);
+        let has_only_moved = repair.is_some() && target.twins == 0 && wanted.is_unchanged(chosen);
         let locators = if self.relocates && has_only_moved {
             tab.ask(&document, "locatorsFor", json!([chosen.id])).await?
         } else {

@@ -1,6 +1,7 @@
 //! Makes a routine of a demonstration.
 
 use tabroost_base::text::snake_case;
+use tabroost_page::snapshot::is_plain;
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -108,8 +109,8 @@ impl Compiler {
     /// Where an earlier value names the element or its row, the parameter does.
     fn target(&self, recorded: &Target) -> Target {
         let mut target = template::rewrite(recorded, literal);
-        let is_content =
-            matches!(recorded.role.as_str(), "link" | "option" | "generic" | "treeitem" | "menuitem" | "checkbox");
+        let is_content = (!recorded.role.is_empty() && is_plain(&recorded.role))
+            || matches!(recorded.role.as_str(), "link" | "option" | "treeitem" | "menuitem" | "checkbox");
         let name = self.echoes.template(recorded.name());
         if recorded.name.is_some() && (is_content || (recorded.role == "button" && template::pieces(&name).len() > 1)) {
             target.name = Some(name);

@@ -30,6 +30,11 @@ impl Flags {
     pub const DRAGGABLE: Self = Self(1 << 21);
     pub const SCROLLABLE: Self = Self(1 << 22);
     pub const TEXT_CONCEALED: Self = Self(1 << 23);
+    pub const CAPTION: Self = Self(1 << 24);
+    pub const HEADER: Self = Self(1 << 25);
+    pub const TEXT_BEFORE: Self = Self(1 << 26);
+    pub const TEXT_AFTER: Self = Self(1 << 27);
+    pub const EDITOR: Self = Self(1 << 28);
 
     /// The flags that a snapshot shows, in its words.
     pub(super) const STATES: [(Self, &'static str); 15] = [

@@ -36,8 +36,11 @@ pub struct Item {
 type Visit<'a, 'f> = dyn FnMut(&'a Rc<Item>, &[&'a Rc<Item>]) + 'f;
 
 pub fn is_control(role: &str) -> bool {
+    is_field(role) || is_named_by_content(role)
+}
+
+pub fn is_field(role: &str) -> bool {
     matches!(role, "textbox" | "searchbox" | "combobox" | "listbox" | "slider" | "spinbutton")
-        || is_named_by_content(role)
 }
 
 pub(super) fn is_named_by_content(role: &str) -> bool {

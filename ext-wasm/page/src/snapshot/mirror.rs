@@ -40,6 +40,8 @@ pub(super) struct Extras {
     pub r#type: Option<String>,
     pub options: Option<Vec<String>>,
     pub frame: Option<String>,
+    /// The name of an element that has no line of its own.
+    pub label: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -84,7 +86,7 @@ pub(super) type Items = Rc<[Rc<Item>]>;
 #[derive(Default)]
 pub struct Mirror {
     document: u32,
-    root: NodeId,
+    pub(super) root: NodeId,
     nodes: HashMap<NodeId, Node>,
     parents: HashMap<NodeId, NodeId>,
     /// The elements that hold frames, by the frame's id.
@@ -164,6 +166,11 @@ impl Mirror {
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.nodes.values()
+    }
+
+    /// Whether it is in the document, shown or not.
+    pub fn lists(&self, id: NodeId) -> bool {
+        id == self.root || self.parents.contains_key(&id)
     }
 
     /// The element, then its ancestors.

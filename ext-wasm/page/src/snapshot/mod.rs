@@ -6,10 +6,14 @@ pub mod fold;
 mod item;
 pub mod lines;
 mod mirror;
+mod naming;
 mod outline;
 mod repeats;
 mod reuse;
+mod surroundings;
 
 pub use flags::Flags;
-pub use item::{Item, Key, is_control};
+pub use item::{Item, Key, is_control, is_field};
 pub use mirror::{Mirror, NodeId, Patch};
+pub use naming::{Called, Elements, is_plain};
+pub use surroundings::{Boxes, Peers, Surroundings, Transparent};

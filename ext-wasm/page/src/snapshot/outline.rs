@@ -34,7 +34,7 @@ impl Flow {
 }
 
 impl Node {
-    fn has_own_line(&self) -> bool {
+    pub(super) fn has_own_line(&self) -> bool {
         (!self.role.is_empty() || self.reference != 0) && !self.flags.has(Flags::CONCEALED)
     }
 }

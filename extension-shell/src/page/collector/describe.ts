@@ -13,7 +13,7 @@ import {
 } from './appearance';
 import { Flag } from './flags';
 import { authoredName, hintName, labelsOf } from './names';
-import { isAddressable, isControl, isEditingHost, roleOf } from './roles';
+import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
 
 export interface Extras {
@@ -25,6 +25,8 @@ export interface Extras {
   options?: string[];
   /** The debugger's id of the frame that this element holds. */
   frame?: string;
+  /** The name of an element that has neither a role nor a ref, and so no line in an outline. */
+  label?: string;
 }
 
 export interface Facts {
@@ -66,6 +68,12 @@ export function standInFor(input: Element): HTMLLabelElement | undefined {
   return labelsOf(input).find((label) => label.checkVisibility({ visibilityProperty: true }));
 }
 
+/** The hidden input whose role and name a label has, or else the element itself. */
+export function represented(element: Element): Element {
+  const control = element instanceof HTMLLabelElement && element.control;
+  return control && standInFor(control) === element ? control : element;
+}
+
 /** Undefined if neither the element nor anything in it is rendered. `isSeen` spares two questions to the browser. */
 export function describe(element: Element, tag: string, outer: Surroundings, isSeen: boolean): Facts | undefined {
   const style = getComputedStyle(element);
@@ -94,11 +102,13 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
     visible,
   };
   if (tag === 'br') facts.flags |= Flag.block;
+  else if (tag === 'label') facts.flags |= Flag.caption;
+  else if (tag === 'header') facts.flags |= Flag.header;
   if (concealment !== Concealment.None) facts.flags |= Flag.concealed;
   if (!visible) return facts;
 
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  const subject = control && standInFor(control) === element ? control : element;
+  const subject = control ? represented(element) : element;
   facts.role = roleOf(subject, subject === element ? tag : 'input');
   if (control) {
     facts.volatile = true;
@@ -109,6 +119,7 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
   facts.addressable = isAddressable(facts.role) || (facts.flags & AFFORDANCES) !== 0;
   if (facts.role || facts.addressable || (outer.naming && element.hasAttribute('aria-label')))
     addMeaning(facts, subject);
+  else if (hasLabel(element)) addLabel(facts, element);
   if (element.getAttribute('aria-hidden') === 'true') facts.flags |= Flag.unspoken;
   return facts;
 }
@@ -134,6 +145,12 @@ function affordances(element: Element, box: Box, startsPointer: boolean): number
   return flags;
 }
 
+function addLabel(facts: Facts, element: Element): void {
+  const authored = authoredName(element, element.localName);
+  if (!authored) facts.flags |= Flag.weakName;
+  facts.extras = { label: authored || hintName(element) };
+}
+
 function addMeaning(facts: Facts, element: Element): void {
   const { role } = facts;
   const tag = element.localName;
@@ -153,7 +170,10 @@ function addMeaning(facts: Facts, element: Element): void {
     extras.options = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
     facts.leaf = true;
   }
-  if (tag === 'option' || role === 'img' || isEditingHost(element)) facts.leaf = true;
+  if (isEditingHost(element)) facts.flags |= Flag.editor;
+  if (tag === 'option' || role === 'img' || facts.flags & Flag.editor) facts.leaf = true;
+  // A change to its caption is no mutation of the table itself.
+  if (element instanceof HTMLTableElement && element.caption) facts.volatile = true;
   // A field has its value, and like a labelled button it has its name from elsewhere.
   const isField = 'form' in element && (tag !== 'button' || labelsOf(element).length > 0);
   if (extras.value !== undefined || isField || element.hasAttribute('aria-labelledby')) facts.volatile = true;

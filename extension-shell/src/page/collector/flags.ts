@@ -32,4 +32,12 @@ export const Flag = {
   scrollable: 1 << 22,
   /** As `concealed`, for the element's own text alone. */
   textConcealed: 1 << 23,
+  /** A `<label>`, whether or not it has a control. */
+  caption: 1 << 24,
+  header: 1 << 25,
+  /** Its first text, or its last, comes from a style sheet. */
+  textBefore: 1 << 26,
+  textAfter: 1 << 27,
+  /** Its value is text of the page that can be edited in place. */
+  editor: 1 << 28,
 } as const;

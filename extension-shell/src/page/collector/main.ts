@@ -45,6 +45,7 @@ import { isSecret, listenForSecrets, passwords, retellSecrets, tellSecrets } fro
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
+import { hasUnsent } from './walk';
 import { ask, connect, end, oweFrame, touch, waitForWork } from './work';
 
 /** For what changes the page without an input event. */
@@ -115,7 +116,7 @@ const methods = {
   commit: asAction(commit),
   /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
   async focusIfPlain(id: number) {
-    const isUnchanged = () => !changes.dirty.size && !changes.everything;
+    const isUnchanged = () => !changes.dirty.size && !changes.everything && !hasUnsent();
     agentGoesOn();
     if (!isUnchanged()) return null;
     const facts = await aim({ id, align: null, rescroll: false, keyboard: true, guard: false });

@@ -61,6 +61,8 @@ function textOf(element: Element, named: Element, evenHidden: boolean): string {
   return generatedText(element, '::before') + parts.join('') + generatedText(element, '::after');
 }
 
+export const contentText = (element: Element) => textOf(element, element, false).trim().slice(0, MAX_NAME);
+
 const joined = (sources: Element[], named: Element) =>
   sources
     .map((source) => textOf(source, named, !source.checkVisibility({ visibilityProperty: true })))

@@ -8,7 +8,7 @@ import { takesInput } from './guard';
 import { wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
-import { type Patch, recall, walk } from './walk';
+import { encode, recall, takePatch, walk } from './walk';
 import { begin, type WaitOptions, waitForWork } from './work';
 
 export interface ReadOptions {
@@ -24,8 +24,6 @@ export interface ReadOptions {
 const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
 let version = 0;
 
-const encode = ({ root, records, removed }: Patch) => `{"root":${root},"records":[${records}],"removed":[${removed}]}`;
-
 export const optsOut = () =>
   [...document.querySelectorAll('meta[name=crawlio-agent i],meta[name=tabroost i]')].some(
     (meta) => meta.getAttribute('content')?.trim().toLowerCase() === 'disable',
@@ -36,7 +34,8 @@ export function read(options: ReadOptions): string {
   if (options.have !== version) retellSecrets();
   const recalled = options.have === version ? 'null' : encode(recall());
   for (const element of options.retire.flatMap((ordinal) => retire(ordinal) ?? [])) markDirty(element, false);
-  const patch = encode(walk(options.whole, options.rendering));
+  walk(options.whole, options.rendering);
+  const patch = encode(takePatch());
   if (options.begin) {
     setAgentActs(true);
     begin(options.begin);

@@ -17,6 +17,8 @@ export class Entry {
   /** The last read that went through its whole subtree. */
   walkedIn = 0;
   probed = false;
+  /** Its children are not read. */
+  isLeaf = false;
 
   constructor(
     readonly id: number,

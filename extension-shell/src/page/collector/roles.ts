@@ -80,9 +80,10 @@ const BY_INPUT_TYPE = new Map(
 );
 
 export const isControl = (role: string) => CONTROLS.has(role);
+export const isField = (role: string) => /^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role);
 export const isAddressable = (role: string) => CONTROLS.has(role) || ADDRESSABLE.has(role);
 
-const hasLabel = (element: Element) =>
+export const hasLabel = (element: Element) =>
   element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby') || element.hasAttribute('title');
 
 export const isEditingHost = (element: Element) =>

@@ -25,7 +25,8 @@ export interface Patch {
 const isSeen = (element: Element) => Element.prototype.checkVisibility.call(element, SEEN);
 
 let pass = 0;
-let patch: Patch;
+/** The records that the core has yet to get, by id. Empty for an element that is no longer shown. */
+const unsent = new Map<number, string>();
 /** Entries that their parent no longer lists, with that parent. One that another has taken since has only moved. */
 let unlisted: [Entry, Entry | undefined][] = [];
 let root: Entry | undefined;
@@ -59,6 +60,7 @@ function visit(entry: Entry, deep: boolean): void {
   if (facts) {
     const goesDeep = deep || !entry.sent || !sameSurroundings(entry.inner, facts.inner);
     entry.inner = facts.inner;
+    entry.isLeaf = facts.leaf;
     if (facts.addressable) ordinalOf(entry);
     if (!entry.probed) noteNewElement(entry, tag);
     send(entry, tag, facts, facts.leaf ? [] : contentOf(entry, tag, facts, goesDeep));
@@ -80,14 +82,14 @@ function contentOf(entry: Entry, tag: string, facts: Facts, deep: boolean): (num
   const closed = tag === 'details' && !element.hasAttribute('open');
   const showsText = !closed && tag !== 'canvas' && tag !== 'object' && facts.style.contentVisibility !== 'hidden';
   const content: (number | string)[] = [];
-  const addText = (text: string) => {
+  const addText = (text: string, origin = 0) => {
     if (!text || !showsText) return;
     const flags = text.trim() ? textFlags(facts, text) : 0;
     if (flags === undefined) return;
-    facts.flags |= flags;
+    facts.flags |= flags | origin;
     content.push(text);
   };
-  if (facts.inner.naming) addText(generatedText(element, '::before'));
+  if (facts.inner.naming) addText(generatedText(element, '::before'), Flag.textBefore);
   for (const node of flatChildren(element)) {
     if (node.nodeType === Node.TEXT_NODE) addText(node.nodeValue ?? '');
     else if (isElement(node) && !NEVER_SHOWN.has(node.localName)) {
@@ -99,7 +101,7 @@ function contentOf(entry: Entry, tag: string, facts: Facts, deep: boolean): (num
       content.push(child.id);
     }
   }
-  if (facts.inner.naming) addText(generatedText(element, '::after'));
+  if (facts.inner.naming) addText(generatedText(element, '::after'), Flag.textAfter);
   return content;
 }
 
@@ -114,24 +116,24 @@ function enter(entry: Entry, parent: Entry | undefined, outer: Surroundings): vo
     // An element that defies reading must not cost the page around it, or go unmentioned.
     if (!parent) throw error;
     entry.sent = toJson([entry.id, 0, Flag.block, [], 'unreadable', `${error}`]);
-    patch.records.push(entry.sent);
+    unsent.set(entry.id, entry.sent);
   }
 }
 
 function send(entry: Entry, tag: string, facts: Facts, content: (number | string)[]): void {
   const record: unknown[] = [entry.id, shapeOf(entry.element, tag), facts.flags, content];
-  if (facts.role || facts.name || facts.addressable) {
+  if (facts.role || facts.name || facts.addressable || facts.extras) {
     record.push(facts.role, facts.name, facts.addressable ? ordinalOf(entry) : 0);
     if (facts.extras) record.push(facts.extras);
   }
   const json = toJson(record);
   if (json === entry.sent) return;
   entry.sent = json;
-  patch.records.push(json);
+  unsent.set(entry.id, json);
 }
 
 function unsend(entry: Entry): void {
-  if (entry.sent) patch.removed.push(entry.id);
+  if (entry.sent) unsent.set(entry.id, '');
   entry.sent = '';
 }
 
@@ -149,13 +151,15 @@ function sweep(): void {
   for (const entry of live.values()) if (isSeen(entry.element) !== entry.seen) changes.dirty.set(entry, true);
 }
 
-/** `rendering` differs once Chrome has computed any style or box anew. Without it, anything may have changed. */
-export function walk(whole: boolean, rendering: string | null): Patch {
+/**
+ * Brings the records up to date. `rendering` differs once Chrome has computed any style or box anew. Without it, anything
+ * may have changed.
+ */
+export function walk(whole: boolean, rendering: string | null): void {
   observe();
   const state = `${rendering} ${changes.count}`;
   forgetLabels();
   pass += 1;
-  patch = { root: 0, records: [], removed: [] };
   const top = document.documentElement && entryOf(document.documentElement);
   if (root && root !== top) unlisted.push([root, undefined]);
   if (top && ((whole && state !== walkedAt) || changes.everything || root !== top)) {
@@ -174,11 +178,25 @@ export function walk(whole: boolean, rendering: string | null): Patch {
   sweptAt = rendering ?? sweptAt;
   changes.dirty.clear();
   changes.everything = false;
-  patch.root = top?.id ?? 0;
+}
+
+export const hasUnsent = () => unsent.size > 0;
+
+/** What has changed since the core last took a patch. The recorder may have walked in between. */
+export function takePatch(): Patch {
+  const patch: Patch = { root: root?.id ?? 0, records: [], removed: [] };
+  for (const [id, record] of unsent) {
+    if (record) patch.records.push(record);
+    else patch.removed.push(id);
+  }
+  unsent.clear();
   return patch;
 }
 
-/** Everything that was sent so far, for a core that has lost its mirror. */
+export const encode = ({ root, records, removed }: Patch) =>
+  `{"root":${root},"records":[${records}],"removed":[${removed}]}`;
+
+/** Every record, for a core that has lost its mirror or is to make one of this moment. */
 export function recall(): Patch {
   return { root: root?.id ?? 0, records: [...live.values()].map((entry) => entry.sent).filter(Boolean), removed: [] };
 }

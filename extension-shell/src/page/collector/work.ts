@@ -3,6 +3,7 @@
 import { type Adoption, eventNames, type Limits, type Order, type Report, type Span } from '../common/work';
 import { changes, onMutation, shadowRoots } from './changes';
 import { firstOf, nextFrame, nextTask, onEvent, runsCallbacks } from './waiting';
+import { hasUnsent } from './walk';
 
 export interface WaitOptions {
   /** Report after this long at the latest. */
@@ -84,7 +85,7 @@ export async function waitForWork({ sliceMs, glimpseMs, animationMs, adopt }: Wa
   if (!runsCallbacks) return {};
   if (inputSpan.length === 1) inputSpan.push(Date.now());
   const start = performance.now();
-  let changedAt = changes.dirty.size || changes.everything ? start : undefined;
+  let changedAt = changes.dirty.size || changes.everything || hasUnsent() ? start : undefined;
   const stopWatching = onMutation(() => {
     changedAt ??= performance.now();
   });

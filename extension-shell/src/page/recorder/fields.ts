@@ -3,7 +3,6 @@
 import { standInFor } from '../collector/describe';
 import { contains, focusedElement, isRendered } from '../collector/dom';
 import { roleOf } from '../collector/roles';
-import { nameOf } from '../identity/texts';
 import { agentActs, isFollowing, prepare } from './follow';
 import { expectClickByKey } from './pointer';
 import { logState } from './state';
@@ -31,8 +30,8 @@ function reportValue(field: Element, action: Parameters<typeof report>[0], more:
   const goesOn = latest.seen?.element === shown && latest.action === action.action;
   const seen = goesOn ? latest.seen : untouched?.element === shown ? untouched : see(shown);
   untouched = undefined;
-  const label = nameOf(field).replace(/^Choose File$/, '') || field.getAttribute('name') || field.id;
-  report(action, seen, { label, ...more }, goesOn ? latest.key : undefined);
+  const label = field.getAttribute('name') || field.id;
+  report(action, seen, { labelledBy: seen?.target.spot, label, ...more }, goesOn ? latest.key : undefined);
   logState('input-change', seen, 250);
 }
 

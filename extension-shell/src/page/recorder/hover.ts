@@ -1,8 +1,8 @@
 // Tells which hovers mattered: those that revealed what was then used.
 
+import { represented } from '../collector/describe';
 import { closest, contains, descendants, lineage } from '../collector/dom';
-import { isControl } from '../collector/roles';
-import { roleFor } from '../identity/texts';
+import { isControl, roleOf } from '../collector/roles';
 
 const SEEN = { visibilityProperty: true, opacityProperty: true };
 const MOST_LEVELS = 4;
@@ -40,7 +40,7 @@ export function noteHover(hit: Element, subject: Element): void {
     for (const at of revealed) shown.add(at);
   }
   const saysSomething = [...subject.childNodes].some((node) => node.nodeValue?.trim()) || !subject.childElementCount;
-  if (isControl(roleFor(subject)) || saysSomething || subject.matches('svg')) lastHovered = subject;
+  if (isControl(roleOf(represented(subject))) || saysSomething || subject.matches('svg')) lastHovered = subject;
 }
 
 /** What has to be hovered over, in order, to show this element. */

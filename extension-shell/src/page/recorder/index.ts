@@ -8,6 +8,7 @@ import { hideIndicator, isOnIndicator, showIndicator } from './indicator';
 import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
 import { pointerListeners } from './pointer';
 import { logState, pageState, stateOptions } from './state';
+import { latest } from './steps';
 
 export { agentGoesOn, setAgentActs, setLimits } from './follow';
 
@@ -18,6 +19,8 @@ let hasStarted = false;
 let unconfirmed: ReturnType<typeof setTimeout> | undefined;
 
 function listen(): void {
+  // This may be another recording, which knows nothing of the latest step.
+  latest.seen = undefined;
   listening?.abort();
   listening = new AbortController();
   const options = { capture: true, signal: listening.signal };

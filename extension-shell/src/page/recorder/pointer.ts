@@ -1,14 +1,13 @@
 // Clicks and drags.
 
+import { represented } from '../collector/describe';
 import { contains, elementAt, focusedElement } from '../collector/dom';
 import { isControl, roleOf } from '../collector/roles';
-import { groupOf } from '../identity/context';
-import { sight } from '../identity/survey';
-import { nameOf, represented } from '../identity/texts';
 import { prepare } from './follow';
 import { noteHover } from './hover';
 import { logState } from './state';
-import { isBlank, latest, report, type Seen, see, subjectOf, textFieldOf } from './steps';
+import { latest, report, type Seen, see, sightOf, textFieldOf } from './steps';
+import { groupOf, isBlank, subjectOf, wordsOf } from './subject';
 
 const DRAG_PX = 12;
 /** The browser clicks a form's button this soon after Enter. */
@@ -39,8 +38,8 @@ function onPress(event: PointerEvent): void {
 
 /** Where something is dropped, the place counts even if it says nothing. */
 function drop(seen: Seen, hit: Element): void {
-  const to = nameOf(hit) || isControl(roleOf(hit)) ? subjectOf(hit) : hit;
-  report({ action: 'drag' }, seen, { to: sight(isControl(roleOf(to)) ? to : hit) });
+  const to = wordsOf(hit) || isControl(roleOf(hit)) ? subjectOf(hit) : hit;
+  report({ action: 'drag' }, seen, { to: sightOf(isControl(roleOf(to)) ? to : hit) });
 }
 
 function onRelease(event: PointerEvent): void {
@@ -49,11 +48,11 @@ function onRelease(event: PointerEvent): void {
   const { clientX, clientY } = event;
   const isFar = Math.hypot(clientX - x, clientY - y) > DRAG_PX;
   if (isFar && !textFieldOf(seen.element) && event.button === 0) {
-    const isCarried = (at: Element) => contains(seen.element, at) || nameOf(at) === seen.target.name;
+    const isCarried = (at: Element) => contains(seen.element, at) || wordsOf(at) === seen.words;
     const top = elementAt(clientX, clientY);
     const under = [top, ...document.elementsFromPoint(clientX, clientY)].find((at) => at && !isCarried(at));
     const selects = !!top && /^(text|auto)$/.test(getComputedStyle(top).cursor) && !!getSelection()?.toString();
-    const slipped = !!top && contains(seen.element, top) && isControl(seen.target.role);
+    const slipped = !!top && contains(seen.element, top) && isControl(seen.target.spot.role);
     press.isSpent = !slipped;
     if (under && !slipped && !selects) drop(seen, under);
   } else if (!seen.element.isConnected || !seen.element.checkVisibility() || event.button !== 0) {
@@ -66,8 +65,8 @@ function click(event: MouseEvent, seen: Seen): void {
   if (press) press.isSpent = true;
   const control = represented(seen.element);
   const role = roleOf(control);
-  const label = /^(radio|option|menuitemradio)$/.test(role) ? groupOf(control) : '';
-  const more = { point: [event.clientX, event.clientY].map(Math.round), label };
+  const group = /^(radio|option|menuitemradio)$/.test(role) ? groupOf(control) : {};
+  const more = { point: [event.clientX, event.clientY].map(Math.round), ...group };
   logState('before-click', seen);
   logState('after-click', seen, 200);
   if (/^(checkbox|radio|switch)$/.test(role) && event.button === 0) {
@@ -75,7 +74,7 @@ function click(event: MouseEvent, seen: Seen): void {
     const hasChanged = control instanceof HTMLInputElement && hitOf(event) === control;
     const is = control instanceof HTMLInputElement ? control.checked : control.ariaChecked === 'true';
     report({ action: 'check', value: String(role === 'radio' || is === hasChanged) }, seen, more);
-  } else if (event.detail === 2 && latest.action === 'click' && latest.seen?.target.name === seen.target.name) {
+  } else if (event.detail === 2 && latest.action === 'click' && latest.seen?.words === seen.words) {
     report({ action: 'double_click' }, latest.seen, more, latest.key);
   } else {
     const held = { ctrl: event.ctrlKey, alt: event.altKey, shift: event.shiftKey, meta: event.metaKey };

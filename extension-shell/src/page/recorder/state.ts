@@ -1,8 +1,9 @@
 // The page's state around each step.
 
 import { focusedElement } from '../collector/dom';
+import { walk } from '../collector/walk';
 import { locatorsOf } from '../identity/locators';
-import { nameOf, roleFor } from '../identity/texts';
+import { glimpse } from '../identity/sighting';
 import { send } from './outbox';
 import { heldBy, hintsOf, type Seen } from './steps';
 
@@ -32,13 +33,14 @@ export function pageState() {
   const focused = focusedElement();
   const fields = [...document.querySelectorAll<HTMLInputElement>('input,select,textarea')];
   const isFocused = focused && focused !== document.body;
+  if (isFocused) walk(false, null);
   return {
     url: document.URL,
     title: document.title,
     localStorage: entriesOf('localStorage'),
     sessionStorage: entriesOf('sessionStorage'),
     fields: fields.slice(0, MOST_FIELDS).map(fieldState),
-    focused: isFocused ? { role: roleFor(focused), name: nameOf(focused), locators: locatorsOf(focused) } : null,
+    focused: isFocused ? glimpse(focused) : null,
     scroll: { x: Math.round(scrollX), y: Math.round(scrollY) },
   };
 }
@@ -47,8 +49,7 @@ export function pageState() {
 export function logState(reason: string, seen?: Seen, afterMs = 0): void {
   const log = () => {
     if (!stateOptions.logsState) return;
-    const { role, name, locators, tag } = seen?.target ?? {};
-    send('state', { ...pageState(), reason, subject: seen && { role, name, locators }, tag });
+    send('state', { ...pageState(), reason, subject: seen?.glimpse, tag: seen?.element.localName });
   };
   clearTimeout(waiting.get(reason));
   if (afterMs) waiting.set(reason, setTimeout(log, afterMs));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_act::settle::causes::Report;
 use tabroost_base::json::Fields;
@@ -14,7 +14,9 @@ use super::{ActiveRecording, effects, states, traffic};
 use crate::recording::run::{Step, StopReason};
 use crate::recording::secrets::Hints;
 use crate::steps::action::Action;
-use crate::steps::identity::RecordedElement;
+use crate::steps::identity::{Sighting, Spot};
+
+const UNREADABLE_STEP: &str = "A step could not be read, and is missing.";
 
 #[derive(Deserialize)]
 struct Message {
@@ -22,26 +24,63 @@ struct Message {
     number: u32,
     oldest: u32,
     at: f64,
-    step: Option<Done>,
+    step: Option<Reported>,
     work: Option<Work>,
     state: Option<Value>,
     traverse: Option<Value>,
     stop: Option<Value>,
 }
 
-#[derive(Default, Deserialize)]
+/// A step as the page reports it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reported {
+    /// Absent if it is that of the step which this one replaces.
+    target: Option<Sighting>,
+    to: Option<Sighting>,
+    /// The control whose name says more than the label that the page gives.
+    labelled_by: Option<Spot>,
+    #[serde(flatten)]
+    done: Done,
+}
+
+/// A step with its elements worked out. Unlike the page's records, it is small enough to keep until it is stored.
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Done {
     key: String,
-    /// An `Action` without its elements.
+    /// An `Action`, which may lack its target.
     action: Value,
-    target: Option<RecordedElement>,
-    to: Option<RecordedElement>,
     label: String,
     point: Option<[f64; 2]>,
-    hints: Option<Hints>,
+    /// As `Hints`.
+    hints: Option<Value>,
     /// Of a file input that a button stands in for.
     hidden: bool,
+}
+
+impl Reported {
+    fn resolve(self) -> serde_json::Result<Done> {
+        let Self { target, to, labelled_by, mut done } = self;
+        if let Some(scene) = target.map(Sighting::read).transpose()? {
+            done.action["target"] = json!(scene.target());
+            let label = labelled_by.map(|control| scene.label_of(&control));
+            // The browser's own name for a file input says nothing of the file.
+            done.label = label.filter(|label| !matches!(label.as_str(), "" | "Choose File")).unwrap_or(done.label);
+        }
+        if let Some(to) = to {
+            done.action["to"] = json!(to.read()?.target());
+        }
+        Ok(done)
+    }
+}
+
+/// Puts targets in place of the records of a state's elements.
+fn name_elements(state: &mut Value) {
+    for field in ["focused", "subject"] {
+        let scene = serde_json::from_value(state[field].take()).and_then(Sighting::read);
+        state[field] = json!(scene.ok().map(|scene| scene.named()));
+    }
 }
 
 #[derive(Deserialize)]
@@ -64,8 +103,9 @@ pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
         }
         *last = message.number;
     }
-    if let Some(done) = message.step {
-        live.edit_unstored(|unstored| unstored.push((tab.id, json.to_owned())));
+    if let Some(reported) = message.step {
+        let Ok(done) = reported.resolve() else { return live.warn(UNREADABLE_STEP) };
+        live.edit_unstored(|unstored| unstored.push((tab.id, json!([message.at, done]).to_string())));
         step(live, tab.id, message.at, done);
     } else if let Some(Work { key, report, quiet }) = message.work {
         let Some(step) = step_called(live, &key) else { return };
@@ -74,7 +114,8 @@ pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
             let tab = tab.clone();
             live.spawn_tracked(async move |live| effects::note_changes(live, &tab, Some(step)).await);
         }
-    } else if let Some(facts) = message.state {
+    } else if let Some(mut facts) = message.state {
+        name_elements(&mut facts);
         states::note(live, message.at, facts);
     } else if message.traverse.is_some() {
         live.watch(tab.id, |watch| watch.navigating.asked_at = live.now());
@@ -85,7 +126,7 @@ pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
 
 /// A step that an earlier run of the worker received and did not get to store.
 pub(super) fn recover(live: &Rc<ActiveRecording>, tab: TabId, json: &str) {
-    if let Ok(Message { step: Some(done), at, .. }) = serde_json::from_str(json) {
+    if let Ok((at, done)) = serde_json::from_str(json) {
         live.unstored.borrow_mut().push((tab, json.to_owned()));
         step(live, tab, at, done);
     }
@@ -117,25 +158,30 @@ fn judge(live: &ActiveRecording, key: &str, hints: &Hints, value: &str) -> bool 
 }
 
 fn step(live: &Rc<ActiveRecording>, tab: TabId, at: f64, done: Done) {
-    let Done { key, mut action, target, to, label, point, hints, hidden } = done;
-    let secret = hints.is_some_and(|hints| judge(live, &key, &hints, action.text("value")));
+    let Done { key, mut action, mut label, point, hints, hidden } = done;
+    let mut known = step_called(live, &key);
+    if let Some(earlier) = known.filter(|_| action.get("target").is_none()) {
+        let earlier = &live.run.borrow().steps[earlier];
+        earlier.action.target().inspect(|target| action["target"] = json!(target));
+        label.clone_from(&earlier.label);
+    }
+    let hints = hints.map(|hints| serde_json::from_value::<Hints>(hints).unwrap_or_default());
+    let secret = hints.is_some_and(|mut hints| {
+        hints.names.push(label.clone());
+        judge(live, &key, &hints, action.text("value"))
+    });
     if secret {
         action["value"] = REDACTED.into();
     }
-    let mut known = step_called(live, &key);
-    let mut target = target.map(RecordedElement::target);
     let opener = live.last_step_in(tab).filter(|_| hidden);
     if let Some(opener) = opener
         && let Action::Click { target: button, .. } | Action::Upload { target: button, .. } =
             &live.run.borrow().steps[opener].action
     {
-        (known, target) = (Some(opener), Some(button.clone()));
-    }
-    for (field, target) in [("target", target), ("to", to.map(RecordedElement::target))] {
-        target.inspect(|target| action[field] = json!(target));
+        (known, action["target"]) = (Some(opener), json!(button));
     }
     let Ok(action) = serde_json::from_value(action) else {
-        return live.warn("A step could not be read, and is missing.");
+        return live.warn(UNREADABLE_STEP);
     };
     match known {
         Some(index) => live

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use tabroost_base::text::{quoted, without_numbers, words};
+use tabroost_page::snapshot::{NodeId, is_plain};
 
 use super::{Context, plain};
 use crate::steps::action::{Locators, Target};
@@ -17,9 +18,15 @@ const FILLERS: [&str; 12] =
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Candidate {
-    pub id: u32,
+    pub id: NodeId,
+    /// Itself, or if the mirror lacks it the nearest ancestor that the mirror lists.
+    pub place: NodeId,
     pub role: String,
     pub name: String,
+    /// What a person reads on it, where that is not its name. It answers to both.
+    pub alias: Option<String>,
+    /// A locator leads to it, but it cannot be used.
+    pub is_hidden: bool,
     /// For each of the target's locators, whether it leads to this element alone.
     pub located: Vec<bool>,
     /// As a target's.
@@ -29,7 +36,11 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    fn is_located(&self) -> bool {
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        [self.name.as_str()].into_iter().chain(self.alias.as_deref())
+    }
+
+    pub(super) fn is_located(&self) -> bool {
         self.located.contains(&true)
     }
 }
@@ -47,6 +58,7 @@ pub enum Doubt {
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
     pub target: Target,
+    plain_name: String,
     /// A value that was only a part of the name, or of the row's text, in the demonstration, as a search term is.
     part_of_name: Option<String>,
     part_of_row: Option<String>,
@@ -55,7 +67,8 @@ pub struct Wanted {
 /// Roles that a redesign swaps for one another.
 fn family(role: &str) -> &str {
     match role {
-        "link" | "menuitem" | "tab" | "generic" => "button",
+        "link" | "menuitem" | "tab" => "button",
+        role if is_plain(role) => "button",
         "searchbox" | "spinbutton" | "combobox" | "listbox" => "textbox",
         "switch" => "checkbox",
         "grid" => "table",
@@ -83,30 +96,63 @@ impl Wanted {
             target.row.retain(|text| template::names(text).next().is_some());
             (target.locators, target.twins) = (Locators::default(), 0);
         }
-        Self { target: template::rewrite(&target, |text| template::fill(text, values)), part_of_name, part_of_row }
+        Self {
+            part_of_name,
+            part_of_row,
+            ..Self::exactly(template::rewrite(&target, |text| template::fill(text, values)))
+        }
     }
 
-    /// A word that the name of the element must have.
-    pub fn word(&self) -> String {
-        let name = self.part_of_name.as_deref().unwrap_or(self.target.name());
-        let parts = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-        parts.max_by_key(|word| (word.parse::<u32>().is_err(), word.len())).unwrap_or(name).to_owned()
+    /// A target that has no parameters.
+    pub(super) fn exactly(target: Target) -> Self {
+        Self { plain_name: plain(target.name()), target, ..Self::default() }
+    }
+
+    /// Whether it may be any text or picture, whatever box holds that.
+    pub fn is_by_text(&self) -> bool {
+        matches!(self.target.role.as_str(), "" | "generic")
+    }
+
+    pub(super) fn has_role(&self, role: &str) -> bool {
+        match self.target.role.as_str() {
+            "" => true,
+            "generic" => is_plain(role),
+            wanted => role == wanted,
+        }
+    }
+
+    pub(super) fn has_name(&self, one: &Candidate) -> bool {
+        one.names().any(|name| name == self.target.name() || plain(name) == self.plain_name)
+    }
+
+    pub(super) fn has_part(&self, one: &Candidate) -> bool {
+        self.part_of_name.as_ref().is_some_and(|part| one.names().any(|name| has_words(name, part)))
+    }
+
+    /// Whether its role and name are the recorded ones to the letter.
+    pub fn is_unchanged(&self, one: &Candidate) -> bool {
+        !self.target.role.is_empty() && self.has_role(&one.role) && one.names().any(|name| name == self.target.name())
     }
 
     /// Those of the right role and name. Only if there are none may a locator vouch for a nearly right one.
     pub fn shortlist<'a>(&self, all: &'a [Candidate]) -> Vec<&'a Candidate> {
         let target = &self.target;
-        let has_role = |one: &Candidate| target.role.is_empty() || one.role == target.role;
+        let has_role = |one: &Candidate| self.has_role(&one.role);
         let has_locators = target.locators.rails().next().is_some();
         let Some(name) = &target.name else {
             return all.iter().filter(|one| has_role(one) && (one.is_located() || !has_locators)).collect();
         };
-        let (plain_name, gist_name) = (plain(name), gist(name));
+        let gist_name = gist(name);
         let is_akin = |one: &Candidate| has_role(one) || family(&one.role) == family(&target.role);
         let tiers: [&dyn Fn(&Candidate) -> bool; 3] = [
-            &|one| has_role(one) && plain(&one.name) == plain_name,
-            &|one| one.is_located() && is_akin(one) && !gist_name.is_empty() && gist(&one.name) == gist_name,
-            &|one| has_role(one) && self.part_of_name.as_ref().is_some_and(|part| has_words(&one.name, part)),
+            &|one| has_role(one) && self.has_name(one),
+            &|one| {
+                one.is_located()
+                    && is_akin(one)
+                    && !gist_name.is_empty()
+                    && one.names().any(|name| gist(name) == gist_name)
+            },
+            &|one| has_role(one) && self.has_part(one),
         ];
         let is_in_place = |one: &&Candidate| !has_locators || one.frame.is_empty() == target.frame.is_empty();
         let mut lists =
@@ -128,8 +174,10 @@ impl Wanted {
         let lacks = |what: String| Doubt::Missing(what);
         let mut fitting: Vec<&Examined> = examined.iter().filter(|(_, context)| context.has_row(&target.row)).collect();
         if let Some(part) = self.part_of_row.as_ref().filter(|_| fitting.is_empty()) {
-            fitting =
-                examined.iter().filter(|(_, context)| context.row.iter().any(|text| has_words(text, part))).collect();
+            fitting = examined
+                .iter()
+                .filter(|(_, context)| context.around.row.iter().any(|text| has_words(text, part)))
+                .collect();
         }
         if fitting.is_empty() {
             return Err(lacks(
@@ -142,12 +190,14 @@ impl Wanted {
 
         let same = |a: &str, b: &str| without_numbers(&words(a)) == without_numbers(&words(b));
         let elsewhere = |(_, context): &&Examined| {
-            !target.section.is_empty() && !context.section.is_empty() && !same(&context.section, &target.section)
+            !target.section.is_empty()
+                && !context.around.section.is_empty()
+                && !context.sections().any(|name| same(name, &target.section))
         };
         if let Some((_, context)) = fitting.first().filter(|_| fitting.iter().all(elsewhere)) {
             return Err(lacks(format!(
                 "is now in {}, not in {}",
-                quoted(&context.section, 60),
+                quoted(&context.around.section, 60),
                 quoted(&target.section, 60)
             )));
         }
@@ -155,8 +205,8 @@ impl Wanted {
         // What told twins apart in the demonstration, or is all that is known of an element, must still hold.
         let is_unknown = is_bare && target.icon.is_empty() && target.row.is_empty();
         let clues: [&dyn Fn(&Examined) -> bool; 3] = [
-            &|(_, context)| words(&context.section) == words(&target.section),
-            &|(_, context)| words(&context.heading) == words(&target.heading),
+            &|(_, context)| context.sections().any(|name| words(name) == words(&target.section)),
+            &|(_, context)| words(&context.around.heading) == words(&target.heading),
             &|(one, _)| same(&one.frame, &target.frame),
         ];
         for (clue, given) in clues.iter().zip([&target.section, &target.heading, &target.frame]) {
@@ -178,8 +228,7 @@ impl Wanted {
                     (target.twins > 0 && alike == target.twins + 1) || target.name.is_none() || target.role.is_empty();
                 let vouched = several.iter().map(|(one, _)| *one).find(|one| were_there && is_vouched_for(one));
                 // Without a role, a field's name fits its label too.
-                let controls: Vec<_> =
-                    several.iter().map(|(one, _)| *one).filter(|one| one.role != "generic").collect();
+                let controls: Vec<_> = several.iter().map(|(one, _)| *one).filter(|one| !is_plain(&one.role)).collect();
                 let control = controls.first().copied().filter(|_| target.role.is_empty() && controls.len() == 1);
                 vouched.or(control).ok_or(Doubt::Ambiguous(several.len()))
             }
@@ -190,9 +239,7 @@ impl Wanted {
     pub fn repair(&self, chosen: &Candidate) -> Option<String> {
         let target = &self.target;
         let (_, locator) = target.locators.rails().next()?;
-        if target.name.is_some()
-            && (plain(&chosen.name) != plain(target.name()) || (!target.role.is_empty() && chosen.role != target.role))
-        {
+        if target.name.is_some() && !(self.has_name(chosen) && self.has_role(&chosen.role)) {
             return Some(format!("{} is now {} {}", target.label(), chosen.role, quoted(&chosen.name, 60)));
         }
         (chosen.located.first() != Some(&true)).then(|| format!("{locator} no longer leads to {}", target.label()))

@@ -2,10 +2,15 @@
 //! only choose among elements that meant the same in the demonstration too.
 
 mod judge;
+mod search;
+mod sighting;
 
 pub use judge::{Candidate, Doubt, Examined, Wanted};
+pub use search::{Pointed, Spot};
 use serde::Deserialize;
-use tabroost_base::text::words;
+pub use sighting::{Scene, Sighting};
+use tabroost_base::text::{collapse, words};
+use tabroost_page::snapshot::{Surroundings, is_plain};
 
 use super::action::{Locators, Target};
 use super::wording::has_words;
@@ -16,15 +21,13 @@ const TIME_WORDS: [&str; 5] = ["ago", "just now", "today", "yesterday", "now"];
 const ROW_VERBS: [&str; 10] =
     ["edit", "delete", "remove", "view", "open", "details", "select", "approve", "cancel", "download"];
 
-/// What is around an element. `identity/context.ts` collects it.
+/// What tells an element from others of its role and name.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 pub struct Context {
     pub icon: String,
-    pub row: Vec<String>,
-    pub is_record: bool,
-    pub section: String,
-    pub heading: String,
+    #[serde(flatten)]
+    pub around: Surroundings,
 }
 
 /// An element that is being used, and its rivals: the others of its role and name.
@@ -42,6 +45,8 @@ pub struct RecordedElement {
 
 /// Without case, spacing, a count in brackets, or the marks that decorate a label.
 fn plain(name: &str) -> String {
+    // A soft hyphen or a zero-width space does not part a word.
+    let name = if name.is_ascii() { name } else { &collapse(name) };
     let mut kept = String::new();
     for (at, part) in name.split('(').enumerate() {
         let count =
@@ -72,12 +77,16 @@ fn is_volatile(text: &str) -> bool {
 impl Context {
     /// Whether its row says this, in one run of text or in several neighbouring ones.
     fn says(&self, text: &str) -> bool {
-        let wanted = plain(text);
-        let runs =
-            (0..self.row.len()).flat_map(|from| (from + 1..=self.row.len().min(from + 4)).map(move |to| from..to));
-        let first = self.row.iter().map(|run| plain(run)).collect::<Vec<_>>();
-        runs.filter(|run| wanted.starts_with(&first[run.start])).any(|run| plain(&self.row[run].join(" ")) == wanted)
-            || [&self.section, &self.heading].iter().any(|name| plain(name) == wanted)
+        let (wanted, Surroundings { row, heading, .. }) = (plain(text), &self.around);
+        let runs = (0..row.len()).flat_map(|from| (from + 1..=row.len().min(from + 4)).map(move |to| from..to));
+        let first = row.iter().map(|run| plain(run)).collect::<Vec<_>>();
+        runs.filter(|run| wanted.starts_with(&first[run.start])).any(|run| plain(&row[run].join(" ")) == wanted)
+            || self.sections().chain([heading]).any(|name| plain(name) == wanted)
+    }
+
+    /// The nearest first.
+    fn sections(&self) -> impl Iterator<Item = &String> {
+        [&self.around.section].into_iter().chain(&self.around.outer_sections)
     }
 
     fn has_row(&self, row: &[String]) -> bool {
@@ -88,15 +97,16 @@ impl Context {
 impl RecordedElement {
     /// The few texts that tell the row from its rivals' and are likely to stay.
     fn row(&self) -> Vec<String> {
-        let names_itself =
-            matches!(self.role.as_str(), "link" | "generic" | "option" | "tab" | "treeitem" | "menuitem")
-                && !self.name.is_empty()
-                && !ROW_VERBS.contains(&words(&self.name).as_str());
-        if !self.context.is_record || (self.rivals.is_empty() && names_itself) {
+        let names_itself = (is_plain(&self.role)
+            || matches!(self.role.as_str(), "link" | "option" | "tab" | "treeitem" | "menuitem"))
+            && !self.name.is_empty()
+            && !ROW_VERBS.contains(&words(&self.name).as_str());
+        let around = &self.context.around;
+        if !around.is_record || (self.rivals.is_empty() && !around.is_repeated && names_itself) {
             return Vec::new();
         }
-        let texts: Vec<_> = self.context.row.iter().filter(|text| !has_words(&self.name, text)).collect();
-        let is_own = |text: &&&String| !self.rivals.iter().any(|rival| rival.row.contains(text));
+        let texts: Vec<_> = around.row.iter().filter(|text| !has_words(&self.name, text)).collect();
+        let is_own = |text: &&&String| !self.rivals.iter().any(|rival| rival.around.row.contains(text));
         let steady = texts.iter().filter(|text| !is_volatile(text));
         let mut row: Vec<String> =
             steady.clone().take(1).chain(steady.skip(1).filter(is_own)).map(|&text| text.clone()).collect();
@@ -112,7 +122,7 @@ impl RecordedElement {
 
     pub fn target(self) -> Target {
         let row = self.row();
-        let Context { icon, section, heading, .. } = self.context;
+        let Context { icon, around: Surroundings { section, heading, .. } } = self.context;
         let twins = self.rivals.iter().filter(|rival| rival.icon == icon && rival.has_row(&row)).count();
         let Self { role, name, frame, shadow, locators, .. } = self;
         Target { role, name: Some(name), icon, row, section, heading, frame, shadow, twins, locators }

@@ -1,0 +1,65 @@
+// What the recorder sends of an element that is being used. The core names it and finds its row from the records.
+
+import { type Entry, idOf, knownEntry } from '../collector/registry';
+import { isControl, isField, roleOf } from '../collector/roles';
+import { encode, recall, walk } from '../collector/walk';
+import { type Boxes, boxesAround, iconOf, type Spot, spotOf, transparentTexts, withIcon } from './facts';
+import { type Locators, locatorsOf } from './locators';
+
+const MOST_OWN_RECORDS = 200;
+
+/** Enough to name an element. */
+export interface Glimpse {
+  spot: Spot;
+  locators: Locators;
+  /** A patch that fills an empty mirror, as JSON. */
+  records: string;
+}
+
+/** Enough to know it again: its records are the whole document's, as any element may be its twin. */
+export interface Sighting extends Glimpse {
+  frame: string;
+  shadow: boolean;
+  icon: string;
+  /** The elements of its kind with the same icon, if it may have no name. */
+  sameIcon?: number[];
+  boxes: Boxes;
+  transparent: Record<number, string[]>;
+}
+
+function* recordsUnder(entry: Entry | undefined): Generator<string> {
+  if (!entry?.sent) return;
+  yield entry.sent;
+  for (const child of entry.children) yield* recordsUnder(child);
+}
+
+/** As of the last walk. */
+export function glimpse(element: Element, locators = locatorsOf(element)): Glimpse {
+  const [spot, records]: [Spot, string[]] = [spotOf(element), []];
+  for (const record of recordsUnder(knownEntry(element))) if (records.push(record) === MOST_OWN_RECORDS) break;
+  return { spot, locators, records: encode({ root: spot.id, records, removed: [] }) };
+}
+
+/** The document's records as they are now. The page may be gone by the time the core could ask. */
+export function recordsNow(): string {
+  walk(false, null);
+  return encode(recall());
+}
+
+export function sight(element: Element, records: string, hasWords: boolean): Sighting {
+  const [spot, icon] = [spotOf(element), iconOf(element)];
+  const isAlike = (other: Element) =>
+    isControl(spot.role) ? roleOf(other) === spot.role : !!icon && other.localName === element.localName;
+  const mayBeNameless = !spot.name && (!hasWords || isField(spot.role));
+  return {
+    spot,
+    locators: locatorsOf(element),
+    records,
+    frame: window === top ? '' : (document.URL.split(/[?#]/)[0] ?? ''),
+    shadow: element.getRootNode() !== document,
+    icon,
+    sameIcon: mayBeNameless ? withIcon(icon, isAlike).map(idOf) : undefined,
+    boxes: boxesAround(element),
+    transparent: transparentTexts(),
+  };
+}
