@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
-use tabroost_act::outcome::judge::{Before, Judge, Observed, VerdictStatus, business};
-use tabroost_act::outcome::requests::Sent;
+use tabroost_act::condition::judge::{Before, Judge, Observed, VerdictStatus, business};
+use tabroost_act::condition::requests::Sent;
 use tabroost_features::acrawl::Flow;
 use tabroost_features::goal::wire::ModelReply;
 use tabroost_features::observation::collections::{Extent, completeness};

@@ -2,6 +2,7 @@
 
 pub mod actionability;
 pub mod background_tab;
+pub mod condition;
 pub mod downloads;
 pub mod forms;
 pub mod input;

@@ -1,11 +1,8 @@
 //! Knowing that a write worked. Whether it was sent, what it changed, whether the caller's expectation holds and what the
 //! site made of it are four separate answers.
 
-pub mod judge;
-pub mod look;
 pub mod operation;
 pub mod receipt;
-pub mod requests;
 pub mod verify;
 
 use std::cell::{Cell, RefCell};

@@ -7,8 +7,8 @@ use tabroost_chrome::debugger::TabId;
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::{Condition, Expectation};
 
-use super::judge::Before;
-use super::requests::Sent;
+use crate::condition::judge::Before;
+use crate::condition::requests::Sent;
 
 pub const VERSION: u32 = 1;
 

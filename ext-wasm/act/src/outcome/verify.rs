@@ -12,8 +12,9 @@ use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
 
-use super::judge::{Before, Judge, Observed, Verdict, VerdictStatus};
-use super::{Operations, SharedRecord, judge, look, requests};
+use super::{Operations, SharedRecord};
+use crate::condition::judge::{Before, Judge, Observed, Verdict, VerdictStatus};
+use crate::condition::{judge, look, requests};
 use crate::settle::causes::Report;
 
 const POLL_MS: f64 = 100.0;

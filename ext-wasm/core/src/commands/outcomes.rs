@@ -1,6 +1,7 @@
+use tabroost_act::condition::look;
 use tabroost_act::outcome;
 use tabroost_act::outcome::receipt::Execution;
-use tabroost_act::outcome::{Operations, look, verify};
+use tabroost_act::outcome::{Operations, verify};
 use tabroost_base::sync::Finally;
 use tabroost_page::tab::World;
 use tabroost_protocol::commands::outcomes::{GetOperation, Inquiry, RequestHandover};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tabroost_act::condition::look;
 use tabroost_act::locate::Purpose;
-use tabroost_act::outcome::look;
 use tabroost_act::settle::Action;
 use tabroost_act::{background_tab, locate, navigation};
 use tabroost_base::json::Fields;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
-use tabroost_act::outcome::look;
-use tabroost_act::outcome::look::Placement;
+use tabroost_act::condition::look;
+use tabroost_act::condition::look::Placement;
 use tabroost_base::text::shorten;
 use tabroost_page::snapshot::{Flags, Item, Key};
 use tabroost_page::tab::{Page, Tab};

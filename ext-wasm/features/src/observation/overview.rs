@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use tabroost_act::outcome::look::lines_of;
+use tabroost_act::condition::look::lines_of;
 use tabroost_base::text::{counted, listed, quoted, shorten};
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::snapshot::{Item, is_control};

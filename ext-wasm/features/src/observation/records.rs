@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
+use tabroost_act::condition::look::lines_of;
 use tabroost_act::locate::matching::{Fit, fit};
-use tabroost_act::outcome::look::lines_of;
 use tabroost_base::text::{collapse, shorten};
 use tabroost_page::snapshot::diff::Diff;
 use tabroost_page::snapshot::{Item, Key};

@@ -1,0 +1,5 @@
+//! The one evaluator of conditions: `look` observes a page, and `judge` decides by what was observed.
+
+pub mod judge;
+pub mod look;
+pub mod requests;
