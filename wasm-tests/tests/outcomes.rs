@@ -13,9 +13,11 @@ use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random::{below, pick, seeded};
 
-fn status(condition: Value, sights: &[Observed], before: &mut [Before]) -> VerdictStatus {
+fn status(condition: Value, observations: &[Observed], before: &mut [Before]) -> VerdictStatus {
     let condition = Condition::read(condition, "expect").unwrap();
-    Judge { sights: sights.iter(), before: before.iter_mut(), has_left: false }.verdict(&condition.test).status
+    Judge { observations: observations.iter(), before: before.iter_mut(), has_left: false }
+        .verdict(&condition.test)
+        .status
 }
 
 fn lines(text: &str) -> [Observed; 1] {
@@ -24,7 +26,7 @@ fn lines(text: &str) -> [Observed; 1] {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_text_counts_only_if_there_is_more_of_it_than_before() {
-    let (paid, mut before) = (json!({ "text": { "contains": "Paid" } }), [Before { witnesses: 1 }]);
+    let (paid, mut before) = (json!({ "text": { "contains": "Paid" } }), [Before { occurrences: 1 }]);
     let seen =
         ["Paid|12:01", "Paid|Paid", "Working", "Paid"].map(|text| status(paid.clone(), &lines(text), &mut before));
     assert_eq!(

@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
+use tabroost_act::condition::phrases::{fits, resembles, states};
 use tabroost_base::text::snake_case;
 use tabroost_features::routine::{Demonstration, Routine, compile};
 use tabroost_features::steps::template::{Values, fill, literal};
-use tabroost_features::steps::wording::{fits, is_analytics, resembles, states};
+use tabroost_features::steps::wording::is_analytics;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random;

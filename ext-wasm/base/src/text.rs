@@ -137,3 +137,8 @@ pub fn words(text: &str) -> String {
     let lower = text.to_lowercase();
     lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
+
+pub fn has_words(text: &str, part: &str) -> bool {
+    let part = words(part);
+    !part.is_empty() && format!(" {} ", words(text)).contains(&format!(" {part} "))
+}

@@ -1,5 +1,5 @@
-//! The one language in which a caller says what should be true of a page: after a write, in a routine's step, for a
-//! monitor's alert and at the end of a hand-over.
+//! What should be true of a page. Every public way to say so is translated into a [`Test`]: the JSON form that is read
+//! here, the states of `browser_wait_for`, a step's `expect` and a monitor's `when`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::args::{Arg, Args, Kind, Scalar, mistyped};
-use crate::locator::Locator;
+use crate::locator::{Locator, Target};
 use crate::{Problem, Result};
 
 const DEEPEST: usize = 2;
@@ -98,6 +98,28 @@ pub enum Test {
     Request(RequestTest),
     AllOf(Vec<Test>),
     AnyOf(Vec<Test>),
+
+    // The JSON form has no spelling for the rest.
+    Not(Box<Test>),
+    /// At least one element matches.
+    Exists {
+        target: Target,
+        visibly: bool,
+    },
+    /// The text holds these words, in any case.
+    Mentions(String),
+    /// The main number of the text.
+    Below(f64),
+    Above(f64),
+    /// The address's path fits this, in which `*` stands for anything.
+    Route(String),
+    /// A request that fits this, such as `POST /orders/*`, has succeeded.
+    Succeeded(String),
+    /// The page shows one of these messages, which may differ by numbers, names and the words in `given`.
+    Shows {
+        messages: Vec<String>,
+        given: String,
+    },
 }
 
 /// It is stored and shown as it was given.
@@ -200,6 +222,7 @@ impl Test {
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::AllOf(tests) | Self::AnyOf(tests) => tests.iter().flat_map(Self::leaves).collect(),
+            Self::Not(test) => test.leaves(),
             leaf => vec![leaf],
         }
     }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use tabroost_base::text::{collapse, quoted};
 use tabroost_protocol::condition::{Pattern, State, Test};
 
-use super::requests;
 use super::requests::Sent;
+use super::{phrases, requests};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +29,16 @@ pub enum Observed {
     Lines(Vec<String>),
     Value(String),
     Requests(Vec<Sent>),
+    /// How many elements match.
+    Count(usize),
+    /// `None` if the text holds none.
+    Number(Option<f64>),
+    /// What the step brought up, all that the page says, and the lines of what it showed only briefly.
+    Messages {
+        fresh: Vec<String>,
+        all: Vec<String>,
+        brief: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +54,18 @@ impl Verdict {
         Self { status: if holds { VerdictStatus::Verified } else { VerdictStatus::Unmet }, observed, is_final: false }
     }
 
+    pub fn holds(&self) -> bool {
+        self.status == VerdictStatus::Verified
+    }
+
+    fn inverted(self) -> Self {
+        match self.status {
+            VerdictStatus::Verified => Self { status: VerdictStatus::Unmet, ..self },
+            VerdictStatus::Unmet => Self { status: VerdictStatus::Verified, ..self },
+            VerdictStatus::Inconclusive => self,
+        }
+    }
+
     pub fn doubt(observed: impl Into<String>) -> Self {
         Self { status: VerdictStatus::Inconclusive, observed: observed.into(), is_final: false }
     }
@@ -57,7 +79,7 @@ pub fn fits(pattern: &Pattern, text: &str) -> bool {
 }
 
 /// How many times the text bears a test out.
-pub fn witnesses(pattern: &Pattern, lines: &[String]) -> usize {
+pub fn occurrences(pattern: &Pattern, lines: &[String]) -> usize {
     let text = collapse(&lines.join(" "));
     match pattern {
         Pattern::Equals(whole) => usize::from(text == collapse(whole)),
@@ -66,23 +88,30 @@ pub fn witnesses(pattern: &Pattern, lines: &[String]) -> usize {
 }
 
 /// As if any element of these lines might be the one.
-pub fn witnesses_anywhere((Pattern::Equals(text) | Pattern::Contains(text)): &Pattern, lines: &[String]) -> usize {
-    witnesses(&Pattern::Contains(text.clone()), lines)
+pub fn occurrences_anywhere((Pattern::Equals(text) | Pattern::Contains(text)): &Pattern, lines: &[String]) -> usize {
+    occurrences(&Pattern::Contains(text.clone()), lines)
 }
 
 /// What was known of one test before the write.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Before {
     /// How many times the text bore it out, or the fewest seen since. Only more than that is the write's doing.
-    pub witnesses: usize,
+    #[serde(rename = "witnesses")]
+    pub occurrences: usize,
 }
 
 pub struct Judge<'a> {
     /// For each test that is no group, in order.
-    pub sights: std::slice::Iter<'a, Observed>,
+    pub observations: std::slice::Iter<'a, Observed>,
     pub before: std::slice::IterMut<'a, Before>,
     /// Whether the tab shows another document than the one that was written to.
     pub has_left: bool,
+}
+
+/// For a test that belongs to no write, so that nothing counts as left over from before one. `observed` is for each of
+/// its leaves.
+pub fn evaluate(test: &Test, observed: &[Observed]) -> Verdict {
+    Judge { observations: observed.iter(), before: [].iter_mut(), has_left: false }.verdict(test)
 }
 
 impl Judge<'_> {
@@ -95,6 +124,7 @@ impl Judge<'_> {
         let (tests, needs_all) = match test {
             Test::AllOf(tests) => (tests, true),
             Test::AnyOf(tests) => (tests, false),
+            Test::Not(test) => return self.within(test, is_placed).inverted(),
             leaf => return self.leaf(leaf, is_placed),
         };
         let is_placed =
@@ -116,24 +146,24 @@ impl Judge<'_> {
     }
 
     fn leaf(&mut self, test: &Test, is_placed: bool) -> Verdict {
-        let (sight, mut unknown) = (self.sights.next(), Before::default());
+        let (seen, mut unknown) = (self.observations.next(), Before::default());
         let before = self.before.next().unwrap_or(&mut unknown);
         let is_bound = matches!(test, Test::Text(..) | Test::Value(..) | Test::State(..)) && !is_placed;
-        match (test, sight) {
+        match (test, seen) {
             _ if is_bound && self.has_left => Verdict {
                 is_final: true,
                 ..Verdict::doubt("the tab shows another document; to check that one, join an exact url by allOf")
             },
             (Test::Text(_, pattern), Some(Observed::Lines(lines))) => {
-                let found = witnesses(pattern, lines);
-                before.witnesses = before.witnesses.min(found);
+                let found = occurrences(pattern, lines);
+                before.occurrences = before.occurrences.min(found);
                 let text = match pattern {
                     Pattern::Contains(part) => lines.iter().rfind(|line| line.contains(part)).cloned(),
                     Pattern::Equals(_) => None,
                 };
                 let text = quoted(&text.unwrap_or_else(|| lines.join(" ")), 200);
                 match found {
-                    1.. if found <= before.witnesses => Verdict::doubt(format!("{text} was there before the action")),
+                    1.. if found <= before.occurrences => Verdict::doubt(format!("{text} was there before the action")),
                     _ => Verdict::of(found > 0, format!("the text is {text}")),
                 }
             }
@@ -151,14 +181,49 @@ impl Judge<'_> {
                 Verdict::of(requests::is_address(pattern, url), format!("the address is {}", quoted(url, 300)))
             }
             (Test::Request(test), Some(Observed::Requests(sent))) => requests::judge(test, sent),
+            (Test::Succeeded(pattern), Some(Observed::Requests(sent))) => requests::judge_success(pattern, sent),
+            (Test::Exists { .. }, Some(Observed::Count(count))) => Verdict::of(*count > 0, format!("{count} match")),
+            (Test::Mentions(part), Some(Observed::Lines(lines))) => {
+                let is_said = lines.join(" ").to_lowercase().contains(&collapse(part).to_lowercase());
+                let verb = if is_said { "now says" } else { "no longer says" };
+                Verdict::of(is_said, format!("the page {verb} {}", quoted(part, 100)))
+            }
+            (Test::Below(limit), Some(Observed::Number(Some(number)))) => {
+                compared(*number, number < limit, "below", *limit)
+            }
+            (Test::Above(limit), Some(Observed::Number(Some(number)))) => {
+                compared(*number, number > limit, "above", *limit)
+            }
+            (Test::Route(wanted), Some(Observed::Value(url))) => match phrases::route(url) {
+                path if phrases::fits(wanted, &path) => Verdict::of(true, format!("the tab is at {path}")),
+                path => Verdict::of(false, format!("the tab is at {path}, not at {wanted}")),
+            },
+            (Test::Shows { messages, given }, Some(Observed::Messages { fresh, all, brief })) => {
+                let is_shown = |message: &&String| {
+                    fresh.iter().any(|text| phrases::resembles(message, text, given))
+                        || all.iter().any(|text| phrases::states(message, text, given))
+                        || brief.iter().any(|line| phrases::fits(&format!("* \"{message}\""), line))
+                };
+                match messages.iter().find(is_shown) {
+                    Some(message) => Verdict::of(true, format!("the page shows {}", quoted(message, 100))),
+                    None => Verdict::of(
+                        false,
+                        format!("the page does not show {}", quoted(messages.first().map_or("", |it| it), 100)),
+                    ),
+                }
+            }
             (_, Some(Observed::Missing(what))) => {
-                before.witnesses = 0;
+                before.occurrences = 0;
                 Verdict::doubt(format!("no element matches {what}"))
             }
             (_, Some(Observed::Doubt(why))) => Verdict::doubt(why),
             _ => Verdict::doubt("nothing was seen"),
         }
     }
+}
+
+fn compared(number: f64, holds: bool, side: &str, limit: f64) -> Verdict {
+    Verdict::of(holds, format!("{number} is {}{side} {limit}", if holds { "" } else { "not " }))
 }
 
 /// `1` and `1.0` are the same number.

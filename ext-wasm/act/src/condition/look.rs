@@ -11,7 +11,7 @@ use tabroost_protocol::condition::{Condition, State, Test};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Result};
 
-use super::judge::{Judge, Observed, VerdictStatus};
+use super::judge::{Observed, evaluate};
 use super::requests;
 use super::requests::Sent;
 use crate::forms::{Field, Kind};
@@ -98,9 +98,13 @@ async fn the_one(cx: &TabCx, page: &Page, locator: &Locator) -> Result<Result<Op
     }
 }
 
-async fn sight(cx: &TabCx, page: &Page, test: &Test) -> Result<Observed> {
+async fn observe_leaf(cx: &TabCx, page: &Page, test: &Test) -> Result<Observed> {
     let locator = match test {
         Test::Text(Some(locator), _) | Test::Value(locator, _) | Test::State(locator, _) => locator,
+        Test::Exists { target, visibly } => {
+            let elements = locate::all(cx, page, target, Purpose::Look).await?;
+            return Ok(Observed::Count(elements.iter().filter(|element| element.visible || !visibly).count()));
+        }
         _ => return Ok(Observed::Lines(lines_of(&page.root.children))),
     };
     let element = match (the_one(cx, page, locator).await?, test) {
@@ -147,23 +151,24 @@ pub async fn page(cx: &TabCx) -> Result<Page, String> {
     }
 }
 
-/// Fails only for a selector or a ref that is malformed.
-pub async fn sights(
+/// What each of the test's leaves is judged by. Fails for a selector or a ref that is malformed, and if the elements that
+/// have to exist cannot be looked for.
+pub async fn observe(
     cx: Option<&TabCx>,
     page: &Result<Page, String>,
-    condition: &Condition,
+    test: &Test,
     sent: &[Sent],
 ) -> Result<Vec<Observed>> {
-    let mut sights = Vec::new();
-    for test in condition.test.leaves() {
-        sights.push(match (test, cx, page) {
+    let mut observations = Vec::new();
+    for test in test.leaves() {
+        observations.push(match (test, cx, page) {
             (Test::Request(_), ..) => Observed::Requests(sent.to_vec()),
             (Test::Url(_), _, Ok(page)) => Observed::Value(page.url().to_owned()),
-            (_, Some(cx), Ok(page)) => sight(cx, page, test).await?,
+            (_, Some(cx), Ok(page)) => observe_leaf(cx, page, test).await?,
             (_, _, page) => Observed::Doubt(page.as_ref().err().cloned().unwrap_or_default()),
         });
     }
-    Ok(sights)
+    Ok(observations)
 }
 
 /// For a condition that belongs to no write, and so takes any request from `since` on.
@@ -171,7 +176,6 @@ pub async fn holds_now(cx: &TabCx, condition: &Condition, since: f64) -> Result<
     let mut sent: Vec<_> =
         cx.tab.capture.borrow().requests.iter().filter(|request| request.stamp.at >= since).map(Sent::from).collect();
     requests::read_bodies(&cx.tab, &[condition], &mut sent).await;
-    let sights = sights(Some(cx), &page(cx).await, condition, &sent).await?;
-    Ok(Judge { sights: sights.iter(), before: [].iter_mut(), has_left: false }.verdict(&condition.test).status
-        == VerdictStatus::Verified)
+    let observations = observe(Some(cx), &page(cx).await, &condition.test, &sent).await?;
+    Ok(evaluate(&condition.test, &observations).holds())
 }

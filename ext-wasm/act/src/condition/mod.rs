@@ -2,4 +2,5 @@
 
 pub mod judge;
 pub mod look;
+pub mod phrases;
 pub mod requests;

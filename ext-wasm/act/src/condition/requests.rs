@@ -9,6 +9,7 @@ use tabroost_page::tab::Tab;
 use tabroost_protocol::condition::{Condition, Pattern, RequestTest, Test};
 
 use super::judge::{Verdict, fits, is_same};
+use super::phrases;
 
 const MOST: usize = 200;
 const BODY_MS: f64 = 2000.0;
@@ -64,6 +65,23 @@ fn concerns(test: &RequestTest, sent: &Sent) -> bool {
     test.url.as_ref().is_none_or(|pattern| is_address(pattern, &sent.url) || is_plain_address(pattern))
         && test.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&sent.method))
         && test.request_id.as_ref().is_none_or(|id| *id == sent.request_id || Some(id) == sent.listed_as.as_ref())
+}
+
+/// `POST /orders/7`, as a routine names a request.
+pub fn request_line(method: &str, url: &str) -> String {
+    format!("{method} {}", phrases::route(url))
+}
+
+pub(super) fn judge_success(pattern: &str, all: &[Sent]) -> Verdict {
+    let mut fitting =
+        all.iter().filter(|sent| phrases::fits(pattern, &request_line(&sent.method, &sent.url))).peekable();
+    match fitting.peek() {
+        None => Verdict::of(false, format!("the page did not send {pattern}")),
+        Some(_) => match fitting.any(|sent| (200..400).contains(&sent.status)) {
+            true => Verdict::of(true, format!("{pattern} succeeded")),
+            false => Verdict::doubt(format!("{pattern} got no answer")),
+        },
+    }
 }
 
 pub fn judge(test: &RequestTest, all: &[Sent]) -> Verdict {

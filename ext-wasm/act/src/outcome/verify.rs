@@ -46,19 +46,25 @@ pub async fn take_baseline(cx: &TabCx, record: &mut super::Record) -> Result<()>
     let mut had_succeeded = false;
     for (at, condition) in record.conditions().into_iter().enumerate() {
         let Some(condition) = condition else { continue };
-        let sights = look::sights(Some(cx), &page, condition, &[]).await?;
-        let count = |(test, sight): (&Test, &Observed)| match (test, sight) {
-            (Test::Text(_, pattern), Observed::Lines(lines)) => judge::witnesses(pattern, lines),
+        let observations = look::observe(Some(cx), &page, &condition.test, &[]).await?;
+        let count = |(test, seen): (&Test, &Observed)| match (test, seen) {
+            (Test::Text(_, pattern), Observed::Lines(lines)) => judge::occurrences(pattern, lines),
             // One of several matches may have said it.
             (Test::Text(_, pattern), Observed::Doubt(_)) => {
-                page.iter().map(|page| judge::witnesses_anywhere(pattern, &look::lines_of(&page.root.children))).sum()
+                page.iter().map(|page| judge::occurrences_anywhere(pattern, &look::lines_of(&page.root.children))).sum()
             }
             _ => 0,
         };
-        before[at] =
-            condition.test.leaves().into_iter().zip(&sights).map(|seen| Before { witnesses: count(seen) }).collect();
-        let verdict = Judge { sights: sights.iter(), before: before[at].clone().iter_mut(), has_left: false }
-            .verdict(&condition.test);
+        before[at] = condition
+            .test
+            .leaves()
+            .into_iter()
+            .zip(&observations)
+            .map(|seen| Before { occurrences: count(seen) })
+            .collect();
+        let verdict =
+            Judge { observations: observations.iter(), before: before[at].clone().iter_mut(), has_left: false }
+                .verdict(&condition.test);
         had_succeeded |= at == 1 && verdict.status == VerdictStatus::Verified;
     }
     (record.before, record.had_succeeded) = (before, had_succeeded);
@@ -178,9 +184,11 @@ async fn check(
     }
     for (at, condition) in seen.conditions().into_iter().enumerate() {
         let Some(condition): Option<&Condition> = condition else { continue };
-        let sights = look::sights(in_tab, &page, condition, &seen.requests).await?;
-        verdicts[at] =
-            Some(Judge { sights: sights.iter(), before: before[at].iter_mut(), has_left }.verdict(&condition.test));
+        let observations = look::observe(in_tab, &page, &condition.test, &seen.requests).await?;
+        verdicts[at] = Some(
+            Judge { observations: observations.iter(), before: before[at].iter_mut(), has_left }
+                .verdict(&condition.test),
+        );
     }
     let [mut expected, mut success, failure] = verdicts;
     if let (Some(Expectation::Expression(code)), Some(in_tab), true) = (&seen.expect, in_tab, runs_code && page.is_ok())

@@ -1,8 +1,10 @@
+use tabroost_act::condition::judge::evaluate;
+use tabroost_act::condition::look;
 use tabroost_act::locate;
-use tabroost_act::locate::Purpose;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::tab::{ReadOptions, World};
-use tabroost_protocol::commands::wait::{ElementState, Wait, WaitFor, WaitForIdle, WaitForNetworkIdle};
+use tabroost_protocol::commands::wait::{Wait, WaitFor, WaitForIdle, WaitForNetworkIdle};
+use tabroost_protocol::condition::Test;
 
 use super::prelude::*;
 
@@ -32,26 +34,17 @@ impl Handle for WaitFor {
         );
         let late = Problem::new(Code::Timeout, message);
         cx.waiting_on(Some(late.clone()));
+        let test = self.test();
         let reached = async {
             loop {
-                let page = cx.tab.read(ReadOptions::default()).await?;
-                let elements = match locate::all(cx, &page, &self.target, Purpose::Look).await {
-                    Err(problem) if is_document_gone(&problem) => continue,
-                    Err(problem)
-                        if problem.code == Code::StaleRef
-                            && matches!(self.state, ElementState::Hidden | ElementState::Detached) =>
-                    {
-                        Vec::new()
-                    }
-                    elements => elements?,
-                };
-                let is_visible = elements.iter().any(|element| element.visible);
-                match self.state {
-                    ElementState::Attached if !elements.is_empty() => return Ok(()),
-                    ElementState::Detached if elements.is_empty() => return Ok(()),
-                    ElementState::Visible if is_visible => return Ok(()),
-                    ElementState::Hidden if !is_visible => return Ok(()),
-                    _ => cx.tab.next_change(POLL_MS).await?,
+                let page = Ok(cx.tab.read(ReadOptions::default()).await?);
+                match look::observe(Some(cx), &page, &test, &[]).await {
+                    Ok(observed) if evaluate(&test, &observed).holds() => return Ok(()),
+                    Ok(_) => cx.tab.next_change(POLL_MS).await?,
+                    Err(problem) if is_document_gone(&problem) => {}
+                    // The element that should go has gone.
+                    Err(problem) if problem.code == Code::StaleRef && matches!(test, Test::Not(_)) => return Ok(()),
+                    Err(problem) => return Err(problem),
                 }
             }
         };

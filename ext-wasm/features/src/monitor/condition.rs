@@ -1,8 +1,9 @@
 //! When a monitor alerts. A condition alerts as it becomes true, and again only after it has been false.
 
 use serde::{Deserialize, Serialize};
-use tabroost_base::text::{collapse, quoted};
+use tabroost_act::condition::judge::{Observed, Verdict, evaluate};
 use tabroost_protocol::commands::monitors::When;
+use tabroost_protocol::condition::Test;
 use tabroost_protocol::{Problem, Result};
 
 use super::{content, numbers};
@@ -69,21 +70,17 @@ pub fn judge(condition: Option<&Condition>, before: State, seen: Observation) ->
     let value = (seen.is_region || condition.is_some_and(Condition::needs_number))
         .then(|| numbers::main_number(&words.join("\n")))
         .flatten();
-    let says = |text: &str| words.join(" ").replace(" | ", " ").to_lowercase().contains(&collapse(text).to_lowercase());
     let reference = before.reference.or(value);
+    let text_seen = || Observed::Lines(words.iter().map(|line| line.replace(" | ", " ")).collect());
+    let check = |test, observed| Some(evaluate(&test, &[observed])).filter(Verdict::holds).map(|it| it.observed);
     let reason = match condition {
         None => (seen.changed_percent > 0.0).then(|| "the page changed".to_owned()),
         Some(Condition::Holds(_)) => seen.holds.then(|| "the condition now holds".to_owned()),
-        Some(Condition::Contains(text)) => says(text).then(|| format!("the page now says {}", quoted(text, 100))),
-        Some(Condition::Absent(text)) => {
-            (!says(text)).then(|| format!("the page no longer says {}", quoted(text, 100)))
-        }
-        Some(Condition::Below(limit)) => {
-            value.filter(|value| value < limit).map(|value| format!("{value} is below {limit}"))
-        }
-        Some(Condition::Above(limit)) => {
-            value.filter(|value| value > limit).map(|value| format!("{value} is above {limit}"))
-        }
+        Some(Condition::Contains(text)) => check(Test::Mentions(text.clone()), text_seen()),
+        Some(Condition::Absent(text)) => check(Test::Not(Test::Mentions(text.clone()).into()), text_seen()),
+        Some(Condition::Below(limit)) => check(Test::Below(*limit), Observed::Number(value)),
+        Some(Condition::Above(limit)) => check(Test::Above(*limit), Observed::Number(value)),
+        // These two compare checks with each other, which no test of one page can.
         Some(Condition::UnchangedForMinutes(minutes)) => (seen.changed_percent == 0.0
             && seen.unchanged_minutes >= *minutes)
             .then(|| format!("the page has not changed for {minutes} minutes")),

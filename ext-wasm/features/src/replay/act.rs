@@ -1,6 +1,7 @@
 //! Does one step.
 
 use serde_json::json;
+use tabroost_act::condition::phrases::fits;
 use tabroost_act::forms::truth;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Cx;
@@ -14,7 +15,7 @@ use super::{Replayer, StepStatus, verify};
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
 use crate::steps::template;
-use crate::steps::wording::{fits, host_of};
+use crate::steps::wording::host_of;
 
 /// A page that draws itself anew replaces an element between our finding and our using it.
 const ATTEMPTS: usize = 3;

@@ -4,6 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use serde_json::Value;
+use tabroost_act::condition::judge::{Observed, Verdict, evaluate};
+use tabroost_act::condition::phrases::{fits, route};
+use tabroost_act::condition::requests::{Sent, request_line};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{listed, quoted, words};
 use tabroost_call::context::Caller;
@@ -11,6 +14,7 @@ use tabroost_page::capture::network::Request;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::shared::Business;
+use tabroost_protocol::condition::Test;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Replayer;
@@ -18,7 +22,7 @@ use super::locate::{PATIENCE_MS, SLOW_MS};
 use crate::recording::run::is_write;
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
-use crate::steps::wording::{PageText, complains, fits, is_analytics, resembles, route, states};
+use crate::steps::wording::{PageText, complains, is_analytics};
 use crate::steps::{template, wording};
 
 /// A page that changed more than this has new content, in which any word may occur.
@@ -78,8 +82,12 @@ enum Finding {
     Refused(String),
 }
 
+fn first_unmet(mut verdicts: impl Iterator<Item = Verdict>) -> Finding {
+    verdicts.find(|verdict| !verdict.holds()).map_or(Finding::Met, |verdict| Finding::Unmet(verdict.observed))
+}
+
 fn line(request: &Request) -> String {
-    format!("{} {}", request.method, route(&request.url))
+    request_line(&request.method, &request.url)
 }
 
 fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
@@ -88,9 +96,6 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
         request.stamp.at >= since && (request.is_xhr() || request.kind == "Document") && !is_analytics(&request.url)
     };
     let requests: Vec<_> = capture.requests.iter().filter(is_data).collect();
-    let succeeded = |pattern: &str| {
-        requests.iter().any(|request| (200..400).contains(&request.status()) && fits(pattern, &line(request)))
-    };
     let is_refusal = |request: &&&Request| {
         let is_page = request.kind == "Document" && state.frames.top().is_some_and(|top| top.id == request.frame);
         let is_expected = expect.requests.iter().any(|pattern| fits(pattern, &line(request)));
@@ -100,7 +105,7 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
             (200..400).contains(&other.status())
                 && other.number > request.number
                 && line(other) == line(request)
-                && other.sent().post_data == request.sent().post_data
+                && other.has_same_body_as(request)
         };
         let is_excused =
             requests.iter().any(is_retry) || expect.tolerates.iter().any(|pattern| fits(pattern, &line(request)));
@@ -114,13 +119,8 @@ fn traffic(tab: &Tab, expect: &Expect, since: f64) -> Finding {
             .unwrap_or_else(|| format!("HTTP {}", refused.status()));
         return Finding::Refused(format!("{} failed with {answer}", line(refused)));
     }
-    match expect.requests.iter().find(|pattern| !succeeded(pattern)) {
-        Some(pattern) if requests.iter().any(|request| fits(pattern, &line(request))) => {
-            Finding::Unmet(format!("{pattern} got no answer"))
-        }
-        Some(pattern) => Finding::Unmet(format!("the page did not send {pattern}")),
-        None => Finding::Met,
-    }
+    let sent = [Observed::Requests(requests.into_iter().map(Sent::from).collect())];
+    first_unmet(expect.requests.iter().map(|pattern| evaluate(&Test::Succeeded(pattern.clone()), &sent)))
 }
 
 impl Replayer<'_> {
@@ -207,23 +207,15 @@ impl Replayer<'_> {
         if fresh.iter().any(|said| is_complaint(&said)) {
             return Ok(Finding::Refused("the page refused it".to_owned()));
         }
-        let path = route(&page.value);
-        if let Some(wanted) = expect.path.as_ref().filter(|wanted| !fits(wanted, &path)) {
-            return Ok(Finding::Unmet(format!("the tab is at {path}, not at {wanted}")));
-        }
-        let is_shown = |pattern: &String| {
-            fresh.iter().any(|said| resembles(pattern, &said.text, &given))
-                || wording::texts(&page).iter().any(|said| states(pattern, &said.text, &given))
-                || result
-                    .list("shownBriefly")
-                    .iter()
-                    .flat_map(Value::as_str)
-                    .any(|text| fits(&format!("* \"{pattern}\""), text))
-        };
-        if !expect.shows.is_empty() && !expect.shows.iter().any(is_shown) {
-            return Ok(Finding::Unmet(format!("the page does not show {}", quoted(&expect.shows[0], 100))));
-        }
-        Ok(Finding::Met)
+        let arrived =
+            expect.path.iter().map(|path| evaluate(&Test::Route(path.clone()), &[Observed::Value(page.value.clone())]));
+        let shown = (!expect.shows.is_empty()).then(|| {
+            let plain = |texts: Vec<PageText>| texts.into_iter().map(|said| said.text).collect();
+            let brief = result.list("shownBriefly").iter().flat_map(Value::as_str).map(str::to_owned).collect();
+            let observed = Observed::Messages { fresh: plain(fresh), all: plain(wording::texts(&page)), brief };
+            evaluate(&Test::Shows { messages: expect.shows.clone(), given }, &[observed])
+        });
+        Ok(first_unmet(arrived.chain(shown)))
     }
 
     async fn rejection(&self, tab: &Tab, what: &str) -> Problem {

@@ -1,5 +1,6 @@
 //! Makes a routine of a demonstration.
 
+use tabroost_act::condition::phrases::route;
 use tabroost_base::text::snake_case;
 use tabroost_page::snapshot::is_plain;
 use tabroost_privacy::redact::REDACTED;
@@ -12,7 +13,7 @@ use crate::recording::run;
 use crate::steps::action::{Action, Target};
 use crate::steps::template;
 use crate::steps::template::{literal, placeholder};
-use crate::steps::wording::{host_of, route};
+use crate::steps::wording::host_of;
 
 const MAX_NAME_CHARS: usize = 48;
 

@@ -1,12 +1,13 @@
 //! Turns what a demonstration showed into what holds for other values too.
 
+use tabroost_act::condition::phrases::route;
 use tabroost_base::text::words;
 use tabroost_privacy::redact::REDACTED;
 
 use super::{Expect, Param};
 use crate::recording::run::{Effects, is_write};
 use crate::steps::template;
-use crate::steps::wording::{complains, is_analytics, route};
+use crate::steps::wording::{complains, is_analytics};
 
 /// The demonstrated values that a page may echo, each with its parameter's name, the longest first.
 #[derive(Default)]
@@ -64,7 +65,7 @@ impl Echoes {
         let spell = |(at, segment): (usize, &&str)| {
             let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
             let is_id = segment.contains(|c: char| c.is_ascii_digit() || c == '[') && !is_version;
-            let is_value = self.0.iter().any(|(value, _)| crate::steps::wording::has_words(segment, value));
+            let is_value = self.0.iter().any(|(value, _)| tabroost_base::text::has_words(segment, value));
             if is_id || is_value || (is_open && at + 1 == segments.len()) {
                 "*".to_owned()
             } else {

@@ -1,5 +1,6 @@
 //! Waiting for something that no action caused.
 
+use crate::condition::Test;
 use crate::locator::Target;
 
 choices! {
@@ -59,4 +60,16 @@ family! {
         wait_until: LoadState = "load",
     }
     scope: Tab, effect: Read, example: {"urlContains": "/done"};
+}
+
+impl WaitFor {
+    pub fn test(&self) -> Test {
+        let exists = |visibly| Test::Exists { target: self.target.clone(), visibly };
+        match self.state {
+            ElementState::Attached => exists(false),
+            ElementState::Visible => exists(true),
+            ElementState::Detached => Test::Not(exists(false).into()),
+            ElementState::Hidden => Test::Not(exists(true).into()),
+        }
+    }
 }

@@ -1,14 +1,13 @@
 //! Chooses the one element that a target means, or none.
 
 use serde::Deserialize;
-use tabroost_base::text::{quoted, without_numbers, words};
+use tabroost_base::text::{has_words, quoted, without_numbers, words};
 use tabroost_page::snapshot::{NodeId, is_plain};
 
 use super::{Context, plain};
 use crate::steps::action::{Locators, Target};
 use crate::steps::template;
 use crate::steps::template::{Piece, Values};
-use crate::steps::wording::has_words;
 
 /// Words whose coming or going leaves a name's meaning as it was.
 const FILLERS: [&str; 12] =

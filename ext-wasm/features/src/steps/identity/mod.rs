@@ -9,11 +9,10 @@ pub use judge::{Candidate, Doubt, Examined, Wanted};
 pub use search::{Pointed, Spot};
 use serde::Deserialize;
 pub use sighting::{Scene, Sighting};
-use tabroost_base::text::{collapse, words};
+use tabroost_base::text::{collapse, has_words, words};
 use tabroost_page::snapshot::{Surroundings, is_plain};
 
 use super::action::{Locators, Target};
-use super::wording::has_words;
 
 const MOST_ROW_TEXTS: usize = 3;
 const TIME_WORDS: [&str; 5] = ["ago", "just now", "today", "yesterday", "now"];
