@@ -86,18 +86,16 @@ pub async fn navigate<'a>(action: &'a Action<'a>, mut to: Destination) -> Result
         cx.enforce_site_rules().await;
         cx.tab.take_blocked_navigation();
         let settled = load(action, &to).boxed_local().await;
-        let Some((refusal, blocked_navigation)) = cx
-            .tab
-            .take_blocked_navigation()
-            .and_then(|blocked_navigation| Some((blocked_navigation.refusal()?, blocked_navigation)))
+        let Some((refusal, blocked)) =
+            cx.tab.take_blocked_navigation().and_then(|blocked| Some((blocked.refusal()?, blocked)))
         else {
             return settled;
         };
         // A redirect to a site that the person has to be asked about goes on from there.
-        if !blocked_navigation.is_get || site_rules.access(&blocked_navigation.url) != Access::Unapproved {
+        if !blocked.is_get || site_rules.access(&blocked.url) != Access::Unapproved {
             return Err(refusal);
         }
-        to = Destination::Address(blocked_navigation.url);
+        to = Destination::Address(blocked.url);
     }
 }
 

@@ -71,12 +71,9 @@ async fn save_by_hops(cx: &TabCx, mut url: Url, mut headers: HeaderList, filenam
     for _ in 0..MOST_HOPS {
         let (own, _close) = tab_at(cx, &url).await?;
         let saved = save(&own, &url, &headers, filename.clone()).await;
-        let blocked_navigation =
-            own.tab.take_blocked_navigation().and_then(|blocked_navigation| Url::parse(&blocked_navigation.url).ok());
-        match blocked_navigation
-            .filter(|blocked_navigation| saved.is_err() && blocked_navigation.origin() != url.origin())
-        {
-            Some(blocked_navigation) => (url, headers) = (blocked_navigation, Vec::new()),
+        let blocked = own.tab.take_blocked_navigation().and_then(|blocked| Url::parse(&blocked.url).ok());
+        match blocked.filter(|blocked| saved.is_err() && blocked.origin() != url.origin()) {
+            Some(blocked) => (url, headers) = (blocked, Vec::new()),
             None => return saved,
         }
     }

@@ -70,7 +70,7 @@ impl Handle for ReplayRequest {
             return Err(cx
                 .tab
                 .take_blocked_navigation()
-                .and_then(|blocked_navigation| blocked_navigation.refusal())
+                .and_then(|blocked| blocked.refusal())
                 .unwrap_or_else(|| unreachable(&url, reason)));
         }
         // A page is not shown a redirect that it did not follow.

@@ -64,7 +64,7 @@ fn after(cx: &TabCx, from: &str, closed: Option<Problem>, result: Result<Output>
     if !cx.tab.has_site_rules() || cx.spec.effect == Effect::Read {
         return result;
     }
-    match (cx.tab.take_blocked_navigation().and_then(|blocked_navigation| blocked_navigation.refusal()), closed) {
+    match (cx.tab.take_blocked_navigation().and_then(|blocked| blocked.refusal()), closed) {
         (Some(refusal), _) if result.is_ok() => ran("but the page that it leads to was not loaded", refusal),
         (_, Some(refusal)) => ran("and the tab that it opened was closed", refusal),
         _ => result,
