@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tabroost_act::background_tab;
+use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::request::tab_at;
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_cdp::fetch::RequestPaused;
-use tabroost_page::snapshot::Item;
 use tabroost_page::tab::ReadOptions;
 use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::commands::crawl::StartCrawl;
@@ -167,7 +167,7 @@ impl Visitor {
         if content["has_more"] == true {
             gaps.push(crate::content::read::gap("content", "Only the first 200,000 characters were kept."));
         }
-        let asks_for_password = page.root.first(&Item::is_password).is_some();
+        let asks_for_password = LoginSigns::of(&page.root.children).has_password_field;
         let [url, title, markdown] = ["url", "title", "content"].map(|field| content.text(field).to_owned());
         Ok(Page { url, title, markdown, gaps, links, asks_for_password })
     }

@@ -1,6 +1,7 @@
 //! Whether what was loaded is the page at all. If it is not, that is no change.
 
 use serde::{Deserialize, Serialize};
+use tabroost_act::login_wall::is_login_address;
 
 use super::content;
 
@@ -28,29 +29,6 @@ pub struct Signs {
     /// The watched content is a placeholder.
     pub is_loading: bool,
     pub region_is_missing: bool,
-}
-
-const LOGIN_PATHS: [&str; 10] =
-    ["login", "log-in", "log_in", "signin", "sign-in", "sign_in", "logon", "sso", "authorize", "auth"];
-const LOGIN_PHRASES: [&str; 8] = [
-    "please log in",
-    "please sign in",
-    "log in to",
-    "sign in to",
-    "session has expired",
-    "session expired",
-    "been logged out",
-    "been signed out",
-];
-
-fn is_login_address(url: &str) -> bool {
-    let place = url.split(['?', '#']).next().unwrap_or_default().to_lowercase();
-    place.split(['/', '.']).any(|part| LOGIN_PATHS.contains(&part))
-}
-
-pub fn asks_to_log_in(page: &[String]) -> bool {
-    page.len() <= 15
-        && content::words(page).any(|words| LOGIN_PHRASES.iter().any(|phrase| words.to_lowercase().contains(phrase)))
 }
 
 pub fn is_placeholder(lines: &[String]) -> bool {

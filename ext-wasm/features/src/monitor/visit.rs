@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::json;
 use tabroost_act::condition::look;
 use tabroost_act::locate::Purpose;
+use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::settle::Action;
 use tabroost_act::{background_tab, locate, navigation};
 use tabroost_base::json::Fields;
@@ -191,7 +192,7 @@ async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
         _ => false,
     };
     let whole = content::lines(&page.root.children, &[]);
-    let has_password_field = page.root.first(&Item::is_password).is_some();
+    let login = LoginSigns::of(&page.root.children);
     for selector in settings.ignored_selectors() {
         for element in matches(cx, &page, "ignore", selector).await? {
             element.document.mirror.borrow_mut().leave_out(element.id);
@@ -213,8 +214,8 @@ async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
         url: tabroost_privacy::redact::text(page.url()).into_owned(),
         title: page.title().to_owned(),
         // A login box beside the region that is watched is no wall.
-        has_password_field: has_password_field && (settings.selector.is_none() || region_is_missing),
-        asks_to_log_in: health::asks_to_log_in(&whole) && (settings.selector.is_none() || region_is_missing),
+        has_password_field: login.has_password_field && (settings.selector.is_none() || region_is_missing),
+        asks_to_log_in: login.asks_to_log_in && (settings.selector.is_none() || region_is_missing),
         is_blank: whole.is_empty(),
         is_loading: health::is_placeholder(&lines),
         region_is_missing,
