@@ -3,7 +3,7 @@ use tabroost_act::condition::phrases::{fits, resembles, states};
 use tabroost_base::text::snake_case;
 use tabroost_features::routine::{Demonstration, Routine, compile};
 use tabroost_features::steps::template::{Values, fill, literal};
-use tabroost_features::steps::wording::is_analytics;
+use tabroost_features::tracking::is_analytics;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::random;

@@ -54,10 +54,7 @@ pub fn plain_name(name: &str) -> String {
 
 /// The relay speaks of a file's `name`, which commands call `filename`.
 pub fn as_filename(problem: Problem) -> Problem {
-    match problem.message.strip_prefix("`name` ") {
-        Some(complaint) => Problem::invalid("filename", complaint),
-        None => problem,
-    }
+    problem.with_field_renamed("name", "filename")
 }
 
 /// `summary` with the file's place, shown with a link to it.

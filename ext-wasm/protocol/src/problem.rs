@@ -100,6 +100,15 @@ impl Problem {
         Self::new(Code::InvalidParam, format!("`{field}` {complaint}")).with("field", field)
     }
 
+    /// For an [`invalid`](Self::invalid) argument that the caller knows by another name.
+    pub fn with_field_renamed(mut self, from: &str, to: &str) -> Self {
+        if self.detail("field").is_none_or(|field| field != from) {
+            return self;
+        }
+        self.message = self.message.replacen(from, to, 1);
+        self.with("field", to)
+    }
+
     pub fn internal(cause: impl fmt::Display) -> Self {
         Self::new(Code::InternalError, format!("{cause}. This is a fault in tabroost; try the call again."))
     }

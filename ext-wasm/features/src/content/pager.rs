@@ -6,7 +6,7 @@ use super::Node;
 use super::grid::is_table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+pub enum Kind {
     More,
     NextPage,
     /// It could as well be a wizard's or a carousel's.
@@ -15,7 +15,8 @@ enum Kind {
 
 const ROW_WORDS: &str = "rows results items entries records products posts orders";
 
-fn kind_of(label: &str) -> Option<Kind> {
+/// What a control with this label brings, in the languages that we know.
+pub fn kind_of(label: &str) -> Option<Kind> {
     let label = label.to_lowercase();
     let words: Vec<_> = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let is_rows = |word: &str| ROW_WORDS.split(' ').any(|noun| noun == word);
@@ -27,7 +28,7 @@ fn kind_of(label: &str) -> Option<Kind> {
             Some(Kind::NextPage)
         }
         ["next" | "older", noun] if is_rows(noun) => Some(Kind::NextPage),
-        ["next" | "older" | "weiter" | "suivant" | "siguiente" | "次へ"] => Some(Kind::Next),
+        ["go", "to", "next"] | ["next" | "older" | "weiter" | "suivant" | "siguiente" | "次へ"] => Some(Kind::Next),
         [] if ["›", ">", "→", "❯", "»"].contains(&label.trim()) => Some(Kind::Next),
         _ => None,
     }

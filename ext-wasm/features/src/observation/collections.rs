@@ -11,6 +11,7 @@ use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 
 use super::reference;
+use crate::content::pager;
 
 const FEWEST: usize = 2;
 const MOST: usize = 30;
@@ -87,26 +88,16 @@ fn by_likeness(page: &Page) -> Vec<Collection> {
     found
 }
 
-/// `Some(true)` for "load more", and `Some(false)` for "next". This only informs, so it is laxer than `content::pager`,
-/// which clicks what it finds.
+/// `Some(true)` for "load more", and `Some(false)` for "next". This only informs, so it also takes a label that goes on,
+/// which the pager would not dare to click.
 fn loads_more(control: &Item) -> Option<bool> {
-    let name = words(&control.name);
-    let starts =
-        |phrases: &[&str]| phrases.iter().any(|phrase| name == *phrase || name.starts_with(&format!("{phrase} ")));
-    match () {
-        () if !control.is_usable() || control.flags.has(Flags::DISABLED) => None,
-        () if starts(&["load more", "show more", "see more", "view more", "more results", "mehr laden"])
-            || name == "more" =>
-        {
-            Some(true)
-        }
-        () if starts(&["next", "older", "go to next", "weiter", "suivant", "siguiente"])
-            || matches!(control.name.as_str(), ">" | "›" | "»" | "→") =>
-        {
-            Some(false)
-        }
-        () => None,
+    if !control.is_usable() || control.flags.has(Flags::DISABLED) {
+        return None;
     }
+    let name = words(&control.name);
+    let starts = name.match_indices(' ').take(3).map(|(end, _)| &name[..end]);
+    let kind = [control.name.as_str()].into_iter().chain(starts).find_map(pager::kind_of);
+    kind.map(|kind| kind == pager::Kind::More).or((name == "more").then_some(true))
 }
 
 /// The largest, with what the page says of their size.

@@ -22,8 +22,9 @@ use super::locate::{PATIENCE_MS, SLOW_MS};
 use crate::recording::run::is_write;
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
-use crate::steps::wording::{PageText, complains, is_analytics};
+use crate::steps::wording::{PageText, complains};
 use crate::steps::{template, wording};
+use crate::tracking::is_analytics;
 
 /// A page that changed more than this has new content, in which any word may occur.
 const FEW_TEXTS: usize = 6;

@@ -7,7 +7,8 @@ use tabroost_privacy::redact::REDACTED;
 use super::{Expect, Param};
 use crate::recording::run::{Effects, is_write};
 use crate::steps::template;
-use crate::steps::wording::{complains, is_analytics};
+use crate::steps::wording::complains;
+use crate::tracking::is_analytics;
 
 /// The demonstrated values that a page may echo, each with its parameter's name, the longest first.
 #[derive(Default)]

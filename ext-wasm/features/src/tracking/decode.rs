@@ -41,6 +41,23 @@ pub fn vendor_of(url: &Url) -> Option<Vendor> {
     }
 }
 
+/// Hosts that only take in measurements. Their makers' dashboards, on which a routine may work, are on others.
+const ANALYTICS: &str = "google-analytics.com googletagmanager.com doubleclick.net api.segment.io api.mixpanel.com \
+    api-js.mixpanel.com api-eu.mixpanel.com api.amplitude.com api2.amplitude.com api.eu.amplitude.com ingest.sentry.io \
+    ingest.us.sentry.io ingest.de.sentry.io hotjar.io in.hotjar.com clarity.ms browser-intake-datadoghq.com \
+    browser-intake-datadoghq.eu nr-data.net i.posthog.com";
+
+/// By its host or its format. A path proves nothing: `/collect` may take a payment.
+pub fn is_analytics(url: &str) -> bool {
+    let Ok(url) = Url::parse(url) else { return false };
+    let host = format!(".{}", url.host_str().unwrap_or_default());
+    let has = |key: &str, start: &str| url.query_pairs().any(|(name, value)| name == key && value.starts_with(start));
+    ANALYTICS.split(' ').any(|domain| host.ends_with(&format!(".{domain}")))
+        || vendor_of(&url).is_some_and(|vendor| vendor != Vendor::Ga4)
+        // A site may pass Google's hits on by itself.
+        || (has("v", "2") && has("tid", "G-"))
+}
+
 pub fn is_beacon_like(url: &Url) -> bool {
     const STEPS: [&str; 8] = ["collect", "pixel", "beacon", "track", "tracking", "analytics", "telemetry", "tr"];
     url.path().split('/').any(|step| STEPS.contains(&step.trim_end_matches(".gif")))

@@ -4,7 +4,7 @@ mod decode;
 mod rules;
 mod vendors;
 
-pub use decode::{Beacon, is_beacon_like, vendor_of};
+pub use decode::{Beacon, is_analytics, is_beacon_like, vendor_of};
 pub use rules::validate;
 use serde_json::{Map, Value, json};
 pub use vendors::Vendor;

@@ -15,7 +15,7 @@ use tabroost_page::tab::Tab;
 use super::{ActiveRecording, events};
 use crate::recording::run::{Body, Caused, Log, Part, Request};
 use crate::steps::action::Action;
-use crate::steps::wording::is_analytics;
+use crate::tracking::is_analytics;
 
 const MOST_LOGS: usize = 1000;
 const MOST_BODIES: usize = 100;
