@@ -11,7 +11,6 @@ pub mod locate;
 pub mod login_wall;
 pub mod navigation;
 pub mod outcome;
-pub mod own_tab;
 pub mod request;
 pub mod screen_mask;
 pub mod screenshot;

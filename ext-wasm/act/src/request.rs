@@ -1,7 +1,6 @@
 //! Requests that we make in a page's name.
 
 use serde_json::json;
-use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_cdp::network;
@@ -11,6 +10,7 @@ use tabroost_protocol::args::Arg;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
+use crate::background_tab::BackgroundTab;
 use crate::navigation;
 use crate::settle::Action;
 
@@ -32,15 +32,10 @@ pub fn unreachable(url: &Url, reason: &str) -> Problem {
 
 /// A hidden tab with an empty page of the origin of `url`, which closes when the second value is dropped. A request from
 /// there has all of that site's cookies, and no page's security policy stands in its way.
-pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() + use<>>)> {
+pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, BackgroundTab)> {
     cx.admit_site(url.as_str()).await?;
-    let (env, id) = (cx.env.clone(), cx.browser().open_hidden_tab().await?);
-    env.scratch.set_open(id, true);
-    let close = Finally(move || {
-        env.browser.close_tabs(&[id], false);
-        env.scratch.set_open(id, false);
-    });
-    let (own, page) = (cx.in_tab(id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
+    let tab = BackgroundTab::hidden(cx).await?;
+    let (own, page) = (cx.in_tab(tab.id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
     let empty =
         json!([{ "urlPattern": page, "action": "mock", "mockResponse": { "body": "<link rel=icon href=data:,>" } }]);
     let mut rules = Rules::default();
@@ -50,5 +45,5 @@ pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, Finally<impl FnMut() +
     let mocking = own.tab.requesting(&page);
     navigation::open(&Action::new(&own), &page).await?;
     drop(mocking);
-    Ok((own, close))
+    Ok((own, tab))
 }

@@ -12,5 +12,4 @@ pub mod owned_tabs;
 pub mod pipe;
 pub mod popups;
 pub mod profile;
-pub mod scratch;
 pub mod stored_rules;

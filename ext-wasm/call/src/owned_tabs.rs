@@ -1,4 +1,4 @@
-//! The tabs that we opened for clients, which are closed after them. Any that the person takes up are theirs.
+//! The one list of the tabs that we opened, which are closed after their work. Any that the person takes up are theirs.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -23,6 +23,8 @@ struct OwnedTab {
     owner: String,
     /// The client asked for the person to see it.
     is_shown: bool,
+    /// No client knows of it, and its work ends with the worker.
+    is_hidden: bool,
     /// When we last did something that may have brought it to the front.
     raised_at: f64,
     abandoned_at: Option<f64>,
@@ -48,6 +50,9 @@ impl OwnedTabs {
             closed_front: Cell::default(),
             coming: RefCell::default(),
         };
+        let hidden: Vec<_> = opened.tabs.borrow().iter().filter(|(_, it)| it.is_hidden).map(|(id, _)| *id).collect();
+        opened.browser.close_tabs(&hidden, false);
+        hidden.into_iter().for_each(|id| opened.forget(id));
         // The replays of an earlier run of the worker ended with it.
         opened.abandon(BACKGROUND);
         opened
@@ -64,13 +69,14 @@ impl OwnedTabs {
         self.edit(self.has(tab), |tabs| tabs.get_mut(&tab).map_or((), edit));
     }
 
+    /// Whether we opened it for a client.
     pub fn has(&self, tab: TabId) -> bool {
-        self.tabs.borrow().contains_key(&tab)
+        self.tabs.borrow().get(&tab).is_some_and(|entry| !entry.is_hidden)
     }
 
     /// Holds a place for another tab of the owner's until it is dropped.
     pub fn reserve(&self, owner: &str, most: usize) -> Result<Finally<impl FnMut()>> {
-        let open = self.tabs.borrow().values().filter(|entry| entry.owner == owner).count();
+        let open = self.tabs.borrow().values().filter(|entry| entry.owner == owner && !entry.is_hidden).count();
         if open + self.coming.borrow().iter().filter(|other| *other == owner).count() >= most {
             let message = format!("This client has opened {most} tabs, which is its limit. Close one with close_tab.");
             return Err(Problem::new(Code::LimitExceeded, message));
@@ -83,7 +89,16 @@ impl OwnedTabs {
     }
 
     pub fn note(&self, tab: TabId, owner: &str, is_shown: bool) {
-        let entry = OwnedTab { owner: owner.to_owned(), is_shown, raised_at: self.ports.now(), abandoned_at: None };
+        self.add(tab, owner, is_shown, false);
+    }
+
+    pub fn note_hidden(&self, tab: TabId, owner: &str) {
+        self.add(tab, owner, false, true);
+    }
+
+    fn add(&self, tab: TabId, owner: &str, is_shown: bool, is_hidden: bool) {
+        let (owner, raised_at) = (owner.to_owned(), self.ports.now());
+        let entry = OwnedTab { owner, is_shown, is_hidden, raised_at, abandoned_at: None };
         self.edit(true, |tabs| drop(tabs.insert(tab, entry)));
     }
 
@@ -101,11 +116,12 @@ impl OwnedTabs {
 
     /// It is the person's from now on, or gone.
     pub fn forget(&self, tab: TabId) {
-        self.edit(self.has(tab), |tabs| drop(tabs.remove(&tab)));
+        let is_listed = self.tabs.borrow().contains_key(&tab);
+        self.edit(is_listed, |tabs| drop(tabs.remove(&tab)));
     }
 
     pub fn on_activated(&self, tab: TabId) {
-        let is_unexpected = |entry: &OwnedTab| self.ports.now() > entry.raised_at + RAISE_MS;
+        let is_unexpected = |entry: &OwnedTab| !entry.is_hidden && self.ports.now() > entry.raised_at + RAISE_MS;
         if !self.closed_front.take() && self.tabs.borrow().get(&tab).is_some_and(is_unexpected) {
             self.forget(tab);
         }

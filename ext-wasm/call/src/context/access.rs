@@ -55,6 +55,12 @@ impl Caller {
         Ok(tabs)
     }
 
+    /// The address of the current tab, if that is a web page.
+    pub async fn current_url(&self) -> Option<String> {
+        let info = self.tab_info(self.client().current_tab()?).await.ok()?;
+        info.is_web().then_some(info.url)
+    }
+
     pub async fn tab_info(&self, id: TabId) -> Result<TabInfo> {
         let mut tab = self.browser().tab_info(id).await?;
         self.check_not_denied(&tab.url)?;

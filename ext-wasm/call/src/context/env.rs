@@ -23,7 +23,6 @@ use crate::clients::Clients;
 use crate::owned_tabs::OwnedTabs;
 use crate::popups::Popups;
 use crate::profile;
-use crate::scratch::Scratch;
 use crate::stored_rules::StoredRules;
 
 /// Runs a command with all of its checks. Through this, a layer below the dispatcher runs commands.
@@ -38,7 +37,6 @@ pub struct Env {
     pub tabs: Rc<Tabs>,
     pub clients: Clients,
     pub owned_tabs: Rc<OwnedTabs>,
-    pub scratch: Scratch,
     pub popups: Rc<Popups>,
     pub stored_rules: StoredRules,
     pub approvals: Approvals,
@@ -73,7 +71,6 @@ impl Env {
         let owned_tabs = Rc::new(OwnedTabs::restore(ports.clone(), &remembered));
         let env = Self {
             clients: Clients::restore(ports.clone(), vault.clone(), &remembered),
-            scratch: Scratch::restore(ports.clone(), &remembered),
             popups: Popups::restore(ports.clone(), tabs.clone(), owned_tabs.clone(), &remembered),
             approvals: Approvals::restore(ports.clone(), &remembered),
             audit_log: Rc::new(AuditLog::new(ports.clone())),

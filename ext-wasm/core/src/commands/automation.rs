@@ -1,6 +1,6 @@
 use futures::FutureExt;
 use futures::future::join_all;
-use tabroost_act::own_tab::{OwnTab, current_url};
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::sync::Finally;
 use tabroost_call::context::Caller;
 use tabroost_features::acrawl::Flow;
@@ -62,7 +62,7 @@ async fn run_script(
     limits: ScriptLimits,
     url: Option<String>,
 ) -> Result<Output> {
-    let tab = OwnTab::open(&caller).await?;
+    let tab = BackgroundTab::open(&caller).await?;
     tab.go_to(url.as_deref()).await?;
     match script {
         Script::JavaScript(code) => {
@@ -105,7 +105,7 @@ impl HandleWith for RunScript {
             cx.settings().policy.check("save_script")?;
             saved_scripts::save(cx.ports(), "save_as", name, source).await?;
         }
-        let (caller, url) = (cx.caller.clone(), current_url(cx).await);
+        let (caller, url) = (cx.caller.clone(), cx.current_url().await);
         let work = |job| run_script(caller, sandbox.clone(), job, script, limits, url).boxed_local();
         let job = jobs.start(cx, Kind::Script, f64::from(limits.max_timeout_secs) * 1000.0, work)?;
         let nothing_yet = [("extracted_data", json!([])), ("yielded_data", json!([])), ("steps_executed", json!(0))];
@@ -142,7 +142,7 @@ impl HandleWith for WaitForJobs {
 }
 
 /// Records the goal's tab under the job's id, unless something else is being recorded.
-async fn record(tab: &OwnTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Option<Rc<ActiveRecording>>> {
+async fn record(tab: &BackgroundTab, recorder: &Rc<Recorder>, job: &Job) -> Result<Option<Rc<ActiveRecording>>> {
     let caller = &tab.caller;
     let _turn = recorder.turn.turn().await;
     if recorder.live().is_some() {
@@ -163,7 +163,7 @@ async fn run_goal(
     goal: Goal,
     save_as: Option<String>,
 ) -> Result<Output> {
-    let (url, tab) = (current_url(&caller).await, OwnTab::open(&caller).await?);
+    let (url, tab) = (caller.current_url().await, BackgroundTab::open(&caller).await?);
     let live = record(&tab, &recorder, &job).await?;
     let _unless_kept =
         Finally(|| recorder.live().filter(|live| live.id == job.id).iter().for_each(|live| live.discard()));

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, try_join_all};
 use serde_json::{Value, json};
-use tabroost_act::own_tab::{OwnTab, current_url};
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_protocol::commands::automation::ScriptLimits;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -72,7 +72,7 @@ impl Run<'_> {
         }
     }
 
-    async fn count(&self, tab: &OwnTab) -> Result<()> {
+    async fn count(&self, tab: &BackgroundTab) -> Result<()> {
         self.check(self.steps.get() < self.limits.max_steps, "max_steps", self.limits.max_steps)?;
         self.steps.update(|steps| steps + 1);
         self.job.so_far.borrow_mut().insert("steps_executed".to_owned(), self.steps.get().into());
@@ -89,7 +89,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn call(&self, tab: &OwnTab, tool: &str, input: Value) -> Result<Value> {
+    async fn call(&self, tab: &BackgroundTab, tool: &str, input: Value) -> Result<Value> {
         let seconds = self.limits.per_step_timeout_secs;
         let number = self.job.journal.borrow_mut().begin_action(tool.to_owned());
         let late = || {
@@ -110,7 +110,7 @@ impl Run<'_> {
 
     fn value<'a>(
         &'a self,
-        tab: &'a OwnTab,
+        tab: &'a BackgroundTab,
         expression: &'a Expression,
         variables: &'a Variables,
     ) -> LocalBoxFuture<'a, Result<Value>> {
@@ -141,7 +141,7 @@ impl Run<'_> {
     }
 
     /// A round of a loop that does nothing still counts, or it could go on for ever.
-    async fn round(&self, tab: &OwnTab, steps: &[Step], variables: &mut Variables) -> Result<()> {
+    async fn round(&self, tab: &BackgroundTab, steps: &[Step], variables: &mut Variables) -> Result<()> {
         let before = self.steps.get();
         self.all(tab, steps, variables).await?;
         if self.steps.get() == before { self.count(tab).await } else { Ok(()) }
@@ -149,7 +149,7 @@ impl Run<'_> {
 
     fn all<'a>(
         &'a self,
-        tab: &'a OwnTab,
+        tab: &'a BackgroundTab,
         steps: &'a [Step],
         variables: &'a mut Variables,
     ) -> LocalBoxFuture<'a, Result<()>> {
@@ -162,7 +162,7 @@ impl Run<'_> {
         .boxed_local()
     }
 
-    async fn one(&self, tab: &OwnTab, step: &Step, variables: &mut Variables) -> Result<()> {
+    async fn one(&self, tab: &BackgroundTab, step: &Step, variables: &mut Variables) -> Result<()> {
         if matches!(step, Step::Tool { .. } | Step::Assign(..) | Step::Collect(_) | Step::Yield(_)) {
             self.count(tab).await?;
         }
@@ -220,9 +220,9 @@ impl Run<'_> {
                 result?;
             }
             Step::Parallel(branches) => {
-                let (url, variables) = (current_url(&tab.caller).await, &*variables);
+                let (url, variables) = (tab.caller.current_url().await, &*variables);
                 let branch = async |steps: &Vec<Step>| {
-                    let own = OwnTab::open(&tab.caller).await?;
+                    let own = BackgroundTab::open(&tab.caller).await?;
                     own.go_to(url.as_deref()).await?;
                     self.all(&own, steps, &mut variables.clone()).await
                 };
@@ -234,7 +234,7 @@ impl Run<'_> {
 }
 
 /// What it collects and yields goes to the job as it comes.
-pub async fn run(tab: &OwnTab, job: &Job, flow: &Flow, limits: ScriptLimits) -> Result<()> {
+pub async fn run(tab: &BackgroundTab, job: &Job, flow: &Flow, limits: ScriptLimits) -> Result<()> {
     let (steps, bytes, is_over) = Default::default();
     Run { job, limits, steps, bytes, is_over }.all(tab, &flow.steps, &mut Variables::new()).await
 }

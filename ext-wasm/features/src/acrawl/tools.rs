@@ -1,7 +1,7 @@
 //! acrawl's page tools, as our commands.
 
 use serde_json::{Map, Value, json};
-use tabroost_act::own_tab::OwnTab;
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_page::tab::parse_ref;
@@ -43,7 +43,7 @@ pub fn check(tool: &str, path: &str) -> Result<()> {
     })
 }
 
-async fn send(tab: &OwnTab, command: &str, mut args: Value) -> Result<Value> {
+async fn send(tab: &BackgroundTab, command: &str, mut args: Value) -> Result<Value> {
     // A script keeps to its own tabs.
     args["tabId"] = tab.caller.current_tab()?.into();
     let output = tab.caller.call(command, args).await?;
@@ -57,7 +57,7 @@ fn interaction(mut done: Value) -> Value {
     done
 }
 
-async fn navigate(tab: &OwnTab, input: &Value, args: Value) -> Result<Value> {
+async fn navigate(tab: &BackgroundTab, input: &Value, args: Value) -> Result<Value> {
     let mut done = send(tab, "browser_navigate", args).await?;
     let (depth, format) =
         (input["content_depth"].as_str().unwrap_or("main"), input["format"].as_str().unwrap_or("fit_markdown"));
@@ -74,7 +74,7 @@ async fn navigate(tab: &OwnTab, input: &Value, args: Value) -> Result<Value> {
 }
 
 /// A key is a ref, a name, an id, CSS or a label.
-async fn field_for(tab: &OwnTab, key: &str, form: &str) -> Value {
+async fn field_for(tab: &BackgroundTab, key: &str, form: &str) -> Value {
     let quoted = Value::from(key);
     let by_attribute = format!("{form} :is(input,select,textarea):is([name={quoted}],[id={quoted}])");
     let is_css = key.contains(['#', '.', '[']) || matches!(key, "input" | "select" | "textarea");
@@ -90,7 +90,7 @@ async fn field_for(tab: &OwnTab, key: &str, form: &str) -> Value {
     if form.is_empty() { json!({ "label": key }) } else { json!({ "selector": form, "label": key }) }
 }
 
-async fn fill_form(tab: &OwnTab, input: &Value) -> Result<Value> {
+async fn fill_form(tab: &BackgroundTab, input: &Value) -> Result<Value> {
     let given =
         input["fields"].as_object().ok_or_else(|| Problem::invalid("fields", "must map fields to their values."))?;
     let mut fields = Vec::new();
@@ -120,7 +120,7 @@ async fn fill_form(tab: &OwnTab, input: &Value) -> Result<Value> {
     Ok(interaction(done))
 }
 
-async fn set_device(tab: &OwnTab, input: &Value) -> Result<Value> {
+async fn set_device(tab: &BackgroundTab, input: &Value) -> Result<Value> {
     if let Some(size) = input.get("viewport") {
         let args = json!({
             "width": size["width"], "height": size["height"], "deviceScaleFactor": input["deviceScaleFactor"],
@@ -134,7 +134,7 @@ async fn set_device(tab: &OwnTab, input: &Value) -> Result<Value> {
     Ok(json!({ "success": true }))
 }
 
-pub async fn call(tab: &OwnTab, tool: &str, input: Value) -> Result<Value> {
+pub async fn call(tab: &BackgroundTab, tool: &str, input: Value) -> Result<Value> {
     let Some((_, command, inputs)) = TOOLS.iter().find(|(name, ..)| *name == tool) else {
         return send(tab, tool, input).await;
     };

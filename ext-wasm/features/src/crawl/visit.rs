@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tabroost_act::background_tab;
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::request::tab_at;
 use tabroost_base::json::Fields;
@@ -51,7 +52,7 @@ pub struct Page {
 pub struct Visitor {
     pub cx: TabCx,
     pub pages: usize,
-    _close: Box<dyn std::any::Any>,
+    _tab: BackgroundTab,
 }
 
 impl TopResponse {
@@ -107,8 +108,8 @@ impl TopResponse {
 impl Visitor {
     pub async fn open(caller: &Caller, site: &Url) -> Result<Self> {
         caller.env.tabs.check_not_stopped()?;
-        let (cx, close) = tab_at(&Cx::new(caller.clone(), StartCrawl::SPEC, Some(PAGE_MS)), site).await?;
-        Ok(Self { cx, pages: 0, _close: Box::new(close) })
+        let (cx, _tab) = tab_at(&Cx::new(caller.clone(), StartCrawl::SPEC, Some(PAGE_MS)), site).await?;
+        Ok(Self { cx, pages: 0, _tab })
     }
 
     async fn call(&self, command: &str, mut args: Value) -> Result<Value> {

@@ -4,7 +4,7 @@ pub mod model;
 pub mod wire;
 
 use serde_json::{Value, json};
-use tabroost_act::own_tab::OwnTab;
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::json::Fields;
 use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::Caller;
@@ -97,7 +97,7 @@ fn finish_tool() -> Tool {
 
 impl Goal {
     /// The text for the model, and whether the call failed.
-    async fn obey(&self, tab: &OwnTab, job: &Job, call: &Call) -> (String, bool) {
+    async fn obey(&self, tab: &BackgroundTab, job: &Job, call: &Call) -> (String, bool) {
         let caller = &tab.caller;
         let work = async {
             let unknown = || {
@@ -139,7 +139,7 @@ impl Goal {
     }
 
     /// `url` is where the tab starts.
-    pub async fn pursue(&self, tab: &OwnTab, job: &Job, url: Option<&str>) -> Result<Ending> {
+    pub async fn pursue(&self, tab: &BackgroundTab, job: &Job, url: Option<&str>) -> Result<Ending> {
         let tool = |spec: &&'static Spec| Tool {
             name: spec.name,
             description: spec.description(),

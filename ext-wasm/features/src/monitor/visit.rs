@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::json;
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_act::condition::look;
 use tabroost_act::locate::Purpose;
 use tabroost_act::login_wall::LoginSigns;
@@ -11,7 +12,6 @@ use tabroost_act::{background_tab, locate, navigation};
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_cdp::network;
-use tabroost_chrome::debugger::TabId;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab;
 use tabroost_page::tab::Page;
@@ -42,9 +42,14 @@ pub struct Seen {
 
 pub struct Visit {
     caller: Caller,
+    tab: BackgroundTab,
+    _slot: Slot,
+}
+
+/// One of the places for a check's tab.
+struct Slot {
     monitors: Rc<Monitors>,
     began: f64,
-    tab: Option<TabId>,
 }
 
 impl Monitors {
@@ -54,14 +59,9 @@ impl Monitors {
     }
 }
 
-impl Drop for Visit {
+impl Drop for Slot {
     fn drop(&mut self) {
-        let (env, monitors) = (&self.caller.env, &self.monitors);
-        if let Some(tab) = self.tab {
-            env.browser.close_tabs(&[tab], false);
-            env.tabs.on_closed(tab);
-            env.scratch.set_open(tab, false);
-        }
+        let monitors = &self.monitors;
         let mut visits = monitors.visits.borrow_mut();
         if let Some(at) = visits.iter().position(|began| *began == self.began) {
             visits.remove(at);
@@ -76,11 +76,9 @@ impl Visit {
         while !monitors.has_room(env.ports.now()) {
             env.ports.within(500.0, monitors.visits_changed.next()).await;
         }
-        let mut visit = Self { caller, monitors: monitors.clone(), began: env.ports.now(), tab: None };
-        monitors.visits.borrow_mut().push(visit.began);
-        let tab = *visit.tab.insert(env.browser.open_hidden_tab().await?);
-        env.scratch.set_open(tab, true);
-        Ok(visit)
+        let slot = Slot { monitors: monitors.clone(), began: env.ports.now() };
+        monitors.visits.borrow_mut().push(slot.began);
+        Ok(Self { tab: BackgroundTab::hidden(&caller).await?, caller, _slot: slot })
     }
 
     /// With `lingers`, also waits for what the page's longer timers and slow requests bring.
@@ -92,8 +90,7 @@ impl Visit {
     }
 
     async fn see(&self, settings: &Settings, usual: Option<&Signs>, lingers: bool) -> Result<Seen> {
-        let tab = self.tab.ok_or_else(tabroost_chrome::debugger::tab_closed)?;
-        let cx = Cx::new(self.caller.clone(), MonitorPage::SPEC, Some(LOAD_MS)).in_tab(tab).await?;
+        let cx = Cx::new(self.caller.clone(), MonitorPage::SPEC, Some(LOAD_MS)).in_tab(self.tab.id).await?;
         cx.tab.session.post(network::SetCacheDisabled { cache_disabled: true });
         let has_arrived = match &settings.routine {
             Some(routine) => run_routine(&cx, routine, &settings.url).await?,

@@ -172,6 +172,7 @@ impl Replayer<'_> {
         let id = opener.ports.within(PATIENCE_MS, opener.changed.until(opened)).await;
         let id = id.ok_or_else(|| Problem::new(Code::NotFound, "The step was done, but opened no tab."))?;
         self.tabs.borrow_mut().push(id);
+        self.own_tab.iter().for_each(|own| own.include(id));
         Ok(())
     }
 }

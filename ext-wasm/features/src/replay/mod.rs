@@ -15,11 +15,10 @@ use std::rc::Rc;
 pub use running::Replays;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::json::is_default;
 use tabroost_base::store::Write;
-use tabroost_base::sync::Finally;
 use tabroost_call::context::Caller;
-use tabroost_cdp::page;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::{Code, Problem, Result};
@@ -116,6 +115,8 @@ struct Replayer<'a> {
     relocates: bool,
     /// By a step's `tab`.
     tabs: RefCell<Vec<TabId>>,
+    /// Unless the caller named the tab.
+    own_tab: Option<BackgroundTab>,
     /// Whether the current step has sent input.
     acted: Cell<bool>,
     window: verify::StepWindow,
@@ -128,8 +129,12 @@ fn failed_tabs(routine: &Routine) -> String {
     format!("failed:{}", routine.name)
 }
 
-/// The tabs in which a run starts, and whether they are its own to close.
-async fn starting_tabs(caller: &Caller, routine: &Routine, options: Options) -> Result<(Vec<TabId>, bool)> {
+/// The tabs in which a run starts, and what closes them if they are its own.
+async fn starting_tabs(
+    caller: &Caller,
+    routine: &Routine,
+    options: Options,
+) -> Result<(Vec<TabId>, Option<BackgroundTab>)> {
     let opens_page = matches!(routine.steps[options.from_step].action, Action::Navigate { .. });
     let mut left: (Vec<TabId>, bool) = Default::default();
     if options.from_step > 0 {
@@ -138,10 +143,16 @@ async fn starting_tabs(caller: &Caller, routine: &Routine, options: Options) -> 
             .unwrap_or_default();
     }
     match options.tab {
-        Some(tab) if left.0.contains(&tab) => Ok((left.0, false)),
-        Some(tab) => caller.browser().tab_info(tab).await.map(|_| (vec![tab], false)),
-        None if !left.0.is_empty() && caller.browser().tab_info(left.0[0]).await.is_ok() => Ok(left),
-        None if opens_page || options.from_step == 0 => Ok((vec![caller.open_tab("about:blank", false).await?], true)),
+        Some(tab) if left.0.contains(&tab) => Ok((left.0, None)),
+        Some(tab) => caller.browser().tab_info(tab).await.map(|_| (vec![tab], None)),
+        None if !left.0.is_empty() && caller.browser().tab_info(left.0[0]).await.is_ok() => {
+            let own = left.1.then(|| BackgroundTab::take_over(caller, left.0[0]));
+            own.iter().for_each(|own| left.0.iter().for_each(|id| own.include(*id)));
+            Ok((left.0, own))
+        }
+        None if opens_page || options.from_step == 0 => {
+            BackgroundTab::open(caller).await.map(|own| (vec![own.id], Some(own)))
+        }
         None => Err(Problem::invalid(
             "tabId",
             "is required with `fromStep`, as no failed run of this routine has left its tab open.",
@@ -162,35 +173,28 @@ pub async fn run(
     }
     let (ports, started, _keep_alive) = (caller.ports(), caller.now(), caller.env.keep_alive());
     let _running = replays.enter(&routine.name);
-    let (tabs, are_own) = starting_tabs(caller, routine, options).await?;
+    let (tabs, own_tab) = starting_tabs(caller, routine, options).await?;
     let (acted, window, outputs, locators) = Default::default();
-    let replayer = Replayer {
+    let mut replayer = Replayer {
         caller,
         routine,
         values,
         defaults: routine.defaults(),
         relocates: options.relocates,
         tabs: RefCell::new(tabs),
+        own_tab,
         acted,
         window,
         outputs,
         locators,
     };
-    let closes = Cell::new(are_own);
-    let _tidy = Finally(|| {
-        for tab in replayer.tabs.borrow().iter().filter(|_| closes.get()) {
-            // A page that is in the way of closing, by asking to stay, would ask the person.
-            tabroost_chrome::debugger::Session::of_tab(ports.chrome.clone(), *tab)
-                .post(page::HandleJavaScriptDialog { accept: false, prompt_text: None });
-            caller.browser().close_tabs(&[*tab], false);
-        }
-    });
-
     let mut outcome = replayer.play(options.from_step).await;
+    let are_own = replayer.own_tab.is_some();
     let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
-    closes.set(are_own && !keeps);
-    outcome.tab_id = outcome.tab_id.filter(|_| !closes.get());
-    let is_resumable = outcome.failure.is_some() && !closes.get();
+    replayer.own_tab.take_if(|_| keeps).into_iter().for_each(BackgroundTab::keep);
+    let stays_open = replayer.own_tab.is_none();
+    outcome.tab_id = outcome.tab_id.filter(|_| stays_open);
+    let is_resumable = outcome.failure.is_some() && stays_open;
     ports.remember(
         &failed_tabs(routine),
         if is_resumable { json!([*replayer.tabs.borrow(), are_own]) } else { Value::Null },
