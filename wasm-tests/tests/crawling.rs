@@ -56,6 +56,12 @@ fn a_damaged_sitemap_gives_the_entries_that_are_whole() {
         assert!(Robots::parse(&format!("User-agent: *\nAllow: /%{noise}")).group_for("a").allows(&url("/a")), "{seed}");
     }
     assert_eq!(sitemap::parse("http://s/a\nhttp://s/b\n").unwrap().urls.len(), 2);
+    let careless = sitemap::parse(
+        "<urlset><url><loc>http://s/?a=1&b=2;c&d</loc><url><loc>http://s/b</url><loc>http://s/c</loc></urlset>",
+    )
+    .unwrap();
+    assert_eq!(careless.urls, ["http://s/?a=1&b=2;c&d", "http://s/c"]);
+    assert_eq!(careless.fault.unwrap(), "is malformed in 1 place");
     assert_eq!(sitemap::parse("<!doctype html><html>"), None);
 }
 

@@ -1,5 +1,9 @@
 //! Sitemaps as XML or as lines of text. A damaged one gives the entries that are whole, and its fault.
 
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::Event;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Sitemap {
     /// Its addresses are those of further sitemaps.
@@ -13,21 +17,6 @@ pub struct Sitemap {
 
 fn is_address(text: &str) -> bool {
     (text.starts_with("http://") || text.starts_with("https://")) && !text.contains(['<', '\n', '\r'])
-}
-
-fn unescaped(text: &str) -> String {
-    let mut parts = text.split('&');
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |plain, part| {
-        let entity = part.split_once(';').and_then(|(name, rest)| {
-            let named = [("amp", '&'), ("lt", '<'), ("gt", '>'), ("quot", '"'), ("apos", '\'')];
-            let number = name.strip_prefix("#x").map(|hex| (hex, 16)).or(name.strip_prefix('#').map(|it| (it, 10)));
-            let numbered = number.and_then(|(digits, radix)| char::from_u32(u32::from_str_radix(digits, radix).ok()?));
-            Some((named.iter().find(|entity| entity.0 == name).map(|entity| entity.1).or(numbered)?, rest))
-        });
-        let (c, rest) = entity.unwrap_or(('&', part));
-        plain + c.encode_utf8(&mut [0; 4]) + rest
-    })
 }
 
 /// `None` if it is no sitemap at all, as a site's catch-all page is not.
@@ -47,38 +36,50 @@ pub fn parse(text: &str) -> Option<Sitemap> {
 }
 
 /// Whether the root element is closed.
-fn read_xml(mut rest: &str, sitemap: &mut Sitemap, faults: &mut usize) -> Option<bool> {
+fn read_xml(text: &str, sitemap: &mut Sitemap, faults: &mut usize) -> Option<bool> {
+    let mut reader = Reader::from_str(text);
+    let config = reader.config_mut();
+    // Sites write bare ampersands, and one unclosed entry should not cost the others.
+    (config.allow_dangling_amp, config.check_end_names, config.allow_unmatched_ends) = (true, false, true);
     // The root's prefix, if it has one, tells a page's `loc` from an image's.
-    let (mut prefix, mut open, mut value) = (None, None, String::new());
-    while let Some((before, after)) = rest.split_once('<') {
-        if open.is_some() {
-            value += &unescaped(before);
-        }
-        let ending = [("!--", "-->"), ("![CDATA[", "]]>")].into_iter().find(|(start, _)| after.starts_with(start));
-        let Some((tag, after)) = after.split_once(ending.map_or(">", |ending| ending.1)) else { break };
-        rest = after;
-        if tag.starts_with(['!', '?']) {
-            value += tag.strip_prefix("![CDATA[").unwrap_or_default();
-            continue;
-        }
-        let (closes, name) =
-            (tag.starts_with('/'), tag.trim_matches('/').split_whitespace().next().unwrap_or_default());
-        let Some(prefix) = prefix else {
+    let (mut prefix, mut open, mut value) = (None::<String>, None, String::new());
+    while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof) {
+        let name = match &event {
+            Event::Start(tag) | Event::Empty(tag) => tag.name().as_ref().to_owned(),
+            Event::End(tag) => tag.name().as_ref().to_owned(),
+            content => {
+                match content {
+                    Event::Text(text) => value += text,
+                    Event::CData(text) => value += text,
+                    Event::GeneralRef(name) => {
+                        let written = format!("&{};", &**name);
+                        value += &unescape(&written).unwrap_or(written.as_str().into());
+                    }
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        let Some(prefix) = &prefix else {
             sitemap.is_index = name.ends_with("sitemapindex");
-            prefix = Some(name.strip_suffix("urlset").or(name.strip_suffix("sitemapindex"))?);
-            if tag.ends_with('/') {
+            prefix = Some(name.strip_suffix("urlset").or(name.strip_suffix("sitemapindex"))?.to_owned());
+            if matches!(event, Event::Empty(_)) {
                 return Some(true);
             }
             continue;
         };
-        match (open.take(), closes, name.strip_prefix(prefix).unwrap_or_default()) {
-            (Some("loc"), true, "loc") if is_address(value.trim()) => sitemap.urls.push(value.trim().to_owned()),
-            (Some("lastmod"), true, "lastmod") => _ = sitemap.lastmod.get_or_insert_with(|| value.trim().to_owned()),
-            (unclosed, closes, name) => {
+        match (open.take(), event, name.strip_prefix(prefix).unwrap_or_default()) {
+            (Some("loc"), Event::End(_), "loc") if is_address(value.trim()) => {
+                sitemap.urls.push(value.trim().to_owned())
+            }
+            (Some("lastmod"), Event::End(_), "lastmod") => {
+                _ = sitemap.lastmod.get_or_insert_with(|| value.trim().to_owned())
+            }
+            (unclosed, event, name) => {
                 *faults += usize::from(unclosed.is_some());
-                match name {
-                    "loc" | "lastmod" if !closes && !tag.ends_with('/') => open = Some(name),
-                    "urlset" | "sitemapindex" if closes => return Some(true),
+                match (event, name) {
+                    (Event::Start(_), _) => open = ["loc", "lastmod"].into_iter().find(|known| *known == name),
+                    (Event::End(_), "urlset" | "sitemapindex") => return Some(true),
                     _ => {}
                 }
             }
