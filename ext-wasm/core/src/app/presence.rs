@@ -56,7 +56,9 @@ impl App {
         if self.env.clients.all().is_empty() {
             self.env.tabs.release_unused(now - GRACE_MS);
         }
-        self.env.owned_tabs.close_abandoned(|tab| self.env.tabs.get(tab).is_some()).await;
+        // An event alone attaches a tab that an earlier run of the worker had.
+        let is_in_use = |id| self.env.tabs.get(id).is_some_and(|tab| !tab.holders().is_empty());
+        self.env.owned_tabs.close_abandoned(is_in_use).await;
         self.env.popups.refresh();
         self.release_idle_tabs().await;
         tabroost_features::evidence::ledger::sweep(&self.env).await;
