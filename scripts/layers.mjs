@@ -6,7 +6,7 @@ import { dirname, join, relative } from 'node:path';
 
 /** Lowest first. A crate may use only those before it in its list. */
 const STACKS = [
-  ['protocol', 'base', 'privacy', 'cdp', 'chrome', 'page', 'call', 'act', 'features', 'core', 'ext'],
+  ['protocol', 'base', 'privacy', 'cdp', 'chrome', 'page', 'call', 'act', 'features', 'core', 'fakes', 'ext'],
   ['protocol', 'cdp', 'bridge', 'tabroost'],
 ].map((stack) => stack.map((name) => (name === 'tabroost' ? name : `tabroost-${name}`)));
 /** Logic that reaches a runtime or a browser by itself cannot be tested on the fakes. */
