@@ -15,9 +15,7 @@ export function isSecret(field: Element): boolean {
   const secret =
     (field instanceof HTMLInputElement && field.type === 'password') ||
     /-password\b|cc-csc/.test(field.getAttribute('autocomplete') ?? '') ||
-    (field instanceof HTMLInputElement &&
-      field.type === 'text' &&
-      UNREAD_FIELD.test(field.name)) ||
+    (field instanceof HTMLInputElement && field.type === 'text' && UNREAD_FIELD.test(field.name)) ||
     (!veiled.size && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')));
   if (secret) oncePasswords.add(field);
   return secret;
