@@ -163,6 +163,10 @@ impl Tab {
                 let id = &args[0]["id"];
                 json!({ "visible": true, "enabled": true, "point": [id, id], "viewport": [1000, 1000] })
             }
+            "examine" => {
+                let facts = |id| json!({ "icon": "", "visible": true, "ordinal": id });
+                json!([args[0].as_array().into_iter().flatten().map(facts).collect::<Vec<_>>(), {}])
+            }
             "landing" => json!({ "landed": true }),
             "optsOut" => false.into(),
             "end" => self.document.borrow_mut().requests.clear().into(),
