@@ -66,7 +66,7 @@ impl Handle for ExportReport {
             if is_html { (".html", "text/html", Block::html) } else { (".md", "text/markdown", Block::markdown) };
         let name = artifact::name(cx, self.filename, "reports", ending);
         let mut blocks = report::blocks(&self.title, &iso(cx.now()), &findings, &gaps);
-        blocks.extend((!pictures.is_empty()).then(|| Block::ScrollDirection(2, "Screenshots".to_owned())));
+        blocks.extend((!pictures.is_empty()).then(|| Block::Heading(2, "Screenshots".to_owned())));
         let mut file = File::new(cx, Some(name.clone()), "", "");
         file.write(Contents::Text(if is_html { report::html_head(&self.title) } else { String::new() })).await?;
         for part in blocks.chunks(300) {

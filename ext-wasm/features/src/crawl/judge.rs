@@ -46,7 +46,7 @@ pub struct Link {
 pub enum Place {
     #[default]
     Text,
-    ScrollDirection,
+    Heading,
     /// A navigation, tabs or a pager.
     Menu,
     /// With other short links or buttons, at the end of a row or in a toolbar.
@@ -111,7 +111,7 @@ impl<'a> Judge<'a> {
         }
         let is_title = |link: &Link, url: &Url| {
             let is_own = !link.label.is_empty() && !judge.is_repeated(link, url);
-            !link.is_button && (link.place == Place::ScrollDirection || is_own && !is_short(&words(&link.label)))
+            !link.is_button && (link.place == Place::Heading || is_own && !is_short(&words(&link.label)))
         };
         let titled = links.iter().filter(|(link, url)| is_title(link, url)).map(|(_, url)| url.as_str()).collect();
         let is_named = |(link, url): &&(&Link, Url)| !link.label.is_empty() && !judge.is_repeated(link, url);
@@ -153,8 +153,7 @@ impl<'a> Judge<'a> {
     pub fn doubt(&self, link: &Link, url: &Url) -> Option<&'static str> {
         let label = words(&link.label);
         let says_so = ends_or_destroys(&label)
-            || link.place != Place::ScrollDirection
-                && (Meaning::Ends.begins(&label) || Meaning::Destroys.begins(&label))
+            || link.place != Place::Heading && (Meaning::Ends.begins(&label) || Meaning::Destroys.begins(&label))
             || link.names.split_whitespace().any(|name| ends_or_destroys(&words(name)));
         match () {
             () if link.acts => Some(BY_MARKUP),

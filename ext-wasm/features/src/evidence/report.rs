@@ -14,7 +14,7 @@ h2{margin-top:2rem;border-bottom:1px solid #ccc}h3+p{color:#555}img{max-width:10
 "#;
 
 pub enum Block {
-    ScrollDirection(usize, String),
+    Heading(usize, String),
     Text(String),
     List(Vec<String>),
     Picture { caption: String, source: String },
@@ -24,8 +24,8 @@ pub enum Block {
 pub fn blocks(title: &str, written_at: &str, findings: &[Value], gaps: &[(String, Gap)]) -> Vec<Block> {
     let totals =
         format!("{} and {}, as of {written_at}.", counted(findings.len(), "finding"), counted(gaps.len(), "gap"));
-    let mut blocks = vec![Block::ScrollDirection(1, title.to_owned()), Block::Text(totals)];
-    blocks.extend((!findings.is_empty()).then(|| Block::ScrollDirection(2, "Findings and evidence".to_owned())));
+    let mut blocks = vec![Block::Heading(1, title.to_owned()), Block::Text(totals)];
+    blocks.extend((!findings.is_empty()).then(|| Block::Heading(2, "Findings and evidence".to_owned())));
     for (at, finding) in findings.iter().enumerate() {
         let mut about = format!("Confidence: {}", finding.text("confidence"));
         finding["cappedBy"].as_str().inspect(|gap| about += &format!(", lowered by a gap in {gap}"));
@@ -34,11 +34,11 @@ pub fn blocks(title: &str, written_at: &str, findings: &[Value], gaps: &[(String
         }
         let evidence = finding.list("evidence").iter().filter_map(Value::as_str).map(str::to_owned).collect();
         let claim = format!("{}. {}", at + 1, finding.text("claim"));
-        blocks.extend([Block::ScrollDirection(3, claim), Block::Text(about), Block::List(evidence)]);
+        blocks.extend([Block::Heading(3, claim), Block::Text(about), Block::List(evidence)]);
     }
     if !gaps.is_empty() {
         let line = |(url, gap): &(String, Gap)| format!("{} of {url}: {}", gap.dimension, gap.reason);
-        blocks.extend([Block::ScrollDirection(2, "Gaps".to_owned()), Block::List(gaps.iter().map(line).collect())]);
+        blocks.extend([Block::Heading(2, "Gaps".to_owned()), Block::List(gaps.iter().map(line).collect())]);
     }
     blocks
 }
@@ -60,7 +60,7 @@ fn in_markdown(text: &str) -> String {
 impl Block {
     pub fn html(&self) -> String {
         match self {
-            Self::ScrollDirection(level, text) => format!("<h{level}>{}</h{level}>\n", in_html(text)),
+            Self::Heading(level, text) => format!("<h{level}>{}</h{level}>\n", in_html(text)),
             Self::Text(text) => format!("<p>{}</p>\n", in_html(text)),
             Self::List(items) => {
                 items.iter().fold("<ul>\n".to_owned(), |list, item| list + "<li>" + &in_html(item) + "</li>\n")
@@ -74,7 +74,7 @@ impl Block {
 
     pub fn markdown(&self) -> String {
         match self {
-            Self::ScrollDirection(level, text) => format!("{} {}\n\n", "#".repeat(*level), in_markdown(text)),
+            Self::Heading(level, text) => format!("{} {}\n\n", "#".repeat(*level), in_markdown(text)),
             Self::Text(text) => in_markdown(text) + "\n\n",
             Self::List(items) => {
                 items.iter().fold(String::new(), |list, item| list + "- " + &in_markdown(item) + "\n") + "\n"
