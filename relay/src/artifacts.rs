@@ -2,22 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Serialize;
 use tabroost_bridge::paths::create_private_dir;
-use tabroost_protocol::host_request::{Artifact, Contents};
+use tabroost_protocol::host_request::{Artifact, Contents, SavedFile};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::home::write_file;
-
-#[derive(Serialize)]
-pub struct SavedFile {
-    pub path: PathBuf,
-    /// The size of the whole file, also after an append.
-    pub bytes: u64,
-}
 
 pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }: Artifact) -> Result<SavedFile> {
     let folder = Path::new(&folder);
@@ -47,7 +39,7 @@ pub fn save(Artifact { folder, name, contents, append, max_bytes, policy_file }:
     }
     let written = if append { append_to(&path, &data).map_err(Into::into) } else { write_file(&path, &data, 0o600) };
     written.map_err(|error| Problem::new(Code::PermissionDenied, format!("Cannot save {name}: {error:#}.")))?;
-    Ok(SavedFile { path, bytes })
+    Ok(SavedFile { path: path.to_string_lossy().into_owned(), bytes })
 }
 
 pub fn checked_name(name: &str) -> Result<&str> {

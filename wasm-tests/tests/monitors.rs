@@ -292,6 +292,7 @@ fn each_service_gets_the_form_that_it_reads_and_a_failure_backs_off() {
     assert!(sent("https://ntfy.sh/lamp").0.contains(&("X-Message".into(), "{{.text}}".into())));
 
     let after = |attempts, reply| {
+        let reply = serde_json::from_value(reply).unwrap();
         webhook::after_attempt(&Delivery { attempts, ..Delivery::default() }, Some(Ok(reply)), 0.0, 0.0).due_at
     };
     assert_eq!(

@@ -69,8 +69,14 @@ fn a_request_is_judged_only_if_the_write_caused_exactly_one() {
 fn success_needs_the_failure_ruled_out() {
     use VerdictStatus::*;
     let all = [None, Some(Unmet), Some(Inconclusive), Some(Verified)];
-    assert_eq!(all.map(|failure| business(Some(Verified), failure)), ["succeeded", "succeeded", "unknown", "unknown"]);
-    assert_eq!(all.map(|success| business(success, Some(Verified))), ["failed", "failed", "failed", "unknown"]);
+    assert_eq!(
+        all.map(|failure| business(Some(Verified), failure).as_str()),
+        ["succeeded", "succeeded", "unknown", "unknown"]
+    );
+    assert_eq!(
+        all.map(|success| business(success, Some(Verified)).as_str()),
+        ["failed", "failed", "failed", "unknown"]
+    );
 }
 
 #[wasm_bindgen_test(unsupported = test)]

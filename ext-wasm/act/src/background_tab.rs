@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use serde_json::json;
 use tabroost_call::context::{Caller, TabCx};
 use tabroost_cdp::page;
 use tabroost_chrome::debugger::{Session, TabId};
-use tabroost_protocol::Result;
+use tabroost_protocol::commands::interaction::Navigate;
+use tabroost_protocol::{Invoke, Result};
 
 /// Closes when it is dropped, with its pop-ups. If the worker dies first, the list of owned tabs sees to that.
 pub struct BackgroundTab {
@@ -52,7 +52,7 @@ impl BackgroundTab {
 
     pub async fn go_to(&self, url: Option<&str>) -> Result<()> {
         let Some(url) = url else { return Ok(()) };
-        self.caller.call("browser_navigate", json!({ "url": url, "observe": "none" })).await.map(drop)
+        self.caller.run(Navigate::to(url).unobserved()).await.map(drop)
     }
 
     /// This one, then those that were opened from its tabs.

@@ -37,3 +37,10 @@ pub fn drop_nulls(object: &mut Value) {
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// Adds a struct's fields to an object.
+pub fn add_fields(object: &mut Value, fields: impl serde::Serialize) {
+    if let Value::Object(fields) = serde_json::json!(fields) {
+        fields.into_iter().for_each(|(name, value)| object[name] = value);
+    }
+}

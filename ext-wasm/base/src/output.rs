@@ -1,7 +1,10 @@
 //! A command's result, in the forms that its callers need.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tabroost_protocol::wire::{Content, Format, Reply};
+use tabroost_protocol::{Problem, Result};
 
 use crate::json::Fields;
 use crate::text::is_base64;
@@ -40,6 +43,15 @@ pub enum Shown {
 impl Output {
     pub fn json(raw: Value) -> Self {
         Self { raw, summary: None, shown: Shown::Json }
+    }
+
+    pub fn of(result: impl Serialize) -> Self {
+        Self::json(serde_json::json!(result))
+    }
+
+    /// The result as the struct that its handler made it from.
+    pub fn read<T: DeserializeOwned>(self) -> Result<T> {
+        T::deserialize(self.raw).map_err(Problem::internal)
     }
 
     pub fn summarised(self, summary: Value) -> Self {

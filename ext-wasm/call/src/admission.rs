@@ -1,13 +1,24 @@
 //! Whether a call may start at all: by the policy, the person's Stop, the profile and what it would delete.
 
 use serde_json::Value;
-use tabroost_protocol::{Code, Problem, Result, Spec};
+use tabroost_protocol::commands::code_mode::{CancelJob, Execute, ListJobs, Observe, Search};
+use tabroost_protocol::commands::connection::{GetCapabilities, ListProfiles, SwitchProfile};
+use tabroost_protocol::commands::monitors::MonitorPage;
+use tabroost_protocol::commands::schedules::CancelSchedule;
+use tabroost_protocol::commands::storage::ClearDatabase;
+use tabroost_protocol::{Code, Command, Problem, Result, Spec};
 
 use crate::context::Caller;
 
 /// These touch no page and tell nothing of one.
-const HARMLESS: [&str; 6] =
-    ["get_capabilities", "list_profiles", "switch_profile", "search", "list_jobs", "cancel_job"];
+const HARMLESS: [&str; 6] = [
+    GetCapabilities::SPEC.name,
+    ListProfiles::SPEC.name,
+    SwitchProfile::SPEC.name,
+    Search::SPEC.name,
+    ListJobs::SPEC.name,
+    CancelJob::SPEC.name,
+];
 
 pub fn admit(caller: &Caller, spec: &Spec) -> Result<()> {
     caller.settings().policy.check(spec.name)?;
@@ -21,7 +32,7 @@ pub fn admit(caller: &Caller, spec: &Spec) -> Result<()> {
     }
     let rivals = &caller.connection.about.borrow().rivals;
     // A script is how the default tools choose.
-    if rivals.is_empty() || spec.name == "execute" {
+    if rivals.is_empty() || spec.name == Execute::SPEC.name {
         return Ok(());
     }
     let names = rivals.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
@@ -35,9 +46,9 @@ pub fn admit(caller: &Caller, spec: &Spec) -> Result<()> {
 /// The argument without which this call deletes more.
 pub fn narrowed_by(command: &str, args: &Value) -> Option<&'static str> {
     match (command, args["action"].as_str()) {
-        ("monitor_page", Some("clear")) | ("observe", Some("monitor_clear")) => Some("monitorId"),
-        ("cancel_schedule", _) if !args["name"].is_null() => Some("scheduleId"),
-        ("clear_database", _) => Some("store"),
+        (MonitorPage::NAME, Some("clear")) | (Observe::NAME, Some("monitor_clear")) => Some("monitorId"),
+        (CancelSchedule::NAME, _) if !args["name"].is_null() => Some("scheduleId"),
+        (ClearDatabase::NAME, _) => Some("store"),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::iso;
 use tabroost_cdp::io;
 use tabroost_chrome::debugger::Session;
-use tabroost_protocol::host_request::{Artifact, Contents, HostRequest};
+use tabroost_protocol::host_request::{Artifact, Contents, HostRequest, SavedFile};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::context::Caller;
@@ -15,8 +15,8 @@ const CHUNK_BYTES: i64 = 2 << 20;
 pub struct File<'a> {
     caller: &'a Caller,
     name: String,
-    /// The relay's last answer: `{path, bytes}`.
-    saved: Value,
+    /// The relay's last answer.
+    saved: Option<SavedFile>,
 }
 
 /// What the relay needs to write a file for this caller.
@@ -58,8 +58,9 @@ pub fn as_filename(problem: Problem) -> Problem {
 }
 
 /// `summary` with the file's place, shown with a link to it.
-pub fn output(saved: &Value, mime_type: &str, mut summary: Value) -> Output {
-    (summary["path"], summary["sizeBytes"]) = (saved["path"].clone(), saved["bytes"].clone());
+pub fn output(saved: Option<&SavedFile>, mime_type: &str, mut summary: Value) -> Output {
+    summary["path"] = saved.map(|file| file.path.as_str()).into();
+    summary["sizeBytes"] = saved.map(|file| file.bytes).into();
     summary["mimeType"] = mime_type.into();
     Output::json(summary).shown(Shown::File)
 }
@@ -67,7 +68,7 @@ pub fn output(saved: &Value, mime_type: &str, mut summary: Value) -> Output {
 impl<'a> File<'a> {
     /// See [`name`]. Nothing is written yet.
     pub fn new(caller: &'a Caller, given: Option<String>, kind: &str, ending: &str) -> Self {
-        Self { caller, name: name(caller, given, kind, ending), saved: Value::Null }
+        Self { caller, name: name(caller, given, kind, ending), saved: None }
     }
 
     /// The first write replaces the file, and later ones add to it.
@@ -75,17 +76,17 @@ impl<'a> File<'a> {
         if let (Contents::Text(text), true) = (&mut contents, self.caller.settings().redact_secrets) {
             self.caller.vault().seen.mask_in_file(text);
         }
-        let artifact = request(self.caller, self.name.clone(), contents, !self.saved.is_null())?;
-        self.saved =
-            self.caller.env.host().request_host(HostRequest::SaveArtifact(artifact)).await.map_err(as_filename)?;
+        let artifact = request(self.caller, self.name.clone(), contents, self.saved.is_some())?;
+        self.saved = self.caller.env.host().ask_host(HostRequest::SaveArtifact(artifact)).await.map_err(as_filename)?;
         Ok(())
     }
 
     /// As `write`, for a site's own file, which masking would damage.
     pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
         let artifact =
-            HostRequest::SaveArtifact(request(self.caller, self.name.clone(), contents, !self.saved.is_null())?);
-        self.saved = self.caller.env.host().request_host_unmasked(artifact).await.map_err(as_filename)?;
+            HostRequest::SaveArtifact(request(self.caller, self.name.clone(), contents, self.saved.is_some())?);
+        let saved = self.caller.env.host().request_host_unmasked(artifact).await.map_err(as_filename)?;
+        self.saved = serde_json::from_value(saved).map_err(Problem::internal)?;
         Ok(())
     }
 
@@ -104,7 +105,7 @@ impl<'a> File<'a> {
     }
 
     pub fn output(&self, mime_type: &str, summary: Value) -> Output {
-        output(&self.saved, mime_type, summary)
+        output(self.saved.as_ref(), mime_type, summary)
     }
 }
 

@@ -5,8 +5,8 @@ use futures::FutureExt;
 use serde_json::Value;
 use tabroost_cdp::{Method, target};
 use tabroost_chrome::debugger::{RawCall, Reply, classify};
-use tabroost_protocol::Result;
-use tabroost_protocol::host_request::{Artifact, HostRequest, Pipe, PipeCall};
+use tabroost_protocol::host_request::{Artifact, HostRequest, Pipe, PipeCall, Spooled};
+use tabroost_protocol::{Problem, Result};
 
 use crate::context::{Env, TabCx};
 
@@ -52,13 +52,13 @@ pub fn to_tab<M: Method>(cx: &TabCx, call: M) -> Reply<'_, M::Reply> {
     Reply::from_json(result_in_tab(cx, RawCall::of(call)).boxed_local())
 }
 
-/// Makes the call, while the relay writes `field` of each `event` to a file. Gives `{path, bytes, head, held}`.
+/// Makes the call, while the relay writes `field` of each `event` to a file.
 pub async fn spool(
     cx: &TabCx,
     call: impl Method,
     [event, field, hold_after]: [&str; 3],
     file: Artifact,
-) -> Result<Value> {
+) -> Result<Spooled> {
     let call = in_session(session_of(cx).await?, RawCall::of(call));
     let request = Pipe::Spool {
         call,
@@ -67,5 +67,5 @@ pub async fn spool(
         hold_after: hold_after.to_owned(),
         file: Box::new(file),
     };
-    Ok(cx.tab.answer(ask(&cx.env, request)).await?["file"].take())
+    serde_json::from_value(cx.tab.answer(ask(&cx.env, request)).await?["file"].take()).map_err(Problem::internal)
 }

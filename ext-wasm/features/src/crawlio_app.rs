@@ -2,10 +2,9 @@
 
 use futures::future::join_all;
 use serde_json::{Value, json};
-use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
-use tabroost_protocol::host_request::HostRequest;
+use tabroost_protocol::host_request::{CrawlioAnswer, HostRequest};
 use tabroost_protocol::script::crawlio::{POLICY_NAME, Request};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -27,8 +26,7 @@ pub async fn call(caller: &Caller, name: &str, request: Request) -> Result<Value
     if name == "postEnrichment" {
         return Ok(post_enrichment(caller, request).await.into());
     }
-    let mut answer = persist(caller, &request).await?;
-    let (status, data) = (status_of(&answer), answer["data"].take());
+    let CrawlioAnswer { status, data, .. } = persist(caller, &request).await?;
     if !(200..300).contains(&status) {
         let code = match status {
             401 | 403 => Code::PermissionDenied,
@@ -43,22 +41,18 @@ pub async fn call(caller: &Caller, name: &str, request: Request) -> Result<Value
     Ok(if name == "api" { json!({ "status": status, "data": data }) } else { data })
 }
 
-fn status_of(answer: &Value) -> u32 {
-    answer.number("status") as u32
-}
-
 /// The client's relay has the token's variable. A job that outlives its client goes on through the host.
-async fn send(caller: &Caller, request: Request) -> Result<Value> {
+async fn send(caller: &Caller, request: Request) -> Result<CrawlioAnswer> {
     let relay = if caller.connection.is_open() { caller.connection.clone() } else { caller.env.host() };
-    relay.request_host(HostRequest::Crawlio(request)).await
+    relay.ask_host(HostRequest::Crawlio(request)).await
 }
 
-async fn persist(caller: &Caller, request: &Request) -> Result<Value> {
+async fn persist(caller: &Caller, request: &Request) -> Result<CrawlioAnswer> {
     let mut pauses = PAUSES_MS.into_iter();
     loop {
         let answer = send(caller, request.clone()).await;
         let may_pass = match &answer {
-            Ok(answer) => matches!(status_of(answer), 429 | 500 | 502..),
+            Ok(answer) => matches!(answer.status, 429 | 500 | 502..),
             Err(problem) if problem.code == Code::Timeout && request.method != "GET" => {
                 let message = "The Crawlio app did not answer in time, and may have done it. Check before repeating.";
                 return Err(Problem::new(Code::OutcomeUnknown, message));
@@ -66,14 +60,14 @@ async fn persist(caller: &Caller, request: &Request) -> Result<Value> {
             Err(problem) => matches!(problem.code, Code::Timeout | Code::Disconnected),
         };
         let Some(pause) = pauses.next().filter(|_| may_pass) else { return answer };
-        let asked = answer.ok().and_then(|answer| answer["retryAfterSeconds"].as_f64());
+        let asked = answer.ok().and_then(|answer| answer.retry_after_seconds);
         caller.ports().runtime.sleep(asked.map_or(pause, |seconds| (seconds * 1000.0).min(LONGEST_PAUSE_MS))).await;
     }
 }
 
 /// An app that takes no bundles gets the parts one by one.
 async fn post_enrichment(caller: &Caller, bundle: Request) -> bool {
-    let post = async |request| send(caller, request).await.map_or(0, |answer| status_of(&answer));
+    let post = async |request| send(caller, request).await.map_or(0, |answer| answer.status);
     let body = bundle.body.clone().unwrap_or_default();
     let part = |(route, field): &(&str, &str)| {
         let body = Some(json!({ "url": body["url"], *field: body.get(field)? }));

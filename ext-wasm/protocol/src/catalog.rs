@@ -5,29 +5,73 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::args::{Fields, Param};
+use crate::commands::agent_sessions::{SessionActionCommand, SessionBatch, SessionClose, SessionFinalize};
+use crate::commands::automation::{RunGoal, RunScript, SaveScript};
+use crate::commands::bundles::CaptureBundle;
+use crate::commands::code_mode::{Execute, Observe};
+use crate::commands::crawl::{EnrichUrl, ExtractSite, RecrawlUrls, ResumeCrawl, StartCrawl};
+use crate::commands::dialog::HandleDialog;
+use crate::commands::evidence::{ComparePages, ScrollCapture};
+use crate::commands::extraction::ExtractTable;
+use crate::commands::interaction::{GoBack, GoForward, Navigate, Reload, Scroll};
+use crate::commands::monitors::MonitorPage;
 use crate::commands::outcomes::RequestHandover;
+use crate::commands::performance::StartTrace;
+use crate::commands::routines::RunRoutine;
 use crate::commands::shared::{Assurance, Deadline, InTab};
+use crate::commands::tabs_frames::CloseTab;
+use crate::commands::traffic::{DownloadFile, Intercept, SetExtraHeaders};
+use crate::commands::training::{RecordingStart, RecordingStop, TrainingStart, TrainingStop};
 use crate::spec::{Command, Effect, Scope, Spec};
 use crate::spelling::nearest;
 use crate::{Code, Problem, Result};
 
 /// These only open and read pages, or do their writes through other commands, or judge by their arguments.
-const NO_WRITES: &str = "browser_navigate browser_go_back browser_go_forward browser_reload browser_scroll scroll_capture \
-    request_handover handle_dialog close_tab monitor_page download_file extract_table compare_pages enrich_url start_trace \
-    execute run_script run_goal run_routine observe agent_session_action agent_session_batch agent_session_close \
-    agent_session_finalize extract_site start_crawl resume_crawl recrawl_urls recording_start recording_stop \
-    recording_capture_bundle robot_training_start robot_training_stop";
+const NO_WRITES: &[&str] = &[
+    Navigate::SPEC.name,
+    GoBack::SPEC.name,
+    GoForward::SPEC.name,
+    Reload::SPEC.name,
+    Scroll::SPEC.name,
+    ScrollCapture::SPEC.name,
+    RequestHandover::SPEC.name,
+    HandleDialog::SPEC.name,
+    CloseTab::SPEC.name,
+    MonitorPage::SPEC.name,
+    DownloadFile::SPEC.name,
+    ExtractTable::SPEC.name,
+    ComparePages::SPEC.name,
+    EnrichUrl::SPEC.name,
+    StartTrace::SPEC.name,
+    Execute::SPEC.name,
+    RunScript::SPEC.name,
+    RunGoal::SPEC.name,
+    RunRoutine::SPEC.name,
+    Observe::SPEC.name,
+    SessionActionCommand::SPEC.name,
+    SessionBatch::SPEC.name,
+    SessionClose::SPEC.name,
+    SessionFinalize::SPEC.name,
+    ExtractSite::SPEC.name,
+    StartCrawl::SPEC.name,
+    ResumeCrawl::SPEC.name,
+    RecrawlUrls::SPEC.name,
+    RecordingStart::SPEC.name,
+    RecordingStop::SPEC.name,
+    CaptureBundle::SPEC.name,
+    TrainingStart::SPEC.name,
+    TrainingStop::SPEC.name,
+];
 /// Settings that put the caller's own code or requests in the place of a page's.
-const WRITING_SETTINGS: &str = "browser_intercept set_extra_headers save_script";
+const WRITING_SETTINGS: &[&str] = &[Intercept::SPEC.name, SetExtraHeaders::SPEC.name, SaveScript::SPEC.name];
 
 impl Spec {
     /// Whether it is refused where only reading is allowed. A new write is, until it is listed above.
     pub fn writes(&self) -> bool {
-        let is_in = |list: &str| list.split(' ').any(|name| name == self.name);
         match self.effect {
             Effect::Read => false,
-            Effect::Configure => is_in(WRITING_SETTINGS),
-            Effect::Write | Effect::Input => !is_in(NO_WRITES),
+            Effect::Configure => WRITING_SETTINGS.contains(&self.name),
+            Effect::Write | Effect::Input => !NO_WRITES.contains(&self.name),
         }
     }
 

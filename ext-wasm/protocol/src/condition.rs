@@ -246,6 +246,10 @@ impl Arg for Condition {
         }
         Ok(Self { test: Test::read(given.clone(), path, 0)?, given })
     }
+
+    fn write(self) -> Value {
+        self.given
+    }
 }
 
 impl PartialEq for Condition {
@@ -289,6 +293,13 @@ impl Arg for Expectation {
                 Ok(Self::Expression(code.to_owned()))
             }
             _ => Condition::read(value, path).map(|condition| Self::Condition(condition.into())),
+        }
+    }
+
+    fn write(self) -> Value {
+        match self {
+            Self::Condition(condition) => condition.write(),
+            Self::Expression(code) => code.into(),
         }
     }
 }

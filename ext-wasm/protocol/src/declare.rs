@@ -4,6 +4,7 @@
 ///
 /// A field reads `name: Type`, then optionally `as "wireName"`, a range `[min..=max]` and `= default`.
 /// It is required unless it has a default or is an `Option`. Its doc comment is its description.
+/// What writes one is `#[inline]`, so that code is made only for the few that we write ourselves.
 macro_rules! fields {
     ($(
         $(#[$meta:meta])*
@@ -31,6 +32,16 @@ macro_rules! fields {
                     may_be_absent: <$type as $crate::args::Arg>::MAY_BE_ABSENT,
                 }
             ),*];
+
+            /// The declared defaults. A required field is blank, and has to be set.
+            #[inline]
+            pub fn defaults() -> Self {
+                let _fields = &mut Self::DECLARED.iter();
+                Self {
+                    $($($group: <$group_type>::defaults(),)+)?
+                    $($field: $crate::args::Declared::unset(_fields),)*
+                }
+            }
         }
 
         impl $crate::args::Fields for $name {
@@ -45,6 +56,13 @@ macro_rules! fields {
                     $($field: _args.take(_fields)?,)*
                 })
             }
+
+            #[inline]
+            fn put(self, _args: &mut serde_json::Map<String, serde_json::Value>) {
+                let _fields = &mut Self::DECLARED.iter();
+                $($crate::args::Declared::put(_fields, $crate::args::Arg::write(self.$field), _args);)*
+                $($($crate::args::Fields::put(self.$group, _args);)+)?
+            }
         }
 
         impl $crate::args::Arg for $name {
@@ -54,6 +72,18 @@ macro_rules! fields {
 
             fn read(value: serde_json::Value, path: &str) -> $crate::Result<Self> {
                 $crate::args::Args::new(value, path)?.finish()
+            }
+
+            #[inline]
+            fn write(self) -> serde_json::Value {
+                let mut args = serde_json::Map::new();
+                $crate::args::Fields::put(self, &mut args);
+                args.into()
+            }
+
+            #[inline]
+            fn blank() -> Self {
+                Self::defaults()
             }
         }
     )+};
@@ -95,6 +125,11 @@ macro_rules! choices {
                     $(Some($text) => Ok(Self::$variant),)+
                     _ => Err($crate::args::mistyped(path, &format!("one of {}", [$($text),+].join(", ")), &value)),
                 }
+            }
+
+            #[inline]
+            fn write(self) -> serde_json::Value {
+                self.as_str().into()
             }
         }
     )+};

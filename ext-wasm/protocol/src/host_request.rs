@@ -12,13 +12,13 @@ pub enum HostRequest {
         /// Those that it may come from.
         folders: Vec<String>,
     },
-    /// Asked of the host. Answers with `{status, retryAfterSeconds}`.
+    /// Asked of the host. Answers with [`Posted`].
     PostJson {
         url: String,
         headers: Vec<(String, String)>,
         body: serde_json::Value,
     },
-    /// Asked of the host, as a job may outlive its client. Answers with `{path, bytes}`.
+    /// Asked of the host, as a job may outlive its client. Answers with a [`SavedFile`].
     SaveArtifact(Artifact),
     /// These two answer as the commands of the same names do. Only a client's relay can.
     ListProfiles,
@@ -29,7 +29,7 @@ pub enum HostRequest {
     ChooseModel {
         name: Option<String>,
     },
-    /// Posts to the provider's own address. Answers with `{status, retryAfterSeconds, body}`, the body being as much as came.
+    /// Posts to the provider's own address. Answers with a [`ModelAnswer`].
     AskModel {
         provider: String,
         body: serde_json::Value,
@@ -61,12 +61,12 @@ pub enum HostRequest {
         base64: String,
         language: String,
     },
-    /// Queries the Chrome UX Report, with the relay's own key if none is given. Answers with `{status, body}`.
+    /// Queries the Chrome UX Report, with the relay's own key if none is given. Answers with a [`CruxAnswer`].
     Crux {
         key: Option<String>,
         query: serde_json::Value,
     },
-    /// One request to the Crawlio app. Answers with `{status, data, retryAfterSeconds}`.
+    /// One request to the Crawlio app. Answers with a [`CrawlioAnswer`].
     Crawlio(crate::script::crawlio::Request),
     /// Asked of the host, which reads the keychain again and sends a new `HostInfo` before it answers.
     RereadSecrets,
@@ -80,8 +80,7 @@ pub enum HostRequest {
 pub enum Pipe {
     /// Answers with the protocol's reply, which holds `result` or `error`.
     Call(PipeCall),
-    /// As `Call`, while one text field of an event is written to a file. The reply gains `file: {path, bytes, head, held}`.
-    /// What follows `hold_after` in the text is not written, but given as `held`.
+    /// As `Call`, while one text field of an event is written to a file. The reply gains a [`Spooled`] as its `file`.
     Spool { call: PipeCall, event: String, field: String, hold_after: String, file: Box<Artifact> },
     /// Answers with the parameters of the latest events of this name.
     Events(String),
@@ -156,4 +155,53 @@ pub struct Model {
     pub provider: String,
     pub name: String,
     pub api: Api,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedFile {
+    pub path: String,
+    /// The size of the whole file, also after an append.
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spooled {
+    /// `None` if no event came.
+    #[serde(flatten)]
+    pub file: Option<SavedFile>,
+    /// The start of the text.
+    pub head: String,
+    /// What follows `hold_after`, and was not written.
+    pub held: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Posted {
+    pub status: u16,
+    pub retry_after_seconds: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelAnswer {
+    pub status: u16,
+    pub retry_after_seconds: Option<f64>,
+    /// As much of it as came.
+    pub body: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CruxAnswer {
+    pub status: u16,
+    pub body: serde_json::Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CrawlioAnswer {
+    pub status: u16,
+    /// The body as JSON, or else as text.
+    pub data: serde_json::Value,
+    pub retry_after_seconds: Option<f64>,
 }

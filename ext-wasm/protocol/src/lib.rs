@@ -9,9 +9,12 @@ pub mod catalog;
 pub mod commands;
 pub mod condition;
 pub mod host_request;
+mod invocation;
 pub mod locator;
 pub mod policy;
 pub mod problem;
+pub mod receipt;
+pub mod replies;
 pub mod schema;
 pub mod script;
 pub mod search;
@@ -23,6 +26,7 @@ pub mod spelling;
 pub mod wire;
 
 pub use catalog::catalog;
+pub use invocation::{Invocation, Invoke};
 pub use problem::{Code, Problem, Result};
 pub use spec::{Command, Effect, Needs, OnDialog, Register, Scope, Spec};
 

@@ -23,6 +23,10 @@ fields! {
 }
 
 impl Target {
+    pub fn selected_by(selector: impl Into<Option<String>>) -> Self {
+        Self { locator: Locator { selector: selector.into(), ..Locator::default() }, text: None }
+    }
+
     pub fn is_empty(&self) -> bool {
         let Locator { r#ref, selector, role, region } = &self.locator;
         [r#ref, selector, role, region, &self.text].iter().all(|part| part.is_none())

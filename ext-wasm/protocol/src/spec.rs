@@ -60,6 +60,8 @@ pub struct Spec {
 /// The arguments of one command.
 pub trait Command: Fields + 'static {
     const SPEC: &'static Spec;
+    /// For a pattern, in which `SPEC.name` cannot stand.
+    const NAME: &'static str = Self::SPEC.name;
 }
 
 /// Collects commands. The catalog and the core's dispatch table are both filled this way, so a declaration

@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tabroost_protocol::host_request::{Artifact, Contents, Pipe, PipeCall};
+use tabroost_protocol::host_request::{Artifact, Contents, Pipe, PipeCall, SavedFile, Spooled};
 use tabroost_protocol::{Code, Problem, Result};
 use tokio::sync::oneshot;
 
-use crate::artifacts::{self, SavedFile};
+use crate::artifacts;
 
 const EVENTS_KEPT: usize = 200;
 const HEAD_CHARS: usize = 8192;
@@ -70,10 +70,7 @@ impl EventRecording {
 
     fn add_to(self, reply: &mut Value) {
         match self.saved {
-            Ok(file) => {
-                let (path, bytes) = file.map(|file| (file.path, file.bytes)).unzip();
-                reply["file"] = json!({ "path": path, "bytes": bytes, "head": self.head, "held": self.held })
-            }
+            Ok(file) => reply["file"] = json!(Spooled { file, head: self.head, held: self.held }),
             Err(problem) => reply["problem"] = json!(problem),
         }
     }

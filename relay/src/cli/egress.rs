@@ -4,6 +4,8 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
+use tabroost_protocol::Command;
+use tabroost_protocol::commands::monitors::MonitorPage;
 
 use super::session::Session;
 use super::terminal::{items, text};
@@ -42,7 +44,7 @@ async fn webhooks(browser: BrowserArgs) -> Result<Vec<String>> {
     if !session.has_host().await {
         return Ok(vec!["not known, as no browser is running".to_owned()]);
     }
-    Ok(match session.call("monitor_page", json!({ "action": "status" })).await {
+    Ok(match session.call(MonitorPage::SPEC.name, json!({ "action": "status" })).await {
         Ok(status) => {
             let urls = items(&status["monitors"]).iter().map(|monitor| text(&monitor["webhook"]));
             urls.filter(|url| !url.is_empty()).map(|url| origin(&url)).collect()

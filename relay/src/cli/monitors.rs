@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
+use tabroost_protocol::Command;
+use tabroost_protocol::commands::monitors::MonitorPage;
 
 use super::session::Session;
 use super::terminal::{aligned, items, printable, text};
@@ -107,7 +109,7 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
         "action": "start", "url": args.url, "intervalMinutes": args.every, "selector": args.selector, "ignore": args.ignore,
         "when": when, "webhook": args.webhook, "notify": args.notify, "routine": args.routine, "label": args.label,
     });
-    let result = Session::open(args.browser)?.call("monitor_page", start).await?;
+    let result = Session::open(args.browser)?.call(MonitorPage::SPEC.name, start).await?;
     if args.json {
         return Ok(print(result)?);
     }
@@ -130,7 +132,7 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
 
 pub async fn run(MonitorsArgs { action, id, json, browser }: MonitorsArgs) -> Result<()> {
     let call = json!({ "action": action.as_deref().unwrap_or("status"), "monitorId": id });
-    let result = Session::open(browser)?.call("monitor_page", call).await?;
+    let result = Session::open(browser)?.call(MonitorPage::SPEC.name, call).await?;
     let monitors = result.get("monitor").map_or(items(&result["monitors"]), std::slice::from_ref);
     match result.get("cleared") {
         _ if json => print(&result)?,

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use encoding_rs::Encoding;
 use serde_json::{Value, json};
-use tabroost_protocol::{Code, Problem};
+use tabroost_protocol::commands::routines::{GetRoutine, RunRoutine};
+use tabroost_protocol::{Code, Command, Problem};
 
 use super::rows::{self, Parameter, Row, Sheet, Values};
 use super::session::Session;
@@ -80,7 +81,7 @@ pub async fn run(args: RunArgs) -> Result<ExitCode> {
 async fn replay(args: RunArgs) -> Result<bool> {
     let file = args.rows.as_deref().map(|path| read(path, args.encoding).with_context(|| refusal(path))).transpose()?;
     let session = Session::open(args.browser)?;
-    let parameters = &parameters(&session.call("get_routine", json!({ "name": args.name })).await?);
+    let parameters = &parameters(&session.call(GetRoutine::SPEC.name, json!({ "name": args.name })).await?);
     let given = &given(parameters, &args.params)?;
     let sheet = Sheet { parameters, given, ignored: &args.ignore_column };
     let rows = args
@@ -117,7 +118,7 @@ async fn replay(args: RunArgs) -> Result<bool> {
         "rows": values, "list": list.map(|path| path.display().to_string()),
         "resume": args.resume, "retryFailed": args.retry_failed, "newList": args.new_list, "restart": args.restart,
     });
-    let result = session.call("run_routine", call).await?;
+    let result = session.call(RunRoutine::SPEC.name, call).await?;
     match &rows {
         _ if args.json => print(&result)?,
         None => print(verdict(&result))?,

@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use tabroost_protocol::Code;
+use tabroost_protocol::commands::routines::{ListRoutines, SaveRoutine};
+use tabroost_protocol::commands::training::{TrainingStart, TrainingStatus, TrainingStop};
+use tabroost_protocol::{Code, Command};
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 use tokio::time::sleep;
 
@@ -44,7 +46,7 @@ pub async fn run(TrainArgs { url, name, output_dir, max_minutes, browser }: Trai
     let session = Session::open(browser)?;
     let start =
         json!({ "url": url, "outputDir": output_dir, "maxDurationSec": max_minutes * 60, "maxInteractions": 5000 });
-    let started = session.call("robot_training_start", start).await?;
+    let started = session.call(TrainingStart::SPEC.name, start).await?;
     let run = json!({ "runId": started["runId"] });
     let id = text(&run["runId"]);
     let kept = || {
@@ -60,7 +62,7 @@ pub async fn run(TrainArgs { url, name, output_dir, max_minutes, browser }: Trai
         () = interrupt => {}
         ended = end_of(&session, &run) => ended.with_context(kept)?,
     }
-    let stopped = session.call("robot_training_stop", run).await.with_context(kept)?;
+    let stopped = session.call(TrainingStop::SPEC.name, run).await.with_context(kept)?;
     print(format_args!("The bundle is in {}", text(&stopped["outputDir"])))?;
     ensure!(stopped["recording"]["interactions"] != 0, "Nothing was done in the tab, so no routine was saved.");
 
@@ -68,7 +70,7 @@ pub async fn run(TrainArgs { url, name, output_dir, max_minutes, browser }: Trai
         Some(name) => name,
         None => free_name(&session, &text(&started["targetUrl"])).await.with_context(kept)?,
     };
-    let saved = session.call("save_routine", json!({ "name": name, "runId": id })).await.with_context(kept)?;
+    let saved = session.call(SaveRoutine::SPEC.name, json!({ "name": name, "runId": id })).await.with_context(kept)?;
     items(&saved["warnings"]).iter().for_each(|warning| eprintln!("warning: {}", text(warning)));
     let option = |param: &Value| {
         let value = param.get("default").map_or_else(|| "VALUE".to_owned(), text);
@@ -89,7 +91,7 @@ async fn enter() {
 async fn end_of(session: &Session, run: &Value) -> Result<()> {
     loop {
         sleep(POLL).await;
-        match session.call("robot_training_status", run.clone()).await {
+        match session.call(TrainingStatus::SPEC.name, run.clone()).await {
             Ok(status) if status["runs"][0]["status"] != "recording" => return Ok(()),
             // A link drops when the service worker restarts, which the recording outlasts.
             Err(problem) if problem.code != Code::Disconnected => return Err(problem.into()),
@@ -102,7 +104,7 @@ async fn free_name(session: &Session, url: &str) -> Result<String> {
     let host = url.split('/').nth(2).unwrap_or_default().split(':').next().unwrap_or_default();
     let stem: String =
         host.trim_start_matches("www.").replace(|c: char| !c.is_alphanumeric(), "-").chars().take(80).collect();
-    let listed = session.call("list_routines", json!({})).await?;
+    let listed = session.call(ListRoutines::SPEC.name, json!({})).await?;
     let is_free = |name: &String| items(&listed["routines"]).iter().all(|routine| routine["name"] != *name);
     let numbered = (2..).map(|number| format!("{stem}-{number}"));
     Ok([stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default())

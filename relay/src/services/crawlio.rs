@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use tabroost_protocol::host_request::CrawlioAnswer;
 use tabroost_protocol::script::crawlio::Request;
 use tabroost_protocol::{Code, Problem, Result};
 use ureq::{Agent, http};
@@ -37,8 +38,7 @@ fn token() -> Option<String> {
     given.filter(is_usable).or_else(|| line_in(&folder().join("mcp.token")).filter(is_usable))
 }
 
-/// Answers `{status, data, retryAfterSeconds}`.
-pub fn send(Request { method, path, body, timeout_ms }: Request) -> Result<Value> {
+pub fn send(Request { method, path, body, timeout_ms }: Request) -> Result<CrawlioAnswer> {
     let Request { method, path, .. } = Request::new(&method, path, None)?;
     let mut request =
         http::Request::builder().method(method.as_str()).uri(format!("http://127.0.0.1:{}{path}", port()?));
@@ -60,8 +60,8 @@ pub fn send(Request { method, path, body, timeout_ms }: Request) -> Result<Value
         let text = String::from_utf8_lossy(&response.body_mut().read_to_vec()?).into_owned();
         let text = token.iter().fold(text, |text, token| text.replace(token, "[REDACTED]"));
         let data = serde_json::from_str::<Value>(&text).unwrap_or_else(|_| text.into());
-        let wait = super::http::retry_after(&response);
-        Ok(json!({ "status": response.status().as_u16(), "data": data, "retryAfterSeconds": wait }))
+        let retry_after_seconds = super::http::retry_after(&response);
+        Ok(CrawlioAnswer { status: response.status().as_u16(), data, retry_after_seconds })
     });
     answer.map_err(|error| {
         let code = if matches!(error, ureq::Error::Timeout(_)) { Code::Timeout } else { Code::Disconnected };

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use tabroost_protocol::host_request::{CruxAnswer, Posted};
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use ureq::Agent;
 
@@ -23,24 +24,24 @@ pub fn crux_url() -> String {
     variable("TABROOST_CRUX_URL").unwrap_or_else(|| CRUX_URL.to_owned())
 }
 
-pub fn crux(key: Option<String>, query: &Value) -> Result<Value> {
+pub fn crux(key: Option<String>, query: &Value) -> Result<CruxAnswer> {
     let key = key.or_else(|| variable("CRUX_API_KEY")).ok_or_else(|| {
         Problem::new(Code::PermissionDenied, "There is no API key. Set CRUX_API_KEY for tabroost, or give api_key.")
     })?;
     let request = agent().post(crux_url()).query("key", &key);
     let answer = request.content_type("application/json").send(query.to_string()).and_then(|mut response| {
         let body: Value = serde_json::from_slice(&response.body_mut().read_to_vec()?).unwrap_or_default();
-        Ok(json!({ "status": response.status().as_u16(), "body": body }))
+        Ok(CruxAnswer { status: response.status().as_u16(), body })
     });
     answer.map_err(|error| Problem::new(Code::Disconnected, format!("The CrUX API could not be reached: {error}.")))
 }
 
-pub fn post_json(url: &str, headers: &[(String, String)], body: &Value) -> Result<Value> {
+pub fn post_json(url: &str, headers: &[(String, String)], body: &Value) -> Result<Posted> {
     let request = headers.iter().fold(agent().post(url), |request, (name, value)| request.header(name, value));
     let response = request.content_type("application/json").send(body.to_string());
     let response = response
         .map_err(|error| Problem::new(Code::Disconnected, format!("The webhook could not be reached: {error}.")))?;
-    Ok(json!({ "status": response.status().as_u16(), "retryAfterSeconds": retry_after(&response) }))
+    Ok(Posted { status: response.status().as_u16(), retry_after_seconds: retry_after(&response) })
 }
 
 pub fn retry_after(response: &ureq::http::Response<ureq::Body>) -> Option<f64> {

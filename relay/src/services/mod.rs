@@ -33,13 +33,15 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
             file_access::check_upload(path.as_ref(), &folders)?;
             files::read(&path, contents).map(|file| json!(file))
         }
-        HostRequest::PostJson { url, headers, body } => http::post_json(&url, &headers, &body),
+        HostRequest::PostJson { url, headers, body } => {
+            http::post_json(&url, &headers, &body).map(|answer| json!(answer))
+        }
         HostRequest::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
         HostRequest::ListProfiles | HostRequest::SwitchProfile { .. } => {
             Err(Problem::new(tabroost_protocol::Code::Unsupported, "Only a client can list or choose profiles."))
         }
         HostRequest::ChooseModel { name } => models::choose(name).map(|model| json!(model)),
-        HostRequest::AskModel { provider, body } => models::ask(&provider, &body),
+        HostRequest::AskModel { provider, body } => models::ask(&provider, &body).map(|answer| json!(answer)),
         HostRequest::ListFolder { path } => folders::list(&path).map(|folder| json!(folder)),
         HostRequest::ReadText { folder, name } => folders::read(&folder, &name).map(Value::from),
         HostRequest::WriteText { folder, name, text, policy_file } => {
@@ -49,8 +51,8 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
             files::write_in_home(&path, &text, &policy_file).map(|path| json!(path))
         }
         HostRequest::Ocr { base64, language } => ocr::read(&base64, &language).map(Value::from),
-        HostRequest::Crux { key, query } => http::crux(key, &query),
-        HostRequest::Crawlio(request) => crawlio::send(request),
+        HostRequest::Crux { key, query } => http::crux(key, &query).map(|answer| json!(answer)),
+        HostRequest::Crawlio(request) => crawlio::send(request).map(|answer| json!(answer)),
         HostRequest::RereadSecrets => Err(Problem::internal("Only the host reads secrets")),
         HostRequest::Pipe(_) => Err(pipe::not_launched()),
     };

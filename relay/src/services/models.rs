@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-use tabroost_protocol::host_request::{Api, Model};
+use serde_json::Value;
+use tabroost_protocol::host_request::{Api, Model, ModelAnswer};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::http;
@@ -112,7 +112,7 @@ pub fn choose(name: Option<String>) -> Result<Model> {
     Ok(Model { provider: provider.name.to_owned(), name: model.to_owned(), api: provider.api() })
 }
 
-pub fn ask(provider: &str, body: &Value) -> Result<Value> {
+pub fn ask(provider: &str, body: &Value) -> Result<ModelAnswer> {
     let provider = providers()
         .find(|known| known.name == provider && known.is_set_up)
         .ok_or_else(|| not_set_up("the provider's key"))?;
@@ -140,5 +140,5 @@ pub fn ask(provider: &str, body: &Value) -> Result<Value> {
     let (status, text) = (response.status().as_u16(), String::from_utf8_lossy(&bytes).into_owned());
     // A refusal may quote the key. A local server's may be any word, which an answer is free to use.
     let body = if status == 200 && key.is_some_and(|key| key.len() < 16) { text } else { without_key(text) };
-    Ok(json!({ "status": status, "retryAfterSeconds": http::retry_after(&response), "body": body }))
+    Ok(ModelAnswer { status, retry_after_seconds: http::retry_after(&response), body })
 }

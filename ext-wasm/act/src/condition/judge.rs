@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabroost_base::text::{collapse, quoted};
 use tabroost_protocol::condition::{Pattern, State, Test};
+use tabroost_protocol::receipt::BusinessStatus;
 
 use super::requests::Sent;
 use super::{phrases, requests};
@@ -232,11 +233,11 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
 }
 
 /// Success needs its own proof, and proof that the failure is absent.
-pub fn business(success: Option<VerdictStatus>, failure: Option<VerdictStatus>) -> &'static str {
+pub fn business(success: Option<VerdictStatus>, failure: Option<VerdictStatus>) -> BusinessStatus {
     match (success, failure) {
-        (Some(VerdictStatus::Verified), Some(VerdictStatus::Verified)) => "unknown",
-        (_, Some(VerdictStatus::Verified)) => "failed",
-        (Some(VerdictStatus::Verified), None | Some(VerdictStatus::Unmet)) => "succeeded",
-        _ => "unknown",
+        (Some(VerdictStatus::Verified), Some(VerdictStatus::Verified)) => BusinessStatus::Unknown,
+        (_, Some(VerdictStatus::Verified)) => BusinessStatus::Failed,
+        (Some(VerdictStatus::Verified), None | Some(VerdictStatus::Unmet)) => BusinessStatus::Succeeded,
+        _ => BusinessStatus::Unknown,
     }
 }

@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::json;
+use tabroost_base::json::{Fields, add_fields};
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::commands::shared::Assurance;
+use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::condition::Expectation;
+use tabroost_protocol::receipt::PageEffect;
 use tabroost_protocol::{Code, Command, Effect, Problem, Result};
 
 use super::receipt::{Execution, Record, VERSION};
@@ -97,7 +99,7 @@ async fn begin(cx: &TabCx, assurance: Assurance) -> Result<Record> {
         cx.settings().policy.check(Evaluate::SPEC.name)?;
     }
     if record.is_watched() {
-        cx.settings().policy.check("browser_snapshot")?;
+        cx.settings().policy.check(Snapshot::SPEC.name)?;
         verify::take_baseline(cx, &mut record).await?;
     }
     Ok(record)
@@ -136,19 +138,10 @@ pub async fn perform(
             result.as_ref().map_or_else(|problem| problem.message.as_str(), |output| output.raw.text("summary")),
             300,
         );
-        record.effect = cx.take_effect();
-        if record.effect.is_object() {
-            let at = record.at;
-            let opened: Vec<_> = cx
-                .tab
-                .state()
-                .popups
-                .iter()
-                .filter(|popup| popup.at >= at && popup.tab_id.is_some())
-                .cloned()
-                .collect();
-            (record.effect["newTabs"], record.effect["elapsedMs"]) = (json!(opened), json!((cx.now() - at) as u64));
-        }
+        let (at, state) = (record.at, cx.tab.state());
+        let opened = state.popups.iter().filter(|popup| popup.at >= at && popup.tab_id.is_some());
+        let (new_tabs, elapsed_ms) = (opened.map(|popup| json!(popup)).collect(), (cx.now() - at) as u64);
+        record.effect = cx.take_effect().map(|effect| PageEffect { new_tabs, elapsed_ms, ..effect });
     }
     cx.set_input_sent(record.borrow().execution != Execution::NotDispatched);
     if is_watched && result.is_ok() {
@@ -211,8 +204,8 @@ fn with_receipt(mut output: Output, record: &Record) -> Output {
         (shown @ Shown::Json, None) => *shown = Shown::JsonWithout(RECEIPT),
         _ => {}
     }
-    for result in [&mut output.raw].into_iter().chain(&mut output.summary).filter_map(Value::as_object_mut) {
-        result.extend(record.receipt());
+    for result in [&mut output.raw].into_iter().chain(&mut output.summary).filter(|result| result.is_object()) {
+        add_fields(result, record.receipt());
     }
     output
 }

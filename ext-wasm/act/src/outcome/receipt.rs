@@ -1,11 +1,14 @@
 //! What is kept of a write, and how it is told.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use tabroost_base::json::Fields;
+use serde_json::{Value, json};
+use tabroost_base::json::add_fields;
 use tabroost_chrome::debugger::TabId;
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::{Condition, Expectation};
+use tabroost_protocol::receipt::{
+    BusinessOutcome, BusinessStatus, Checks, PageEffect, Verification, VerificationStatus,
+};
 
 use crate::condition::judge::Before;
 use crate::condition::requests::Sent;
@@ -34,9 +37,9 @@ pub struct Record {
     pub execution: Execution,
     /// What the write said of itself, or its error.
     pub summary: String,
-    pub effect: Value,
-    pub verification: Value,
-    pub outcome: Value,
+    pub effect: Option<PageEffect>,
+    pub verification: Option<Verification>,
+    pub outcome: Option<BusinessOutcome>,
 
     pub expect: Option<Expectation>,
     pub business: Business,
@@ -70,47 +73,49 @@ impl Record {
 
     pub fn without_page_data(&self) -> Self {
         let Self { version, id, key, command, at, execution, .. } = self.clone();
-        let status = |answer: &Value| json!(answer.get("status").map(|status| json!({ "status": status })));
-        let (verification, outcome) = (status(&self.verification), status(&self.outcome));
+        let verification = self.verification.as_ref().map(|it| Verification { status: it.status, detail: None });
+        let outcome = self.outcome.as_ref().map(|it| BusinessOutcome { status: it.status, detail: None });
         Self { version, id, key, command, at, execution, verification, outcome, ..Self::default() }
     }
 
-    pub fn receipt(&self) -> Map<String, Value> {
-        let or = |answer: &Value, otherwise: Value| if answer.is_null() { otherwise } else { answer.clone() };
-        let unchecked = if self.expect.is_some() { "inconclusive" } else { "not_requested" };
-        Map::from_iter([
-            ("operationId".to_owned(), json!(self.id)),
-            ("execution".to_owned(), json!({ "status": self.execution })),
-            ("effect".to_owned(), or(&self.effect, json!({ "observed": false, "changed": null }))),
-            ("verification".to_owned(), or(&self.verification, json!({ "status": unchecked }))),
-            ("business".to_owned(), or(&self.outcome, json!({ "status": "unknown" }))),
-        ])
+    fn checks(&self) -> Checks {
+        let status =
+            if self.expect.is_some() { VerificationStatus::Inconclusive } else { VerificationStatus::NotRequested };
+        Checks {
+            verification: self.verification.clone().unwrap_or(Verification { status, detail: None }),
+            business: self.outcome.clone().unwrap_or(BusinessOutcome { status: BusinessStatus::Unknown, detail: None }),
+        }
+    }
+
+    pub fn receipt(&self) -> Value {
+        let effect = self.effect.as_ref().map_or_else(|| json!({ "observed": false, "changed": null }), |it| json!(it));
+        let mut receipt =
+            json!({ "operationId": self.id, "execution": { "status": self.execution }, "effect": effect });
+        add_fields(&mut receipt, self.checks());
+        receipt
     }
 
     /// The four answers in one line.
     pub fn line(&self) -> String {
-        let receipt = self.receipt();
-        let effect = receipt["effect"]["changed"]
-            .as_bool()
-            .map_or("unobserved", |changed| if changed { "changed" } else { "unchanged" });
-        let told = |name: &str| match receipt[name].text("observed") {
-            "" => format!("{name} {}", receipt[name].text("status")),
-            observed => {
-                format!("{name} {} ({})", receipt[name].text("status"), observed.replace(char::is_control, " "))
-            }
+        let Checks { verification, business } = self.checks();
+        let changed = self.effect.as_ref().and_then(|effect| effect.changed);
+        let effect = changed.map_or("unobserved", |changed| if changed { "changed" } else { "unchanged" });
+        let told = |status: &str, observed: &str| match observed {
+            "" => status.to_owned(),
+            observed => format!("{status} ({})", observed.replace(char::is_control, " ")),
         };
         format!(
-            "operation {}: {}; effect {effect}; {}; {}",
+            "operation {}: execution {}; effect {effect}; verification {}; business {}",
             self.id,
-            told("execution"),
-            told("verification"),
-            told("business")
+            json!(self.execution).as_str().unwrap_or_default(),
+            told(verification.status.as_str(), verification.observed()),
+            told(business.status.as_str(), business.observed())
         )
     }
 
     /// As `get_operation` replies.
     pub fn view(&self) -> Value {
-        let mut view = Value::from(self.receipt());
+        let mut view = self.receipt();
         (view["command"], view["summary"], view["running"]) =
             (json!(self.command), json!(self.summary), json!(self.is_running));
         view

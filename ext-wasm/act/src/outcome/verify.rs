@@ -1,8 +1,7 @@
 //! Checks a write's conditions until they are decided. It only reads.
 
 use futures::future::join_all;
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::json;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_cdp::{Event, runtime};
@@ -11,6 +10,10 @@ use tabroost_page::capture::network::request_id_in;
 use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
+use tabroost_protocol::receipt::{
+    BusinessDetail, BusinessOutcome, BusinessStatus, Evidence, Judged, Verification, VerificationDetail,
+    VerificationStatus,
+};
 
 use super::{Operations, SharedRecord};
 use crate::condition::judge::{Before, Judge, Observed, Verdict, VerdictStatus};
@@ -155,8 +158,13 @@ pub async fn await_answers(tab: &Tab, record: &SharedRecord) {
     read_bodies(tab, record).await;
 }
 
-fn answer(verdict: &Verdict, expected: Value, elapsed: u64) -> Value {
-    json!({ "status": verdict.status, "expected": expected, "observed": verdict.observed, "elapsedMs": elapsed })
+fn judged(verdict: &Verdict) -> Judged {
+    let status = match verdict.status {
+        VerdictStatus::Unmet => VerificationStatus::Unmet,
+        VerdictStatus::Inconclusive => VerificationStatus::Inconclusive,
+        VerdictStatus::Verified => VerificationStatus::Verified,
+    };
+    Judged { status, observed: verdict.observed.clone() }
 }
 
 /// One look. Says whether another could change anything that matters.
@@ -206,34 +214,37 @@ async fn check(
     let (mut record, elapsed) = (record.borrow_mut(), (cx.now() - seen.at) as u64);
     (record.before, record.had_succeeded) = (before, seen.had_succeeded);
     // What was proven stays so when the page can no longer show it.
-    let stands =
-        |verdict: &&Verdict| verdict.status != VerdictStatus::Inconclusive || seen.verification["status"] != "verified";
-    if let Some(verdict) = expected.as_ref().filter(stands) {
-        record.verification = answer(verdict, json!(seen.expect), elapsed);
-        record.verification["evidence"] =
-            json!({ "url": page.as_ref().ok().map(Page::url), "sameDocument": page.is_ok() && !has_left });
+    let was_proven = seen.verification.as_ref().is_some_and(|it| it.status == VerificationStatus::Verified);
+    if let Some(verdict) = expected.as_ref().filter(|it| it.status != VerdictStatus::Inconclusive || !was_proven) {
+        let Judged { status, observed } = judged(verdict);
+        let url = page.as_ref().ok().map(|page| page.url().to_owned());
+        let evidence = Evidence { url, same_document: page.is_ok() && !has_left };
+        let detail = VerificationDetail { expected: json!(seen.expect), observed, elapsed_ms: elapsed, evidence };
+        record.verification = Some(Verification { status, detail: Some(detail) });
     }
     let status =
         judge::business(success.as_ref().map(|verdict| verdict.status), failure.as_ref().map(|verdict| verdict.status));
-    let deciding = if status == "failed" {
+    let deciding = if status == BusinessStatus::Failed {
         failure.iter().collect::<Vec<_>>()
     } else {
-        success.iter().chain(failure.iter().filter(|_| status == "unknown")).collect()
+        success.iter().chain(failure.iter().filter(|_| status == BusinessStatus::Unknown)).collect()
     };
-    if !deciding.is_empty() && (status != "unknown" || matches!(seen.outcome.text("status"), "" | "unknown")) {
+    if !deciding.is_empty()
+        && (status != BusinessStatus::Unknown || seen.outcome.as_ref().is_none_or(|it| it.status == status))
+    {
         let mut observed: Vec<_> = deciding.iter().map(|verdict| verdict.observed.as_str()).collect();
         observed.dedup();
-        let side = |verdict: &Option<Verdict>| {
-            verdict.as_ref().map(|verdict| json!({ "status": verdict.status, "observed": verdict.observed }))
-        };
-        record.outcome = json!({ "status": status, "observed": observed.join("; "), "success": side(&success), "failure": side(&failure) });
+        let (success, failure) = (success.as_ref().map(judged), failure.as_ref().map(judged));
+        let detail = Some(BusinessDetail { observed: observed.join("; "), success, failure });
+        record.outcome = Some(BusinessOutcome { status, detail });
     }
     let awaits_code = runs_code && matches!(seen.expect, Some(Expectation::Expression(_))) && expected.is_none();
     let awaits_expected =
         awaits_code || expected.is_some_and(|verdict| verdict.status != VerdictStatus::Verified && !verdict.is_final);
-    let awaits_business = status == "unknown" && success.iter().chain(&failure).any(|verdict| !verdict.is_final);
+    let awaits_business =
+        status == BusinessStatus::Unknown && success.iter().chain(&failure).any(|verdict| !verdict.is_final);
     Ok(in_tab.is_some_and(|in_tab| in_tab.tab.blocker().is_none())
-        && status != "failed"
+        && status != BusinessStatus::Failed
         && (awaits_expected || awaits_business))
 }
 

@@ -1,20 +1,36 @@
 //! What a write changed on the page, whatever it was meant to do.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tabroost_page::snapshot::Item;
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::tab::{Page, Tab};
+use tabroost_protocol::receipt::{CountChange, Navigation, PageChange, PageEffect};
 
 const ANSWER_MS: f64 = 500.0;
 
-fn navigation(from: &str, to: &str, has_loaded: bool) -> Value {
-    json!((has_loaded || from != to).then(|| json!({ "from": from, "to": to })))
+fn navigation(from: &str, to: &str, has_loaded: bool) -> Option<Navigation> {
+    (has_loaded || from != to).then(|| Navigation { from: from.to_owned(), to: to.to_owned() })
+}
+
+fn unobserved() -> PageEffect {
+    PageEffect { settled: Some(false), ..PageEffect::default() }
+}
+
+fn observed(page: PageChange, has_changed: bool, settled: Option<bool>) -> PageEffect {
+    let changed = Some(has_changed || page.navigation.is_some());
+    PageEffect { observed: true, changed, settled, page: Some(page), ..PageEffect::default() }
 }
 
 /// Of a write that was settled. `before` is missing if it only left the page, and `after` if the page cannot be read.
-pub fn of_action(before: Option<&Item>, after: Option<&Page>, from: &str, has_loaded: bool, is_settled: bool) -> Value {
-    let Some(after) = after else { return json!({ "observed": false, "changed": null, "settled": false }) };
+pub fn of_action(
+    before: Option<&Item>,
+    after: Option<&Page>,
+    from: &str,
+    has_loaded: bool,
+    is_settled: bool,
+) -> PageEffect {
+    let Some(after) = after else { return unobserved() };
     let changes =
         before.filter(|before| before.key == after.root.key).map(|before| Diff::between(before, &after.root).changes);
     let delta = |counts: fn(&Item) -> bool| {
@@ -26,16 +42,16 @@ pub fn of_action(before: Option<&Item>, after: Option<&Page>, from: &str, has_lo
         }
         Some(delta)
     };
-    let navigation = navigation(from, after.url(), has_loaded);
-    let changed = !navigation.is_null() || changes.as_ref().is_some_and(|changes| !changes.is_empty());
-    let page = json!({
-        "navigation": navigation,
-        "changeSeqDelta": changes.as_ref().map(Vec::len),
-        "readyState": after.documents[0].facts.borrow().ready_state,
-        "visibleCountDelta": delta(|_| true),
-        "interactiveCountDelta": delta(Item::is_usable),
-    });
-    json!({ "observed": true, "changed": changed, "settled": is_settled, "page": page })
+    let page = PageChange {
+        navigation: navigation(from, after.url(), has_loaded),
+        change_seq_delta: changes.as_ref().map(|changes| changes.len() as u64),
+        ready_state: after.documents[0].facts.borrow().ready_state.clone(),
+        counts: Some(CountChange {
+            visible_count_delta: delta(|_| true),
+            interactive_count_delta: delta(Item::is_usable),
+        }),
+    };
+    observed(page, changes.is_some_and(|changes| !changes.is_empty()), Some(is_settled))
 }
 
 #[derive(Deserialize)]
@@ -55,12 +71,11 @@ pub fn pulse(tab: &Tab) -> impl Future<Output = Option<(u32, Pulse)>> {
 }
 
 /// Of a write that nothing waits for, such as a script.
-pub fn between(before: Option<(u32, Pulse)>, after: Option<(u32, Pulse)>, from: &str, to: &str) -> Value {
+pub fn between(before: Option<(u32, Pulse)>, after: Option<(u32, Pulse)>, from: &str, to: &str) -> PageEffect {
     let (Some((old, before)), Some((new, after))) = (before, after) else {
-        return json!({ "observed": false, "changed": null, "settled": false });
+        return unobserved();
     };
     let (navigation, delta) = (navigation(from, to, old != new), (old == new).then(|| after.changes - before.changes));
-    let changed = !navigation.is_null() || delta != Some(0);
-    let page = json!({ "navigation": navigation, "changeSeqDelta": delta, "readyState": after.ready_state });
-    json!({ "observed": true, "changed": changed, "settled": null, "page": page })
+    let page = PageChange { navigation, change_seq_delta: delta, ready_state: after.ready_state, counts: None };
+    observed(page, delta != Some(0), None)
 }

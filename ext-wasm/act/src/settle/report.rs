@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use tabroost_base::json::add_fields;
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::{escaped, listed, quoted, shorten};
 use tabroost_page::capture::network::Request;
@@ -11,6 +12,7 @@ use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::tab::{Download, Page};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Observe;
+use tabroost_protocol::replies::Consequences;
 
 use super::Action;
 use crate::snapshot_text::DEFAULT_CHARS;
@@ -63,16 +65,16 @@ impl Settled<'_> {
     /// `did` says what was done, and may be empty. `result` holds the command's own fields.
     pub async fn reply_within(self, budget: usize, did: String, observe: Observe, mut result: Value) -> Result<Output> {
         let mut news: Vec<String> = Some(did).into_iter().filter(|did| !did.is_empty()).collect();
-        self.add_traffic(&mut news, &mut result);
-        self.add_events(&mut news, &mut result);
+        let mut caused = Consequences::default();
+        self.add_traffic(&mut news, &mut caused);
+        self.add_events(&mut news, &mut caused, result.get("filesCount").is_some());
         let state = match &self.page {
             Some(page) => self.show(page, observe, budget).await?,
             None => None,
         };
         let seq = self.action.seq;
         let summary = (!news.is_empty()).then(|| format!("{} (seq {seq})", news.join("; ")));
-        result["seq"] = seq.into();
-        result["summary"] = news.join("; ").into();
+        add_fields(&mut result, Consequences { seq, summary: news.join("; "), ..caused });
         let text = summary.into_iter().chain(state).collect::<Vec<_>>().join("\n");
         if observe == Observe::None {
             let text = if text.is_empty() { self.page.map(|page| page.root.line()).unwrap_or_default() } else { text };
@@ -108,7 +110,7 @@ impl Settled<'_> {
         }))
     }
 
-    fn add_traffic(&self, news: &mut Vec<String>, result: &mut Value) {
+    fn add_traffic(&self, news: &mut Vec<String>, result: &mut Consequences) {
         let tab = &self.action.cx.tab;
         let (capture, seq) = (tab.capture.borrow(), self.action.seq);
         let top = tab.state().frames.top().cloned().unwrap_or_default();
@@ -130,7 +132,7 @@ impl Settled<'_> {
             .map(|request| format!("{} {} {}", request.method, short_url(&request.url, &top.url), outcome_of(request)));
         news.extend((!telling.is_empty()).then(|| listed(&described.collect::<Vec<_>>(), REQUESTS_NAMED, "; ")));
         let entry = |request: &&&Request| json!({ "id": request.id(), "method": request.method, "url": request.url, "status": request.status() });
-        set_list(result, "requests", telling.iter().take(50).map(entry));
+        result.requests = telling.iter().take(50).map(entry).collect();
 
         let is_error = |log: &&tabroost_page::capture::console::Log| {
             let is_spoken = log.source == "exception" || (log.source == "console" && !self.loaded);
@@ -139,10 +141,10 @@ impl Settled<'_> {
         let errors: Vec<_> = capture.logs.iter().filter(is_error).collect();
         let described: Vec<_> = errors.iter().map(|log| format!("page error {}", quoted(&log.text, 160))).collect();
         news.extend((!errors.is_empty()).then(|| listed(&described, ERRORS_NAMED, "; ")));
-        set_list(result, "errors", errors.iter().take(20).map(|log| log.text.as_str().into()));
+        result.errors = errors.iter().take(20).map(|log| log.text.clone()).collect();
     }
 
-    fn add_events(&self, news: &mut Vec<String>, result: &mut Value) {
+    fn add_events(&self, news: &mut Vec<String>, result: &mut Consequences, gave_files: bool) {
         let state = self.action.cx.tab.state();
         if let (Some(before), Some(page)) = (&self.before, &self.page)
             && before.key == page.root.key
@@ -157,42 +159,35 @@ impl Settled<'_> {
             Some(id) => format!("opened new tab {id} {}", escaped(&shorten(&popup.url, 200))),
             None => format!("a pop-up was blocked: {}", escaped(&shorten(&popup.url, 200))),
         }));
-        set_list(result, "newTabs", popups.iter().filter(|popup| popup.tab_id.is_some()).map(|popup| json!(popup)));
+        result.new_tabs = popups.iter().filter(|popup| popup.tab_id.is_some()).map(|popup| json!(popup)).collect();
         // One that outlasted its own action is told of by the first action after its end.
         let is_news =
             |download: &&Download| download.at >= self.since || !download.is_running() && !download.is_told.get();
         let downloads: Vec<_> = state.downloads.iter().filter(is_news).collect();
         downloads.iter().for_each(|download| download.is_told.set(!download.is_running()));
         news.extend(downloads.iter().take(5).map(|download| download.describe()));
-        set_list(result, "downloads", downloads.iter().map(|download| json!(download)));
-        if state.file_chooser.as_ref().is_some_and(|(at, _)| *at >= self.since) && result.get("filesCount").is_none() {
+        result.downloads = downloads.iter().map(|download| json!(download)).collect();
+        if state.file_chooser.as_ref().is_some_and(|(at, _)| *at >= self.since) && !gave_files {
             news.push("it asks for a file: call browser_file_upload on it".to_owned());
         }
 
         news.extend((!self.passing.is_empty()).then(|| format!("shown briefly: {}", self.passing.join(", "))));
-        set_list(result, "shownBriefly", self.passing.iter().map(|text| text.as_str().into()));
+        result.shown_briefly = self.passing.clone();
         let mut running: Vec<_> =
             self.running.iter().filter(|label| !label.is_empty()).map(|label| escaped(&shorten(label, 120))).collect();
         running.sort();
         running.dedup();
         news.extend((!running.is_empty()).then(|| format!("still running: {}", listed(&running, 4, ", "))));
-        set_list(result, "stillRunning", running.into_iter().map(Value::from));
+        result.still_running = running;
 
         if let Some(dialog) = &state.dialog {
             news.push(format!("{} is open: answer it with handle_dialog", dialog.describe()));
-            result["dialog"] = json!(dialog);
+            result.dialog = Some(json!(dialog));
         }
         if self.action.cx.tab.was_cut_since(self.since) {
             news.push("another extension's frame was set aside: requests of that moment may be missing".to_owned());
         }
         news.extend(state.crashed.then(|| "the page crashed".to_owned()));
         news.extend(state.ended.as_ref().map(|problem| problem.message.clone()));
-    }
-}
-
-fn set_list(result: &mut Value, key: &str, items: impl Iterator<Item = Value>) {
-    let items: Vec<_> = items.collect();
-    if !items.is_empty() {
-        result[key] = items.into();
     }
 }

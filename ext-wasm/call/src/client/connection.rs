@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use futures::future::AbortHandle;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tabroost_base::sync::Finally;
 use tabroost_privacy::vault::Vault;
@@ -48,6 +49,11 @@ impl Connection {
     pub fn request_host(&self, mut request: HostRequest) -> impl Future<Output = Result<Value>> {
         self.vault.mask_host_request(&mut request);
         self.request_host_unmasked(request)
+    }
+
+    /// As [`Self::request_host`], with the answer as the type that the request names.
+    pub async fn ask_host<T: DeserializeOwned>(&self, request: HostRequest) -> Result<T> {
+        T::deserialize(self.request_host(request).await?).map_err(Problem::internal)
     }
 
     /// Only for a download, and for the export of a login that the person has turned on.

@@ -5,14 +5,17 @@ use futures::future::LocalBoxFuture;
 use tabroost_chrome::browser::{TabInfo, web_url};
 use tabroost_chrome::debugger::TabId;
 use tabroost_privacy::site_rules::{Access, EffectiveRules, Enforcement, origin_of};
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::commands::dialog::HandleDialog;
+use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate};
+use tabroost_protocol::commands::outcomes::RequestHandover;
+use tabroost_protocol::{Code, Command, Problem, Result};
 use url::Url;
 
 use super::{Caller, Cx, TabCx};
 use crate::approval;
 
 /// These work on a closed page. A dialog has to be answered before the page can be left.
-const WAYS_OUT: [&str; 4] = ["browser_navigate", "browser_go_back", "browser_go_forward", "handle_dialog"];
+const WAYS_OUT: [&str; 4] = [Navigate::SPEC.name, GoBack::SPEC.name, GoForward::SPEC.name, HandleDialog::SPEC.name];
 
 impl Caller {
     pub fn site_rules(&self) -> EffectiveRules {
@@ -127,7 +130,7 @@ impl TabCx {
     /// Puts the caller's rules in force in the tab. Where they are already, or there are none, nothing is sent.
     pub async fn enforce_site_rules(&self) {
         let holds = match self.spec.name {
-            "request_handover" => Enforcement::Never,
+            RequestHandover::NAME => Enforcement::Never,
             _ if self.env.owned_tabs.has(self.tab.id) || self.connection.is_host() => Enforcement::Always,
             _ => Enforcement::DuringCalls,
         };

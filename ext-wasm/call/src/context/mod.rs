@@ -20,9 +20,10 @@ use tabroost_page::tab::{Document, Running, Tab, View};
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_privacy::vault::Vault;
 use tabroost_protocol::policy::Policy;
+use tabroost_protocol::receipt::PageEffect;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::Response;
-use tabroost_protocol::{Code, Problem, Result, Scope, Spec};
+use tabroost_protocol::{Code, Invocation, Invoke, Problem, Result, Scope, Spec};
 
 pub use self::env::{Dispatch, Env, KeepAlive};
 use crate::audit_log;
@@ -112,7 +113,13 @@ impl Caller {
         &self.env.vault
     }
 
-    /// Runs a command by its name, with all the checks that a client's call gets.
+    /// Runs a command, with all the checks that a client's call gets.
+    pub fn run(&self, command: impl Invoke) -> Boxed<'_, Result<Output>> {
+        let Invocation { name, args } = command.invocation();
+        self.call(name, args.into())
+    }
+
+    /// As [`Self::run`], for a name or arguments that come from outside.
     pub fn call<'a>(&'a self, name: &'a str, args: Value) -> Boxed<'a, Result<Output>> {
         self.env.dispatcher().call(self, name, args)
     }
@@ -162,7 +169,7 @@ pub struct Cx {
 struct Progress {
     obstacle: RefCell<Option<Problem>>,
     input_sent: Cell<bool>,
-    effect: RefCell<Value>,
+    effect: Cell<Option<PageEffect>>,
     keeps_following: Cell<bool>,
 }
 
@@ -195,11 +202,11 @@ impl Cx {
     }
 
     /// What the call changed on the page, for its receipt.
-    pub fn note_effect(&self, effect: Value) {
-        self.progress.effect.replace(effect);
+    pub fn note_effect(&self, effect: PageEffect) {
+        self.progress.effect.set(Some(effect));
     }
 
-    pub fn take_effect(&self) -> Value {
+    pub fn take_effect(&self) -> Option<PageEffect> {
         self.progress.effect.take()
     }
 
@@ -274,6 +281,11 @@ impl TabCx {
     /// Sends a command to the tab's own session.
     pub fn send<M: Method>(&self, call: M) -> Reply<'_, M::Reply> {
         self.tab.send(&self.tab.session, call)
+    }
+
+    /// Runs another page command in this tab.
+    pub fn run_here(&self, command: impl Invoke) -> Boxed<'_, Result<Output>> {
+        self.run(command.in_tab(self.tab.id))
     }
 
     /// The address of the top document.

@@ -3,13 +3,16 @@
 use std::rc::Rc;
 
 use serde_json::json;
-use tabroost_base::json::Fields;
 use tabroost_base::text::iso;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
 use tabroost_features::recording::run::StopReason;
-use tabroost_protocol::host_request::{Artifact, Contents, HostRequest};
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::commands::capture::CapturePage;
+use tabroost_protocol::commands::connection::ConnectTab;
+use tabroost_protocol::commands::screenshot::{ImageFormat, TakeScreenshot};
+use tabroost_protocol::host_request::{Artifact, Contents, HostRequest, SavedFile};
+use tabroost_protocol::replies::Screenshot;
+use tabroost_protocol::{Code, Invoke, Problem, Result};
 
 use super::App;
 
@@ -45,25 +48,28 @@ fn latest_client(app: &Rc<App>) -> Option<Caller> {
 
 async fn connect(app: &Rc<App>, tab: TabId) -> Result<String> {
     let caller = latest_client(app).ok_or_else(|| Problem::new(Code::NotConnected, "No agent is connected."))?;
-    caller.call("connect_tab", json!({ "tabId": tab, "background": true })).await?;
+    caller.run(ConnectTab { url: None, tab_id: Some(tab), background: true }).await?;
     Ok(format!("{} now works in this tab.", app.env.clients.title(caller.client())))
 }
 
 async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
     let caller = Caller::background(app.env.clone());
     let was_attached = app.env.tabs.get(tab).is_some();
-    let (command, args) = match is_picture {
-        true => ("take_screenshot", json!({ "tabId": tab, "format": "png" })),
-        false => ("capture_page", json!({ "tabId": tab })),
+    let command = match is_picture {
+        true => TakeScreenshot { format: ImageFormat::Png, ..TakeScreenshot::defaults() }.in_tab(tab),
+        false => CapturePage::defaults().in_tab(tab),
     };
-    let taken = caller.call(command, args).await;
+    let taken = caller.run(command).await;
     if !was_attached {
         app.env.tabs.release(tab, &caller.client().id);
     }
-    let mut result = taken?.raw;
     let (extension, contents) = match is_picture {
-        true => (result.text("format").to_owned(), Contents::Base64(result.text("data").to_owned())),
+        true => {
+            let Screenshot { format, data, .. } = taken?.read()?;
+            (format, Contents::Base64(data))
+        }
         false => {
+            let mut result = taken?.raw;
             caller.vault().redact_json(&mut result);
             ("json".to_owned(), Contents::Text(format!("{result:#}")))
         }
@@ -73,7 +79,8 @@ async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
     let (folder, max_bytes) = (settings.artifact_dir.clone().unwrap_or_default(), settings.artifact_max_bytes);
     let artifact =
         Artifact { folder, name, contents, append: false, max_bytes, policy_file: settings.policy.source.file.clone() };
-    Ok(format!("Saved as {}", app.env.host().request_host(HostRequest::SaveArtifact(artifact)).await?.text("path")))
+    let saved: SavedFile = app.env.host().ask_host(HostRequest::SaveArtifact(artifact)).await?;
+    Ok(format!("Saved as {}", saved.path))
 }
 
 async fn stop_recording(app: &Rc<App>) -> Result<String> {

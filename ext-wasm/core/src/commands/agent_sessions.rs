@@ -5,6 +5,12 @@ use tabroost_chrome::debugger::TabId;
 use tabroost_features::sessions::{Member, Session, SessionState, Sessions, SharedSession, steps};
 use tabroost_page::tab::{ReadOptions, World};
 use tabroost_protocol::commands::agent_sessions::*;
+use tabroost_protocol::commands::emulation::SetViewport;
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
+use tabroost_protocol::commands::shared::Budget;
+use tabroost_protocol::commands::snapshot::Snapshot;
+use tabroost_protocol::locator::Target;
+use tabroost_protocol::replies::{Screenshot, SnapshotText};
 
 use super::prelude::*;
 
@@ -13,10 +19,9 @@ fn find(cx: &Cx, sessions: &Rc<Sessions>, of: &InSession) -> Result<SharedSessio
 }
 
 /// Runs a command in the session's tab, within the time that the call has left.
-async fn call(cx: &Cx, session: &SharedSession, command: &str, mut args: Value) -> Result<Value> {
-    args["tabId"] = session.borrow().tab()?.into();
-    args["timeoutMs"] = ((cx.deadline - cx.now() - 100.0).max(1.0) as u32).into();
-    Ok(cx.call(command, args).await?.raw)
+async fn run_in(cx: &Cx, session: &SharedSession, command: impl Invoke) -> Result<Output> {
+    let tab = session.borrow().tab()?;
+    cx.run(command.in_tab(tab).within((cx.deadline - cx.now() - 100.0).max(1.0) as u32)).await
 }
 
 async fn claim(cx: &Cx, sessions: &Rc<Sessions>, id: TabId, session: Option<&SharedSession>) -> Result<Member> {
@@ -46,7 +51,7 @@ async fn entered(cx: &Cx, sessions: &Rc<Sessions>, session: &SharedSession, memb
 
 async fn read_page(cx: &Cx, session: &SharedSession) -> Result<Value> {
     // This is reading the page too, so whatever forbids a snapshot forbids it.
-    let outline = call(cx, session, "browser_snapshot", json!({ "maxChars": 1 })).await;
+    let outline = run_in(cx, session, Snapshot { budget: Budget { max_chars: 1 }, ..Snapshot::defaults() }).await;
     let id = outline.and_then(|_| session.borrow().tab())?;
     let tab = cx.in_tab(id).await?.tab;
     let page = tab.read(ReadOptions::default()).await?;
@@ -62,7 +67,7 @@ async fn read_page(cx: &Cx, session: &SharedSession) -> Result<Value> {
 async fn perform(cx: &Cx, session: &SharedSession, step: &SessionStep) -> (Result<Value>, u64) {
     let started = cx.now();
     let result = match steps::command(step) {
-        Ok((command, args)) => call(cx, session, command, args).await,
+        Ok(command) => run_in(cx, session, command).await.map(|output| output.raw),
         Err(problem) => Err(problem),
     };
     let (mut session, now) = (session.borrow_mut(), cx.now());
@@ -118,9 +123,11 @@ impl HandleWith for SessionCreate {
         let session = sessions.add(Session { created_at: now, updated_at: now, ..blank });
         sessions.enter(&session, member).await;
         if let Some(Viewport { width, height, device_scale_factor, mobile }) = self.viewport {
+            let usual = SetViewport::defaults();
+            let device_scale_factor = device_scale_factor.unwrap_or(usual.device_scale_factor);
             let size =
-                json!({ "width": width, "height": height, "deviceScaleFactor": device_scale_factor, "mobile": mobile });
-            call(cx, &session, "set_viewport", size).await?;
+                SetViewport { width, height, device_scale_factor, mobile: mobile.unwrap_or(usual.mobile), ..usual };
+            run_in(cx, &session, size).await?;
         }
         if member.claimed && active {
             cx.browser().bring_to_front(member.tab_id).await?;
@@ -203,19 +210,18 @@ impl HandleWith for SessionSnapshot {
         let wants = |look| self.mode == look || self.mode == Look::All;
         let keep = |kind, summary: &str, part: &Value| session.borrow_mut().artifacts.add(kind, at, summary, part);
         if wants(Look::Aria) {
-            let Self { interactive, compact, max_depth, selector, .. } = &self;
-            let args =
-                json!({ "interactive": interactive, "compact": compact, "maxDepth": max_depth, "selector": selector });
-            let read = call(cx, &session, "browser_snapshot", args).await?;
-            let text = read.text("snapshot");
+            let Self { interactive, compact, max_depth, .. } = self;
+            let target = Target::selected_by(self.selector.clone());
+            let look = Snapshot { target, interactive, compact, max_depth, ..Snapshot::defaults() };
+            let text = run_in(cx, &session, look).await?.read::<SnapshotText>()?.snapshot;
             result["aria"] = json!({ "snapshot": text, "estimatedTokens": text.len().div_ceil(4) });
             keep(ArtifactKind::Snapshot, text.lines().next().unwrap_or_default(), &result["aria"]);
         }
         if wants(Look::Screenshot) {
-            let picture = call(cx, &session, "take_screenshot", json!({})).await?;
-            let bytes = picture.text("data").trim_end_matches('=').len() * 3 / 4;
-            let mut part = json!({ "mimeType": picture["mimeType"], "data": picture["data"], "bytes": bytes });
-            keep(ArtifactKind::Screenshot, picture.text("mimeType"), &part);
+            let picture: Screenshot = run_in(cx, &session, TakeScreenshot::defaults()).await?.read()?;
+            let bytes = picture.data.trim_end_matches('=').len() * 3 / 4;
+            let mut part = json!({ "mimeType": picture.mime_type, "data": picture.data, "bytes": bytes });
+            keep(ArtifactKind::Screenshot, &picture.mime_type, &part);
             part.as_object_mut().into_iter().for_each(|part| part.retain(|key, _| self.include_data || key != "data"));
             result["screenshot"] = part;
         }

@@ -13,6 +13,8 @@ use tabroost_features::script::jobs::{Job, Jobs, Kind};
 use tabroost_features::script::sandbox::Sandbox;
 use tabroost_features::{acrawl, goal, saved_scripts};
 use tabroost_protocol::commands::automation::*;
+use tabroost_protocol::commands::code_mode::Execute;
+use tabroost_protocol::commands::routines::SaveRoutine;
 
 use super::prelude::*;
 
@@ -89,7 +91,7 @@ impl HandleWith for RunScript {
         })?;
         let limits = self.limits;
         match &script {
-            Script::JavaScript(_) => cx.settings().policy.check("execute")?,
+            Script::JavaScript(_) => cx.settings().policy.check(Execute::SPEC.name)?,
             Script::Json(flow) if Flow::widest(&flow.steps) > limits.max_parallel_branches => {
                 return Err(Problem::invalid(
                     "script",
@@ -102,7 +104,7 @@ impl HandleWith for RunScript {
             Script::Json(_) => {}
         }
         if let Some(name) = &self.save_as {
-            cx.settings().policy.check("save_script")?;
+            cx.settings().policy.check(SaveScript::SPEC.name)?;
             saved_scripts::save(cx.ports(), "save_as", name, source).await?;
         }
         let (caller, url) = (cx.caller.clone(), cx.current_url().await);
@@ -191,7 +193,8 @@ async fn run_goal(
             if save_as.is_some() && interactions <= usize::from(url.is_some()) {
                 result["routine"] = json!({ "error": "The model did nothing on the page, so no routine was saved." });
             } else if let Some(name) = save_as {
-                let saved = caller.call("save_routine", json!({ "name": name, "runId": live.id })).await;
+                let save = SaveRoutine { name: name.clone(), run_id: Some(live.id.clone()), ..SaveRoutine::defaults() };
+                let saved = caller.run(save).await;
                 result["routine"] = saved.map_or_else(
                     |problem| json!({ "error": problem.to_string() }),
                     |saved| json!({ "name": name, "params": saved.raw["params"] }),

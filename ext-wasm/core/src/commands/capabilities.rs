@@ -2,6 +2,8 @@ use futures::future::try_join;
 use tabroost_call::admission::admit;
 use tabroost_call::idle;
 use tabroost_protocol::commands::connection::{GetCapabilities, GetIdleRelease, SetIdleRelease};
+use tabroost_protocol::commands::monitors::MonitorPage;
+use tabroost_protocol::commands::traffic::ListDownloads;
 use tabroost_protocol::{Needs, Spec, VERSION, catalog};
 
 use super::prelude::*;
@@ -9,8 +11,8 @@ use super::prelude::*;
 /// What each optional permission adds, and to the commands whose names start how.
 const PERMISSIONS: [(&str, &str, &str); 3] = [
     ("tabGroups", "agent_session_", "its tabs are not grouped"),
-    ("notifications", "monitor_page", "alerts are not shown on the desktop"),
-    ("downloads", "list_downloads", "a download's path is not known"),
+    ("notifications", MonitorPage::SPEC.name, "alerts are not shown on the desktop"),
+    ("downloads", ListDownloads::SPEC.name, "a download's path is not known"),
 ];
 
 /// A command's status, and why it is not `available`.

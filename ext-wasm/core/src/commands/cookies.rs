@@ -6,7 +6,7 @@ use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::storage::{
     AuditCookies, DeleteCookies, ExportSessionRaw, GetCookies, SameSite, SetCookie,
 };
-use tabroost_protocol::host_request::{Contents, HostRequest};
+use tabroost_protocol::host_request::{Contents, HostRequest, SavedFile};
 use url::Url;
 
 use super::prelude::*;
@@ -185,12 +185,18 @@ impl Handle for ExportSessionRaw {
                 let policy_file = cx.settings().policy.source.file.clone();
                 let path =
                     cx.connection.request_host_unmasked(HostRequest::WriteInHome { path, text, policy_file }).await?;
-                artifact::output(&json!({ "path": path, "bytes": bytes }), "application/json", summary)
+                let saved = SavedFile { path: path.as_str().unwrap_or_default().to_owned(), bytes: bytes as u64 };
+                artifact::output(Some(&saved), "application/json", summary)
             }
             None => {
                 let name = format!("sessions/{}-session.json", artifact::plain_name(&domain));
                 let file = HostRequest::SaveArtifact(artifact::request(cx, name, Contents::Text(text), false)?);
-                artifact::output(&cx.env.host().request_host_unmasked(file).await?, "application/json", summary)
+                let saved = cx.env.host().request_host_unmasked(file).await?;
+                artifact::output(
+                    Some(&serde_json::from_value(saved).map_err(Problem::internal)?),
+                    "application/json",
+                    summary,
+                )
             }
         };
         // No link, which a client might follow and show to its model.

@@ -3,17 +3,20 @@ use tabroost_chrome::browser::web_url;
 use tabroost_features::crawl;
 use tabroost_features::crawl::frontier::{CrawlHeader, CrawlState, CrawlUrl, Frontier, UrlStatus};
 use tabroost_features::crawl::{Crawl, Crawls, address, enrichment, export, scope};
+use tabroost_protocol::commands::capture::CapturePage;
 use tabroost_protocol::commands::crawl::{
     DeleteCrawl, EnrichUrl, ExportSite, ExtractSite, GetCrawlStatus, GetCrawledUrls, GetEnrichment, GetFailedUrls,
     GetSiteTree, ListCrawls, PauseCrawl, Reach, RecrawlUrls, ResumeCrawl, StartCrawl, StopCrawl, Stretch, Which,
 };
+use tabroost_protocol::commands::interaction::Navigate;
+use tabroost_protocol::commands::reading::GetPageContent;
 use url::Url;
 
 use super::prelude::*;
 
 /// A crawl must not become a way to run what its caller may not.
 fn check_policy(cx: &Cx) -> Result<()> {
-    ["browser_navigate", "get_page_content"].iter().try_for_each(|command| cx.settings().policy.check(command))
+    [Navigate::SPEC.name, GetPageContent::SPEC.name].iter().try_for_each(|command| cx.settings().policy.check(command))
 }
 
 fn crawlable(field: &str, url: Url) -> Result<Url> {
@@ -263,9 +266,9 @@ impl Handle for EnrichUrl {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let url = web_url("url", &self.url)?;
-        cx.call("browser_navigate", json!({ "url": url.as_str(), "tabId": cx.tab.id, "observe": "none" })).await?;
+        cx.run_here(Navigate::to(url.as_str()).unobserved()).await?;
         cx.ports().runtime.sleep(self.wait_ms.into()).await;
-        let capture = cx.call("capture_page", json!({ "tabId": cx.tab.id })).await?.raw;
+        let capture = cx.run_here(CapturePage::defaults()).await?.raw;
         let kept = enrichment::keep(&*cx.ports().store, url.as_str(), &capture).await?;
         Ok(Output::json(json!({
             "url": kept["url"],

@@ -1,7 +1,7 @@
 use tabroost_chrome::browser::web_url;
 use tabroost_features::devtools::{picked, vitals};
 use tabroost_protocol::commands::performance::CruxMetrics;
-use tabroost_protocol::host_request::HostRequest;
+use tabroost_protocol::host_request::{CruxAnswer, HostRequest};
 
 use super::prelude::*;
 
@@ -21,10 +21,10 @@ impl Handle for CruxMetrics {
         for (level, address) in [("url", page), ("origin", origin)] {
             let mut query = picked(&result, &["formFactor"]);
             query[level] = address.as_str().into();
-            match cx.connection.request_host(HostRequest::Crux { key: self.api_key.clone(), query }).await {
-                Ok(answer) if answer["status"] == 404 => continue,
-                Ok(answer) if answer["body"]["record"].is_object() => {
-                    let mut found = vitals::of_crux(&answer["body"]["record"]);
+            match cx.connection.ask_host::<CruxAnswer>(HostRequest::Crux { key: self.api_key.clone(), query }).await {
+                Ok(answer) if answer.status == 404 => continue,
+                Ok(answer) if answer.body["record"].is_object() => {
+                    let mut found = vitals::of_crux(&answer.body["record"]);
                     (result["available"], result["collectionPeriod"], result["metrics"]) =
                         (true.into(), found["collectionPeriod"].take(), found["metrics"].take());
                     if level == "origin" {
@@ -35,8 +35,8 @@ impl Handle for CruxMetrics {
                 Ok(answer) => {
                     reason = format!(
                         "The CrUX API answered HTTP {}. {}",
-                        answer["status"],
-                        answer["body"]["error"].text("message")
+                        answer.status,
+                        answer.body["error"].text("message")
                     )
                 }
                 Err(problem) => reason = problem.into_message(),

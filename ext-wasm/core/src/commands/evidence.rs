@@ -9,7 +9,12 @@ use tabroost_features::evidence::page::capture_page;
 use tabroost_features::evidence::{Evidence, Gap, Part, READS, compare};
 use tabroost_features::page_audit::{UNSEEN_LOAD, facts};
 use tabroost_page::tab::{Document, ReadOptions};
+use tabroost_protocol::commands::capture::CapturePage;
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
+use tabroost_protocol::commands::interaction::Navigate;
+use tabroost_protocol::commands::performance::GetPerformanceMetrics;
+use tabroost_protocol::commands::security::GetSecurityState;
+use tabroost_protocol::commands::styles::DetectFonts;
 
 use super::prelude::*;
 
@@ -17,13 +22,12 @@ use super::prelude::*;
 const PATIENCE: f64 = 0.9;
 
 /// Through the dispatcher, so that a command which the policy denies is not reached this way.
-async fn command(cx: &TabCx, name: &str, mut args: Value) -> Result<Value> {
-    args["tabId"] = cx.tab.id.into();
-    Ok(cx.call(name, args).boxed_local().await?.raw)
+async fn command(cx: &TabCx, command: impl Invoke) -> Result<Value> {
+    Ok(cx.run_here(command).await?.raw)
 }
 
 async fn capture(cx: &TabCx, top: &Document) -> Result<Part> {
-    cx.settings().policy.check("capture_page")?;
+    cx.settings().policy.check(CapturePage::SPEC.name)?;
     let since = cx.tab.load_of(top, |request| request.stamp.at);
     let (mut capture, mut gaps) =
         (capture_page(cx, |_| 0, since.unwrap_or(0.0)).await?.summary.unwrap_or_default(), Vec::new());
@@ -39,7 +43,7 @@ async fn capture(cx: &TabCx, top: &Document) -> Result<Part> {
 }
 
 async fn performance(cx: &TabCx) -> Result<Part> {
-    let metrics = command(cx, "get_performance_metrics", json!({})).await?;
+    let metrics = command(cx, GetPerformanceMetrics {}).await?;
     let gaps = metrics["gaps"]["chrome"].as_str().map(|reason| Gap::absent("performance", reason, true));
     Ok((metrics, gaps.into_iter().collect()))
 }
@@ -48,7 +52,7 @@ async fn fonts(cx: &TabCx) -> Result<Part> {
     if cx.view.frame.borrow().is_some() {
         return Ok((Value::Null, vec![Gap::absent("fonts", "A frame is chosen. Call switch_to_main_frame.", false)]));
     }
-    let fonts = command(cx, "detect_fonts", json!({})).await?;
+    let fonts = command(cx, DetectFonts::defaults()).await?;
     let gaps = fonts.get("unreadStylesheets").map(|_| Gap::absent("fonts", "A stylesheet could not be read.", false));
     Ok((fonts, gaps.into_iter().collect()))
 }
@@ -95,7 +99,7 @@ async fn gather(cx: &TabCx, until: f64, traced: bool) -> Result<Evidence> {
     let reads = [
         capture(cx, &top).boxed_local(),
         performance(cx).boxed_local(),
-        async { Ok((command(cx, "get_security_state", json!({})).await?, Vec::new())) }.boxed_local(),
+        async { Ok((command(cx, GetSecurityState {}).await?, Vec::new())) }.boxed_local(),
         fonts(cx).boxed_local(),
         meta.boxed_local(),
         accessibility(cx, &top).boxed_local(),
@@ -152,9 +156,9 @@ impl Handle for ComparePages {
         let (started, mut steps) = (cx.now(), Vec::new());
         let mut visit = async |name: &str, url: &str, until: f64| {
             let began = cx.now();
-            let args = json!({ "url": url, "timeoutMs": ((until - began) * 0.6).max(1.0) as u32 });
+            let open = Navigate::to(url).within(((until - began) * 0.6).max(1.0) as u32);
             let read = async {
-                command(cx, "browser_navigate", args).await?;
+                command(cx, open).await?;
                 gather(cx, until, self.traced.trace).await
             };
             let read = read.await;

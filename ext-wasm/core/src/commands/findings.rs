@@ -1,4 +1,3 @@
-use futures::FutureExt;
 use tabroost_act::screenshot;
 use tabroost_act::screenshot::{Area, Fit};
 use tabroost_base::text::{iso, shorten};
@@ -12,7 +11,9 @@ use tabroost_page::tab::World;
 use tabroost_protocol::commands::evidence::{
     AddFinding, ClearFindings, ExportReport, ListFindings, ReportFormat, ScrollCapture,
 };
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
 use tabroost_protocol::host_request::Contents;
+use tabroost_protocol::replies::Screenshot;
 
 use super::prelude::*;
 
@@ -27,8 +28,10 @@ impl Handle for AddFinding {
         let gaps: Vec<_> = Ledger(cx).gaps().await?.into_iter().map(|(_, gap)| gap).collect();
         let finding = evidence::finding(&self, &gaps)?;
         if self.screenshot {
-            let image = cx.call("take_screenshot", json!({})).boxed_local().await?.raw;
-            Ledger(cx).add_picture(format!("For the finding: {}", shorten(&self.claim, 200)), &image).await?;
+            let Screenshot { mime_type, data, .. } = cx.run(TakeScreenshot::defaults()).await?.read()?;
+            Ledger(cx)
+                .add_picture(format!("For the finding: {}", shorten(&self.claim, 200)), &mime_type, &data)
+                .await?;
         }
         Ledger(cx).add_finding(finding.clone()).await?;
         Ok(Output::json(finding))
@@ -113,7 +116,7 @@ impl Handle for ScrollCapture {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        cx.settings().policy.check("take_screenshot")?;
+        cx.settings().policy.check(TakeScreenshot::SPEC.name)?;
         let (mut sections, mut reached_bottom, mut y) = (Vec::<Value>::new(), false, 0.0);
         let url = cx.page_url().map(String::from).unwrap_or_default();
         let steps = async {
@@ -123,8 +126,9 @@ impl Handle for ScrollCapture {
                     break;
                 }
                 let picture = screenshot::capture(cx, Area::Viewport, Some(70), Fit::MODEL).await?;
-                let image = json!({ "mimeType": format!("image/{}", picture.format), "data": picture.data });
-                Ledger(cx).add_picture(format!("{url} at {} px", position["y"]), &image).await?;
+                let mime_type = format!("image/{}", picture.format);
+                Ledger(cx).add_picture(format!("{url} at {} px", position["y"]), &mime_type, &picture.data).await?;
+                let image = json!({ "mimeType": mime_type, "data": picture.data });
                 sections.push(json!({ "index": sections.len(), "scrollY": position["y"], "screenshot": image }));
                 reached_bottom = position.number("below") <= BOTTOM_PX;
                 y = position.number("y") + f64::from(self.pixels_per_scroll);

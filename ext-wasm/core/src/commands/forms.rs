@@ -4,8 +4,10 @@ use tabroost_act::forms::{select, upload};
 use tabroost_act::locate::Purpose;
 use tabroost_act::settle::Action;
 use tabroost_act::{forms, locate};
+use tabroost_base::json::add_fields;
 use tabroost_base::text::{counted, listed, quoted};
 use tabroost_protocol::commands::interaction::{Check, FileUpload, SelectOption};
+use tabroost_protocol::replies::Chosen;
 
 use super::prelude::*;
 
@@ -30,8 +32,8 @@ impl Handle for Check {
             format!("{} was already {state}", element.label)
         };
         let selector = locate::as_selector(&self.target);
-        let result =
-            json!({ "action": "check", "selector": selector, "checked": self.checked, "wasAlready": !clicked });
+        let mut result = json!({ "action": "check", "selector": selector, "checked": self.checked });
+        add_fields(&mut result, Chosen { was_already: !clicked });
         settled.reply(did, self.acting.observe, result).await
     }
 }
@@ -74,7 +76,7 @@ impl Handle for SelectOption {
             format!("selected {} in {label}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
         let instead = dropdown.overruled(&action, &chosen).await?;
         did.extend(instead.as_ref().map(|option| format!("; the page changed it to {}", quoted(&option.label, 80))));
-        result["wasAlready"] = dropdown.had(&chosen).into();
+        add_fields(&mut result, Chosen { was_already: dropdown.had(&chosen) });
         result["previousValue"] = dropdown.previous.as_str().into();
         result["newValue"] = instead.as_ref().or(chosen.first()).map_or("", |option| dropdown.value_of(option)).into();
         settled.reply(did, self.acting.observe, result).await

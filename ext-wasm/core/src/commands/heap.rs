@@ -3,7 +3,7 @@ use tabroost_cdp::{heap_profiler, network};
 use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::known::Known;
 use tabroost_protocol::commands::performance::TakeHeapSnapshot;
-use tabroost_protocol::host_request::{Contents, HostRequest};
+use tabroost_protocol::host_request::{Contents, HostRequest, SavedFile, Spooled};
 
 use super::prelude::*;
 
@@ -43,7 +43,7 @@ impl Handle for TakeHeapSnapshot {
             file,
         )
         .await;
-        let mut saved = spooled.map_err(|mut problem| {
+        let Spooled { head, held, .. } = spooled.map_err(|mut problem| {
             if problem.code == Code::Unsupported {
                 problem.message += " get_dom_counters gives the heap's size here.";
             }
@@ -51,7 +51,7 @@ impl Handle for TakeHeapSnapshot {
         })?;
         // The heap's texts come last. They pass through here, so that their secrets are removed.
         let mut texts: Vec<String> =
-            serde_json::from_str(saved.text("held").trim_end().trim_end_matches('}')).map_err(Problem::internal)?;
+            serde_json::from_str(held.trim_end().trim_end_matches('}')).map_err(Problem::internal)?;
         let known = if cx.settings().redact_secrets { page_secrets(cx).await? } else { Known::default() };
         for text in &mut texts {
             if text.len() >= CUT_AT {
@@ -66,9 +66,9 @@ impl Handle for TakeHeapSnapshot {
             }
         }
         let rest = artifact::request(cx, name, Contents::Text(format!("{}}}", json!(texts))), true)?;
-        saved["bytes"] = cx.env.host().request_host(HostRequest::SaveArtifact(rest)).await?["bytes"].take();
-        let count = |key: &str| saved.text("head").split_once(key)?.1.split([',', '}']).next()?.parse::<u64>().ok();
-        let summary = json!({ "totalNodes": count("\"node_count\":"), "totalEdges": count("\"edge_count\":"), "snapshotSizeBytes": saved["bytes"] });
-        Ok(artifact::output(&saved, "application/json", json!({ "summary": summary })))
+        let saved: SavedFile = cx.env.host().ask_host(HostRequest::SaveArtifact(rest)).await?;
+        let count = |key: &str| head.split_once(key)?.1.split([',', '}']).next()?.parse::<u64>().ok();
+        let summary = json!({ "totalNodes": count("\"node_count\":"), "totalEdges": count("\"edge_count\":"), "snapshotSizeBytes": saved.bytes });
+        Ok(artifact::output(Some(&saved), "application/json", json!({ "summary": summary })))
     }
 }

@@ -99,7 +99,7 @@ mod prelude {
     pub use tabroost_base::json::Fields;
     pub use tabroost_base::output::{Output, Shown};
     pub use tabroost_call::context::{Cx, TabCx};
-    pub use tabroost_protocol::{Code, Problem, Result};
+    pub use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
     pub use super::{Handle, HandleWith};
 }

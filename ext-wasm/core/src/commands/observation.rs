@@ -5,6 +5,8 @@ use tabroost_page::snapshot::Item;
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::commands::observation::{Mode, ObservePage, ReadObservation, TaskView, Visual};
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
+use tabroost_protocol::replies::Screenshot;
 
 use super::prelude::*;
 
@@ -149,10 +151,9 @@ impl HandleWith for ObservePage {
         };
         result["visual"] = Value::Null;
         if let Some(reason) = reason {
-            match cx.call("take_screenshot", json!({ "tabId": cx.tab.id })).await {
-                Ok(picture) => {
-                    result["visual"] =
-                        json!({ "reason": reason, "mimeType": picture.raw["mimeType"], "data": picture.raw["data"] })
+            match cx.run_here(TakeScreenshot::defaults()).await.and_then(Output::read) {
+                Ok(Screenshot { mime_type, data, .. }) => {
+                    result["visual"] = json!({ "reason": reason, "mimeType": mime_type, "data": data })
                 }
                 Err(_) => warnings.push("A screenshot could not be taken: take_screenshot says why."),
             }

@@ -1,5 +1,6 @@
-use tabroost_protocol::catalog;
 use tabroost_protocol::commands::code_mode::{Observe, ObserveAction};
+use tabroost_protocol::commands::monitors::MonitorPage;
+use tabroost_protocol::commands::{bundles, training};
 
 use super::prelude::*;
 
@@ -10,16 +11,18 @@ impl Handle for Observe {
     async fn run(self, cx: &Cx) -> Result<Output> {
         use ObserveAction::*;
         let command = match self.action {
-            TrainingStart => "robot_training_start",
-            TrainingStatus => "robot_training_status",
-            TrainingStop => "robot_training_stop",
-            TrainingClear => "robot_training_clear",
-            TrainingArtifacts => "robot_training_artifacts",
-            RecordingStart | RecordingStatus | RecordingStop | RecordingClear | RecordingArtifacts => {
-                self.action.as_str()
-            }
+            TrainingStart => training::TrainingStart::SPEC,
+            TrainingStatus => training::TrainingStatus::SPEC,
+            TrainingStop => training::TrainingStop::SPEC,
+            TrainingClear => training::TrainingClear::SPEC,
+            TrainingArtifacts => bundles::TrainingArtifacts::SPEC,
+            RecordingStart => training::RecordingStart::SPEC,
+            RecordingStatus => training::RecordingStatus::SPEC,
+            RecordingStop => training::RecordingStop::SPEC,
+            RecordingClear => training::RecordingClear::SPEC,
+            RecordingArtifacts => bundles::RecordingArtifacts::SPEC,
             MonitorStart | MonitorStatus | MonitorResults | MonitorCheck | MonitorPause | MonitorResume
-            | MonitorUpdate | MonitorStop | MonitorClear => "monitor_page",
+            | MonitorUpdate | MonitorStop | MonitorClear => MonitorPage::SPEC,
         };
         let id = self.run_id.or(self.bundle_id);
         let mut args = json!({
@@ -49,7 +52,7 @@ impl Handle for Observe {
             "limit": self.limit,
             "includeSnapshot": self.include_snapshot,
         });
-        let params = catalog::find(command)?.params();
+        let params = command.params();
         let is_taken = |name: &String| params.iter().any(|param| param.name == *name);
         // Without the argument that it does not take, it might delete every monitor.
         let is_unused = |(name, value): &(&String, &Value)| {
@@ -64,6 +67,6 @@ impl Handle for Observe {
             ));
         }
         args.as_object_mut().into_iter().for_each(|args| args.retain(|name, value| is_taken(name) && !value.is_null()));
-        cx.call(command, args).await
+        cx.call(command.name, args).await
     }
 }

@@ -5,6 +5,8 @@ use tabroost_act::outcome::{Operations, verify};
 use tabroost_base::sync::Finally;
 use tabroost_page::tab::World;
 use tabroost_protocol::commands::outcomes::{GetOperation, Inquiry, RequestHandover};
+use tabroost_protocol::commands::snapshot::Snapshot;
+use tabroost_protocol::replies::{Handover, HandoverStatus};
 
 use super::prelude::*;
 
@@ -37,7 +39,7 @@ impl HandleWith for GetOperation {
             if let Some(tab) =
                 seen.tab.filter(|_| seen.is_watched() && !seen.is_running && seen.execution != Execution::NotDispatched)
             {
-                cx.settings().policy.check("browser_snapshot")?;
+                cx.settings().policy.check(Snapshot::SPEC.name)?;
                 let in_tab = cx.in_tab(tab).await.ok();
                 verify::until_decided(cx, operations, in_tab.as_ref(), &record, give_up - cx.now(), false).await?;
                 let saved = operations.save(&record.borrow());
@@ -74,33 +76,30 @@ impl Handle for RequestHandover {
             if let Some(until) = &self.until
                 && cx.ports().within(left, look::holds_now(cx, until, started)).await.unwrap_or(Ok(false))?
             {
-                break "condition_met";
+                break HandoverStatus::ConditionMet;
             }
             if !std::mem::replace(&mut is_shown, true) {
                 cx.env.owned_tabs.showing(cx.tab.id);
                 cx.browser().bring_to_front(cx.tab.id).await?;
             }
             match banner(cx, "ask", json!([self.reason, POLL_MS])).await {
-                Some(Value::Bool(true)) => break "done",
+                Some(Value::Bool(true)) => break HandoverStatus::Done,
                 Some(_) => {}
                 // A login leads through other pages, and the banner follows.
                 None => cx.tab.next_event(POLL_MS).await,
             }
             cx.tab.state().ended.clone().map_or(Ok(()), Err)?;
             if cx.now() >= cx.deadline - REPLY_MS {
-                break "waiting";
+                break HandoverStatus::Waiting;
             }
         };
         is_withdrawn.set(true);
-        if status != "waiting" {
+        if status != HandoverStatus::Waiting {
             banner(cx, "withdraw", json!([])).await;
         }
         let url = cx.tab.state().frames.top().map(|top| top.url.clone());
-        let mut result = json!({ "status": status, "url": url, "elapsedMs": (cx.now() - started) as u64 });
-        if status == "waiting" {
-            result["note"] =
-                "The person has not finished, and the banner is still shown. Call again with the same reason.".into();
-        }
-        Ok(Output::json(result))
+        let advice = "The person has not finished, and the banner is still shown. Call again with the same reason.";
+        let note = (status == HandoverStatus::Waiting).then(|| advice.to_owned());
+        Ok(Output::of(Handover { status, url, elapsed_ms: (cx.now() - started) as u64, note }))
     }
 }

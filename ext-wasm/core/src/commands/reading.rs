@@ -6,10 +6,11 @@ use tabroost_features::content::{article, html, markdown, passage, read, resourc
 use tabroost_protocol::commands::reading::{
     ContentDepth, ContentFormat, GetPageContent, ListResources, Paging, ReadContent,
 };
+use tabroost_protocol::replies::{PageContent, Stretch};
 
 use super::prelude::*;
 
-fn stretch(text: &str, paging: &Paging, usual: usize) -> Value {
+fn stretch(text: &str, paging: &Paging, usual: usize) -> Stretch {
     passage::stretch(text, paging.offset, paging.max_chars.or(paging.most).unwrap_or(usual))
 }
 
@@ -27,11 +28,16 @@ impl Handle for GetPageContent {
             ContentFormat::Text => markdown::render(tree.root(), Style::Text),
             _ => markdown::render(tree.root(), if self.strip_images { Style::Markdown } else { Style::WithImages }),
         };
-        let mut result = stretch(&text, &self.paging, if depth == ContentDepth::Slim { 2000 } else { 40_000 });
-        (result["url"], result["title"]) = (page.url.into(), page.title.into());
-        (result["format"], result["content_length"]) = (self.format.as_str().into(), result["total_chars"].clone());
-        (result["truncated"], result["gaps"]) = ((page.is_cut || result["has_more"] == true).into(), page.gaps.into());
-        Ok(Output::json(result))
+        let stretch = stretch(&text, &self.paging, if depth == ContentDepth::Slim { 2000 } else { 40_000 });
+        Ok(Output::of(PageContent {
+            url: page.url,
+            title: page.title,
+            format: self.format.as_str().to_owned(),
+            content_length: stretch.total_chars,
+            truncated: page.is_cut || stretch.has_more,
+            gaps: page.gaps,
+            stretch,
+        }))
     }
 }
 
@@ -53,7 +59,7 @@ impl Handle for ReadContent {
             Some(heading) => vec![markdown::render(passage::section(tree, *heading).root(), Style::Markdown)],
             None => matches.iter().map(|node| markdown::render(*node, Style::Markdown)).collect(),
         };
-        let mut result = stretch(&parts.join("\n\n"), &self.paging, 10_000);
+        let mut result = json!(stretch(&parts.join("\n\n"), &self.paging, 10_000));
         (result["found"], result["matches_count"]) = ((!matches.is_empty()).into(), matches.len().into());
         if matches.is_empty() {
             let all = passage::headings(tree);

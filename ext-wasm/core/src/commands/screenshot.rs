@@ -14,6 +14,7 @@ use tabroost_privacy::vault::star_out;
 use tabroost_protocol::commands::screenshot::{ImageFormat, OcrScreenshot, Paper, PrintToPdf, TakeScreenshot};
 use tabroost_protocol::host_request::{Contents, HostRequest};
 use tabroost_protocol::locator::Target;
+use tabroost_protocol::replies::Screenshot;
 
 use super::prelude::*;
 
@@ -62,16 +63,19 @@ impl Handle for TakeScreenshot {
         let (quality, saves) = ((!is_png).then_some(self.quality), self.save || self.filename.is_some());
         let picture = screenshot::capture(cx, area, quality, if saves { Fit::FILE } else { Fit::MODEL }).await?;
         let mime_type = format!("image/{}", picture.format);
-        let mut result = json!({ "mimeType": mime_type, "format": picture.format, "scale": picture.scale });
-        labels.inspect(|(_, lines)| result["refsInView"] = json!(lines));
+        let result = Screenshot {
+            mime_type: mime_type.clone(),
+            format: picture.format.to_owned(),
+            scale: picture.scale,
+            refs_in_view: labels.map(|(_erased, lines)| lines),
+            ..Screenshot::default()
+        };
         if !saves {
-            result["data"] = picture.data.into();
-            return Ok(Output::json(result).shown(Shown::Image(picture.note)));
+            return Ok(Output::of(Screenshot { data: picture.data, ..result }).shown(Shown::Image(picture.note)));
         }
-        picture.note.into_iter().for_each(|note| result["note"] = note.into());
         let mut file = File::new(cx, self.filename, "screenshots", &format!(".{}", picture.format));
         file.write(Contents::Base64(picture.data)).await?;
-        Ok(file.output(&mime_type, result))
+        Ok(file.output(&mime_type, json!(Screenshot { note: picture.note, ..result })))
     }
 }
 

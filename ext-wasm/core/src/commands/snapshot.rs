@@ -6,6 +6,7 @@ use tabroost_page::snapshot::{Item, Key, fold};
 use tabroost_page::tab::{Page, ReadOptions};
 use tabroost_protocol::commands::snapshot::{DiffSnapshot, Snapshot};
 use tabroost_protocol::locator::Target;
+use tabroost_protocol::replies::SnapshotText;
 
 use super::prelude::*;
 
@@ -45,9 +46,8 @@ impl Handle for Snapshot {
         }
         cx.view.saw(&page.root);
         cx.view.baseline.replace(Some(page.root.clone()));
-        let mut result = json!({ "snapshot": null, "estimatedTokens": text.chars().count().div_ceil(4) });
-        result["snapshot"] = text.into();
-        Ok(Output::json(result).shown(Shown::Snapshot))
+        let estimated_tokens = text.chars().count().div_ceil(4);
+        Ok(Output::of(SnapshotText { snapshot: text, estimated_tokens }).shown(Shown::Snapshot))
     }
 }
 

@@ -4,8 +4,8 @@ use tabroost_cdp::{Method, page, target};
 use tabroost_chrome::debugger::{RawCall, TabId};
 use tabroost_features::devtools::{blame, confine, picked};
 use tabroost_page::tab::{Running, is_side_route_setter};
+use tabroost_protocol::EXTENSION_ID;
 use tabroost_protocol::commands::targets::{AttachToTarget, CreateBrowserContext, GetTargets, SendCdp};
-use tabroost_protocol::{Command, EXTENSION_ID};
 
 use super::prelude::*;
 
@@ -96,8 +96,8 @@ impl Handle for SendCdp {
         };
         confine::check_raw(&self.method, &params)?;
         if let Some(tab) = self.session_id.as_ref().and_then(|id| id.strip_prefix(TAB_SESSION)?.parse::<TabId>().ok()) {
-            let args = json!({ "method": self.method, "params": params, "tabId": tab, "timeoutMs": cx.timeout_ms });
-            return cx.call(Self::SPEC.name, args).await;
+            let call = Self { method: self.method, params: Some(params), session_id: None };
+            return cx.run(call.in_tab(tab).within(cx.timeout_ms)).await;
         }
         if self.session_id.as_ref().is_some_and(|id| !cx.tab.state().targets.iter().any(|(session, _)| session == id)) {
             return Err(Problem::invalid("sessionId", "is not one of this tab's, or no longer. See attach_to_target."));

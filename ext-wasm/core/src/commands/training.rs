@@ -5,7 +5,7 @@ use tabroost_base::text::{iso, snake_case};
 use tabroost_chrome::browser::web_url;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::{ActiveRecording, Recorder};
-use tabroost_features::recording::run::{RecordingState, Run, RunHeader, StopReason, storage};
+use tabroost_features::recording::run::{RecordingState, Run, RunHeader, Started, StopReason, storage};
 use tabroost_features::{bundle, visibility};
 use tabroost_protocol::commands::training::{
     RecordingClear, RecordingStart, RecordingStatus, RecordingStop, Stopping, Training, TrainingClear, TrainingStart,
@@ -31,12 +31,11 @@ fn default_folder(url: &url::Url, id: &str, now: f64) -> String {
     format!("runs/{}-{}/{id}", slug.replace('_', "-"), iso(now).replace([':', '.'], "-"))
 }
 
-async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<String>) -> Result<Value> {
+async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<String>) -> Result<Started> {
     let url = web_url("url", &training.url)?;
     let _turn = recorder.turn.turn().await;
     if let Some(live) = recorder.live() {
-        let mut view = as_resident(live.run.borrow().head.view());
-        view["alreadyActive"] = true.into();
+        let view = Started { already_active: true, ..live.run.borrow().head.started() };
         return if Some(&live.id) == id.as_ref() { Ok(view) } else { Err(live.in_the_way()) };
     }
     let id = id.unwrap_or_else(|| cx.ports().new_id("rt"));
@@ -77,9 +76,8 @@ async fn start(cx: &Cx, recorder: &Rc<Recorder>, training: Training, id: Option<
     let live = recorder::begin(recorder, head).await?;
     navigation::open(&Action::new(&tab), url.as_str()).await?;
     let run = live.run.borrow().clone();
-    let mut view = as_resident(run.head.view());
-    (view["monitor"], view["artifacts"]) =
-        (json!({ "installed": run.head.logs_state }), bundle::write_files(cx, &run).await?);
+    let (monitor, artifacts) = (json!({ "installed": run.head.logs_state }), bundle::write_files(cx, &run).await?);
+    let view = Started { monitor: Some(monitor), artifacts: Some(artifacts), ..run.head.started() };
     has_started.set(true);
     cx.client().set_current_tab(Some(tab.tab.id));
     Ok(view)
@@ -95,7 +93,7 @@ async fn status(cx: &Cx, recorder: &Rc<Recorder>, id: Option<String>) -> Result<
             .filter(|live| live.id == head.id)
             .map_or_else(|| head.view(), |live| live.run.borrow().head.view())
     };
-    let runs: Value =
+    let runs: Vec<_> =
         heads.iter().filter(|head| !head.is_session && id.as_ref().is_none_or(|id| *id == head.id)).map(view).collect();
     Ok(Output::json(as_resident(json!({ "runs": runs, "recording": recorder.status() }))))
 }
@@ -172,7 +170,7 @@ impl HandleWith for TrainingStart {
 
     async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
         let id = self.run_id.map(|id| checked_id("runId", id)).transpose()?;
-        start(cx, recorder, self.training, id).await.map(Output::json)
+        start(cx, recorder, self.training, id).await.map(Output::of)
     }
 }
 
@@ -181,10 +179,11 @@ impl HandleWith for RecordingStart {
     type State = Rc<Recorder>;
 
     async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
-        let mut view =
+        let started =
             start(cx, recorder, self.training, self.bundle_id.map(|id| checked_id("bundleID", id)).transpose()?)
                 .await?;
-        (view["bundleID"], view["schemaVersion"]) = (view["runId"].clone(), "crawlio.recordingBundle.v1".into());
+        let mut view = json!(started);
+        (view["bundleID"], view["schemaVersion"]) = (started.run.run_id.into(), "crawlio.recordingBundle.v1".into());
         Ok(Output::json(view))
     }
 }

@@ -3,9 +3,11 @@
 use tabroost_base::output::Output;
 use tabroost_base::sync::Boxed;
 use tabroost_call::context::TabCx;
-use tabroost_protocol::Result;
+use tabroost_protocol::commands::interaction::Evaluate;
+use tabroost_protocol::commands::targets::SendCdp;
+use tabroost_protocol::{Command, Result};
 
-const COMMANDS: [&str; 2] = ["browser_evaluate", "send_cdp"];
+const COMMANDS: [&str; 2] = [Evaluate::SPEC.name, SendCdp::SPEC.name];
 /// How long a navigation that the code has asked for may take to make its request.
 const REQUEST_MS: f64 = 1000.0;
 

@@ -3,15 +3,36 @@
 use tabroost_base::output::Output;
 use tabroost_call::context::TabCx;
 use tabroost_privacy::site_rules::Access;
-use tabroost_protocol::{Effect, Problem, Result};
+use tabroost_protocol::commands::capture::GetDomSnapshot;
+use tabroost_protocol::commands::evidence::ScrollCapture;
+use tabroost_protocol::commands::performance::{StartTrace, StopTrace, TakeHeapSnapshot};
+use tabroost_protocol::commands::reading::ListResources;
+use tabroost_protocol::commands::screenshot::{OcrScreenshot, PrintToPdf, TakeScreenshot};
+use tabroost_protocol::commands::snapshot::GetAccessibilityTree;
+use tabroost_protocol::commands::targets::{AddInitScript, AttachToTarget, InstallHook, SendCdp};
+use tabroost_protocol::commands::traffic::{Intercept, SetExtraHeaders};
+use tabroost_protocol::{Command, Effect, Problem, Result};
 
 use super::popups;
 
 /// These see every frame of a page at once.
-const SEEING_ALL: &str = "take_screenshot ocr_screenshot print_to_pdf scroll_capture get_accessibility_tree \
-    get_dom_snapshot take_heap_snapshot start_trace stop_trace list_resources attach_to_target install_hook";
+const SEEING_ALL: &[&str] = &[
+    TakeScreenshot::SPEC.name,
+    OcrScreenshot::SPEC.name,
+    PrintToPdf::SPEC.name,
+    ScrollCapture::SPEC.name,
+    GetAccessibilityTree::SPEC.name,
+    GetDomSnapshot::SPEC.name,
+    TakeHeapSnapshot::SPEC.name,
+    StartTrace::SPEC.name,
+    StopTrace::SPEC.name,
+    ListResources::SPEC.name,
+    AttachToTarget::SPEC.name,
+    InstallHook::SPEC.name,
+];
 /// These can act in any frame.
-const REACHING_ALL: &str = "send_cdp add_init_script browser_intercept set_extra_headers";
+const REACHING_ALL: &[&str] =
+    &[SendCdp::SPEC.name, AddInitScript::SPEC.name, Intercept::SPEC.name, SetExtraHeaders::SPEC.name];
 
 /// Runs `work` if the rules let it, and withholds its result if it leads to a closed site.
 pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> Result<Output> {
@@ -32,7 +53,6 @@ fn before(cx: &TabCx) -> Result<()> {
     if !cx.tab.has_site_rules() {
         return Ok(());
     }
-    let is_in = |list: &str| list.split(' ').any(|name| name == cx.spec.name);
     if cx.spec.writes() {
         cx.check_write_to(&cx.tab.url())?;
     }
@@ -40,8 +60,8 @@ fn before(cx: &TabCx) -> Result<()> {
         cx.tab.take_blocked_navigation();
     }
     match () {
-        () if is_in(REACHING_ALL) => cx.check_all_frames(Access::Full),
-        () if is_in(SEEING_ALL) => cx.check_all_frames(Access::ReadOnly),
+        () if REACHING_ALL.contains(&cx.spec.name) => cx.check_all_frames(Access::Full),
+        () if SEEING_ALL.contains(&cx.spec.name) => cx.check_all_frames(Access::ReadOnly),
         () => Ok(()),
     }
 }

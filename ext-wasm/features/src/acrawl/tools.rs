@@ -3,31 +3,45 @@
 use serde_json::{Map, Value, json};
 use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::json::Fields;
+use tabroost_base::output::Output;
 use tabroost_base::text::shorten;
 use tabroost_page::tab::parse_ref;
-use tabroost_protocol::{Code, Problem, Result, Scope, catalog};
+use tabroost_protocol::commands::connection::ConnectTab;
+use tabroost_protocol::commands::emulation::{EmulateDevice, SetUserAgent, SetViewport};
+use tabroost_protocol::commands::interaction::{
+    Click, Evaluate, FillForm, GoBack, Hover, Navigate, PressKey, Reload, Scroll, SelectOption,
+};
+use tabroost_protocol::commands::reading::{GetPageContent, ListResources, ReadContent};
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
+use tabroost_protocol::commands::shared::Budget;
+use tabroost_protocol::commands::snapshot::Snapshot;
+use tabroost_protocol::commands::traffic::DownloadFile;
+use tabroost_protocol::commands::wait::WaitFor;
+use tabroost_protocol::locator::Target;
+use tabroost_protocol::replies::Stretch;
+use tabroost_protocol::{Code, Command, Invocation, Invoke, Problem, Result, Scope, catalog};
 
 /// Each tool, the command that does most of it, and the inputs that keep their meaning, as `theirs=ours` if renamed.
 const TOOLS: [(&str, &str, &str); 19] = [
-    ("navigate", "browser_navigate", "url"),
-    ("go_back", "browser_go_back", ""),
-    ("refresh", "browser_reload", "resend"),
-    ("page_map", "browser_snapshot", "depth=maxDepth"),
-    ("read_content", "read_content", "heading selector offset max_chars"),
-    ("list_resources", "list_resources", ""),
-    ("click", "browser_click", "selector text role region"),
-    ("click_at", "browser_click", "x y"),
-    ("fill_form", "browser_fill_form", ""),
-    ("select_option", "browser_select_option", "selector value label index"),
-    ("hover", "browser_hover", "selector"),
-    ("press_key", "browser_press_key", "key selector"),
-    ("scroll", "browser_scroll", ""),
-    ("wait", "browser_wait_for", "selector state"),
-    ("switch_tab", "connect_tab", ""),
-    ("execute_js", "browser_evaluate", "script=expression"),
-    ("screenshot", "take_screenshot", "selector full_page=fullPage format quality save filename"),
-    ("save_file", "download_file", "url filename headers"),
-    ("set_device", "emulate_device", "device"),
+    ("navigate", Navigate::SPEC.name, "url"),
+    ("go_back", GoBack::SPEC.name, ""),
+    ("refresh", Reload::SPEC.name, "resend"),
+    ("page_map", Snapshot::SPEC.name, "depth=maxDepth"),
+    ("read_content", ReadContent::SPEC.name, "heading selector offset max_chars"),
+    ("list_resources", ListResources::SPEC.name, ""),
+    ("click", Click::SPEC.name, "selector text role region"),
+    ("click_at", Click::SPEC.name, "x y"),
+    ("fill_form", FillForm::SPEC.name, ""),
+    ("select_option", SelectOption::SPEC.name, "selector value label index"),
+    ("hover", Hover::SPEC.name, "selector"),
+    ("press_key", PressKey::SPEC.name, "key selector"),
+    ("scroll", Scroll::SPEC.name, ""),
+    ("wait", WaitFor::SPEC.name, "selector state"),
+    ("switch_tab", ConnectTab::SPEC.name, ""),
+    ("execute_js", Evaluate::SPEC.name, "script=expression"),
+    ("screenshot", TakeScreenshot::SPEC.name, "selector full_page=fullPage format quality save filename"),
+    ("save_file", DownloadFile::SPEC.name, "url filename headers"),
+    ("set_device", EmulateDevice::SPEC.name, "device"),
 ];
 
 /// The page command that a tool's name means. Our own names work too.
@@ -50,6 +64,11 @@ async fn send(tab: &BackgroundTab, command: &str, mut args: Value) -> Result<Val
     Ok(output.summary.unwrap_or(output.raw))
 }
 
+async fn run(tab: &BackgroundTab, command: impl Invoke) -> Result<Value> {
+    let Invocation { name, args } = command.invocation();
+    send(tab, name, args.into()).await
+}
+
 fn interaction(mut done: Value) -> Value {
     (done["success"], done["message"], done["page_state"]) =
         (true.into(), done["summary"].clone(), done["snapshot"].take());
@@ -58,14 +77,16 @@ fn interaction(mut done: Value) -> Value {
 }
 
 async fn navigate(tab: &BackgroundTab, input: &Value, args: Value) -> Result<Value> {
-    let mut done = send(tab, "browser_navigate", args).await?;
+    let mut done = send(tab, Navigate::SPEC.name, args).await?;
     let (depth, format) =
         (input["content_depth"].as_str().unwrap_or("main"), input["format"].as_str().unwrap_or("fit_markdown"));
     let format = if depth == "full" && format == "fit_markdown" { "markdown" } else { format };
-    let read =
-        if depth == "none" { json!({}) } else { send(tab, "get_page_content", json!({ "format": format })).await? };
-    let content: String = read.text("content").chars().take(if depth == "slim" { 2000 } else { usize::MAX }).collect();
-    let is_cut = content.len() < read.text("content").len() || read["has_more"] == true;
+    let read = match depth {
+        "none" => Stretch::default(),
+        _ => Output::json(send(tab, GetPageContent::SPEC.name, json!({ "format": format })).await?).read()?,
+    };
+    let content: String = read.content.chars().take(if depth == "slim" { 2000 } else { usize::MAX }).collect();
+    let is_cut = content.len() < read.content.len() || read.has_more;
     let map = Some(done["snapshot"].take()).filter(|_| input["page_map_depth"] != "none");
     Ok(json!({
         "seq": done["seq"], "url": done["url"], "title": done["title"], "content_length": content.chars().count(), "content": content,
@@ -83,7 +104,8 @@ async fn field_for(tab: &BackgroundTab, key: &str, form: &str) -> Value {
             .into_iter()
             .flatten()
     {
-        if send(tab, "browser_snapshot", json!({ "selector": selector, "maxChars": 1 })).await.is_ok() {
+        let (target, budget) = (Target::selected_by(selector.clone()), Budget { max_chars: 1 });
+        if run(tab, Snapshot { target, budget, ..Snapshot::defaults() }).await.is_ok() {
             return json!({ "selector": selector });
         }
     }
@@ -99,7 +121,7 @@ async fn fill_form(tab: &BackgroundTab, input: &Value) -> Result<Value> {
         field["value"] = value.clone();
         fields.push(field);
     }
-    let mut done = send(tab, "browser_fill_form", json!({ "fields": fields })).await?;
+    let mut done = send(tab, FillForm::SPEC.name, json!({ "fields": fields })).await?;
     // A form that was filled only in part is not sent.
     if done.list("fields").iter().any(|field| field.get("code").is_some()) {
         return Err(Problem::new(Code::NotActionable, done.text("summary")));
@@ -111,10 +133,10 @@ async fn fill_form(tab: &BackgroundTab, input: &Value) -> Result<Value> {
             // CSS cannot name a field by its label or ref, but the one that was filled last has the focus.
             (None, _) => "form:focus-within".to_owned(),
         };
-        let button = json!({ "selector": format!("{form} :is([type=submit],button:not([type]))") });
-        done = match send(tab, "browser_snapshot", button.clone()).await {
-            Ok(_) => send(tab, "browser_click", button).await?,
-            Err(_) => send(tab, "browser_press_key", json!({ "key": "Enter" })).await?,
+        let target = Target::selected_by(format!("{form} :is([type=submit],button:not([type]))"));
+        done = match run(tab, Snapshot { target: target.clone(), ..Snapshot::defaults() }).await {
+            Ok(_) => run(tab, Click { target, ..Click::defaults() }).await?,
+            Err(_) => run(tab, PressKey { key: "Enter".to_owned(), ..PressKey::defaults() }).await?,
         };
     }
     Ok(interaction(done))
@@ -126,10 +148,10 @@ async fn set_device(tab: &BackgroundTab, input: &Value) -> Result<Value> {
             "width": size["width"], "height": size["height"], "deviceScaleFactor": input["deviceScaleFactor"],
             "mobile": input["isMobile"], "hasTouch": input["hasTouch"],
         });
-        send(tab, "set_viewport", args).await?;
+        send(tab, SetViewport::SPEC.name, args).await?;
     }
     if let Some(agent) = input.get("userAgent") {
-        send(tab, "set_user_agent", json!({ "userAgent": agent })).await?;
+        send(tab, SetUserAgent::SPEC.name, json!({ "userAgent": agent })).await?;
     }
     Ok(json!({ "success": true }))
 }
@@ -163,7 +185,7 @@ pub async fn call(tab: &BackgroundTab, tool: &str, input: Value) -> Result<Value
                 Problem::invalid("index", format!("must be below {}, the number of the script's tabs.", tabs.len()))
             })?;
             tab.caller.client().set_current_tab(Some(id));
-            return send(tab, "browser_snapshot", json!({})).await.map(interaction);
+            return run(tab, Snapshot::defaults()).await.map(interaction);
         }
         "scroll" => {
             let (direction, pixels) =
@@ -177,7 +199,7 @@ pub async fn call(tab: &BackgroundTab, tool: &str, input: Value) -> Result<Value
             scope => args["role"] = if scope == "sidebar" { "complementary" } else { scope }.into(),
         },
         "execute_js" if input.get("hover_selector").is_some() => {
-            drop(send(tab, "browser_hover", json!({ "selector": input["hover_selector"] })).await?)
+            drop(send(tab, Hover::SPEC.name, json!({ "selector": input["hover_selector"] })).await?)
         }
         _ => {}
     }

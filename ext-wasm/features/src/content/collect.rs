@@ -10,8 +10,9 @@ use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
 use tabroost_page::tab::ReadOptions;
-use tabroost_protocol::locator::Target;
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::commands::interaction::{Click, Scroll};
+use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
 use super::pager::Pager;
 use super::read::{Content, Wanted, gap};
@@ -102,8 +103,7 @@ impl Look {
 }
 
 struct Control {
-    /// The arguments that name it to `browser_click`.
-    args: Value,
+    target: Target,
     adds_rows: bool,
 }
 
@@ -155,7 +155,7 @@ impl<'a> Collector<'a> {
     }
 
     async fn follow(&mut self, most: usize) -> Result<bool> {
-        self.cx.settings().policy.check("browser_scroll")?;
+        self.cx.settings().policy.check(Scroll::SPEC.name)?;
         self.rewind().await?;
         self.stitch.extend(&self.look.rows);
         self.first_page = self.look.rows.rows.clone();
@@ -252,16 +252,16 @@ impl<'a> Collector<'a> {
             Pager::Control(control) => {
                 let item = whole.document_of(control).mirror.borrow().item(control.record().id);
                 // A link without an address and without a listener is how some pagers end.
-                let args = item.and_then(|item| item.reference).map(|number| json!({ "ref": format!("e{number}") }));
-                Ok(args.map(|args| Control { args, adds_rows: pager::adds_rows(control) }))
+                let Some(number) = item.and_then(|item| item.reference) else { return Ok(None) };
+                let locator = Locator { r#ref: Some(format!("e{number}")), ..Locator::default() };
+                Ok(Some(Control { target: Target { locator, text: None }, adds_rows: pager::adds_rows(control) }))
             }
         }
     }
 
-    async fn click(&mut self, Control { mut args, adds_rows }: Control) -> Result<()> {
+    async fn click(&mut self, Control { target, adds_rows }: Control) -> Result<()> {
         let before = self.look.clone();
-        (args["tabId"], args["observe"]) = (self.cx.tab.id.into(), "none".into());
-        self.cx.call("browser_click", args).await?;
+        self.cx.run_here(Click { target, ..Click::defaults() }.unobserved()).await?;
         self.clicks += 1;
         let change = |own: &Self| Change::between(&before.rows.rows, &own.look.rows.rows);
         // The old page may stay for a while, with a clock in it ticking.

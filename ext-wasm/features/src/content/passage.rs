@@ -1,7 +1,7 @@
 //! Parts of a page's text: a section under a heading, and a stretch by characters.
 
-use serde_json::{Value, json};
 use tabroost_base::text::collapse;
+use tabroost_protocol::replies::Stretch;
 
 use super::{Node, Tree};
 
@@ -30,9 +30,9 @@ pub fn section(tree: &Tree, heading: Node) -> Tree {
     tree.pruned(|node| node.at < end && node.end() > heading.at)
 }
 
-/// At most `most` characters from `offset`, with what a caller needs to ask for the rest.
-pub fn stretch(text: &str, offset: usize, most: usize) -> Value {
+/// At most `most` characters from `offset`.
+pub fn stretch(text: &str, offset: usize, most: usize) -> Stretch {
     let (content, total) = (text.chars().skip(offset).take(most).collect::<String>(), text.chars().count());
     let next = Some(offset + most).filter(|next| *next < total);
-    json!({ "content": content, "total_chars": total, "offset": offset, "has_more": next.is_some(), "next_offset": next })
+    Stretch { content, total_chars: total, offset, has_more: next.is_some(), next_offset: next }
 }

@@ -9,13 +9,15 @@ use tabroost_act::background_tab;
 use tabroost_act::background_tab::BackgroundTab;
 use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::request::tab_at;
-use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_cdp::fetch::RequestPaused;
 use tabroost_page::tab::ReadOptions;
 use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::commands::crawl::StartCrawl;
-use tabroost_protocol::{Code, Command, Result};
+use tabroost_protocol::commands::interaction::Navigate;
+use tabroost_protocol::commands::reading::{GetPageContent, Paging};
+use tabroost_protocol::replies::PageContent;
+use tabroost_protocol::{Code, Command, Invoke, Result};
 use url::Url;
 
 use super::judge::Link;
@@ -112,11 +114,6 @@ impl Visitor {
         Ok(Self { cx, pages: 0, _tab })
     }
 
-    async fn call(&self, command: &str, mut args: Value) -> Result<Value> {
-        args["tabId"] = self.cx.tab.id.into();
-        Ok(self.cx.call(command, args).await?.raw)
-    }
-
     /// Fills `answer` as the server speaks. There is no page if the gate held it back.
     pub async fn load(
         &mut self,
@@ -134,10 +131,10 @@ impl Visitor {
         }
         if url.contains('#') {
             // Going to an anchor of the same page would not load it again.
-            self.call("browser_navigate", json!({ "url": "about:blank", "observe": "none" })).await?;
+            self.cx.run_here(Navigate::to("about:blank").unobserved()).await?;
         }
         let cookies = login::cookies(&self.cx, url).await?;
-        let mut loaded = self.call("browser_navigate", json!({ "url": url, "observe": "none" })).await.map(drop);
+        let mut loaded = self.cx.run_here(Navigate::to(url).unobserved()).await.map(drop);
         let cleared_cookies = login::restore(&self.cx, url, &cookies).await?;
         answer.borrow_mut().cleared_cookies = cleared_cookies;
         loop {
@@ -159,17 +156,18 @@ impl Visitor {
     }
 
     async fn read(&self) -> Result<Page> {
-        let content = self.call("get_page_content", json!({ "max_chars": MOST_CHARS })).await?;
+        let paging = Paging { max_chars: Some(MOST_CHARS), ..Paging::defaults() };
+        let content = self.cx.run_here(GetPageContent { paging, ..GetPageContent::defaults() }).await?;
+        let PageContent { stretch, url, title, mut gaps, .. } = content.read()?;
         let page = self.cx.tab.read(ReadOptions::default()).await?;
-        let (mut links, mut gaps) = (Vec::new(), content.list("gaps").to_vec());
+        let mut links = Vec::new();
         for document in &page.documents {
             links.extend(self.cx.tab.ask::<Vec<Link>>(document, "allLinks", json!([])).await?);
         }
-        if content["has_more"] == true {
+        if stretch.has_more {
             gaps.push(crate::content::read::gap("content", "Only the first 200,000 characters were kept."));
         }
         let asks_for_password = LoginSigns::of(&page.root.children).has_password_field;
-        let [url, title, markdown] = ["url", "title", "content"].map(|field| content.text(field).to_owned());
-        Ok(Page { url, title, markdown, gaps, links, asks_for_password })
+        Ok(Page { url, title, markdown: stretch.content, gaps, links, asks_for_password })
     }
 }

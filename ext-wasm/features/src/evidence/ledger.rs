@@ -104,11 +104,10 @@ impl Ledger<'_> {
         self.load("picture").await
     }
 
-    /// `image` is `{mimeType, data}`.
-    pub async fn add_picture(&self, caption: String, image: &Value) -> Result<()> {
+    pub async fn add_picture(&self, caption: String, mime_type: &str, data: &str) -> Result<()> {
         let mut writes = self.store().deletions(&self.prefix("picture")).await?;
         writes.truncate((writes.len() + 1).saturating_sub(MOST_PICTURES));
-        let picture = json!({ "caption": caption, "mimeType": image["mimeType"], "data": image["data"] });
+        let picture = json!({ "caption": caption, "mimeType": mime_type, "data": data });
         writes.push(self.put(self.next_key("picture"), picture));
         Ok(self.store().write(writes).await?)
     }

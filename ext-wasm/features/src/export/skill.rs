@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{collapse, counted, portable, shorten, snake_case};
 use tabroost_privacy::redact::REDACTED;
-use tabroost_protocol::{Problem, Result, script};
+use tabroost_protocol::commands::code_mode::{Execute, Search};
+use tabroost_protocol::commands::connection::ConnectTab;
+use tabroost_protocol::commands::dialog::HandleDialog;
+use tabroost_protocol::commands::interaction::{Click, Evaluate, Navigate, Type};
+use tabroost_protocol::{Command, Problem, Result, script};
 
 use super::{Export, literal};
 use crate::recording::run::{given_session, shortfall_of};
@@ -46,7 +50,9 @@ fn head(name: &str, description: &str) -> String {
         && description.contains(' ')
         && description.chars().all(|c| c.is_alphanumeric() || " .,()-'".contains(c));
     let description = if is_plain { description } else { literal(shorten(&description, 1000)) };
-    let tools = ["search", "execute", "connect_tab"].map(|tool| format!("mcp__tabroost__{tool}")).join(", ");
+    let tools = [Search::SPEC.name, Execute::SPEC.name, ConnectTab::SPEC.name]
+        .map(|tool| format!("mcp__tabroost__{tool}"))
+        .join(", ");
     format!(
         "---\nname: {}\ndescription: {description}\nallowed-tools: {tools}\n---\n\n# {}",
         skill_name(name),
@@ -217,16 +223,16 @@ impl Script {
         let selector = args.get("selector").map(literal);
         let mut take = |key: &str| self.expression(&args.shift_remove(key).unwrap_or_default(), label);
         let (method, positional) = match (tool, &selector) {
-            ("browser_navigate", _) => return vec![format!("await smart.navigate({});", take("url"))],
-            ("browser_evaluate", _) => return vec![format!("await smart.evaluate({});", take("expression"))],
+            (Navigate::NAME, _) => return vec![format!("await smart.navigate({});", take("url"))],
+            (Evaluate::NAME, _) => return vec![format!("await smart.evaluate({});", take("expression"))],
             ("user_click", Some(selector)) => return vec![format!("await smart.click({selector});")],
             ("user_keypress", _) => {
                 return vec![format!("await bridge.send({{ type: \"browser_press_key\", key: {} }});", take("key"))];
             }
-            ("browser_click", Some(_)) => ("click", take("selector")),
-            ("browser_type" | "user_type", Some(_)) => ("type", format!("{}, {}", take("selector"), take("text"))),
+            (Click::NAME, Some(_)) => ("click", take("selector")),
+            (Type::NAME | "user_type", Some(_)) => ("type", format!("{}, {}", take("selector"), take("text"))),
             _ if script::commands().any(|spec| spec.name == tool) && tool.starts_with("browser_")
-                || tool == "handle_dialog" =>
+                || tool == HandleDialog::SPEC.name =>
             {
                 let waits =
                     ["hover", "select_option", "double_click", "file_upload"].contains(&script::method_name(tool));

@@ -10,16 +10,29 @@ use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
 use tabroost_privacy::reply::ReplyFilter;
+use tabroost_protocol::commands::dialog::HandleDialog;
+use tabroost_protocol::commands::interaction::{Check, Click, GoBack, Navigate, PressKey, Scroll, SelectOption, Type};
+use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::host_request::Model;
 use tabroost_protocol::wire::{Content, Format, Reply};
-use tabroost_protocol::{Code, Problem, Result, Scope, Spec, catalog, schema};
+use tabroost_protocol::{Code, Command, Problem, Result, Scope, Spec, catalog, schema};
 use wire::{Call, Tool, Turn};
 
 use crate::acrawl::tools::command_of;
 use crate::script::jobs::Job;
 
-const USUAL_TOOLS: &str = "browser_navigate browser_snapshot browser_click browser_type browser_select_option browser_check \
-    browser_press_key browser_scroll browser_go_back handle_dialog";
+const USUAL_TOOLS: &[&str] = &[
+    Navigate::SPEC.name,
+    Snapshot::SPEC.name,
+    Click::SPEC.name,
+    Type::SPEC.name,
+    SelectOption::SPEC.name,
+    Check::SPEC.name,
+    PressKey::SPEC.name,
+    Scroll::SPEC.name,
+    GoBack::SPEC.name,
+    HandleDialog::SPEC.name,
+];
 const FINISH: &str = "finish";
 /// Older pages are cut, as the model pays for them again in every turn.
 const WHOLE_TURNS: usize = 6;
@@ -71,10 +84,7 @@ pub fn commands(caller: &Caller, allowed: Option<&[String]>) -> Result<Vec<&'sta
             )
         })
     };
-    let names = allowed.map_or_else(
-        || USUAL_TOOLS.split_whitespace().collect(),
-        |names| Vec::from_iter(names.iter().map(String::as_str)),
-    );
+    let names = allowed.map_or_else(|| USUAL_TOOLS.to_vec(), |names| Vec::from_iter(names.iter().map(String::as_str)));
     let mut specs = names.into_iter().map(find).collect::<Result<Vec<_>>>()?;
     specs.retain(|spec| caller.settings().policy.check(spec.name).is_ok());
     specs.sort_by_key(|spec| spec.name);

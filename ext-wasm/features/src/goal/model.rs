@@ -1,11 +1,9 @@
 //! Asks a model through the client's relay, which alone has the key.
 
-use serde::Deserialize;
 use serde_json::Value;
-use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
-use tabroost_protocol::host_request::{HostRequest, Model};
+use tabroost_protocol::host_request::{HostRequest, Model, ModelAnswer};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::wire::ModelReply;
@@ -17,11 +15,10 @@ const LONGEST_PAUSE_MS: f64 = 60_000.0;
 const RETURN_MS: f64 = 120_000.0;
 
 pub async fn choose(caller: &Caller, name: Option<String>) -> Result<Model> {
-    Model::deserialize(caller.connection.request_host(HostRequest::ChooseModel { name }).await?)
-        .map_err(Problem::internal)
+    caller.connection.ask_host(HostRequest::ChooseModel { name }).await
 }
 
-async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
+async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<ModelAnswer> {
     let give_up = caller.now() + RETURN_MS;
     loop {
         let own = caller
@@ -33,7 +30,7 @@ async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<Value> {
             .cloned();
         let request = HostRequest::AskModel { provider: model.provider.clone(), body: body.clone() };
         match own {
-            Some(connection) => return connection.request_host(request).await,
+            Some(connection) => return connection.ask_host(request).await,
             None if caller.now() < give_up => caller.ports().runtime.sleep(200.0).await,
             None => {
                 return Err(Problem::new(
@@ -58,13 +55,13 @@ pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<ModelRe
             }
             reply => reply?,
         };
-        let (status, answer) = (reply.number("status") as u32, ModelReply::read(model.api, reply.text("body")));
+        let (status, answer) = (reply.status, ModelReply::read(model.api, &reply.body));
         why = match answer {
             Ok(answer) if status == 200 => return Ok(answer),
             Err(why) if status == 200 => why,
-            _ => format!("HTTP {status} {}", shorten(reply.text("body").trim(), 300)),
+            _ => format!("HTTP {status} {}", shorten(reply.body.trim(), 300)),
         };
-        pause = reply["retryAfterSeconds"].as_f64().map_or(pause, |seconds| (seconds * 1000.0).min(LONGEST_PAUSE_MS));
+        pause = reply.retry_after_seconds.map_or(pause, |seconds| (seconds * 1000.0).min(LONGEST_PAUSE_MS));
         if !matches!(status, 200 | 408 | 409 | 429 | 500..) {
             let code = if matches!(status, 401 | 403) { Code::PermissionDenied } else { Code::Rejected };
             return Err(Problem::new(

@@ -4,14 +4,16 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use tabroost_base::output::Output;
 use tabroost_base::store::Write;
 use tabroost_base::text::{iso, shorten};
 use tabroost_page::tab::STOPPED_BADGE;
+use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Problem, Result};
 
 use super::history::Snapshot;
 use super::{Monitor, Monitors, VERSION, delivery, webhook};
+use crate::replay::{Outcome, StepStatus};
 
 const ALERTS: &str = "alert/";
 const ALERTS_KEPT: usize = 500;
@@ -156,10 +158,12 @@ pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
         // It acts as the person, so a run that was cut off is never started again.
         let _keep_alive = monitors.env.keep_alive();
         drop(edit(&monitors, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);
-        let status = match caller.call("run_routine", json!({ "name": name })).await {
-            Ok(run) => run.raw.text("status").to_owned(),
-            Err(problem) => format!("failed: {}", problem.message),
-        };
+        let status =
+            match caller.run(RunRoutine { name: Some(name), ..RunRoutine::defaults() }).await.and_then(Output::read) {
+                Ok(Outcome { status: StepStatus::Passed, .. }) => "passed".to_owned(),
+                Ok(_) => "failed".to_owned(),
+                Err(problem) => format!("failed: {}", problem.message),
+            };
         drop(edit(&monitors, &alert.id, |alert| alert.routine = Some(status)).await);
     });
 }

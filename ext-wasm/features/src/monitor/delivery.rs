@@ -84,7 +84,7 @@ async fn attempt(monitors: &Monitors, id: &str) -> Result<()> {
         return Ok(());
     }
     let host = monitors.env.host();
-    let answer = monitors.env.ports.within(POST_MS, host.request_host(webhook::request(&delivery.url, &alert))).await;
+    let answer = monitors.env.ports.within(POST_MS, host.ask_host(webhook::request(&delivery.url, &alert))).await;
     let next = webhook::after_attempt(delivery, answer, alert.at, monitors.env.ports.now());
     alerts::edit(monitors, id, |alert| {
         // The address may have been corrected, or the sending ended, while this attempt was under way.

@@ -6,7 +6,8 @@ use serde_json::json;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Caller;
 use tabroost_protocol::commands::monitors::Watching;
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::commands::routines::RunRoutine;
+use tabroost_protocol::{Code, Command, Problem, Result};
 
 use super::check::{Outcome, take_baseline};
 use super::condition::{Observation, State};
@@ -74,7 +75,7 @@ async fn check_routines(caller: &Caller, settings: &Settings) -> Result<()> {
     [&settings.url].into_iter().chain(&settings.webhook).try_for_each(|url| caller.check_not_denied(url))?;
     for (field, name) in [("routine", &settings.routine), ("onAlert", &settings.on_alert)] {
         let Some(name) = name else { continue };
-        caller.settings().policy.check("run_routine")?;
+        caller.settings().policy.check(RunRoutine::SPEC.name)?;
         let unusable = |problem: Problem| Problem::invalid(field, format!("cannot be used. {}", problem.message));
         let routine = routine::storage::load(&*caller.ports().store, name).await.map_err(unusable)?;
         if let Some(param) = routine.params.iter().find(|param| param.default.is_none()) {

@@ -9,20 +9,21 @@ use tabroost_act::locate::Purpose;
 use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::settle::Action;
 use tabroost_act::{background_tab, locate, navigation};
-use tabroost_base::json::Fields;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_cdp::network;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab;
 use tabroost_page::tab::Page;
 use tabroost_protocol::commands::monitors::MonitorPage;
-use tabroost_protocol::{Code, Command, Problem, Result};
+use tabroost_protocol::commands::routines::RunRoutine;
+use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
 use super::compare::Reading;
 use super::condition::Condition;
 use super::health::Signs;
 use super::settings::Settings;
 use super::{Monitors, content, health};
+use crate::replay::{Outcome, StepStatus};
 
 /// A check that is slower than `SLOW_MS` no longer counts towards `TABS`, so that pages which hang stall no others.
 const TABS: usize = 3;
@@ -114,12 +115,11 @@ impl Visit {
 /// Whether the routine has reached the page. If it neither starts nor ends at `url`, it only prepares for it, as a login does.
 async fn run_routine(cx: &TabCx, name: &str, url: &str) -> Result<bool> {
     let loaded = cx.tab.capture.borrow().requests.added();
-    let run = cx.call("run_routine", json!({ "name": name, "tabId": cx.tab.id, "timeoutMs": ROUTINE_MS })).await?.raw;
-    if run["status"] != "passed" {
-        return Err(Problem::new(
-            Code::NavigationFailed,
-            format!("The routine {name} failed: {}", run["failure"].text("reason")),
-        ));
+    let routine = RunRoutine { name: Some(name.to_owned()), tab_id: Some(cx.tab.id), ..RunRoutine::defaults() };
+    let run: Outcome = cx.run(routine.within(ROUTINE_MS)).await?.read()?;
+    if run.status != StepStatus::Passed {
+        let reason = run.failure.map(|failure| failure.reason).unwrap_or_default();
+        return Err(Problem::new(Code::NavigationFailed, format!("The routine {name} failed: {reason}")));
     }
     let capture = cx.tab.capture.borrow();
     let start = capture.requests.iter().find(|request| request.number > loaded && request.kind == "Document");

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{in_markup, iso, shorten};
 use tabroost_protocol::Result;
-use tabroost_protocol::host_request::HostRequest;
+use tabroost_protocol::host_request::{HostRequest, Posted};
 use url::Url;
 
 use super::alerts::{Alert, Delivery};
@@ -50,13 +50,13 @@ pub fn request(url: &str, alert: &Alert) -> HostRequest {
 }
 
 /// The delivery after one more attempt. `answer` is `None` if the host did not answer.
-pub fn after_attempt(delivery: &Delivery, answer: Option<Result<Value>>, raised_at: f64, now: f64) -> Delivery {
-    let is_gone = matches!(&answer, Some(Ok(reply)) if reply["status"] == 404 || reply["status"] == 410);
+pub fn after_attempt(delivery: &Delivery, answer: Option<Result<Posted>>, raised_at: f64, now: f64) -> Delivery {
+    let is_gone = matches!(&answer, Some(Ok(Posted { status: 404 | 410, .. })));
     let (error, asked_pause) = match answer {
-        Some(Ok(reply)) if (200.0..300.0).contains(&reply.number("status")) => (None, 0.0),
+        Some(Ok(Posted { status: 200..300, .. })) => (None, 0.0),
         Some(Ok(reply)) => (
-            Some(format!("The webhook answered HTTP {}.", reply["status"])),
-            reply.number("retryAfterSeconds") * 1000.0,
+            Some(format!("The webhook answered HTTP {}.", reply.status)),
+            reply.retry_after_seconds.unwrap_or_default() * 1000.0,
         ),
         Some(Err(problem)) => (Some(problem.into_message()), 0.0),
         None => (Some("The native host is not running. Run `tabroost init`.".to_owned()), 0.0),

@@ -8,7 +8,8 @@ use tabroost_call::context::Cx;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::routines::RunRoutine;
-use tabroost_protocol::{Code, Command, Problem, Result};
+use tabroost_protocol::replies::{Handover, HandoverStatus};
+use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
 use super::{Replayer, StepStatus, verify};
@@ -101,10 +102,9 @@ impl Replayer<'_> {
             _ => {}
         }
         let references = std::cell::RefCell::new(located.iter().map(|one| one.reference.clone()));
-        let (command, mut args) = action.command(|_| references.borrow_mut().next().unwrap_or_default());
-        args["tabId"] = tab.id.into();
+        let mut call = action.command(|_| references.borrow_mut().next().unwrap_or_default()).in_tab(tab.id);
         if matches!(action, Action::Handover { .. }) {
-            let is_late = self.caller.call(command, args).await?.raw["status"] == "waiting";
+            let is_late = self.caller.run(call).await?.read::<Handover>()?.status == HandoverStatus::Waiting;
             return if is_late {
                 Err(Problem::new(Code::Timeout, "The person did not take over in time."))
             } else {
@@ -112,16 +112,16 @@ impl Replayer<'_> {
             };
         }
         if !matches!(action, Action::Evaluate { .. }) {
-            args["observe"] = "none".into();
+            call = call.unobserved();
         }
         let Expect { holds, business, .. } = template::rewrite(&step.expect, |text| template::fill(text, self.values));
-        (args["expect"], args["business"]) = (json!(holds), json!(business));
         self.window.begin(tab, self.caller, &action);
-        let result = self.caller.call(command, args).await?.raw;
+        let output = self.caller.run(call.expecting(holds.as_ref(), business.as_ref())).await?;
         self.acted.set(true);
+        let result: verify::StepReply = output.read()?;
         verify::check_receipt(&result, business.as_ref())?;
         if let Action::Evaluate { output: Some(output), .. } = &action {
-            self.outputs.borrow_mut().insert(output.clone(), result["result"].clone());
+            self.outputs.borrow_mut().insert(output.clone(), result.result.clone());
         }
         let is_held_up =
             tab.dialog().is_some() && next.is_some_and(|next| matches!(next.action, Action::Dialog { .. }));

@@ -17,11 +17,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tabroost_act::background_tab::BackgroundTab;
 use tabroost_base::json::is_default;
+use tabroost_base::output::Output;
 use tabroost_base::store::Write;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::commands::snapshot::Snapshot;
+use tabroost_protocol::replies::{SnapshotText, unless_masked};
+use tabroost_protocol::{Code, Invoke, Problem, Result};
 
 use crate::recording::secrets::Secrets;
 use crate::routine::{Routine, storage};
@@ -63,8 +66,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
     /// The tab of the last step, if it is still open.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "unless_masked")]
     pub tab_id: Option<TabId>,
+    #[serde(deserialize_with = "unless_masked")]
     pub duration_ms: u64,
     /// New locators, by the index of a step whose element had only moved.
     #[serde(skip)]
@@ -82,6 +86,7 @@ pub struct StepOutcome {
     /// What had changed about the element.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repair: Option<String>,
+    #[serde(deserialize_with = "unless_masked")]
     pub duration_ms: u64,
 }
 
@@ -269,8 +274,8 @@ impl Replayer<'_> {
 
     async fn snapshot(&self, tab: Option<TabId>) -> String {
         let Some(tab) = tab else { return String::new() };
-        match self.caller.call("browser_snapshot", json!({ "tabId": tab, "timeoutMs": SNAPSHOT_MS })).await {
-            Ok(output) => output.raw["snapshot"].as_str().unwrap_or_default().to_owned(),
+        match self.caller.run(Snapshot::defaults().in_tab(tab).within(SNAPSHOT_MS)).await.and_then(Output::read) {
+            Ok(SnapshotText { snapshot, .. }) => snapshot,
             Err(problem) => problem.into_message(),
         }
     }

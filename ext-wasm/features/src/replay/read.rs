@@ -6,6 +6,7 @@ use tabroost_base::json::Fields;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_page::tab::{ReadOptions, Tab};
 use tabroost_protocol::commands::routines::RunRoutine;
+use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
@@ -42,7 +43,7 @@ impl Replayer<'_> {
     }
 
     async fn locate_at_rest(&self, tab: &Tab, target: &Target) -> Result<Located> {
-        self.caller.settings().policy.check("browser_snapshot")?;
+        self.caller.settings().policy.check(Snapshot::SPEC.name)?;
         // What is shown may still be the answer to an earlier question.
         tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.window.is_waiting(tab)).then_some(()))).await;
         self.locate(tab, target, PATIENCE_MS).await

@@ -3,11 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use serde::Deserialize;
 use serde_json::Value;
 use tabroost_act::condition::judge::{Observed, Verdict, evaluate};
 use tabroost_act::condition::phrases::{fits, route};
 use tabroost_act::condition::requests::{Sent, request_line};
-use tabroost_base::json::Fields;
 use tabroost_base::text::{listed, quoted, words};
 use tabroost_call::context::Caller;
 use tabroost_page::capture::network::Request;
@@ -15,6 +15,8 @@ use tabroost_page::snapshot::Item;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::shared::Business;
 use tabroost_protocol::condition::Test;
+use tabroost_protocol::receipt::{BusinessStatus, Checks, VerificationStatus};
+use tabroost_protocol::replies::{Chosen, Consequences};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Replayer;
@@ -63,16 +65,39 @@ impl StepWindow {
     }
 }
 
+/// What a step reads of its command's reply.
+#[derive(Deserialize)]
+pub struct StepReply {
+    #[serde(flatten)]
+    chosen: Chosen,
+    #[serde(flatten)]
+    caused: Consequences,
+    /// `None` from a command that gives no receipt.
+    #[serde(flatten)]
+    checks: Option<Checks>,
+    /// What a script gave.
+    #[serde(default)]
+    pub result: Value,
+}
+
 /// For a step with conditions of its own, which were checked as any write's are.
-pub fn check_receipt(result: &Value, business: Option<&Business>) -> Result<()> {
-    let is_unproven =
-        business.is_some_and(|business| business.success.is_some()) && result["business"]["status"] != "succeeded";
-    let answer = match result["verification"].text("status") {
-        _ if is_unproven || result["business"]["status"] == "failed" => "business",
-        "unmet" | "inconclusive" => "verification",
+pub fn check_receipt(reply: &StepReply, wanted: Option<&Business>) -> Result<()> {
+    let needs_proof = wanted.is_some_and(|wanted| wanted.success.is_some());
+    let (answer, status, observed) = match &reply.checks {
+        Some(Checks { business, .. })
+            if business.status == BusinessStatus::Failed
+                || needs_proof && business.status != BusinessStatus::Succeeded =>
+        {
+            ("business", business.status.as_str(), business.observed())
+        }
+        Some(Checks { verification, .. })
+            if matches!(verification.status, VerificationStatus::Unmet | VerificationStatus::Inconclusive) =>
+        {
+            ("verification", verification.status.as_str(), verification.observed())
+        }
+        None if needs_proof => ("business", BusinessStatus::Unknown.as_str(), ""),
         _ => return Ok(()),
     };
-    let (status, observed) = (result[answer].text("status"), result[answer].text("observed"));
     Err(Problem::new(Code::Rejected, format!("The step was done, but its {answer} is {status}: {observed}.")))
 }
 
@@ -130,12 +155,12 @@ impl Replayer<'_> {
         tab: &Tab,
         step: &Step,
         action: &Action,
-        result: &Value,
+        result: &StepReply,
         is_last: bool,
     ) -> Result<()> {
         let mut expect = template::rewrite(&step.expect, |text| template::fill(text, self.values));
         // A box or a list that already was as wanted sends nothing.
-        expect.requests.retain(|_| result["wasAlready"] != true);
+        expect.requests.retain(|_| !result.chosen.was_already);
         let is_entry = matches!(action, Action::Fill { .. } | Action::Hover { .. })
             && step.expect.requests.is_empty()
             && step.expect.shows.is_empty();
@@ -178,7 +203,7 @@ impl Replayer<'_> {
         Some((page, fresh.unwrap_or_default()))
     }
 
-    async fn page(&self, tab: &Tab, expect: &Expect, result: &Value, is_last: bool) -> Result<Finding> {
+    async fn page(&self, tab: &Tab, expect: &Expect, result: &StepReply, is_last: bool) -> Result<Finding> {
         if let Some(dialog) = tab.dialog() {
             return Ok(Finding::Refused(format!("an unexpected {} opened", dialog.describe())));
         }
@@ -212,7 +237,7 @@ impl Replayer<'_> {
             expect.path.iter().map(|path| evaluate(&Test::Route(path.clone()), &[Observed::Value(page.value.clone())]));
         let shown = (!expect.shows.is_empty()).then(|| {
             let plain = |texts: Vec<PageText>| texts.into_iter().map(|said| said.text).collect();
-            let brief = result.list("shownBriefly").iter().flat_map(Value::as_str).map(str::to_owned).collect();
+            let brief = result.caused.shown_briefly.clone();
             let observed = Observed::Messages { fresh: plain(fresh), all: plain(wording::texts(&page)), brief };
             evaluate(&Test::Shows { messages: expect.shows.clone(), given }, &[observed])
         });

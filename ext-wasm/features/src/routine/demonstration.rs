@@ -6,7 +6,11 @@ use tabroost_base::json::Fields;
 use tabroost_base::text::shorten;
 use tabroost_page::tab::parse_ref;
 use tabroost_privacy::redact::REDACTED;
-use tabroost_protocol::{Problem, Result};
+use tabroost_protocol::commands::interaction::{
+    Click, DoubleClick, Drag, Evaluate, FileUpload, FillForm, Hover, Navigate, PressKey, Scroll, SelectOption, Type,
+};
+use tabroost_protocol::commands::outcomes::RequestHandover;
+use tabroost_protocol::{Command, Problem, Result};
 
 use crate::recording::run::{Run, Step, given_session, shortfall_of};
 use crate::steps::action::{Action, Locators, Target};
@@ -32,21 +36,21 @@ fn from_arguments(tool: &str, args: &Value) -> Option<Vec<Action>> {
     let text = |args: &Value, key: &str| args[key].as_str().map_or_else(|| args[key].to_string(), str::to_owned);
     let target = named(args, "selector");
     Some(vec![match tool {
-        "browser_navigate" => Action::Navigate { url: args["url"].as_str()?.to_owned() },
-        "browser_click" | "user_click" => Action::Click { target: target?, button: None, modifiers: Vec::new() },
-        "browser_double_click" => Action::DoubleClick { target: target? },
-        "browser_hover" => Action::Hover { target: target? },
-        "browser_type" | "user_type" => Action::Fill { target: target?, value: args["text"].as_str()?.to_owned() },
-        "browser_select_option" => Action::Select { target: target?, values: vec![text(args, "value")] },
-        "browser_press_key" | "user_keypress" => Action::Press { target, key: args["key"].as_str()?.to_owned() },
-        "browser_drag" => Action::Drag { target: named(args, "from")?, to: named(args, "to")? },
-        "browser_file_upload" => Action::Upload { target: target?, files: Vec::deserialize(&args["files"]).ok()? },
-        "browser_fill_form" => {
+        Navigate::NAME => Action::Navigate { url: args["url"].as_str()?.to_owned() },
+        Click::NAME | "user_click" => Action::Click { target: target?, button: None, modifiers: Vec::new() },
+        DoubleClick::NAME => Action::DoubleClick { target: target? },
+        Hover::NAME => Action::Hover { target: target? },
+        Type::NAME | "user_type" => Action::Fill { target: target?, value: args["text"].as_str()?.to_owned() },
+        SelectOption::NAME => Action::Select { target: target?, values: vec![text(args, "value")] },
+        PressKey::NAME | "user_keypress" => Action::Press { target, key: args["key"].as_str()?.to_owned() },
+        Drag::NAME => Action::Drag { target: named(args, "from")?, to: named(args, "to")? },
+        FileUpload::NAME => Action::Upload { target: target?, files: Vec::deserialize(&args["files"]).ok()? },
+        FillForm::NAME => {
             let fill =
                 |field: &Value| Some(Action::Fill { target: named(field, "selector")?, value: text(field, "value") });
             return args.list("fields").iter().map(fill).collect();
         }
-        "browser_scroll" => return Some(Vec::new()),
+        Scroll::NAME => return Some(Vec::new()),
         _ => return None,
     }])
 }
@@ -79,7 +83,7 @@ impl Demonstration {
         let damaged = |error| Problem::invalid("session", format!("is damaged at interaction {index}: {error}."));
         match interaction.get("steps").map(Vec::<Step>::deserialize).transpose().map_err(damaged)? {
             // What the person did is theirs to do again.
-            _ if tool == "request_handover" => {
+            _ if tool == RequestHandover::SPEC.name => {
                 let (reason, until) =
                     (args.text("reason").to_owned(), serde_json::from_value(args["until"].clone()).unwrap_or_default());
                 let step = Step::new(0.0, Action::Handover { reason, until });
@@ -88,7 +92,7 @@ impl Demonstration {
                 }
             }
             Some(steps) if !steps.is_empty() => self.steps.extend(steps),
-            _ if tool == "browser_evaluate" => self.warnings.push(format!(
+            _ if tool == Evaluate::SPEC.name => self.warnings.push(format!(
                 "The script {:?} is left out. If the task needs it, add an `evaluate` step.",
                 shorten(args.text("expression"), 60)
             )),

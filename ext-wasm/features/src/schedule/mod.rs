@@ -17,10 +17,11 @@ use tabroost_base::text::{iso, quoted};
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
 use tabroost_protocol::args::Args;
+use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::commands::schedules::ScheduleRoutine;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::secrets::is_placeholder;
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::{Code, Command, Problem, Result};
 
 use crate::recording::secrets::is_card_number;
 use crate::replay::StepStatus;
@@ -210,7 +211,7 @@ pub async fn add(
     params: Values,
 ) -> Result<Value> {
     let (ports, policy) = (caller.ports(), caller.settings().policy.clone());
-    policy.check("run_routine")?;
+    policy.check(RunRoutine::SPEC.name)?;
     let due_at = timing.next(ports, ports.now())?;
     let routine = storage::load(&*ports.store, name).await?;
     routine.know(&params, "params")?;

@@ -9,11 +9,13 @@ use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::code_mode::Execute;
+use tabroost_protocol::commands::framework::DetectFramework;
+use tabroost_protocol::commands::interaction::Type;
 use tabroost_protocol::host_request::{Contents, HostRequest};
 use tabroost_protocol::problem::Complaint;
 use tabroost_protocol::script::smart::Form;
 use tabroost_protocol::script::{crawlio, smart};
-use tabroost_protocol::{Code, Command, Effect, Problem, Result, catalog};
+use tabroost_protocol::{Code, Command, Effect, Invoke, Problem, Result, catalog};
 
 use super::jobs::Job;
 use super::page_states::PageStates;
@@ -156,7 +158,7 @@ impl<'a> ScriptApi<'a> {
 
     /// None where the page cannot be asked, so that `if (smart.react)` never throws.
     async fn namespaces(&self) -> Vec<Value> {
-        let found = self.caller.call("detect_framework", json!({ "versions": false, "timeoutMs": 10_000 })).await;
+        let found = self.caller.run(DetectFramework { versions: false }.within(10_000)).await;
         found.ok().and_then(|output| output.raw["namespaces"].as_array().cloned()).unwrap_or_default()
     }
 
@@ -180,7 +182,7 @@ impl<'a> ScriptApi<'a> {
 }
 
 fn describe(command: &str, args: &Value) -> String {
-    let names_element = command != "browser_type";
+    let names_element = command != Type::SPEC.name;
     let keys = NAMING_ARGUMENTS.into_iter().chain(names_element.then_some("text"));
     let named = keys.filter_map(|key| Some(format!(" {key}={}", args.get(key)?)));
     shorten(&redact::text(&named.fold(command.to_owned(), |line, part| line + &part)), 160)

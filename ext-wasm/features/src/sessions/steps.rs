@@ -1,8 +1,13 @@
 //! A session's actions, as the commands that do them.
 
-use serde_json::{Value, json};
+use tabroost_protocol::args::Scalar;
 use tabroost_protocol::commands::agent_sessions::{ScrollDirection, SessionAction, SessionStep};
-use tabroost_protocol::{Problem, Result};
+use tabroost_protocol::commands::interaction::{
+    Click, Evaluate, Hover, Navigate, PressKey, Scroll, SelectOption, Type,
+};
+use tabroost_protocol::commands::shared::Labelled;
+use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::{Invocation, Invoke, Problem, Result};
 
 /// The keys that a person would press for each editing command.
 const COMMANDS: [(&str, &str); 8] = [
@@ -16,46 +21,50 @@ const COMMANDS: [(&str, &str); 8] = [
     ("paste", "Control+v"),
 ];
 
-/// The command and its arguments, less the tab.
-pub fn command(step: &SessionStep) -> Result<(&'static str, Value)> {
+/// The command that does the step, less the tab.
+pub fn command(step: &SessionStep) -> Result<Invocation> {
     let needed = |field: &str| Problem::invalid(field, format!("is required for the action {}.", step.action.as_str()));
     let given = |field: &str, value: &Option<String>| value.clone().ok_or_else(|| needed(field));
-    let (name, mut args) = match step.action {
-        SessionAction::Navigate => return Ok(("browser_navigate", json!({ "url": given("url", &step.url)? }))),
+    let aim =
+        step.target.as_ref().filter(|_| step.aim.r#ref.is_none() && step.aim.selector.is_none()).unwrap_or(&step.aim);
+    let locator = Locator { r#ref: aim.r#ref.clone(), selector: aim.selector.clone(), ..Locator::default() };
+    let (target, x, y) = (Target { locator, text: None }, step.x, step.y);
+    Ok(match step.action {
+        SessionAction::Navigate => Navigate::to(given("url", &step.url)?).invocation(),
         SessionAction::Evaluate => {
-            return Ok(("browser_evaluate", json!({ "expression": given("expression", &step.expression)? })));
+            Evaluate { expression: given("expression", &step.expression)?, refs: None }.invocation()
         }
-        SessionAction::Click => ("browser_click", json!({ "x": step.x, "y": step.y })),
-        SessionAction::Hover | SessionAction::MoveMouse => ("browser_hover", json!({ "x": step.x, "y": step.y })),
+        SessionAction::Click => Click { target, x, y, ..Click::defaults() }.invocation(),
+        SessionAction::Hover | SessionAction::MoveMouse => Hover { target, x, y, ..Hover::defaults() }.invocation(),
         SessionAction::InsertText | SessionAction::Type | SessionAction::Fill => {
             let text = given("text", &step.text.clone().or(step.value.clone()))?;
-            let clears = step.clear_first || step.action == SessionAction::Fill;
-            ("browser_type", json!({ "text": text, "clearFirst": clears, "submit": step.submit }))
+            let clear_first = step.clear_first || step.action == SessionAction::Fill;
+            let field = Labelled { locator: target.locator, label: None };
+            Type { field, text, clear_first, submit: step.submit, ..Type::defaults() }.invocation()
         }
         SessionAction::Select => {
-            ("browser_select_option", json!({ "value": given("value", &step.value.clone().or(step.text.clone()))? }))
+            let value = Some(Scalar(given("value", &step.value.clone().or(step.text.clone()))?));
+            SelectOption { target, value, ..SelectOption::defaults() }.invocation()
         }
         SessionAction::Scroll => {
-            let (x, y) = match step.direction {
+            let (delta_x, delta_y) = match step.direction {
                 ScrollDirection::Up => (0.0, -step.amount),
                 ScrollDirection::Down => (0.0, step.amount),
                 ScrollDirection::Left => (-step.amount, 0.0),
                 ScrollDirection::Right => (step.amount, 0.0),
             };
-            ("browser_scroll", json!({ "deltaX": x, "deltaY": y }))
+            Scroll { target, delta_x, delta_y, ..Scroll::defaults() }.invocation()
         }
-        SessionAction::Key | SessionAction::Press => ("browser_press_key", json!({ "key": given("key", &step.key)? })),
+        SessionAction::Key | SessionAction::Press => {
+            PressKey { target, key: given("key", &step.key)?, ..PressKey::defaults() }.invocation()
+        }
         SessionAction::Command => {
             let command = given("command", &step.command)?;
             let unknown = || {
                 Problem::invalid("command", format!("must be one of {}.", COMMANDS.map(|(name, _)| name).join(", ")))
             };
             let (_, key) = COMMANDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&command)).ok_or_else(unknown)?;
-            ("browser_press_key", json!({ "key": key }))
+            PressKey { target, key: (*key).to_owned(), ..PressKey::defaults() }.invocation()
         }
-    };
-    let aim =
-        step.target.as_ref().filter(|_| step.aim.r#ref.is_none() && step.aim.selector.is_none()).unwrap_or(&step.aim);
-    (args["ref"], args["selector"]) = (json!(aim.r#ref), json!(aim.selector));
-    Ok((name, args))
+    })
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabroost_base::json::{drop_nulls, is_default};
+use tabroost_base::json::is_default;
 use tabroost_base::text::quoted;
 
 /// An element, by what it means to a person and then by where it was. A target that is written by hand needs only a
@@ -109,9 +109,6 @@ impl Target {
         format!("{role}{name}{}", row.unwrap_or_default())
     }
 }
-
-/// How long a routine waits for the person.
-const HANDOVER_MS: u32 = 600_000;
 
 /// In a routine, any text here may hold `{{parameter}}`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -241,39 +238,5 @@ impl Action {
         let target = self.targets().find(is_unknown)?;
         let (action, label, selector) = (self.name(), target.label(), target.selector());
         Some(format!("The {action} on {label} ({selector}) relies on where it is, as its name does not set it apart."))
-    }
-
-    /// The command that does it, and its arguments. `name` spells a target as a `selector`.
-    pub fn command(&self, name: impl Fn(&Target) -> String) -> (&'static str, Value) {
-        let (command, mut args) = match self {
-            Self::Navigate { url } => ("browser_navigate", json!({ "url": url })),
-            Self::Back {} => ("browser_go_back", json!({})),
-            Self::Forward {} => ("browser_go_forward", json!({})),
-            Self::Reload {} => ("browser_reload", json!({})),
-            Self::Click { button, modifiers, .. } => {
-                let held = (!modifiers.is_empty()).then(|| modifiers.iter().map(|key| (key, true)).collect::<Value>());
-                ("browser_click", json!({ "button": button, "modifiers": held }))
-            }
-            Self::DoubleClick { .. } => ("browser_double_click", json!({})),
-            Self::Hover { .. } => ("browser_hover", json!({})),
-            Self::Fill { value, .. } => ("browser_type", json!({ "text": value, "clearFirst": true })),
-            Self::Select { values, .. } => match values.as_slice() {
-                [value] => ("browser_select_option", json!({ "value": value })),
-                _ => ("browser_select_option", json!({ "values": values })),
-            },
-            Self::Check { value, .. } => ("browser_check", json!({ "checked": value != "false" })),
-            Self::Press { key, .. } => ("browser_press_key", json!({ "key": key })),
-            Self::Upload { files, .. } => ("browser_file_upload", json!({ "files": files })),
-            Self::Drag { target, to } => return ("browser_drag", json!({ "from": name(target), "to": name(to) })),
-            Self::Dialog { accept, value, .. } => ("handle_dialog", json!({ "accept": accept, "promptText": value })),
-            Self::Wait { .. } | Self::ReadText { .. } | Self::ReadTable { .. } => ("browser_snapshot", json!({})),
-            Self::Handover { reason, until } => {
-                ("request_handover", json!({ "reason": reason, "until": until, "timeoutMs": HANDOVER_MS }))
-            }
-            Self::Evaluate { expression, .. } => ("browser_evaluate", json!({ "expression": expression })),
-        };
-        args["selector"] = self.target().map(name).into();
-        drop_nulls(&mut args);
-        (command, args)
     }
 }

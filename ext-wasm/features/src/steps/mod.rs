@@ -1,6 +1,7 @@
 //! What a step of a task is, and how its element is recognised again. Recordings and routines share this.
 
 pub mod action;
+mod command;
 pub mod identity;
 pub mod template;
 pub mod wording;

@@ -177,3 +177,9 @@ family! {
     }
     scope: Tab, effect: Write, timeout_ms: 10_000, example: {"expression": "document.title"};
 }
+
+impl Navigate {
+    pub fn to(url: impl Into<String>) -> Self {
+        Self { url: url.into(), ..Self::defaults() }
+    }
+}

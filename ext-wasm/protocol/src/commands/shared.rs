@@ -85,6 +85,10 @@ fields! {
     }
 }
 
+impl Acting {
+    pub const UNOBSERVED: Self = Self { observe: Observe::None };
+}
+
 impl From<Labelled> for Target {
     fn from(field: Labelled) -> Self {
         Self { locator: field.locator, text: field.label }

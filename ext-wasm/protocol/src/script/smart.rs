@@ -3,7 +3,15 @@
 use serde_json::{Map, Value};
 
 use crate::args::mistyped;
-use crate::{Problem, Result};
+use crate::commands::evidence::{AddFinding, ClearFindings, ComparePages, ExtractPage, ListFindings, ScrollCapture};
+use crate::commands::extraction::{DetectSections, DetectTables, ExtractData, ExtractTable};
+use crate::commands::interaction::{Click, Evaluate, Navigate, Type};
+use crate::commands::snapshot::{DiffSnapshot, Snapshot};
+use crate::commands::tracking::{
+    DetectDuplicates, DetectTechnologies, InspectDatalayer, ParseTrackingPixels, ValidateTracking,
+};
+use crate::commands::wait::{WaitFor, WaitForIdle, WaitForNetworkIdle};
+use crate::{Command, Problem, Result};
 
 /// What one positional argument of a method becomes.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +64,7 @@ pub const METHODS: &[Method] = &[
         name: "evaluate",
         description: "Run JavaScript in the page, for {result, type}.",
         example: r#""document.title""#,
-        command: "browser_evaluate",
+        command: Evaluate::SPEC.name,
         slots: &[Slot::Param("expression"), Slot::Param("timeoutMs")],
         ..PLAIN
     },
@@ -64,7 +72,7 @@ pub const METHODS: &[Method] = &[
         name: "click",
         description: "Click an element given by selector or ref.",
         example: r#""[ref=e3]""#,
-        command: "browser_click",
+        command: Click::SPEC.name,
         slots: &[Slot::Element, Slot::Options],
         ..PLAIN
     },
@@ -72,7 +80,7 @@ pub const METHODS: &[Method] = &[
         name: "type",
         description: "Type into a field given by selector or ref.",
         example: r##""#email", "ada@example.com", {clearFirst: true}"##,
-        command: "browser_type",
+        command: Type::SPEC.name,
         slots: &[Slot::Element, Slot::Param("text"), Slot::Options],
         ..PLAIN
     },
@@ -80,16 +88,16 @@ pub const METHODS: &[Method] = &[
         name: "navigate",
         description: "Load a URL in the tab.",
         example: r#""https://example.com""#,
-        command: "browser_navigate",
+        command: Navigate::SPEC.name,
         slots: &[Slot::Param("url"), Slot::Options],
         ..PLAIN
     },
-    Method { name: "snapshot", description: "Take a snapshot, with refs.", command: "browser_snapshot", ..PLAIN },
+    Method { name: "snapshot", description: "Take a snapshot, with refs.", command: Snapshot::SPEC.name, ..PLAIN },
     Method {
         name: "waitFor",
         description: "Wait for a selector to be visible, or throw.",
         example: r#"".results", 5000"#,
-        command: "browser_wait_for",
+        command: WaitFor::SPEC.name,
         slots: &[Slot::Element, Slot::Param("timeout")],
         defaults: &[("timeout", 5000)],
         ..PLAIN
@@ -97,35 +105,35 @@ pub const METHODS: &[Method] = &[
     Method {
         name: "extractPage",
         description: "Gather evidence about the page, with its gaps.",
-        command: "extract_page",
+        command: ExtractPage::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "comparePages",
         description: "Load two pages and compare them on eleven dimensions.",
         example: r#""https://example.com", "https://example.org""#,
-        command: "compare_pages",
+        command: ComparePages::SPEC.name,
         slots: &[Slot::Param("urlA"), Slot::Param("urlB"), Slot::Options],
         ..PLAIN
     },
     Method {
         name: "scrollCapture",
         description: "Take a picture of each screenful of the page.",
-        command: "scroll_capture",
+        command: ScrollCapture::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "finding",
         description: "Note a finding with its evidence. Gaps cap its confidence.",
         example: r#"{claim: "It is slow", evidence: ["lcp 5100"], sourceUrl: "https://example.com", confidence: "high", method: "extractPage"}"#,
-        command: "finding",
+        command: AddFinding::SPEC.name,
         synchronous: true,
         ..PLAIN
     },
     Method {
         name: "findings",
         description: "List the findings so far.",
-        command: "findings",
+        command: ListFindings::SPEC.name,
         slots: &[],
         synchronous: true,
         ..PLAIN
@@ -133,7 +141,7 @@ pub const METHODS: &[Method] = &[
     Method {
         name: "clearFindings",
         description: "Forget the findings and gaps.",
-        command: "clear_findings",
+        command: ClearFindings::SPEC.name,
         slots: &[],
         synchronous: true,
         ..PLAIN
@@ -141,67 +149,77 @@ pub const METHODS: &[Method] = &[
     Method {
         name: "parseTrackingPixels",
         description: "Decode the analytics beacons that were sent.",
-        command: "parse_tracking_pixels",
+        command: ParseTrackingPixels::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "validateTracking",
         description: "Check those beacons against their vendors' rules.",
-        command: "validate_tracking",
+        command: ValidateTracking::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "inspectDataLayer",
         description: "Read the state of the page's tracker libraries.",
-        command: "inspect_datalayer",
+        command: InspectDatalayer::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "detectDuplicates",
         description: "List the analytics events that fired twice or more.",
-        command: "detect_duplicates",
+        command: DetectDuplicates::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "detectTechnologies",
         description: "Identify the site's technologies.",
-        command: "detect_technologies",
+        command: DetectTechnologies::SPEC.name,
         ..PLAIN
     },
     Method {
         name: "waitForIdle",
         description: "Wait until the DOM is quiet, for {status: idle or timeout}.",
-        command: "wait_for_idle",
+        command: WaitForIdle::SPEC.name,
         slots: &[Slot::Param("timeout")],
         ..PLAIN
     },
     Method {
         name: "waitForNetworkIdle",
         description: "Wait until the network is quiet, for {status, elapsed}.",
-        command: "wait_for_network_idle",
+        command: WaitForNetworkIdle::SPEC.name,
         form: Form::Summary,
         ..PLAIN
     },
-    Method { name: "detectTables", description: "Find tables and lists of cards.", command: "detect_tables", ..PLAIN },
+    Method {
+        name: "detectTables",
+        description: "Find tables and lists of cards.",
+        command: DetectTables::SPEC.name,
+        ..PLAIN
+    },
     Method {
         name: "extractTable",
         description: "Turn a table or a list of cards into rows.",
         example: r##""#orders", {collect: true}"##,
-        command: "extract_table",
+        command: ExtractTable::SPEC.name,
         slots: &[Slot::Element, Slot::Options],
         ..PLAIN
     },
     Method {
         name: "extractData",
         description: "Extract the best tables and JSON-LD.",
-        command: "extract_data",
+        command: ExtractData::SPEC.name,
         ..PLAIN
     },
-    Method { name: "detectSections", description: "Outline the page's regions.", command: "detect_sections", ..PLAIN },
+    Method {
+        name: "detectSections",
+        description: "Outline the page's regions.",
+        command: DetectSections::SPEC.name,
+        ..PLAIN
+    },
     Method {
         name: "diffSnapshots",
         description: "Diff against an earlier snapshot, by default the last.",
-        command: "diff_snapshot",
+        command: DiffSnapshot::SPEC.name,
         slots: &[Slot::Param("baseline")],
         form: Form::Summary,
         ..PLAIN

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabroost_bridge::connection::{CallUpdate, Connection};
+use tabroost_protocol::commands::connection::GetCapabilities;
 use tabroost_protocol::wire::{Format, Reply};
-use tabroost_protocol::{Code, Result, VERSION};
+use tabroost_protocol::{Code, Command, Result, VERSION};
 
 use super::{Check, CheckStatus};
 use crate::browser::installed::{self, Browser};
@@ -108,7 +109,7 @@ fn version(connections: &[&Arc<Connection>]) -> Check {
 async fn permissions(connection: &Arc<Connection>) -> Check {
     let id = "extension.permissions";
     let asking = async {
-        let mut call = connection.clone().start("get_capabilities", json!({}), Format::Json, None).ok()?;
+        let mut call = connection.clone().start(GetCapabilities::SPEC.name, json!({}), Format::Json, None).ok()?;
         match call.next().await? {
             CallUpdate::Done(Ok(Reply::Json(mut capabilities))) => {
                 Some(Ok(capabilities.get_mut("permissions")?.take()))

@@ -6,7 +6,9 @@ use tabroost_base::output::Output;
 use tabroost_base::sync::Finally;
 use tabroost_call::context::TabCx;
 use tabroost_privacy::redact::REDACTED;
-use tabroost_protocol::{Effect, Result};
+use tabroost_protocol::commands::dialog::HandleDialog;
+use tabroost_protocol::commands::interaction::{Evaluate, FillForm, PressKey, Type};
+use tabroost_protocol::{Command, Effect, Result};
 
 use super::{ActiveRecording, Recorder, effects, traffic};
 use crate::recording::run::{Call, Part, Step};
@@ -22,7 +24,7 @@ pub async fn log_call(
     args: Option<Value>,
     work: impl Future<Output = Result<Output>>,
 ) -> Result<Output> {
-    let is_logged = cx.spec.effect == Effect::Input || matches!(cx.spec.name, "browser_evaluate" | "handle_dialog");
+    let is_logged = cx.spec.effect == Effect::Input || matches!(cx.spec.name, Evaluate::NAME | HandleDialog::NAME);
     let live = recorder.live().filter(|live| is_logged && live.place_of(cx.tab.id).is_some());
     let Some((live, args)) = live.zip(args).filter(|(live, _)| live.count_interaction()) else { return work.await };
     let (tab, at, index) = (&cx.tab, cx.now(), live.run.borrow().calls.len());
@@ -118,15 +120,13 @@ fn complete(live: &ActiveRecording, index: usize, mut args: Value, steps: &[usiz
     };
     let tool = live.run.borrow().calls[index].tool.clone();
     match tool.as_str() {
-        "browser_type" => {
+        Type::NAME => {
             hide(&mut args, "text");
             ["text", "value", "summary"].into_iter().for_each(|key| hide(&mut outcome, key));
         }
-        "browser_press_key" if steps.iter().any(|step| step.secret) => {
-            (args["key"], outcome) = (REDACTED.into(), json!({}))
-        }
-        "handle_dialog" => hide(&mut args, "promptText"),
-        "browser_fill_form" => match args.get_mut("fields") {
+        PressKey::NAME if steps.iter().any(|step| step.secret) => (args["key"], outcome) = (REDACTED.into(), json!({})),
+        HandleDialog::NAME => hide(&mut args, "promptText"),
+        FillForm::NAME => match args.get_mut("fields") {
             Some(Value::Array(fields)) => fields.iter_mut().for_each(|field| hide(field, "value")),
             _ => hide(&mut args, "fields"),
         },

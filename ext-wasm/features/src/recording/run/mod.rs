@@ -2,14 +2,15 @@
 
 mod session;
 pub mod storage;
+mod view;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 pub use session::{Interaction, given_session, shortfall_of};
 pub use storage::Part;
 use tabroost_base::json::is_default;
-use tabroost_base::text::iso;
 use tabroost_chrome::debugger::TabId;
+pub use view::{RunView, Started};
 
 use crate::steps::action::Action;
 
@@ -271,28 +272,5 @@ impl RunHeader {
 
     pub fn all_warnings(&self) -> Vec<&str> {
         self.shortfall().into_iter().chain(self.warnings.iter().map(String::as_str)).collect()
-    }
-
-    /// The run as replies show it.
-    pub fn view(&self) -> Value {
-        json!({
-            "runId": self.id,
-            "targetUrl": self.target_url,
-            "outputDir": self.output_dir,
-            "tabId": self.tabs.first(),
-            "recordingId": self.recording_id,
-            "startedAt": iso(self.started_at),
-            "stoppedAt": self.stopped_at.map(iso),
-            "updatedAt": iso(self.updated_at),
-            "status": self.status,
-            "stopReason": self.stop_reason,
-            "interactions": self.interactions,
-            "stateEvents": self.state_events,
-            "captureStorageValues": self.capture_storage_values,
-            "hasBundle": self.status != RecordingState::Recording,
-            "lastError": self.last_error,
-            "warnings": self.all_warnings(),
-            "evicted": self.evicted,
-        })
     }
 }

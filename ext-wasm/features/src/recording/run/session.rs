@@ -34,7 +34,10 @@ impl<'a> Interaction<'a> {
             }
             Action::Fill { target, value } => ("user_type", json!({ "selector": target.selector(), "text": value })),
             Action::Press { key, .. } => ("user_keypress", json!({ "key": key })),
-            action => action.command(Target::selector),
+            action => {
+                let call = action.command(Target::selector);
+                (call.name, call.args.into())
+            }
         };
         Self {
             at: step.at,

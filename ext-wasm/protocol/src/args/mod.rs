@@ -1,11 +1,12 @@
-//! Parameter descriptions, and the reading of arguments by them.
+//! Parameter descriptions, and the reading and writing of arguments by them.
 //!
 //! Some MCP clients send numbers, booleans, lists and objects as JSON strings, so those are accepted too.
 
-use std::collections::BTreeMap;
+mod types;
 
 use serde_json::{Map, Value};
 
+pub use self::types::Scalar;
 use crate::spelling::nearest;
 use crate::{Problem, Result};
 
@@ -55,6 +56,20 @@ impl Declared {
         self.renamed.map_or_else(|| camel_case(self.field.trim_start_matches("r#")), str::to_owned)
     }
 
+    /// What the next of these fields holds if it is left out. A required one is blank.
+    pub fn unset<T: Arg>(fields: &mut std::slice::Iter<Self>) -> T {
+        let default = fields.next().expect("every field is declared").default;
+        default.and_then(|default| T::read(default(), "").ok()).or_else(T::absent).unwrap_or_else(T::blank)
+    }
+
+    /// Writes the next of these fields, unless leaving it out says the same.
+    pub fn put(fields: &mut std::slice::Iter<Self>, value: Value, args: &mut Map<String, Value>) {
+        let field = fields.next().expect("every field is declared");
+        if !value.is_null() && field.default.is_none_or(|default| default() != value) {
+            args.insert(field.name(), value);
+        }
+    }
+
     pub fn params(groups: &[fn() -> Vec<Param>], own: &[Self]) -> Vec<Param> {
         let param = |field: &Self| Param {
             name: field.name(),
@@ -89,6 +104,22 @@ pub trait Arg: Sized {
     /// `path` names the value in an error.
     fn read(value: Value, path: &str) -> Result<Self>;
 
+    /// The reverse of [`Self::read`].
+    fn write(self) -> Value;
+
+    /// Stands in for a required argument until it is given.
+    fn blank() -> Self {
+        let blank = match Self::kind() {
+            Kind::String => "".into(),
+            Kind::Integer | Kind::Number => 0.into(),
+            Kind::Boolean => false.into(),
+            Kind::Choice(choices) => choices[0].into(),
+            Kind::List(_) => Value::Array(Vec::new()),
+            Kind::Object(_) | Kind::Map(_) | Kind::Any => Value::Null,
+        };
+        Self::read(blank, "").expect("a required parameter has a blank value")
+    }
+
     /// The value when the argument is left out, if it may be.
     fn absent() -> Option<Self> {
         None
@@ -104,6 +135,8 @@ pub trait Arg: Sized {
 pub trait Fields: Sized {
     fn params() -> Vec<Param>;
     fn take(args: &mut Args) -> Result<Self>;
+    /// The reverse of [`Self::take`].
+    fn put(self, args: &mut Map<String, Value>);
 }
 
 /// The arguments that have not been read yet.
@@ -206,160 +239,4 @@ pub fn mistyped(path: &str, wanted: &str, got: &Value) -> Problem {
         other => other.to_string(),
     };
     Problem::invalid(path, format!("must be {wanted}, not {got}."))
-}
-
-impl Arg for String {
-    fn kind() -> Kind {
-        Kind::String
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        match value {
-            Value::String(text) => Ok(text),
-            other => Err(mistyped(path, "a string", &other)),
-        }
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        Some((self.chars().count() as f64, CHARACTERS))
-    }
-}
-
-/// A string that may also be given as a number or a boolean, such as a form field's value.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scalar(pub String);
-
-impl Arg for Scalar {
-    fn kind() -> Kind {
-        Kind::String
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        match value {
-            Value::Bool(_) | Value::Number(_) => Ok(Self(value.to_string())),
-            other => String::read(other, path).map(Self),
-        }
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        self.0.size()
-    }
-}
-
-impl Arg for bool {
-    fn kind() -> Kind {
-        Kind::Boolean
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        let value = unquoted(value);
-        value.as_bool().ok_or_else(|| mistyped(path, "true or false", &value))
-    }
-}
-
-impl Arg for f64 {
-    fn kind() -> Kind {
-        Kind::Number
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        let value = unquoted(value);
-        value.as_f64().ok_or_else(|| mistyped(path, "a number", &value))
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        Some((*self, ""))
-    }
-}
-
-macro_rules! integers {
-    ($($int:ty),*) => {$(
-        impl Arg for $int {
-            fn kind() -> Kind {
-                Kind::Integer
-            }
-
-            fn read(value: Value, path: &str) -> Result<Self> {
-                let value = unquoted(value);
-                let whole = value.as_f64().filter(|number| number.fract() == 0.0);
-                let whole = whole.ok_or_else(|| mistyped(path, "a whole number", &value))?;
-                Self::try_from(whole as i128).map_err(|_| Problem::invalid(path, format!("is out of range: {value}.")))
-            }
-
-            fn size(&self) -> Option<(f64, &'static str)> {
-                Some((*self as f64, ""))
-            }
-        }
-    )*};
-}
-integers!(i32, u32, u64, usize);
-
-impl Arg for Value {
-    fn kind() -> Kind {
-        Kind::Any
-    }
-
-    fn read(value: Value, _path: &str) -> Result<Self> {
-        Ok(value)
-    }
-}
-
-impl<T: Arg> Arg for Option<T> {
-    const MAY_BE_ABSENT: bool = true;
-
-    fn kind() -> Kind {
-        T::kind()
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        T::read(value, path).map(Some)
-    }
-
-    fn absent() -> Option<Self> {
-        Some(None)
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        self.as_ref()?.size()
-    }
-}
-
-impl<T: Arg> Arg for Vec<T> {
-    fn kind() -> Kind {
-        Kind::List(Box::new(T::kind()))
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        match unquoted(value) {
-            Value::Array(items) => {
-                items.into_iter().enumerate().map(|(index, item)| T::read(item, &format!("{path}[{index}]"))).collect()
-            }
-            // One choice may stand for a list of it.
-            one @ Value::String(_) if matches!(T::kind(), Kind::Choice(_)) => Ok(vec![T::read(one, path)?]),
-            other => Err(mistyped(path, "a list", &other)),
-        }
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        Some((self.len() as f64, " items"))
-    }
-}
-
-impl<T: Arg> Arg for BTreeMap<String, T> {
-    fn kind() -> Kind {
-        Kind::Map(Box::new(T::kind()))
-    }
-
-    fn read(value: Value, path: &str) -> Result<Self> {
-        let mut map = Self::new();
-        for (key, item) in Args::new(value, path)?.values {
-            let item = T::read(item, &format!("{path}.{key}"))?;
-            map.insert(key, item);
-        }
-        Ok(map)
-    }
-
-    fn size(&self) -> Option<(f64, &'static str)> {
-        Some((self.len() as f64, " entries"))
-    }
 }
