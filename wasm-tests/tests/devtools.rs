@@ -71,7 +71,8 @@ fn vitals_follow_their_definitions() {
     assert_eq!(vitals::cls(&steady), 1.25);
     let events = [(1, 40.0), (1, 300.0), (2, 200.0), (3, 24.0)];
     assert_eq!([3, 50, 500].map(|count| vitals::inp(&events, count)), [Some(300.0), Some(200.0), Some(24.0)]);
-    let (hidden, gaps) = vitals::of_page(&json!({ "hiddenAt": 0, "fcp": 9000, "lcp": 9000 }));
+    let (hidden, gaps) =
+        vitals::of_page(&serde_json::from_value(json!({ "hiddenAt": 0, "fcp": 9000, "lcp": 9000 })).unwrap());
     assert_eq!((&hidden["lcp"], &hidden["cls"], gaps.as_object().unwrap().len()), (&Value::Null, &Value::Null, 5));
 }
 

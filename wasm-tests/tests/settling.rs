@@ -3,13 +3,14 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
-use tabroost_act::settle::causes::{Causes, Report};
+use tabroost_act::settle::causes::Causes;
 use tabroost_act::settle::passing::Passing;
 use tabroost_base::ports::Chrome;
 use tabroost_base::sync::Queue;
 use tabroost_cdp::Event;
 use tabroost_chrome::debugger::{Session, call_chrome, is_document_gone};
 use tabroost_page::capture::{Capture, console};
+use tabroost_page::scripts::Report;
 use tabroost_protocol::Code;
 use wasm_bindgen_test::wasm_bindgen_test;
 

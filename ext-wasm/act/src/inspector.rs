@@ -1,11 +1,12 @@
 //! The protocol's `DOM`, `CSS` and `Overlay` domains, which cost the page time and so are turned on only when needed.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::{Method, css, dom, overlay, page};
 use tabroost_chrome::debugger::Session;
-use tabroost_page::tab::{Document, Running, World};
+use tabroost_page::scripts::{PageFunction, Stylesheets};
+use tabroost_page::tab::{Document, Running};
 use tabroost_protocol::Result;
 use tabroost_protocol::locator::Target;
 
@@ -65,16 +66,21 @@ async fn node_of(cx: &TabCx, target: &Target, domain: Domain) -> Result<(Session
 }
 
 /// Calls an export of `page/inspect` until it has been given the stylesheets that it names as `unread`.
-pub async fn with_stylesheets(cx: &TabCx, document: &Document, export: &str, argument: Value) -> Result<Value> {
-    let (mut texts, mut facts) = (json!({}), Value::Null);
+pub async fn with_stylesheets<F: PageFunction<Reply = Value>>(
+    cx: &TabCx,
+    document: &Document,
+    make: impl Fn(Stylesheets) -> F,
+) -> Result<Value> {
+    let (mut texts, mut facts) = (Stylesheets::new(), Value::Null);
     // A page may not read another origin's stylesheet, but the debugger may.
     for _ in 0..IMPORT_ROUNDS {
-        facts = cx.tab.run_script(document, World::Isolated, "inspect", export, json!([argument, texts])).await?;
+        facts = cx.tab.ask(document, make(texts.clone())).await?;
         let mut has_more = false;
         for url in facts.list("unread").iter().filter_map(Value::as_str) {
             let read = page::GetResourceContent { frame_id: document.frame.clone(), url: url.to_owned() };
             if let Ok(sheet) = cx.tab.send(document.session(), read).await {
-                (texts[url], has_more) = (sheet.content.into(), true);
+                texts.insert(url.to_owned(), sheet.content);
+                has_more = true;
             }
         }
         if !has_more {

@@ -6,6 +6,7 @@ use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_cdp::{network, page};
 use tabroost_chrome::debugger::Session;
+use tabroost_page::scripts::Touch;
 use tabroost_page::tab::{Tab, resend_refusal};
 use tabroost_privacy::site_rules::{Access, origin_of};
 use tabroost_protocol::{Code, Problem, Result};
@@ -174,7 +175,7 @@ pub async fn open<'a>(action: &'a Action<'a>, url: &str) -> Result<Settled<'a>> 
 /// For a navigation that may stay within the document. A page that does not answer at once is being left anyway.
 pub async fn stay_alert(action: &Action<'_>) {
     if let Some(Ok(page)) = action.cx.ports().within(500.0, action.page()).await {
-        page.documents[0].post("touch");
+        page.documents[0].post(Touch {});
     }
 }
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use futures::future::try_join_all;
-use serde_json::json;
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::scripts::{ShownText, Unveil, Veil};
 use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact;
 use tabroost_protocol::Result;
@@ -21,7 +21,7 @@ pub struct ScreenMask(Vec<Rc<Document>>);
 
 impl Drop for ScreenMask {
     fn drop(&mut self) {
-        self.0.iter().for_each(|document| document.post("unveil"));
+        self.0.iter().for_each(|document| document.post(Unveil {}));
     }
 }
 
@@ -37,8 +37,7 @@ impl ScreenMask {
             cx.tab.read(ReadOptions::default()).await?;
         }
         let documents = cx.tab.open_documents();
-        let text_of = async |document: &Rc<Document>| match cx.tab.ask::<String>(document, "shownText", json!([])).await
-        {
+        let text_of = async |document: &Rc<Document>| match cx.tab.ask(document, ShownText {}).await {
             Err(problem) if is_document_gone(&problem) => Ok(String::new()),
             text => text,
         };
@@ -47,10 +46,11 @@ impl ScreenMask {
             if redacts {
                 spans.extend(vault.seen.spans(&text).into_iter().chain(redact::spans(&text)));
             }
-            let secrets: Vec<_> = spans.into_iter().map(|span| &text[span]).filter(|it| !it.is_empty()).collect();
+            let secrets: Vec<_> =
+                spans.into_iter().map(|span| text[span].to_owned()).filter(|it| !it.is_empty()).collect();
             if !secrets.is_empty() {
                 veil.0.push(document.clone());
-                cx.tab.ask::<()>(document, "veil", json!([secrets, medium == Medium::Print])).await?;
+                cx.tab.ask(document, Veil { secrets, is_for_print: medium == Medium::Print }).await?;
             }
         }
         Ok(veil)

@@ -1,11 +1,10 @@
 //! Pictures of a tab that fit what MCP clients and models accept.
 
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
 use tabroost_base::sync::Finally;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::page;
 use tabroost_chrome::debugger::Session;
+use tabroost_page::scripts::{PlaceInFrame, ReadViewport, Reveal, Viewport};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;
@@ -55,22 +54,20 @@ type Bounds = [f64; 4];
 /// Scrolls the element into view, and gives its bounds in the tab's viewport.
 async fn bounds_of(cx: &TabCx, element: &Element) -> Result<Bounds> {
     let hidden = || Obstacle::Hidden.problem(element);
-    let rect: Value = cx.tab.ask(&element.document, "reveal", json!([element.id])).await?;
-    let mut bounds = ["x", "y", "width", "height"].map(|key| rect.number(key));
+    let rect = cx.tab.ask(&element.document, Reveal { id: element.id }).await?;
+    let mut bounds = rect.map_or([0.0; 4], |rect| [rect.x, rect.y, rect.width, rect.height]);
     if !element.visible || bounds[2] * bounds[3] <= 0.0 {
         return Err(hidden());
     }
     let mut inner = element.document.clone();
     while let Some(outer) = cx.tab.parent_of(&inner) {
         let owner = outer.mirror.borrow().owner_of(&inner.frame).ok_or_else(hidden)?;
-        let viewport: Value = cx.tab.ask(&inner, "viewport", json!([])).await?;
-        let (width, height) = (viewport.number("width"), viewport.number("height"));
+        let Viewport { width, height, .. } = cx.tab.ask(&inner, ReadViewport {}).await?;
         let fractions = [
             [bounds[0] / width, bounds[1] / height],
             [(bounds[0] + bounds[2]) / width, (bounds[1] + bounds[3]) / height],
         ];
-        let [[left, top], [right, bottom]]: [[f64; 2]; 2] =
-            cx.tab.ask(&outer, "placeInFrame", json!([owner, fractions])).await?;
+        let [[left, top], [right, bottom]] = cx.tab.ask(&outer, PlaceInFrame { id: owner, fractions }).await?;
         bounds = [left.min(right), top.min(bottom), (right - left).abs(), (bottom - top).abs()];
         inner = outer;
     }
@@ -102,9 +99,8 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     };
     let top = cx.tab.top_document().await?;
     let (view, layout) =
-        futures::future::try_join(cx.tab.ask::<Value>(&top, "viewport", json!([])), cx.send(page::GetLayoutMetrics))
-            .await?;
-    let [left, above, width, height, density] = ["x", "y", "width", "height", "density"].map(|key| view.number(key));
+        futures::future::try_join(cx.tab.ask(&top, ReadViewport {}), cx.send(page::GetLayoutMetrics)).await?;
+    let Viewport { x: left, y: above, width, height, density } = view;
     let veil = ScreenMask::draw(cx, Medium::Picture).await?;
     let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use futures::future::join_all;
-use serde_json::json;
 use tabroost_call::context::TabCx;
+use tabroost_page::scripts::InView;
 use tabroost_page::snapshot::lines::{Filter, Line, flatten};
-use tabroost_page::snapshot::{Key, NodeId, fold};
+use tabroost_page::snapshot::{Key, fold};
 use tabroost_page::tab::Page;
 use tabroost_protocol::Result;
 
@@ -44,7 +44,7 @@ pub async fn render(
 }
 
 async fn in_view(cx: &TabCx, page: &Page) -> Result<HashSet<Key>> {
-    let asked = join_all(page.documents.iter().map(|document| document.call::<Vec<NodeId>>("inView", json!([]))));
+    let asked = join_all(page.documents.iter().map(|document| document.call(InView {})));
     let answers = cx.tab.answer(async { Ok(asked.await) }).await?;
     let mut keys = HashSet::new();
     // Outer documents come first, so a frame's own element has been judged by the time its content is.

@@ -24,6 +24,7 @@ pub enum Needs {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Motion {
     #[default]
     Still,
@@ -34,6 +35,7 @@ pub enum Motion {
 /// What the collector found at the element, or at a frame around it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Aim", optional_fields))]
 pub struct Facts {
     pub visible: bool,
     pub enabled: bool,
@@ -50,6 +52,7 @@ pub struct Facts {
     pub scrolled: bool,
     pub viewport: Point,
     /// The element as a form field, if it is wanted for the keyboard.
+    #[cfg_attr(feature = "typescript", ts(type = "Field | null"))]
     pub field: Value,
 }
 

@@ -5,9 +5,11 @@ mod judge;
 use futures::future::{OptionFuture, join};
 use judge::judge_hit;
 pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 use tabroost_base::sync::Boxed;
 use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Key, NodeId};
 use tabroost_page::tab::parse_ref;
 use tabroost_privacy::site_rules::Access;
@@ -49,6 +51,32 @@ pub struct ElementWait<'a> {
     attempts: usize,
     /// Something outside the element's frame was in the way.
     rescroll: bool,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct AimOptions {
+    id: NodeId,
+    /// Where to scroll the element if it cannot be hit where it is.
+    #[cfg_attr(feature = "typescript", ts(type = "ScrollLogicalPosition | null"))]
+    align: Option<&'static str>,
+    /// Scroll first in any case: something in an outer frame was in the way.
+    rescroll: bool,
+    /// For the keyboard, a field's own placeholder or icon is no obstacle.
+    keyboard: bool,
+    /// Check the hit again as the press lands.
+    guard: bool,
+}
+
+page_functions! {
+    Collector;
+    /// Null if the element is gone.
+    "aim" => Aim { options: AimOptions } -> Option<Facts>;
+    "aimThrough" => AimThrough {
+        id: NodeId,
+        fractions: Point,
+    } -> Option<Facts> as "Pick<Aim, 'point' | 'coveredBy' | 'viewport' | 'motion'> | null";
 }
 
 impl<'a> ElementWait<'a> {
@@ -149,7 +177,7 @@ impl<'a> ElementWait<'a> {
         let key = cx.view.known.borrow().as_ref()?.first(&|item| item.reference == Some(reference))?.key;
         let top = cx.tab.known_top().filter(|top| top.serial == key.document)?;
         Some(Box::pin(async move {
-            let facts: Option<Facts> = cx.tab.ask(&top, "aim", aim_options(key.node, needs, None, false)).await.ok()?;
+            let facts = cx.tab.ask(&top, aim_at(key.node, needs, None, false)).await.ok()?;
             Some((key, facts.filter(|facts| facts.point.is_some())?))
         }))
     }
@@ -165,7 +193,7 @@ impl<'a> ElementWait<'a> {
         let tab = &self.action.cx.tab;
         let waited = self.action.cx.now() - self.started;
         let align = may_scroll.then(|| alignment(self.attempts)).flatten();
-        let options = aim_options(element.id, needs, align, align.is_some() && std::mem::take(&mut self.rescroll));
+        let aim = aim_at(element.id, needs, align, align.is_some() && std::mem::take(&mut self.rescroll));
         let detached = || {
             Problem::new(
                 Code::NotFound,
@@ -174,7 +202,7 @@ impl<'a> ElementWait<'a> {
         };
         let mut facts = match early {
             Some(facts) => facts,
-            None => tab.ask::<Option<_>>(&element.document, "aim", options).await?.ok_or_else(detached)?,
+            None => tab.ask(&element.document, aim).await?.ok_or_else(detached)?,
         };
         if facts.scrolled {
             return Ok(None);
@@ -190,8 +218,7 @@ impl<'a> ElementWait<'a> {
             let owner =
                 outer.mirror.borrow().owner_of(&inner.frame).ok_or_else(|| Obstacle::Hidden.problem(element))?;
             let fractions = [page_point[0] / facts.viewport[0], page_point[1] / facts.viewport[1]];
-            facts =
-                tab.ask::<Option<_>>(&outer, "aimThrough", json!([owner, fractions])).await?.ok_or_else(detached)?;
+            facts = tab.ask(&outer, AimThrough { id: owner, fractions }).await?.ok_or_else(detached)?;
             self.rescroll = facts.point.is_none();
             page_point = judge_hit(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
             if outer.session().id == element.document.session().id {
@@ -203,9 +230,9 @@ impl<'a> ElementWait<'a> {
     }
 }
 
-fn aim_options(id: NodeId, needs: Needs, align: Option<&str>, rescroll: bool) -> Value {
+fn aim_at(id: NodeId, needs: Needs, align: Option<&'static str>, rescroll: bool) -> Aim {
     let (keyboard, guard) = (matches!(needs, Needs::Keyboard | Needs::Text), needs == Needs::Click);
-    json!([{ "id": id, "align": align, "rescroll": rescroll, "keyboard": keyboard, "guard": guard }])
+    Aim { options: AimOptions { id, align, rescroll, keyboard, guard } }
 }
 
 /// A sticky header or footer covers one alignment and not another. After the first tries, the page is mostly left still.

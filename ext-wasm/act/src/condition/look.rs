@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde_json::json;
 use tabroost_call::context::TabCx;
+use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Flags, Item, NodeId};
-use tabroost_page::tab::{Document, Page, ReadOptions, Tab, World};
+use tabroost_page::tab::{Document, Page, ReadOptions, Tab};
 use tabroost_protocol::condition::{Condition, State, Test};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Result};
@@ -14,7 +14,7 @@ use tabroost_protocol::{Code, Result};
 use super::judge::{Observed, evaluate};
 use super::requests;
 use super::requests::Sent;
-use crate::forms::{Field, Kind};
+use crate::forms::{InspectField, Kind};
 use crate::locate;
 use crate::locate::{Element, Purpose};
 
@@ -23,15 +23,21 @@ const READ_MS: f64 = 3000.0;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Placement {
     pub in_viewport: bool,
     pub focused: bool,
     pub occluded: bool,
 }
 
+page_functions! {
+    Isolated("looks");
+    /// Null for an element that has gone.
+    "placements" => Placements { ids: Vec<NodeId> } -> Vec<Option<Placement>>;
+}
+
 pub async fn placements(tab: &Tab, document: &Document, ids: &[NodeId]) -> Result<Vec<Placement>> {
-    let found = tab.run_script(document, World::Isolated, "looks", "placements", json!([ids])).await?;
-    let found: Vec<Option<Placement>> = serde_json::from_value(found).unwrap_or_default();
+    let found = tab.ask(document, Placements { ids: ids.to_vec() }).await?;
     Ok(found.into_iter().map(Option::unwrap_or_default).collect())
 }
 
@@ -127,7 +133,7 @@ async fn observe_leaf(cx: &TabCx, page: &Page, test: &Test) -> Result<Observed> 
             Ok([placement]) => Observed::States(states(item.as_deref(), *visible, *placement)),
             _ => gone(),
         },
-        _ => match cx.tab.ask::<Option<Field>>(document, "inspectField", json!([id])).await {
+        _ => match cx.tab.ask(document, InspectField { id: *id }).await {
             Ok(Some(field)) if field.secret => Observed::Doubt("the value of a secret field is never read".to_owned()),
             Ok(Some(field)) if field.kind == Kind::Other => {
                 Observed::Doubt(format!("the {} is no field", element.label))

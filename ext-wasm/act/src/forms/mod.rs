@@ -7,8 +7,10 @@ pub mod upload;
 use futures::FutureExt;
 use futures::future::try_join;
 use serde::Deserialize;
-use serde_json::json;
 use tabroost_base::text::{counted, quoted};
+use tabroost_page::page_functions;
+use tabroost_page::scripts::{InsertSecret, Origin, PickValue};
+use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::Page;
 use tabroost_privacy::redact::REDACTED;
 use tabroost_privacy::write_back;
@@ -26,6 +28,7 @@ use crate::settle::Action;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FieldKind"))]
 pub enum Kind {
     Line,
     Lines,
@@ -42,6 +45,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Field {
     pub kind: Kind,
     pub role: String,
@@ -57,18 +61,20 @@ pub struct Field {
     pub input_type: String,
 }
 
+page_functions! {
+    Collector;
+    "inspectField" => pub InspectField { id: NodeId } -> Option<Field>;
+    /// Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way.
+    "focusIfPlain" => pub FocusIfPlain { id: NodeId } -> Option<Field>;
+}
+
 /// `None` if the field, or the page, has gone.
 pub async fn reinspect(action: &Action<'_>, element: &Element) -> Result<Option<Field>> {
-    Ok(action
-        .cx
-        .tab
-        .answer_if_staying(element.document.call::<Option<Field>>("inspectField", json!([element.id])))
-        .await?
-        .flatten())
+    Ok(action.cx.tab.answer_if_staying(element.document.call(InspectField { id: element.id })).await?.flatten())
 }
 
 pub async fn inspect(action: &Action<'_>, element: &Element) -> Result<Field> {
-    let field: Option<Field> = action.cx.tab.ask(&element.document, "inspectField", json!([element.id])).await?;
+    let field = action.cx.tab.ask(&element.document, InspectField { id: element.id }).await?;
     field.ok_or_else(|| Problem::new(Code::StaleRef, format!("{} left the page. Take a new snapshot.", element.label)))
 }
 
@@ -112,7 +118,9 @@ pub async fn type_unchecked(wait: &mut ElementWait<'_>, text: &str, typing: Typi
     }
     if before.kind == Kind::Picker {
         action.sending();
-        if action.cx.tab.answer_if_staying(document.call("pick", json!([element.id, text]))).await? == Some(false) {
+        if action.cx.tab.answer_if_staying(document.call(PickValue { id: element.id, value: text.to_owned() })).await?
+            == Some(false)
+        {
             return Err(Problem::invalid(
                 "text",
                 format!("does not suit {}. Write it like {}.", element.label, example_of(&before.input_type)),
@@ -136,11 +144,14 @@ pub async fn type_unchecked(wait: &mut ElementWait<'_>, text: &str, typing: Typi
 
 /// Gives the text as it was filled in.
 async fn type_secret(action: &Action<'_>, element: &Element, text: &str, replace: bool) -> Result<String> {
-    let origin: String = action.cx.tab.ask(&element.document, "origin", json!([])).await?;
+    let origin = action.cx.tab.ask(&element.document, Origin {}).await?;
     let text = secrets::fill(action.cx, text, &origin).await?;
     keyboard::focus(action, element, replace).await?;
-    let inserted =
-        action.cx.tab.answer_if_staying(element.document.call("insertSecret", json!([element.id, text]))).await?;
+    let inserted = action
+        .cx
+        .tab
+        .answer_if_staying(element.document.call(InsertSecret { id: element.id, text: text.to_owned() }))
+        .await?;
     keyboard::check_landing(action, element).await?;
     if inserted == Some(false) {
         let message = format!("{} lost the focus or takes no text, so the secret was not typed.", element.label);
@@ -175,7 +186,7 @@ impl Typed {
         }
         let found = locate::one(action.cx, page, target, Purpose::Fill).await.ok();
         let Some(element) = found.filter(|element| element.document.serial == document.serial) else { return Ok(None) };
-        let focused = document.call::<Option<Field>>("focusIfPlain", json!([element.id]));
+        let focused = document.call(FocusIfPlain { id: element.id });
         let Some(before) = action.cx.tab.answer_if_staying(focused).await?.flatten() else { return Ok(None) };
         keyboard::type_text(action, document.session(), text, None).await?;
         Ok(Some(Self { element, before, text: text.to_owned(), replaced: true, was_inserted: true, was_masked: false }))

@@ -1,8 +1,9 @@
 //! Choosing from a native select or an ARIA dropdown.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tabroost_base::text::{collapse, listed, quoted};
+use tabroost_page::page_functions;
+use tabroost_page::scripts::ChooseOptions;
 use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -11,10 +12,11 @@ use crate::actionability::{ElementWait, Needs};
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
 use crate::locate::matching::{Fit, fit};
-use crate::locate::{Element, Found};
+use crate::locate::{DescribeElement, Element};
 use crate::settle::Action;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Choice {
     #[serde(skip_serializing)]
     pub id: NodeId,
@@ -30,6 +32,11 @@ pub enum WantedOption {
     Value(String),
     Label(String),
     Index(usize),
+}
+
+page_functions! {
+    Collector;
+    "optionsOf" => OptionsOf { id: NodeId, anywhere: bool } -> Option<Vec<Choice>>;
 }
 
 /// The option that a wish names. Part of a label is not enough: "Guinea" must never choose "Guinea-Bissau".
@@ -77,8 +84,7 @@ pub struct Dropdown {
 }
 
 async fn options_of(action: &Action<'_>, element: &Element, anywhere: bool) -> Result<Vec<Choice>> {
-    let options: Option<Vec<Choice>> =
-        action.cx.tab.ask(&element.document, "optionsOf", json!([element.id, anywhere])).await?;
+    let options = action.cx.tab.ask(&element.document, OptionsOf { id: element.id, anywhere }).await?;
     let tidy = |option: Choice| {
         let label = collapse(&option.label);
         Choice { label, ..option }
@@ -154,13 +160,13 @@ impl Dropdown {
             action
                 .cx
                 .tab
-                .answer_if_staying(document.call::<()>("chooseOptions", json!([self.element.id, ids])))
+                .answer_if_staying(document.call(ChooseOptions { id: self.element.id, option_ids: ids }))
                 .await?;
             return Ok(chosen);
         }
         // In a list that takes several, a click on a chosen option would undo it.
         for option in chosen.iter().filter(|option| !option.selected || (self.was_opened && wishes.len() == 1)) {
-            let found: Option<Found> = action.cx.tab.ask(document, "describeElement", json!([option.id])).await?;
+            let found = action.cx.tab.ask(document, DescribeElement { id: option.id }).await?;
             let gone = || {
                 Problem::new(
                     Code::NotFound,

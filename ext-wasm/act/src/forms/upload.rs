@@ -1,9 +1,8 @@
 //! Putting local files into a file input.
 
-use serde_json::{Value, json};
 use tabroost_call::context::Cx;
 use tabroost_cdp::dom;
-use tabroost_page::tab::{object_argument, value_argument};
+use tabroost_page::scripts::{AttachFiles, ElementHandle, Object, Touch, Uploads, object_argument};
 use tabroost_protocol::host_request::{HostRequest, LocalFile};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::{Code, Problem, Result};
@@ -44,7 +43,7 @@ pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<E
         if field.disabled {
             return Err(crate::actionability::Obstacle::Disabled.problem(&element));
         }
-        let input = element.document.object("field", element.id.into(), Default::default()).await?;
+        let input = element.document.object(Object::Field(element.id), Default::default()).await?;
         (element.document.clone(), object_argument(input), field.multiple)
     } else {
         let since = action.cx.now();
@@ -67,15 +66,15 @@ pub async fn upload(wait: &mut ElementWait<'_>, files: &[LocalFile]) -> Result<E
     }
 
     action.sending();
-    document.post("touch");
+    document.post(Touch {});
     let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
     let named =
         document.session().send(dom::SetFileInputFiles { object_id: input.object_id.clone(), files: paths.clone() });
     match tab.answer_if_staying(named).await {
         // Unless the person has let the extension read local files, the bytes have to travel.
         Err(problem) if problem.code == Code::Unsupported => {
-            let uploads = value_argument(json!(read_files(action.cx, &paths, true).await?));
-            tab.answer_if_staying(document.call_with::<Value>("attachFiles", vec![input, uploads])).await?;
+            let uploads = Uploads(read_files(action.cx, &paths, true).await?);
+            tab.answer_if_staying(document.call(AttachFiles { input: ElementHandle(input), uploads })).await?;
         }
         named => _ = named?,
     }

@@ -1,9 +1,9 @@
 //! Pressing keys and typing text.
 
-use serde_json::json;
 use tabroost_base::text::escaped;
 use tabroost_cdp::input;
 use tabroost_chrome::debugger::{Sent, Session};
+use tabroost_page::scripts::FocusField;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -118,7 +118,7 @@ pub async fn type_text(action: &Action<'_>, session: &Session, text: &str, held:
 /// Focuses an element, and guards the keys that follow. `select` marks its text, so that typing replaces it.
 pub async fn focus(action: &Action<'_>, element: &Element, select: bool) -> Result<()> {
     action.sending();
-    let is_focused = action.cx.tab.ask(&element.document, "focus", json!([element.id, select])).await?;
+    let is_focused = action.cx.tab.ask(&element.document, FocusField { id: element.id, select }).await?;
     let refused =
         || format!("{} does not take the focus, or the page moved it away at once. Try clicking it.", element.label);
     if is_focused { Ok(()) } else { Err(Problem::new(Code::NotActionable, refused())) }

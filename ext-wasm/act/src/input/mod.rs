@@ -5,9 +5,8 @@ pub mod keys;
 pub mod mouse;
 
 use futures::future::try_join_all;
-use serde::Deserialize;
-use serde_json::json;
 use tabroost_chrome::debugger::Sent;
+use tabroost_page::scripts::{EndGuard, Landing};
 use tabroost_page::tab::Document;
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Modifiers;
@@ -24,18 +23,7 @@ async fn delivered(action: &Action<'_>, sent: Vec<Sent>) -> Result<bool> {
     Ok(action.cx.tab.answer_if_staying(try_join_all(sent)).await?.is_some())
 }
 
-/// What the collector's guard saw of the input.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Landing {
-    landed: bool,
-    stopped_at: Option<String>,
-    /// A button went down, and has not come up.
-    #[serde(default)]
-    is_held: bool,
-}
-
 /// `None` if there is no telling, as when the input made the page leave.
 async fn landing(action: &Action<'_>, document: &Document) -> Result<Option<Landing>> {
-    Ok(action.cx.tab.answer_if_staying(document.call::<Option<Landing>>("landing", json!([]))).await?.flatten())
+    Ok(action.cx.tab.answer_if_staying(document.call(EndGuard {})).await?.flatten())
 }

@@ -4,10 +4,11 @@ use std::cell::Cell;
 
 use futures::future::{join, ready};
 use futures::{FutureExt, StreamExt};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_base::sync::{Boxed, Finally};
 use tabroost_cdp::{Event, input};
 use tabroost_chrome::debugger::{Sent, Session};
+use tabroost_page::scripts::{NextFrame, TakesInput};
 use tabroost_page::tab::Document;
 use tabroost_protocol::commands::interaction::Button;
 use tabroost_protocol::commands::shared::Modifiers;
@@ -67,10 +68,10 @@ pub async fn wake(action: &Action<'_>, document: &Document, point: Point) -> Res
             break;
         }
         tab.answer(send_move(document.session(), point, Modifiers::default())).await?;
-        let takes_input = tab.ask(document, "takesInput", json!([])).await?;
+        let takes_input = tab.ask(document, TakesInput {}).await?;
         document.facts.borrow_mut().takes_input = takes_input;
         if !takes_input {
-            tab.ask::<()>(document, "nextFrame", json!([])).await?;
+            tab.ask(document, NextFrame {}).await?;
         }
     }
     Ok(())

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use tabroost_cdp::{dom, runtime};
+use tabroost_page::page_functions;
+use tabroost_page::scripts::Object;
 use tabroost_page::snapshot::{Item, Key, NodeId};
 use tabroost_page::tab::Document;
 use tabroost_protocol::Result;
@@ -25,11 +27,24 @@ pub struct Element {
 
 /// An element as the collector reports it.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Found {
     id: NodeId,
+    /// Nearest first.
     pub(super) ancestors: Vec<NodeId>,
     tag: String,
     visible: bool,
+}
+
+page_functions! {
+    Collector;
+    /// Null if the selector is malformed.
+    "query" => pub Query { selector: String } -> Option<Vec<Found>>;
+    "narrowTo" => pub NarrowTo { id: NodeId, text: String } -> Vec<Found>;
+    "describeElement" => pub DescribeElement { id: NodeId } -> Option<Found>;
+    "atOrdinal" => pub AtOrdinal { ordinal: u32 } -> Option<Found>;
+    "atPoint" => pub AtPoint { x: f64, y: f64 } -> Option<Found>;
+    "focused" => pub Focused {} -> Option<Found>;
 }
 
 impl Element {
@@ -66,7 +81,7 @@ impl Element {
 
     /// The id by which the protocol's `DOM`, `CSS` and `Overlay` domains know the element.
     pub async fn backend_id(&self) -> Result<i64> {
-        let object_id = self.document.object("element", self.id.into(), Default::default()).await?.object_id;
+        let object_id = self.document.object(Object::Element(self.id), Default::default()).await?.object_id;
         let session = self.document.session();
         let described = session.send(dom::DescribeNode { object_id: object_id.clone() });
         session.post(runtime::ReleaseObject { object_id: object_id.unwrap_or_default() });

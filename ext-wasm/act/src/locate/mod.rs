@@ -7,9 +7,8 @@ mod stale;
 use std::rc::Rc;
 
 use element::listing;
-pub use element::{Element, Found};
+pub use element::{AtOrdinal, AtPoint, DescribeElement, Element, Focused, Found, NarrowTo, Query};
 use matching::{Match, Wanted};
-use serde_json::json;
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::{Item, Key, NodeId};
@@ -123,7 +122,7 @@ pub async fn all(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> 
     let is_framed = cx.view.frame.borrow().is_some();
     let documents = if is_framed { std::slice::from_ref(&document) } else { &page.documents };
     for document in documents {
-        let found: Option<Vec<Found>> = cx.tab.ask(document, "query", json!([selector])).await?;
+        let found = cx.tab.ask(document, Query { selector: selector.to_owned() }).await?;
         let complaint =
             || format!("is not a valid CSS selector: {}. Correct it, or use ref or text.", quoted(&selector, 200));
         let found = found.ok_or_else(|| Problem::invalid("selector", complaint()))?;
@@ -164,7 +163,7 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
             matches.len() == 1 && wanted.purpose == Purpose::Use && wanted.role.is_none() && !found.item.is_usable();
         match wanted.text.as_ref().filter(|_| is_run) {
             Some(text) => {
-                let parts: Vec<Found> = cx.tab.ask(document, "narrowTo", json!([element.id, text])).await?;
+                let parts = cx.tab.ask(document, NarrowTo { id: element.id, text: text.to_owned() }).await?;
                 let label = format!("text {}", quoted(text, 60));
                 elements
                     .extend(parts.iter().map(|part| Element { label: label.clone(), ..Element::new(document, part) }));

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use serde_json::json;
 use tabroost_base::text::{listed, quoted, without_numbers};
 use tabroost_call::context::TabCx;
 use tabroost_page::snapshot::Item;
@@ -10,7 +9,8 @@ use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::matching::{Wanted, find};
-use super::{Element, Found, Purpose};
+use super::{Element, Purpose};
+use crate::locate::AtOrdinal;
 
 pub async fn by_ref(cx: &TabCx, page: &Page, given: &str) -> Result<Element> {
     let malformed =
@@ -31,7 +31,7 @@ pub async fn by_ref(cx: &TabCx, page: &Page, given: &str) -> Result<Element> {
     let (document, ordinal) = home.ok_or_else(|| gone(page))?;
     let Some(now) = page.root.first(&has_it) else {
         // It may only be hidden for the moment.
-        let found: Option<Found> = cx.tab.ask(document, "atOrdinal", json!([ordinal])).await?;
+        let found = cx.tab.ask(document, AtOrdinal { ordinal }).await?;
         let element = Element::new(document, &found.ok_or_else(|| gone(page))?);
         return Ok(Element { label: seen.map_or(element.label, Item::label), ..element });
     };

@@ -9,6 +9,7 @@ use tabroost_base::output::{Output, Shown};
 use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
+use tabroost_page::scripts::Touch;
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::commands::shared::Assurance;
 use tabroost_protocol::commands::snapshot::Snapshot;
@@ -63,7 +64,7 @@ async fn observed(cx: &TabCx, is_watched: bool, work: impl Future<Output = Resul
         return Ok(output);
     }
     let action = Action::new(cx);
-    action.page().await?.documents.iter().for_each(|document| document.post("touch"));
+    action.page().await?.documents.iter().for_each(|document| document.post(Touch {}));
     action.sending();
     cx.set_input_sent(false);
     let output = work.await?;

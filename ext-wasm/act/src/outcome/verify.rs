@@ -7,6 +7,7 @@ use tabroost_call::context::{Cx, TabCx};
 use tabroost_cdp::{Event, runtime};
 use tabroost_chrome::debugger::{TabId, exception_text};
 use tabroost_page::capture::network::request_id_in;
+use tabroost_page::scripts::WorkSoFar;
 use tabroost_page::tab::{Page, Tab, World};
 use tabroost_protocol::Result;
 use tabroost_protocol::condition::{Condition, Expectation, Test};
@@ -18,7 +19,6 @@ use tabroost_protocol::receipt::{
 use super::{Operations, SharedRecord};
 use crate::condition::judge::{Before, Judge, Observed, Verdict, VerdictStatus};
 use crate::condition::{judge, look, requests};
-use crate::settle::causes::Report;
 
 const POLL_MS: f64 = 100.0;
 const ANSWER_MS: f64 = 1000.0;
@@ -121,7 +121,7 @@ async fn evaluate(cx: &TabCx, code: &str) -> Verdict {
 pub async fn attribute(operations: &Operations, tab: &Tab, record: &SharedRecord) {
     let is_latest = operations.latest_in(tab.id).is_some_and(|latest| SharedRecord::ptr_eq(&latest, record));
     let documents = if is_latest { tab.open_documents() } else { Vec::new() };
-    let asked = join_all(documents.iter().map(|document| document.call::<Report>("workSoFar", json!([]))));
+    let asked = join_all(documents.iter().map(|document| document.call(WorkSoFar {})));
     let reports = tab.ports.within(ANSWER_MS, tab.answer_if_staying(async { Ok(asked.await) })).await;
     let reports: Vec<_> = reports.and_then(Result::ok).flatten().into_iter().flatten().flatten().collect();
 

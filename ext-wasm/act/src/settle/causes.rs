@@ -1,8 +1,8 @@
 //! Decides which of a tab's captured entries an action caused, from the tracker's account of when its code ran.
 
-use serde::Deserialize;
 use tabroost_page::capture::network::Request;
 use tabroost_page::capture::{Capture, Stamp};
+use tabroost_page::scripts::Report;
 
 /// The page's clock and Chrome's are read a little apart.
 const CLOCK_MS: f64 = 1.5;
@@ -13,20 +13,6 @@ const FOLLOW_UP_MS: f64 = 150.0;
 const POLLED_MS: f64 = 500.0;
 /// The news of a socket's frame reaches us this much later than the code that sent it.
 const RELAY_MS: f64 = 100.0;
-
-/// One document's account. `common/work.ts` says what each field means.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Report {
-    pub pending: Vec<String>,
-    pub unfollowed: Vec<String>,
-    pub requests: Vec<(String, f64)>,
-    pub background_requests: Vec<(String, f64)>,
-    pub caused: Vec<[f64; 2]>,
-    pub background: Vec<[f64; 2]>,
-    pub active_at: f64,
-    pub last_timer_in: Option<f64>,
-}
 
 /// All that is known of when an action's code ran.
 #[derive(Default)]

@@ -1,7 +1,6 @@
 //! What a write changed on the page, whatever it was meant to do.
 
-use serde::Deserialize;
-use serde_json::json;
+use tabroost_page::scripts::{Pulse, TakePulse};
 use tabroost_page::snapshot::Item;
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::tab::{Page, Tab};
@@ -54,16 +53,9 @@ pub fn of_action(
     observed(page, changes.is_some_and(|changes| !changes.is_empty()), Some(is_settled))
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Pulse {
-    changes: u64,
-    ready_state: String,
-}
-
 /// The top document's count of mutations, which costs no read. The call is sent at once.
 pub fn pulse(tab: &Tab) -> impl Future<Output = Option<(u32, Pulse)>> {
-    let asked = tab.known_top().map(|top| (top.serial, top.call::<Pulse>("pulse", json!([]))));
+    let asked = tab.known_top().map(|top| (top.serial, top.call(TakePulse {})));
     async move {
         let (serial, pulse) = asked?;
         Some((serial, tab.ports.within(ANSWER_MS, tab.answer_if_staying(pulse)).await?.ok()??))

@@ -12,6 +12,7 @@ use std::rc::Rc;
 pub use report::Settled;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::page;
+use tabroost_page::scripts::{EndAction, EndGuard};
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::{Limits, Page, ReadOptions, opted_out};
 use tabroost_protocol::Result;
@@ -49,7 +50,7 @@ impl<'a> Action<'a> {
         }
         let page = self.cx.tab.read(ReadOptions { whole: false, action: Some((self.seq, self.limits)) }).await?;
         if page.documents[0].facts.borrow().opt_out {
-            page.documents.iter().for_each(|document| document.post("end"));
+            page.documents.iter().for_each(|document| document.post(EndAction {}));
             return Err(opted_out("This page"));
         }
         self.cx.view.shown.borrow_mut().get_or_insert_with(|| page.root.clone());
@@ -100,7 +101,7 @@ impl Drop for Action<'_> {
         let is_paused = self.cx.tab.dialog().is_some() || self.cx.keeps_following();
         for document in self.page.take().into_iter().flat_map(|page| page.documents) {
             document.mirror.borrow_mut().acted_on = None;
-            document.post(if is_paused { "landing" } else { "end" });
+            if is_paused { document.post(EndGuard {}) } else { document.post(EndAction {}) }
         }
         if self.intercepts_chooser.get() {
             self.set_interception(false);

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::future::join_all;
-use serde_json::{Value, json};
+use tabroost_page::scripts::{Adoption, Report, WaitForWork, WaitOptions};
 use tabroost_page::tab::{Document, Frame, Page, ReadOptions};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::causes::{Causes, Report};
+use super::causes::Causes;
 use super::passing::Passing;
 use super::report::{Settled, short_url};
 use super::{Action, effect};
@@ -126,7 +126,7 @@ impl Wait<'_> {
                 Some(page) => page.documents.clone(),
                 None => tab.answer_if_staying(tab.top_document()).await?.into_iter().collect(),
             };
-            let adopt = json!({ "arrivals": backstop.arrivals, "messagesNear": messages_near });
+            let adopt = Adoption { arrivals: backstop.arrivals.clone(), messages_near: messages_near.clone() };
             let Some((mut pending, page)) = tab.answer_if_staying(self.round(&documents, adopt)).await? else {
                 continue;
             };
@@ -175,18 +175,18 @@ impl Wait<'_> {
     }
 
     /// Lets every document wait for its own work, for one slice at most. Gives what is pending, and the page then.
-    async fn round(&mut self, documents: &[Rc<Document>], adopt: Value) -> Result<(Vec<String>, Page)> {
+    async fn round(&mut self, documents: &[Rc<Document>], adopt: Adoption) -> Result<(Vec<String>, Page)> {
         let tab = &self.action.cx.tab;
         let slice = (self.cap.min(self.stop) - tab.ports.now()).clamp(0.0, SLICE_MS);
-        let options = json!({ "sliceMs": slice, "glimpseMs": BRIEF_MS, "animationMs": ANIMATION_MS, "adopt": adopt });
+        let options = WaitOptions { slice_ms: slice, glimpse_ms: BRIEF_MS, animation_ms: ANIMATION_MS, adopt };
         let wait = async |(at, document): (usize, &Rc<Document>)| {
-            let report = document.call::<Report>("waitForWork", json!([options]));
+            let report = document.call(WaitForWork { options: options.clone() });
             // Only the top document may hold the action up by being busy.
             let report = if at == 0 { Some(report.await) } else { tab.ports.within(2.0 * SLICE_MS, report).await };
             Some((document.serial, report?.ok()?))
         };
         let (reports, page): (Vec<_>, _) = match documents {
-            [top] if tab.is_read_at_once(top) => match tab.wait_and_read::<Report>(top, &options).await {
+            [top] if tab.is_read_at_once(top) => match tab.wait_and_read(top, options.clone()).await {
                 Ok((report, page)) => (vec![(top.serial, report)], page),
                 Err(_) => (Vec::new(), None),
             },

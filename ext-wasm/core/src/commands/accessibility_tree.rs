@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use tabroost_act::locate;
 use tabroost_cdp::accessibility::{AxNode, AxProperty, AxValue, GetFullAxTree};
+use tabroost_page::scripts::TellSecrets;
 use tabroost_protocol::commands::snapshot::GetAccessibilityTree;
 
 use super::prelude::*;
@@ -12,7 +13,7 @@ impl Handle for GetAccessibilityTree {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         // The tree gives each text apart from its label.
         for document in cx.tab.open_documents() {
-            cx.tab.ask::<()>(&document, "tellSecrets", json!([])).await.ok();
+            cx.tab.ask(&document, TellSecrets {}).await.ok();
         }
         let (document, root) = match self.root {
             Some(selector) => {

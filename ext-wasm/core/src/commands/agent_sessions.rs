@@ -3,7 +3,8 @@ use tabroost_base::text::{iso, shorten};
 use tabroost_chrome::browser::web_url;
 use tabroost_chrome::debugger::TabId;
 use tabroost_features::sessions::{Member, Session, SessionState, Sessions, SharedSession, steps};
-use tabroost_page::tab::{ReadOptions, World};
+use tabroost_page::scripts::DomOverview;
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::agent_sessions::*;
 use tabroost_protocol::commands::emulation::SetViewport;
 use tabroost_protocol::commands::screenshot::TakeScreenshot;
@@ -55,7 +56,7 @@ async fn read_page(cx: &Cx, session: &SharedSession) -> Result<Value> {
     let id = outline.and_then(|_| session.borrow().tab())?;
     let tab = cx.in_tab(id).await?.tab;
     let page = tab.read(ReadOptions::default()).await?;
-    let mut overview = tab.run_script(&page.documents[0], World::Isolated, "dom", "overview", json!([])).await?;
+    let mut overview = tab.ask(&page.documents[0], DomOverview {}).await?;
     let mut texts = Vec::new();
     page.root.children.iter().for_each(|top| top.walk(&mut |item, _| texts.push(item.words().to_owned())));
     texts.retain(|text| !text.is_empty());

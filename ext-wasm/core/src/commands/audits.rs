@@ -1,8 +1,10 @@
 use tabroost_act::locate;
 use tabroost_base::text::{iso, shorten};
 use tabroost_cdp::{network, runtime};
-use tabroost_features::page_audit::{accessibility, facts, rendering, seo, serp};
-use tabroost_page::tab::{Document, ReadOptions, World, parse_ref};
+use tabroost_features::page_audit::{accessibility, rendering, seo, serp};
+use tabroost_page::scripts::{BothVersions, ClearNotes, FetchOptions, IsAxeLoaded, Refetch, RunAxe, SeoFacts};
+use tabroost_page::snapshot::NodeId;
+use tabroost_page::tab::{Document, ReadOptions, parse_ref};
 use tabroost_protocol::commands::audits::{
     AuditAccessibility, ClearSerpOverlay, CompareRawRendered, GetSeoIntelligence, InjectSerpOverlay, SeoAudit,
     SetSeoIntelligence,
@@ -21,7 +23,7 @@ impl Handle for SeoAudit {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         // Reading finds the closed shadow roots.
         let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
-        let mut facts = facts(cx, top, "audit", "seo", json!([])).await?;
+        let mut facts = cx.tab.ask(top, SeoFacts {}).await?.0;
         facts["headers"] = json!(cx.tab.load_of(top, |request| request.response_headers()));
         let mut result = seo::audit(&facts, self.sections.as_deref());
         result["auditedAt"] = iso(cx.now()).into();
@@ -30,7 +32,7 @@ impl Handle for SeoAudit {
 }
 
 /// The HTML as served, and where it came from.
-async fn served_html(cx: &TabCx, top: &Document) -> Result<(Value, &'static str)> {
+async fn served_html(cx: &TabCx, top: &Document) -> Result<(String, &'static str)> {
     let page = cx.page_url().filter(|url| url.scheme().starts_with("http"));
     let mut page =
         page.ok_or_else(|| Problem::new(Code::Unsupported, "No server sent this page. Navigate to a web page."))?;
@@ -42,16 +44,16 @@ async fn served_html(cx: &TabCx, top: &Document) -> Result<(Value, &'static str)
         && let Ok(held) = cx.send(network::GetResponseBody { request_id: id }).await
         && !held.base64_encoded
     {
-        return Ok((held.body.into(), "network-cache"));
+        return Ok((held.body, "network-cache"));
     }
-    let args = json!([page.as_str(), { "headers": { "accept": "text/html" } }]);
-    let mut fetched = cx.tab.run_script(top, World::Isolated, "transfer", "replay", args).await?;
+    let init = FetchOptions(json!({ "headers": { "accept": "text/html" } }));
+    let fetched = cx.tab.ask(top, Refetch { url: page.to_string(), init }).await?;
     if !(200.0..300.0).contains(&fetched.number("status")) {
         let cause = fetched["failed"].as_str().map_or_else(|| format!("HTTP {}", fetched["status"]), str::to_owned);
         let message = format!("The page's HTML could not be fetched again ({cause}). Call browser_reload, then this.");
         return Err(Problem::new(Code::NavigationFailed, message));
     }
-    Ok((fetched["body"].take(), "fetch-in-page"))
+    Ok((fetched.text("body").to_owned(), "fetch-in-page"))
 }
 
 impl Handle for CompareRawRendered {
@@ -60,7 +62,7 @@ impl Handle for CompareRawRendered {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
         let (html, source) = served_html(cx, top).await?;
-        let both = facts(cx, top, "audit", "bothVersions", json!([html])).await?;
+        let both = cx.tab.ask(top, BothVersions { source: html }).await?.0;
         let mut result = rendering::compare(&both[0], &both[1]);
         result["rawSource"] = source.into();
         let mut summary = result.clone();
@@ -72,14 +74,15 @@ impl Handle for CompareRawRendered {
 }
 
 /// Runs axe-core in one document, and gives its elements their refs.
-async fn run_axe(cx: &TabCx, document: &Document, args: Value) -> Result<Value> {
-    if cx.tab.run_script(document, World::Isolated, "axe", "isLoaded", json!([])).await? != true {
+async fn run_axe(cx: &TabCx, document: &Document, scope: Option<NodeId>, tags: &[&str]) -> Result<Value> {
+    if !cx.tab.ask(document, IsAxeLoaded {}).await? {
         let source = cx.ports().chrome.file("axe-core/axe.min.js").await.map_err(Problem::internal)?;
         let unique_context_id = Some(document.context.unique_id.clone());
         let call = runtime::Evaluate { expression: source, unique_context_id, ..Default::default() };
         cx.tab.send(document.session(), call).await?;
     }
-    let mut run = facts(cx, document, "axe", "run", args).await?;
+    let tags = tags.iter().map(|tag| (*tag).to_owned()).collect();
+    let mut run = cx.tab.ask(document, RunAxe { scope, tags }).await?.0;
     if run.is_null() {
         return Err(Problem::new(Code::StaleRef, "The element has just left the page. Take a snapshot."));
     }
@@ -109,12 +112,12 @@ impl Handle for AuditAccessibility {
                 None => target.locator.selector = Some(scope),
             }
             let element = locate::locate(cx, &target).await?;
-            runs.push(run_axe(cx, &element.document, json!([element.id, tags])).await?);
+            runs.push(run_axe(cx, &element.document, Some(element.id), &tags).await?);
         } else {
-            runs.push(run_axe(cx, &page.documents[0], json!([null, tags])).await?);
+            runs.push(run_axe(cx, &page.documents[0], None, &tags).await?);
             for frame in &page.documents[1..] {
                 let patience = FRAME_MS.min((cx.deadline - cx.now()) / 2.0);
-                match cx.ports().within(patience, run_axe(cx, frame, json!([null, tags]))).await {
+                match cx.ports().within(patience, run_axe(cx, frame, None, &tags)).await {
                     Some(Ok(run)) => runs.push(run),
                     _ => {
                         gaps[shorten(&frame.facts.borrow().url, 200)] =
@@ -150,8 +153,7 @@ impl Handle for ClearSerpOverlay {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let count =
-            cx.tab.run_script(&*cx.tab.top_document().await?, World::Isolated, "serp", "clear", json!([])).await?;
+        let count = cx.tab.ask(&*cx.tab.top_document().await?, ClearNotes {}).await?;
         Ok(Output::json(if count == 0 {
             json!({ "cleared": false, "reason": "The page has no overlay." })
         } else {

@@ -4,8 +4,9 @@ use tabroost_base::sync::Finally;
 use tabroost_base::text::shorten;
 use tabroost_call::artifact::{File, Stream, plain_name};
 use tabroost_cdp::{io, network, runtime};
+use tabroost_page::scripts::{LoadResource, Object};
+use tabroost_page::tab::Download;
 use tabroost_page::tab::intercept::{HeaderList, find, merged, request_headers};
-use tabroost_page::tab::{Download, World};
 use tabroost_protocol::commands::traffic::{DownloadFile, ListDownloads};
 use url::Url;
 
@@ -36,12 +37,14 @@ async fn save(cx: &TabCx, url: &Url, headers: &HeaderList, filename: Option<Stri
             network::LoadNetworkResource { frame_id: Some(document.frame.clone()), url: url.to_string(), options };
         cx.tab.send(session, call).await?.resource
     } else {
-        let args = json!([url.as_str(), headers]);
-        let mut loaded = cx.tab.run_script(&document, World::Isolated, "transfer", "load", args).await?;
+        let mut loaded = cx.tab.ask(&document, LoadResource { url: url.to_string(), headers: headers.clone() }).await?;
         if loaded["success"] == true {
             let options = runtime::CallFunctionOn { object_group: Some(GROUP.to_owned()), ..Default::default() };
-            let object_id =
-                document.object("takeKept", loaded["blob"].take(), options).await?.object_id.unwrap_or_default();
+            let object_id = document
+                .object(Object::Kept(loaded.number("blob") as u32), options)
+                .await?
+                .object_id
+                .unwrap_or_default();
             loaded["stream"] = format!("blob:{}", session.send(io::ResolveBlob { object_id }).await?.uuid).into();
         }
         serde_json::from_value(loaded).map_err(Problem::internal)?

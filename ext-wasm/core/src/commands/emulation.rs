@@ -2,7 +2,8 @@ use tabroost_call::pipe;
 use tabroost_cdp::emulation::SetUserAgentOverride as Agent;
 use tabroost_cdp::{browser, emulation, target};
 use tabroost_features::devtools::{blame, round_to, rounded};
-use tabroost_page::tab::{Running, World};
+use tabroost_page::scripts::MayLocate;
+use tabroost_page::tab::Running;
 use tabroost_protocol::commands::emulation::{
     Device, EmulateDevice, EmulateMedia, ResetTab, SetGeolocation, SetStealthMode, SetUserAgent, SetViewport,
 };
@@ -197,7 +198,7 @@ impl Handle for SetGeolocation {
             json!({ "latitude": place.latitude, "longitude": place.longitude, "accuracy": rounded(self.accuracy, 3) });
         permit("granted").await;
         let document = cx.tab.top_document().await?;
-        result["permission"] = cx.tab.run_script(&document, World::Isolated, "inspect", "mayLocate", json!([])).await?;
+        result["permission"] = cx.tab.ask(&document, MayLocate {}).await?.into();
         if result["permission"] != "granted" {
             result["note"] = "The page gets this place once the person allows it to ask. In a launched browser, call again on the page.".into();
         }

@@ -6,7 +6,8 @@ use tabroost_base::text::shorten;
 use tabroost_cdp::runtime::{EvaluateReply, ExceptionDetails, RemoteObject};
 use tabroost_cdp::{dom, runtime};
 use tabroost_chrome::debugger::exception_text;
-use tabroost_page::tab::{Context, ReadOptions, World, object_argument, value_argument};
+use tabroost_page::scripts::{TellSecrets, object_argument, value_argument};
+use tabroost_page::tab::{Context, ReadOptions, World};
 use tabroost_protocol::commands::interaction::Evaluate;
 use tabroost_protocol::locator::{Locator, Target};
 
@@ -78,7 +79,7 @@ impl Handle for Evaluate {
             None => cx.document().await?,
         };
         // A script may return a secret without its name.
-        document.post("tellSecrets");
+        document.post(TellSecrets {});
         let context = cx.tab.context_of(&document, World::Main)?;
         // Ends an endless loop just before the call's own deadline, so that the page is usable again.
         let (started, timeout) = (cx.now(), (cx.deadline - cx.now() - 50.0).max(1.0));

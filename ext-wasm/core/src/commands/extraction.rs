@@ -7,6 +7,7 @@ use tabroost_features::content::read::{Content, Wanted, gap};
 use tabroost_features::content::rows::{Rows, csv_line};
 use tabroost_features::content::stitch::Stitch;
 use tabroost_features::content::{Node, linked_data, read, sections, tables};
+use tabroost_page::scripts::{CountRows, LinkedData};
 use tabroost_privacy::redact;
 use tabroost_protocol::commands::extraction::{DetectSections, DetectTables, ExtractData, ExtractTable, RowFormat};
 use tabroost_protocol::host_request::Contents;
@@ -25,7 +26,7 @@ async fn total_of(cx: &TabCx, page: &Content, table: Node<'_>, rows: &Rows) -> O
     if !is_cut {
         return Some(rows.rows.len().max(rows.declared.unwrap_or_default()));
     }
-    cx.tab.ask(page.document_of(table), "countRows", json!([table.record().id])).await.ok().flatten()
+    cx.tab.ask(page.document_of(table), CountRows { id: table.record().id }).await.ok().flatten()
 }
 
 fn describe(selector: Option<String>, rows: &Rows, total: Option<usize>, most: usize) -> Value {
@@ -136,7 +137,7 @@ impl Handle for ExtractData {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let page = read_page(cx).await?;
-        let (structured, broken) = match cx.tab.ask::<Vec<String>>(&page.documents[0], "linkedData", json!([])).await {
+        let (structured, broken) = match cx.tab.ask(&page.documents[0], LinkedData {}).await {
             Ok(scripts) => linked_data::parse(&scripts),
             Err(problem) => (Vec::new(), vec![gap("structured-data", problem.into_message())]),
         };

@@ -6,6 +6,7 @@ use tabroost_act::settle::Action;
 use tabroost_act::{forms, locate};
 use tabroost_base::json::drop_nulls;
 use tabroost_base::text::{counted, quoted};
+use tabroost_page::scripts::CommitField;
 use tabroost_protocol::commands::interaction::{FillForm, FormField};
 use tabroost_protocol::locator::Target;
 
@@ -102,7 +103,7 @@ impl Handle for FillForm {
         }
 
         if let Some(Filled::Text(Typed { element, .. })) = outcomes.iter().flatten().next_back() {
-            drop(element.document.call::<()>("commit", json!([element.id])));
+            element.document.post(CommitField { id: element.id });
         }
         let settled = action.settle().await?;
         let check =

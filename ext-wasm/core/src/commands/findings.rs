@@ -7,7 +7,7 @@ use tabroost_features::evidence;
 use tabroost_features::evidence::ledger::Ledger;
 use tabroost_features::evidence::report;
 use tabroost_features::evidence::report::Block;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::{ReadPosition, ScrollPosition, ScrollTo};
 use tabroost_protocol::commands::evidence::{
     AddFinding, ClearFindings, ExportReport, ListFindings, ReportFormat, ScrollCapture,
 };
@@ -96,18 +96,17 @@ impl Handle for ExportReport {
 }
 
 /// Where the page is once nothing loads, grows or moves there, or after `most_ms`.
-async fn scroll_to(cx: &TabCx, y: f64, most_ms: u32) -> Result<Value> {
+async fn scroll_to(cx: &TabCx, y: f64, most_ms: u32) -> Result<ScrollPosition> {
     let (top, until) = (cx.tab.top_document().await?, cx.now() + f64::from(most_ms));
-    let run = |export, args| cx.tab.run_script(&top, World::Isolated, "sections", export, args);
-    run("scrollTo", json!([y])).await?;
-    let mut before = Value::Null;
+    cx.tab.ask(&top, ScrollTo { top: y }).await?;
+    let mut before = None;
     loop {
-        let position = run("position", json!([])).await?;
-        let is_quiet = position == before && position["isAnimating"] == false && cx.tab.network_activity().0 == 0;
+        let position = cx.tab.ask(&top, ReadPosition {}).await?;
+        let is_quiet = before.as_ref() == Some(&position) && !position.is_animating && cx.tab.network_activity().0 == 0;
         if is_quiet || cx.now() >= until {
             return Ok(position);
         }
-        before = position;
+        before = Some(position);
         cx.ports().runtime.sleep(QUIET_MS.min(until - cx.now())).await;
     }
 }
@@ -122,16 +121,16 @@ impl Handle for ScrollCapture {
         let steps = async {
             while sections.len() < self.max_sections && !reached_bottom {
                 let position = scroll_to(cx, y, self.settle_ms).await?;
-                if sections.last().is_some_and(|last| last["scrollY"] == position["y"]) {
+                if sections.last().is_some_and(|last| last["scrollY"] == position.y) {
                     break;
                 }
                 let picture = screenshot::capture(cx, Area::Viewport, Some(70), Fit::MODEL).await?;
                 let mime_type = format!("image/{}", picture.format);
-                Ledger(cx).add_picture(format!("{url} at {} px", position["y"]), &mime_type, &picture.data).await?;
+                Ledger(cx).add_picture(format!("{url} at {} px", position.y), &mime_type, &picture.data).await?;
                 let image = json!({ "mimeType": mime_type, "data": picture.data });
-                sections.push(json!({ "index": sections.len(), "scrollY": position["y"], "screenshot": image }));
-                reached_bottom = position.number("below") <= BOTTOM_PX;
-                y = position.number("y") + f64::from(self.pixels_per_scroll);
+                sections.push(json!({ "index": sections.len(), "scrollY": position.y, "screenshot": image }));
+                reached_bottom = position.below <= BOTTOM_PX;
+                y = position.y as f64 + f64::from(self.pixels_per_scroll);
             }
             scroll_to(cx, 0.0, 0).await
         };

@@ -1,6 +1,6 @@
 use tabroost_features::framework;
 use tabroost_features::framework::Survey;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::InspectNamespace;
 use tabroost_protocol::commands::framework::{DetectFramework, InspectFramework};
 use tabroost_protocol::script::namespaces;
 
@@ -39,8 +39,12 @@ impl Handle for InspectFramework {
             }
             "getSSRMode" => json!(framework::ssr_mode(survey.found[0].rule.name, &survey.signals)),
             method => {
-                let args = json!([namespace.name, method]);
-                cx.tab.run_script(&document, World::Main, "namespaces", "inspect", args).await?
+                cx.tab
+                    .ask(
+                        &document,
+                        InspectNamespace { namespace: namespace.name.to_owned(), method: method.to_owned() },
+                    )
+                    .await?
             }
         };
         let kind = match result {

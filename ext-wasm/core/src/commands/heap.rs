@@ -1,5 +1,6 @@
 use tabroost_call::{artifact, pipe};
 use tabroost_cdp::{heap_profiler, network};
+use tabroost_page::scripts::{ForgetAnswers, Passwords};
 use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::known::Known;
 use tabroost_protocol::commands::performance::TakeHeapSnapshot;
@@ -15,7 +16,7 @@ async fn page_secrets(cx: &TabCx) -> Result<Known> {
     const SHORTEST_COOKIE: usize = 12;
     let mut known = Known::default();
     for document in cx.tab.read(ReadOptions::default()).await?.documents {
-        for password in cx.tab.ask::<Vec<String>>(&document, "passwords", json!([])).await? {
+        for password in cx.tab.ask(&document, Passwords {}).await? {
             known.add(&password);
         }
     }
@@ -34,7 +35,7 @@ impl Handle for TakeHeapSnapshot {
         let name = artifact::name(cx, self.filename, "heap", ".heapsnapshot");
         let file = artifact::request(cx, name.clone(), Contents::Text(String::new()), false)?;
         for document in cx.tab.open_documents() {
-            drop(cx.tab.ask::<()>(&document, "forgetAnswers", json!([])).await);
+            drop(cx.tab.ask(&document, ForgetAnswers {}).await);
         }
         let spooled = pipe::spool(
             cx,

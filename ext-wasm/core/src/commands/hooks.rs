@@ -1,7 +1,7 @@
 use tabroost_cdp::runtime;
 use tabroost_features::devtools::picked;
 use tabroost_page::capture::listing::note_loss;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::FunctionExists;
 use tabroost_protocol::commands::targets::{AddInitScript, GetHookEvents, InstallHook};
 
 use super::prelude::*;
@@ -50,9 +50,9 @@ impl Handle for InstallHook {
             return Ok(Output::json(json!({ "target": target, "removed": cx.tab.remove_hook(target).await })));
         }
         cx.tab.install_hook(target).await?;
-        let found = cx.tab.run_script(&*cx.document().await?, World::Main, "hooks", "exists", json!([target])).await?;
+        let found = cx.tab.ask(&*cx.document().await?, FunctionExists { target: target.to_owned() }).await?;
         let mut result = json!({ "target": target, "installed": found });
-        if found != true {
+        if !found {
             result["note"] =
                 "This document has no such function. The hook waits for a later one that has it by its load event."
                     .into();

@@ -3,7 +3,7 @@ use tabroost_act::actionability::{ElementWait, Needs};
 use tabroost_act::forms::Typing;
 use tabroost_act::input::keyboard;
 use tabroost_act::input::keys::parse_chord;
-use tabroost_act::locate::{Element, Found, Purpose};
+use tabroost_act::locate::{Element, Focused, Purpose};
 use tabroost_act::settle::Action;
 use tabroost_act::{forms, locate};
 use tabroost_base::text::{counted, quoted};
@@ -70,7 +70,7 @@ impl Handle for Type {
 async fn focused(cx: &TabCx, page: &Page) -> Result<Option<Element>> {
     let mut document = page.documents[0].clone();
     loop {
-        let found = cx.tab.answer_if_staying(document.call::<Option<Found>>("focused", json!([]))).await?.flatten();
+        let found = cx.tab.answer_if_staying(document.call(Focused {})).await?.flatten();
         let Some(element) = found.map(|found| Element::new(&document, &found)) else { return Ok(None) };
         match page.documents.iter().find(|inner| document.mirror.borrow().owner_of(&inner.frame) == Some(element.id)) {
             Some(inner) => document = inner.clone(),

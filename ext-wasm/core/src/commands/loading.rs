@@ -1,4 +1,5 @@
 use tabroost_base::text::{matches_glob, shorten};
+use tabroost_page::scripts::ReadyState;
 use tabroost_protocol::commands::wait::{LoadState, WaitForLoadState, WaitForNavigation};
 
 use super::prelude::*;
@@ -27,7 +28,7 @@ async fn reach(cx: &TabCx, state: LoadState, is_wanted: &dyn Fn(&str, f64) -> bo
                 format!("{} could not be loaded. Call browser_reload.", shorten(url, 200)),
             ));
         } else {
-            let ask = async { cx.tab.top_document().await?.call::<String>("readyState", json!([])).await };
+            let ask = async { cx.tab.top_document().await?.call(ReadyState {}).await };
             let ready = cx.tab.answer_if_staying(ask).await?.unwrap_or_default();
             let is_reached = match state {
                 LoadState::Commit => true,

@@ -3,7 +3,7 @@ use tabroost_act::outcome;
 use tabroost_act::outcome::receipt::Execution;
 use tabroost_act::outcome::{Operations, verify};
 use tabroost_base::sync::Finally;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::{PageFunction, ShowBanner, WithdrawBanner};
 use tabroost_protocol::commands::outcomes::{GetOperation, Inquiry, RequestHandover};
 use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::replies::{Handover, HandoverStatus};
@@ -50,9 +50,8 @@ impl HandleWith for GetOperation {
     }
 }
 
-async fn banner(cx: &TabCx, export: &str, args: Value) -> Option<Value> {
-    let asked =
-        async { cx.tab.run_script(&*cx.tab.top_document().await?, World::Isolated, "handover", export, args).await };
+async fn banner<F: PageFunction>(cx: &TabCx, function: F) -> Option<F::Reply> {
+    let asked = async { cx.tab.ask(&*cx.tab.top_document().await?, function).await };
     cx.ports().within(POLL_MS + REPLY_MS / 2.0, cx.tab.answer_if_staying(asked)).await?.ok()?
 }
 
@@ -66,7 +65,7 @@ impl Handle for RequestHandover {
             cx.tab.is_handed_over.set(false);
             let cx = cx.clone();
             if !is_withdrawn.get() {
-                cx.ports().clone().spawn(async move { drop(banner(&cx, "withdraw", json!([])).await) });
+                cx.ports().clone().spawn(async move { _ = banner(&cx, WithdrawBanner {}).await });
             }
         });
         let mut is_shown = false;
@@ -82,9 +81,9 @@ impl Handle for RequestHandover {
                 cx.env.owned_tabs.showing(cx.tab.id);
                 cx.browser().bring_to_front(cx.tab.id).await?;
             }
-            match banner(cx, "ask", json!([self.reason, POLL_MS])).await {
-                Some(Value::Bool(true)) => break HandoverStatus::Done,
-                Some(_) => {}
+            match banner(cx, ShowBanner { reason: self.reason.clone(), ms: POLL_MS }).await {
+                Some(true) => break HandoverStatus::Done,
+                Some(false) => {}
                 // A login leads through other pages, and the banner follows.
                 None => cx.tab.next_event(POLL_MS).await,
             }
@@ -95,7 +94,7 @@ impl Handle for RequestHandover {
         };
         is_withdrawn.set(true);
         if status != HandoverStatus::Waiting {
-            banner(cx, "withdraw", json!([])).await;
+            banner(cx, WithdrawBanner {}).await;
         }
         let url = cx.tab.state().frames.top().map(|top| top.url.clone());
         let advice = "The person has not finished, and the banner is still shown. Call again with the same reason.";

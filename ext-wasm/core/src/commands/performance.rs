@@ -1,4 +1,5 @@
 use tabroost_cdp::{performance, runtime};
+use tabroost_features::devtools::vitals::ReadVitals;
 use tabroost_features::devtools::{picked, rounded, vitals};
 use tabroost_protocol::commands::performance::{ForceGc, GetDomCounters, GetPerformanceMetrics};
 
@@ -31,16 +32,16 @@ impl Handle for GetPerformanceMetrics {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let facts: Value = cx.tab.ask(&*cx.tab.top_document().await?, "vitals", json!([])).await?;
+        let facts = cx.tab.ask(&*cx.tab.top_document().await?, ReadVitals {}).await?;
         let ((vitals, mut gaps), mut chrome) = (vitals::of_page(&facts), metrics(cx).await?);
         // Chrome counts work only while the debugger is attached.
-        if facts["isLate"] == true {
+        if facts.is_late {
             METRICS[4..10].iter().for_each(|name| chrome[name] = Value::Null);
             gaps["chrome"] =
                 "The page loaded before the tab was attached, so its work was not counted. Reload it to measure."
                     .into();
         }
-        let mut result = json!({ "chrome": chrome, "webVitals": vitals, "timing": facts["timing"] });
+        let mut result = json!({ "chrome": chrome, "webVitals": vitals, "timing": facts.timing });
         if gaps != json!({}) {
             result["gaps"] = gaps;
         }

@@ -3,8 +3,9 @@ use tabroost_act::actionability::{ElementWait, Point, ReadyElement};
 use tabroost_act::input::mouse;
 use tabroost_act::input::mouse::Press;
 use tabroost_act::locate;
-use tabroost_act::locate::{Element, Found, Purpose};
+use tabroost_act::locate::{AtPoint, Element, Purpose};
 use tabroost_act::settle::Action;
+use tabroost_page::scripts::{Reveal, ScrollBy};
 use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Drag, Hover, Scroll};
 use tabroost_protocol::commands::shared::Observe;
@@ -28,7 +29,7 @@ async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str
 async fn reach(action: &Action<'_>, point @ [x, y]: Point) -> Result<String> {
     let top = &action.page().await?.documents[0];
     action.cx.check_all_frames(Access::Full)?;
-    let found: Option<Found> = action.cx.tab.ask(top, "atPoint", json!(point)).await?;
+    let found = action.cx.tab.ask(top, AtPoint { x, y }).await?;
     let outside = || {
         Problem::invalid(
             "x",
@@ -162,14 +163,17 @@ impl Handle for Scroll {
                 if !element.visible {
                     return Err(tabroost_act::actionability::Obstacle::Hidden.problem(&element));
                 }
-                cx.tab.ask::<Value>(&document, "reveal", json!([element.id])).await?;
+                cx.tab.ask(&document, Reveal { id: element.id }).await?;
                 format!("scrolled to {}", element.label)
             }
             element => {
-                let end: Value =
-                    cx.tab.ask(&document, "scrollBy", json!([element.map(|element| element.id), dx, dy])).await?;
-                let verb = if end["moved"] == true { "scrolled to" } else { "could not scroll further than" };
-                format!("{verb} {} of {} px", end.number("position"), end.number("extent"))
+                let end = cx
+                    .tab
+                    .ask(&document, ScrollBy { id: element.map(|element| element.id), dx, dy })
+                    .await?
+                    .unwrap_or_default();
+                let verb = if end.moved { "scrolled to" } else { "could not scroll further than" };
+                format!("{verb} {} of {} px", end.position, end.extent)
             }
         };
         let result =

@@ -8,6 +8,7 @@ use tabroost_base::text::in_markup;
 use tabroost_call::artifact::File;
 use tabroost_cdp::page;
 use tabroost_features::devtools::{blame, ocr};
+use tabroost_page::scripts::{DrawLabels, EraseLabels};
 use tabroost_page::tab::ReadOptions;
 use tabroost_privacy::redact;
 use tabroost_privacy::vault::star_out;
@@ -36,13 +37,10 @@ async fn draw_refs(cx: &TabCx) -> Result<(Finally<impl FnMut()>, Vec<String>)> {
     let mut controls = Vec::new();
     page.root.walk(&mut |item, _| controls.extend(item.is_usable().then_some(item)));
     let documents = page.documents.clone();
-    let erase = Finally(move || documents.iter().for_each(|document| document.post("eraseLabels")));
+    let erase = Finally(move || documents.iter().for_each(|document| document.post(EraseLabels {})));
     let drawn = page.documents.iter().map(|document| {
         let own = controls.iter().filter(|item| item.key.document == document.serial);
-        document.call::<Vec<u32>>(
-            "drawLabels",
-            json!([own.map(|item| json!([item.key.node, item.reference])).collect::<Value>()]),
-        )
+        document.call(DrawLabels { controls: own.filter_map(|item| Some((item.key.node, item.reference?))).collect() })
     });
     let drawn: Vec<u32> =
         cx.tab.answer(async { Ok(join_all(drawn).await) }).await?.into_iter().flatten().flatten().collect();

@@ -2,7 +2,7 @@ use tabroost_base::text::shorten;
 use tabroost_call::pipe;
 use tabroost_cdp::{network, security};
 use tabroost_features::devtools::picked;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::{IsSecure, Knock};
 use tabroost_protocol::commands::security::{GetSecurityState, IgnoreCertificateErrors};
 use url::Url;
 
@@ -26,16 +26,14 @@ impl Handle for GetSecurityState {
         let mut result = json!({ "securityState": "neutral", "updatedAt": cx.now() as u64 });
         let Some(page) = cx.page_url().filter(|url| url.scheme() == "https") else {
             // Chrome trusts plain HTTP to this machine.
-            if top.url.starts_with("http:")
-                && cx.tab.run_script(&document, World::Isolated, "inspect", "isSecure", json!([])).await? != true
-            {
+            if top.url.starts_with("http:") && !cx.tab.ask(&document, IsSecure {}).await? {
                 result["securityState"] = "insecure".into();
             }
             return Ok(Output::json(result));
         };
         // A page that loaded before we attached has to make a request.
         if secured_response(cx, &page).is_none() {
-            cx.tab.run_script(&document, World::Isolated, "transfer", "knock", json!([])).await?;
+            cx.tab.ask(&document, Knock {}).await?;
         }
         let unseen = || {
             Problem::new(

@@ -4,7 +4,8 @@ use tabroost_cdp::runtime;
 use tabroost_page::capture::listing::{note_loss, stamped};
 use tabroost_page::capture::sockets::{Message, Socket};
 use tabroost_page::capture::window::{Seqs, number_in};
-use tabroost_page::tab::{World, value_argument};
+use tabroost_page::scripts::value_argument;
+use tabroost_page::tab::World;
 use tabroost_protocol::commands::network::{Direction, GetWebsocketConnections, GetWebsocketMessages};
 use tabroost_protocol::commands::traffic::SendWebsocketMessage;
 

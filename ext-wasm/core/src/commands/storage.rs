@@ -1,5 +1,9 @@
 use tabroost_cdp::network;
-use tabroost_page::tab::{Document, World};
+use tabroost_page::scripts::{
+    ClearItems, EmptyDatabase, GetItems, ListDatabases, ListWorkers, PageFunction, ReadRecords, SetItem,
+    UnregisterWorkers,
+};
+use tabroost_page::tab::Document;
 use tabroost_protocol::commands::service_workers::{BypassServiceWorker, ListServiceWorkers, StopServiceWorker};
 use tabroost_protocol::commands::storage::{
     Area, ClearDatabase, ClearStorage, GetDatabases, GetStorage, QueryObjectStore, SetStorage,
@@ -8,10 +12,10 @@ use tabroost_protocol::commands::storage::{
 use super::prelude::*;
 
 /// Runs one of the operations of `page/storage/main.ts`, whose failures are `DOMException`s.
-async fn operate(cx: &TabCx, document: &Document, operation: &str, args: Value) -> Result<Value> {
-    let json = cx.tab.run_script(document, World::Isolated, "storage", "operate", json!([operation, args])).await?;
+async fn operate(cx: &TabCx, document: &Document, operation: impl PageFunction<Reply = String>) -> Result<Value> {
+    let json = cx.tab.ask(document, operation).await?;
     let too_deep = |_| Problem::new(Code::LimitExceeded, "A value is nested too deeply to return.");
-    let mut outcome: Value = serde_json::from_str(json.as_str().unwrap_or_default()).map_err(too_deep)?;
+    let mut outcome: Value = serde_json::from_str(&json).map_err(too_deep)?;
     let (code, advice) = match outcome["error"].as_str() {
         None => return Ok(outcome["result"].take()),
         Some("NotFoundError") => (Code::NotFound, "Check the name."),
@@ -23,19 +27,19 @@ async fn operate(cx: &TabCx, document: &Document, operation: &str, args: Value) 
     Err(Problem::new(code, format!("{}. {advice}", outcome.text("message").trim_end_matches('.'))))
 }
 
-async fn in_page(cx: &TabCx, operation: &str, args: Value) -> Result<Output> {
-    operate(cx, &*cx.document().await?, operation, args).await.map(Output::json)
+async fn in_page(cx: &TabCx, operation: impl PageFunction<Reply = String>) -> Result<Output> {
+    operate(cx, &*cx.document().await?, operation).await.map(Output::json)
 }
 
-fn kind(area: &Area) -> &'static str {
-    area.storage_type.unwrap_or(area.r#type).as_str()
+fn kind(area: &Area) -> String {
+    area.storage_type.unwrap_or(area.r#type).as_str().to_owned()
 }
 
 impl Handle for GetStorage {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "getItems", json!([kind(&self.area), self.key])).await
+        in_page(cx, GetItems { kind: kind(&self.area), key: self.key }).await
     }
 }
 
@@ -43,7 +47,7 @@ impl Handle for SetStorage {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "setItem", json!([kind(&self.area), self.key, self.value.0])).await
+        in_page(cx, SetItem { kind: kind(&self.area), key: self.key, value: self.value.0 }).await
     }
 }
 
@@ -51,7 +55,7 @@ impl Handle for ClearStorage {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "clearItems", json!([kind(&self.area)])).await
+        in_page(cx, ClearItems { kind: kind(&self.area) }).await
     }
 }
 
@@ -59,7 +63,7 @@ impl Handle for GetDatabases {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let Some(origin) = self.origin else { return in_page(cx, "listDatabases", json!([])).await };
+        let Some(origin) = self.origin else { return in_page(cx, ListDatabases {}).await };
         let mut frames = cx.tab.state().frames.iter().cloned().collect::<Vec<_>>().into_iter();
         let document = frames
             .find(|frame| frame.origin == origin.trim_end_matches('/'))
@@ -67,7 +71,7 @@ impl Handle for GetDatabases {
         let document = document
             .ok_or_else(|| Problem::invalid("origin", "is not that of any frame in this tab. Navigate there first."))?;
         cx.check_frame(&document.frame)?;
-        operate(cx, &document, "listDatabases", json!([])).await.map(Output::json)
+        operate(cx, &document, ListDatabases {}).await.map(Output::json)
     }
 }
 
@@ -75,7 +79,17 @@ impl Handle for QueryObjectStore {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "readRecords", json!([self.database, self.store, self.index, self.skip, self.limit])).await
+        in_page(
+            cx,
+            ReadRecords {
+                name: self.database,
+                store: self.store,
+                index: self.index,
+                skip: self.skip,
+                limit: self.limit,
+            },
+        )
+        .await
     }
 }
 
@@ -83,7 +97,7 @@ impl Handle for ClearDatabase {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "clearDatabase", json!([self.database, self.store])).await
+        in_page(cx, EmptyDatabase { database: self.database, store: self.store }).await
     }
 }
 
@@ -91,7 +105,7 @@ impl Handle for ListServiceWorkers {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let mut output = in_page(cx, "listWorkers", json!([])).await?;
+        let mut output = in_page(cx, ListWorkers {}).await?;
         let targets = cx.browser().call("debugger.getTargets", json!([])).await?;
         let registrations = output.raw["registrations"].as_array_mut().into_iter().flatten();
         for version in registrations.filter_map(|registration| registration["versions"].as_array_mut()).flatten() {
@@ -107,7 +121,7 @@ impl Handle for StopServiceWorker {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        in_page(cx, "unregisterWorkers", json!([self.registration_id])).await
+        in_page(cx, UnregisterWorkers { id: self.registration_id }).await
     }
 }
 

@@ -3,7 +3,7 @@ use tabroost_act::{inspector, locate};
 use tabroost_cdp::css;
 use tabroost_features::devtools::fonts;
 use tabroost_page::capture::listing::tally;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::{ComputedStyle, FontFacts};
 use tabroost_protocol::commands::styles::{DetectFonts, ForcePseudoState, GetComputedStyle};
 
 use super::prelude::*;
@@ -13,8 +13,8 @@ impl Handle for GetComputedStyle {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let element = locate::locate(cx, &self.target).await?;
-        let args = json!([element.id, self.properties.unwrap_or_default()]);
-        let style = cx.tab.run_script(&element.document, World::Isolated, "inspect", "computedStyle", args).await?;
+        let wanted = self.properties.unwrap_or_default();
+        let style = cx.tab.ask(&element.document, ComputedStyle { id: element.id, wanted }).await?;
         let gone = || Problem::new(Code::StaleRef, "The element has just left the page. Take a snapshot.");
         let count = style.as_object().ok_or_else(gone)?.len();
         Ok(Output::json(json!({ "style": style, "propertyCount": count })))
@@ -37,7 +37,9 @@ impl Handle for DetectFonts {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let document = cx.document().await?;
-        let mut facts = inspector::with_stylesheets(cx, &document, "fonts", json!(self.selectors)).await?;
+        let mut facts =
+            inspector::with_stylesheets(cx, &document, |texts| FontFacts { selectors: self.selectors.clone(), texts })
+                .await?;
         if let Some(selector) = facts["badSelector"].as_str() {
             return Err(Problem::invalid(
                 "selectors",

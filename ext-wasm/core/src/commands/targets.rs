@@ -3,6 +3,7 @@ use tabroost_call::pipe;
 use tabroost_cdp::{Method, page, target};
 use tabroost_chrome::debugger::{RawCall, TabId};
 use tabroost_features::devtools::{blame, confine, picked};
+use tabroost_page::scripts::TellSecrets;
 use tabroost_page::tab::{Running, is_side_route_setter};
 use tabroost_protocol::EXTENSION_ID;
 use tabroost_protocol::commands::targets::{AttachToTarget, CreateBrowserContext, GetTargets, SendCdp};
@@ -114,7 +115,7 @@ impl Handle for SendCdp {
             cx.tab.set_raw(&self.method, Some(params)).await.map_err(blame("params"))?;
             return Ok(Output::json(json!({})));
         }
-        cx.tab.open_documents().iter().for_each(|document| document.post("tellSecrets"));
+        cx.tab.open_documents().iter().for_each(|document| document.post(TellSecrets {}));
         let _veil = match self.method.as_str() {
             page::CaptureScreenshot::NAME => Some(ScreenMask::draw(cx, Medium::Picture).await?),
             page::PrintToPdf::NAME => Some(ScreenMask::draw(cx, Medium::Print).await?),

@@ -10,7 +10,7 @@ use tabroost_features::page_audit::{UNSEEN_LOAD, technologies};
 use tabroost_features::tracking;
 use tabroost_features::tracking::{Beacon, Event, is_beacon_like, vendor_of};
 use tabroost_page::capture::network::Request;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::AnalyticsState;
 use tabroost_protocol::commands::tracking::{
     DetectDuplicates, DetectTechnologies, InspectDatalayer, ParseTrackingPixels, ValidateTracking,
 };
@@ -126,7 +126,7 @@ impl Handle for InspectDatalayer {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        Ok(Output::json(cx.tab.run_script(&*cx.document().await?, World::Main, "analytics", "state", json!([])).await?))
+        Ok(Output::json(cx.tab.ask(&*cx.document().await?, AnalyticsState {}).await?))
     }
 }
 

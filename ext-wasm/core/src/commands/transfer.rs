@@ -6,7 +6,7 @@ use tabroost_chrome::browser::web_url;
 use tabroost_features::devtools::har;
 use tabroost_page::capture::listing::note_loss;
 use tabroost_page::capture::window::Seqs;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::{FetchOptions, Refetch};
 use tabroost_page::tab::intercept::{merged, request_headers};
 use tabroost_protocol::commands::traffic::{ExportHar, ReplayRequest};
 use tabroost_protocol::host_request::Contents;
@@ -64,8 +64,7 @@ impl Handle for ReplayRequest {
         let _requesting = cx.tab.requesting(url.as_str());
         let (document, first) = (cx.document().await?, cx.tab.capture.borrow().requests.added());
         cx.set_input_sent(true);
-        let mut result =
-            cx.tab.run_script(&document, World::Isolated, "transfer", "replay", json!([url.as_str(), init])).await?;
+        let mut result = cx.tab.ask(&document, Refetch { url: url.to_string(), init: FetchOptions(init) }).await?;
         if let Some(reason) = result["failed"].as_str() {
             return Err(cx
                 .tab

@@ -6,6 +6,7 @@ use tabroost_cdp::{Method, dom, overlay};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_features::devtools;
 use tabroost_features::devtools::picked;
+use tabroost_page::scripts::{EndPicking, OptionalText, PickElements, PickOptions};
 use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::visual::{
     CancelPicker, HighlightElement, PickElement, ShowLayoutShifts, ShowPaintRects,
@@ -91,16 +92,21 @@ impl Handle for PickElement {
         let document = cx.document().await?;
         cx.browser().bring_to_front(cx.tab.id).await?;
         let id = cx.ports().runtime.random().to_string();
-        let _remove = Finally(|| drop(document.call::<bool>("endPicking", json!([id]))));
-        let options = json!({ "id": id, "multiple": self.multiple, "label": self.label, "ms": cx.deadline - cx.now() - REPLY_MS });
-        let outcome: Value =
-            cx.tab.ask(&document, "pickElements", json!([options])).await.map_err(|problem| match is_document_gone(
-                &problem,
-            ) {
-                true => {
-                    Problem::new(Code::Disconnected, "The page navigated while the person was picking. Call again.")
+        let _remove = Finally(|| document.post(EndPicking { id: OptionalText(Some(id.clone())) }));
+        let options = PickOptions {
+            id: id.clone(),
+            multiple: self.multiple,
+            label: self.label,
+            ms: cx.deadline - cx.now() - REPLY_MS,
+        };
+        let outcome =
+            cx.tab.ask(&document, PickElements { options }).await.map_err(|problem| {
+                match is_document_gone(&problem) {
+                    true => {
+                        Problem::new(Code::Disconnected, "The page navigated while the person was picking. Call again.")
+                    }
+                    false => problem,
                 }
-                false => problem,
             })?;
         if outcome["status"] != "picked" {
             return Ok(Output::json(picked(&outcome, &["status"])));
@@ -128,7 +134,7 @@ impl Handle for CancelPicker {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let was_picking: bool = cx.tab.ask(&*cx.document().await?, "endPicking", json!([])).await?;
+        let was_picking = cx.tab.ask(&*cx.document().await?, EndPicking { id: OptionalText(None) }).await?;
         Ok(Output::json(if was_picking { json!({ "ok": true }) } else { json!({ "ok": true, "idle": true }) }))
     }
 }

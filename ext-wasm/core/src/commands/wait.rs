@@ -2,7 +2,8 @@ use tabroost_act::condition::judge::evaluate;
 use tabroost_act::condition::look;
 use tabroost_act::locate;
 use tabroost_chrome::debugger::is_document_gone;
-use tabroost_page::tab::{ReadOptions, World};
+use tabroost_page::scripts::WaitForQuiet;
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::wait::{Wait, WaitFor, WaitForIdle, WaitForNetworkIdle};
 use tabroost_protocol::condition::Test;
 
@@ -84,10 +85,9 @@ impl Handle for WaitForIdle {
         let give_up = cx.now() + f64::from(self.timeout.min(LONGEST_IDLE_WAIT_MS));
         let is_idle = loop {
             let document = cx.document().await?;
-            let args = json!([QUIET_MS, give_up - cx.now()]);
-            match cx.tab.run_script(&document, World::Isolated, "idle", "waitForQuiet", args).await {
+            match cx.tab.ask(&document, WaitForQuiet { quiet_ms: QUIET_MS, limit_ms: give_up - cx.now() }).await {
                 Err(problem) if is_document_gone(&problem) => cx.tab.next_event(POLL_MS).await,
-                answer => break answer? == true,
+                answer => break answer?,
             }
         };
         Ok(Output::json(json!({ "status": if is_idle { "idle" } else { "timeout" } })))

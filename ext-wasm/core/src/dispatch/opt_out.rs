@@ -1,10 +1,10 @@
 //! A page can ask agents to stay out, by a meta tag. Leaving it is always allowed.
 
 use futures::future::try_join;
-use serde_json::json;
 use tabroost_base::output::Output;
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::scripts::OptsOut;
 use tabroost_page::tab::{Document, opted_out};
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
 use tabroost_protocol::{Command, Effect, OnDialog, Result};
@@ -46,7 +46,7 @@ async fn check(cx: &TabCx) -> Result<()> {
 }
 
 async fn ask(cx: &TabCx, document: &Document) -> Result<()> {
-    let opts_out = cx.tab.ask(document, "optsOut", json!([])).await?;
+    let opts_out = cx.tab.ask(document, OptsOut {}).await?;
     document.facts.borrow_mut().opt_out = opts_out;
     if opts_out { Err(opted_out("This page")) } else { Ok(()) }
 }

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_act::locate;
 use tabroost_act::locate::Purpose;
 use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
+use tabroost_page::scripts::{HasRoomBelow, MayHideRows, ScrollRows, ScrolledAround};
 use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::interaction::{Click, Scroll};
 use tabroost_protocol::locator::{Locator, Target};
@@ -42,8 +43,7 @@ impl Look {
         let table = tables::within(content.tree.root());
         let mut rows = table.rows();
         if let Some(first) = table.row_nodes().first() {
-            let scrolled: i32 =
-                cx.tab.ask(content.document_of(*first), "scrolledAround", json!([first.record().id])).await?;
+            let scrolled = cx.tab.ask(content.document_of(*first), ScrolledAround { id: first.record().id }).await?;
             rows.rows.iter_mut().for_each(|row| row.top += scrolled);
         }
         if content.is_cut {
@@ -62,7 +62,10 @@ impl Look {
             _ if self.rows.declared.is_some() => Ok(self.rows.declared > Some(shown.len())),
             Some(row) => {
                 cx.tab
-                    .ask(self.content.document_of(*row), "mayHideRows", json!([row.record().id, root.record().id]))
+                    .ask(
+                        self.content.document_of(*row),
+                        MayHideRows { row_id: row.record().id, root_id: root.record().id },
+                    )
                     .await
             }
             None => Ok(false),
@@ -85,7 +88,7 @@ impl Look {
 
     async fn has_room_below(&self, cx: &TabCx) -> Result<bool> {
         let Some(last) = self.last_row() else { return Ok(false) };
-        cx.tab.ask(self.content.document_of(last), "hasRoomBelow", json!([last.record().id])).await
+        cx.tab.ask(self.content.document_of(last), HasRoomBelow { row_id: last.record().id }).await
     }
 
     /// Whether anything moved.
@@ -95,8 +98,7 @@ impl Look {
         let action = Action::new(cx);
         action.page().await?;
         action.sending();
-        let moved =
-            cx.tab.ask(self.content.document_of(last), "scrollRows", json!([last.record().id, to_start])).await?;
+        let moved = cx.tab.ask(self.content.document_of(last), ScrollRows { id: last.record().id, to_start }).await?;
         action.settle().await?;
         Ok(moved)
     }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
+use tabroost_page::page_functions;
+use tabroost_page::scripts::SelectorsOf;
 use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::{Document, Page, ReadOptions};
 use tabroost_protocol::{Problem, Result};
@@ -26,11 +28,14 @@ pub struct Wanted<'a> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Content"))]
 struct Answer {
     url: String,
     title: String,
+    #[cfg_attr(feature = "typescript", ts(type = "unknown[][]"))]
     nodes: Vec<Record>,
     cut: bool,
+    #[cfg_attr(feature = "typescript", ts(type = "number[]"))]
     view: [i32; 4],
 }
 
@@ -46,6 +51,24 @@ pub struct Content {
     /// Whether not even the root was there to be seen.
     pub is_blank: bool,
     pub gaps: Vec<Value>,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct ContentOptions {
+    /// Only this element.
+    root: Option<NodeId>,
+    /// Flag the elements that match this selector.
+    mark: Option<String>,
+    boxes: bool,
+    most_nodes: usize,
+}
+
+page_functions! {
+    Collector;
+    /// Null if `mark` is no selector.
+    "readContent" => ReadContent { options: ContentOptions } -> Option<Answer>;
 }
 
 /// Something that a result lacks, in the shape of the evidence system's gaps.
@@ -99,8 +122,8 @@ impl Reader<'_> {
     async fn ask(&mut self, document: &Document, root: Option<NodeId>) -> Result<Answer> {
         let Wanted { mark, boxes } = self.wanted;
         let room = MOST_NODES.saturating_sub(self.records.len());
-        let options = json!({ "root": root, "mark": mark, "boxes": boxes, "mostNodes": room });
-        let answer: Option<Answer> = self.cx.tab.ask(document, "readContent", json!([options])).await?;
+        let options = ContentOptions { root, mark: mark.map(str::to_owned), boxes, most_nodes: room };
+        let answer = self.cx.tab.ask(document, ReadContent { options }).await?;
         let complaint = || format!("is not a valid CSS selector: {}.", quoted(mark.unwrap_or_default(), 200));
         answer.inspect(|answer| self.is_cut |= answer.cut).ok_or_else(|| Problem::invalid("selector", complaint()))
     }
@@ -158,7 +181,7 @@ impl Content {
 
     /// A selector that matches the element alone in its document.
     pub async fn selector_of(&self, cx: &TabCx, node: Node<'_>) -> Option<String> {
-        let found = cx.tab.ask::<Vec<_>>(self.document_of(node), "selectorsOf", json!([[node.record().id]])).await;
+        let found = cx.tab.ask(self.document_of(node), SelectorsOf { ids: vec![node.record().id] }).await;
         found.ok()?.pop()?
     }
 }

@@ -2,11 +2,17 @@
 
 use serde::Deserialize;
 use tabroost_base::text::collapse;
+use tabroost_page::page_flags;
 use tabroost_page::snapshot::NodeId;
 
-pub const BLOCK: u8 = 1;
-pub const PREFORMATTED: u8 = 2;
-pub const MARKED: u8 = 4;
+page_flags! {
+    "ContentFlag" u8 {
+        BLOCK = 0,
+        PREFORMATTED = 1,
+        /// It matches the selector that was asked about.
+        MARKED = 2,
+    }
+}
 
 /// A node as the collector sends it, with its depth. One without an id is a text.
 #[derive(Clone, Debug, Default, Deserialize)]

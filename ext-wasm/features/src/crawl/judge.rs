@@ -22,6 +22,7 @@ const BY_NOFOLLOW: &str = "It may act: the site marks it nofollow.";
 /// What the page says of a link.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Link {
     pub href: String,
     pub label: String,
@@ -43,6 +44,7 @@ pub struct Link {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LinkPlace"))]
 pub enum Place {
     #[default]
     Text,

@@ -4,13 +4,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_act::background_tab;
 use tabroost_act::background_tab::BackgroundTab;
 use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::request::tab_at;
 use tabroost_call::context::{Caller, Cx, TabCx};
 use tabroost_cdp::fetch::RequestPaused;
+use tabroost_page::page_functions;
 use tabroost_page::tab::ReadOptions;
 use tabroost_page::tab::intercept::Rules;
 use tabroost_protocol::commands::crawl::StartCrawl;
@@ -55,6 +56,11 @@ pub struct Visitor {
     pub cx: TabCx,
     pub pages: usize,
     _tab: BackgroundTab,
+}
+
+page_functions! {
+    Collector;
+    "allLinks" => AllLinks {} -> Vec<Link>;
 }
 
 impl TopResponse {
@@ -162,7 +168,7 @@ impl Visitor {
         let page = self.cx.tab.read(ReadOptions::default()).await?;
         let mut links = Vec::new();
         for document in &page.documents {
-            links.extend(self.cx.tab.ask::<Vec<Link>>(document, "allLinks", json!([])).await?);
+            links.extend(self.cx.tab.ask(document, AllLinks {}).await?);
         }
         if stretch.has_more {
             gaps.push(crate::content::read::gap("content", "Only the first 200,000 characters were kept."));

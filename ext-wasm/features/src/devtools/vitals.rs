@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
+use tabroost_page::page_functions;
 
 use super::rounded;
 
@@ -15,6 +17,30 @@ const METRICS: [(&str, &str, f64, f64); 5] = [
     ("ttfb", "experimental_time_to_first_byte", 800.0, 1800.0),
     ("fcp", "first_contentful_paint", 1800.0, 3000.0),
 ];
+
+/// A page's performance entries, in milliseconds since it began to load.
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default, rename_all = "camelCase")]
+pub struct PerformanceFacts {
+    /// The page had loaded before they were watched for.
+    pub is_late: bool,
+    /// When each layout shift was, and its score.
+    shifts: Vec<(f64, f64)>,
+    /// Each event's interaction, and how long it took.
+    events: Vec<(u64, f64)>,
+    interactions: Option<usize>,
+    hidden_at: Option<f64>,
+    lcp: Option<f64>,
+    fcp: Option<f64>,
+    fid: Option<f64>,
+    pub timing: Value,
+}
+
+page_functions! {
+    Collector;
+    "vitals" => pub ReadVitals {} -> PerformanceFacts;
+}
 
 /// The worst burst of `(milliseconds, score)`, given in order: shifts under a second apart, within five seconds.
 pub fn cls(shifts: &[(f64, f64)]) -> f64 {
@@ -40,21 +66,18 @@ pub fn inp(events: &[(u64, f64)], interactions: usize) -> Option<f64> {
     durations.get(interactions.max(durations.len()) / 50).or(durations.last()).copied()
 }
 
-/// The vitals, and why any is missing. `facts` are those of `page/collector/vitals.ts`.
-pub fn of_page(facts: &Value) -> (Value, Value) {
-    let pairs = |key| facts.list(key).iter().map(|pair| [0, 1].map(|at| pair[at].as_f64().unwrap_or_default()));
-    let shifts: Vec<_> = pairs("shifts").map(|[at, score]| (at, score)).collect();
-    let events: Vec<_> = pairs("events").map(|[id, ms]| (id as u64, ms)).collect();
+/// The vitals, and why any is missing.
+pub fn of_page(facts: &PerformanceFacts) -> (Value, Value) {
     let unpainted = "The page has painted no content, or it loaded while its tab was hidden. Reload it to measure.";
     let untouched = "Nobody has clicked or typed in this document.";
     // A hidden page paints when it is shown, which says nothing of its speed.
-    let painted = |key| facts[key].as_f64().filter(|at| facts["hiddenAt"].as_f64().is_none_or(|hidden| *at < hidden));
+    let painted = |at: Option<f64>| at.filter(|at| facts.hidden_at.is_none_or(|hidden| *at < hidden));
     let measured = [
-        ("lcp", painted("lcp"), 1, unpainted),
-        ("cls", painted("fcp").map(|_| cls(&shifts)), 4, unpainted),
-        ("inp", inp(&events, facts.number("interactions") as usize), 1, untouched),
-        ("fid", facts["fid"].as_f64(), 1, untouched),
-        ("fcp", painted("fcp"), 1, unpainted),
+        ("lcp", painted(facts.lcp), 1, unpainted),
+        ("cls", painted(facts.fcp).map(|_| cls(&facts.shifts)), 4, unpainted),
+        ("inp", inp(&facts.events, facts.interactions.unwrap_or_default()), 1, untouched),
+        ("fid", facts.fid, 1, untouched),
+        ("fcp", painted(facts.fcp), 1, unpainted),
     ];
     let vitals =
         measured.iter().map(|(name, value, decimals, _)| (*name, value.map(|value| rounded(value, *decimals))));

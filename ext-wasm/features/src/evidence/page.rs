@@ -7,6 +7,7 @@ use tabroost_base::output::Output;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::network;
 use tabroost_page::capture::listing::{at_level, briefly, tally};
+use tabroost_page::scripts::DomSnapshot;
 use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::Result;
@@ -14,7 +15,6 @@ use tabroost_protocol::Result;
 use crate::devtools::picked;
 use crate::framework;
 use crate::framework::Survey;
-use crate::page_audit::facts;
 
 const LISTED: usize = 10;
 
@@ -22,7 +22,7 @@ const LISTED: usize = 10;
 pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result<(Value, Value)> {
     // Reading finds the closed shadow roots.
     cx.tab.answer(cx.tab.refresh(document, ReadOptions::default())).await?;
-    let mut read = facts(cx, document, "dom", "snapshot", json!([max_depth])).await?;
+    let mut read = cx.tab.ask(document, DomSnapshot { max_depth }).await?.0;
     Ok((read["snapshot"].take(), read["figures"].take()))
 }
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 /// What the page's collector found. The first four hold, by probe, a string value or an empty one for mere presence.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Signals {
     pub globals: BTreeMap<String, String>,
     pub properties: BTreeMap<String, String>,
@@ -18,6 +19,7 @@ pub struct Signals {
     /// Names only.
     pub cookies: Vec<String>,
     /// Of the document's response, by lower-case name.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub headers: BTreeMap<String, String>,
 }
 

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 pub use clue::{Clue, Signals};
 pub use rules::{RULES, Rule};
+use serde::Serialize;
 use serde_json::{Value, json};
 pub use survey::Survey;
 use tabroost_protocol::script::namespaces::{NAMESPACES, Namespace};
@@ -20,16 +21,29 @@ pub struct Detection {
     pub clues: Vec<Clue>,
 }
 
+/// The clues that only the page can answer.
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Probes {
+    class: Vec<&'static str>,
+    dom: Vec<&'static str>,
+    global: Vec<&'static str>,
+    property: Vec<&'static str>,
+}
+
 /// What the collector has to look for, by kind of clue.
-pub fn probes(others: &[Clue]) -> Value {
-    let mut probes = BTreeMap::<_, Vec<_>>::new();
+pub fn probes(others: &[Clue]) -> Probes {
+    let mut probes = Probes::default();
     for clue in RULES.iter().flat_map(|rule| rule.sure.iter().chain(rule.likely)).chain(others) {
-        if matches!(clue, Clue::Global(_) | Clue::Property(_) | Clue::Dom(_) | Clue::Class(_)) {
-            let (kind, what) = clue.parts();
-            probes.entry(kind).or_default().push(what);
+        match *clue {
+            Clue::Class(what) => probes.class.push(what),
+            Clue::Dom(what) => probes.dom.push(what),
+            Clue::Global(what) => probes.global.push(what),
+            Clue::Property(what) => probes.property.push(what),
+            _ => {}
         }
     }
-    json!(probes)
+    probes
 }
 
 /// In the order of the rules.

@@ -1,12 +1,12 @@
 //! Gathers a page's signals, and detects from them.
 
 use futures::future::join_all;
-use serde_json::json;
 use tabroost_cdp::page;
-use tabroost_page::tab::{Document, Tab, World};
-use tabroost_protocol::{Problem, Result};
+use tabroost_page::page_functions;
+use tabroost_page::tab::{Document, Tab};
+use tabroost_protocol::Result;
 
-use super::{Clue, Detection, Signals, detect, probes, version_beside};
+use super::{Clue, Detection, Probes, Signals, detect, probes, version_beside};
 
 const MOST_SCRIPTS: usize = 60;
 const SCRIPTS_AT_ONCE: usize = 6;
@@ -16,6 +16,11 @@ pub struct Survey {
     pub found: Vec<Detection>,
 }
 
+page_functions! {
+    Main("signals");
+    "collect" => CollectSignals { probes: Probes } -> Signals;
+}
+
 impl Survey {
     pub async fn of(tab: &Tab, document: &Document) -> Result<Self> {
         Self::asking(tab, document, &[]).await
@@ -23,8 +28,7 @@ impl Survey {
 
     /// Its signals also answer these clues.
     pub async fn asking(tab: &Tab, document: &Document, others: &[Clue]) -> Result<Self> {
-        let collected = tab.run_script(document, World::Main, "signals", "collect", json!([probes(others)])).await?;
-        let mut signals: Signals = serde_json::from_value(collected).map_err(Problem::internal)?;
+        let mut signals = tab.ask(document, CollectSignals { probes: probes(others) }).await?;
         signals.headers = tab.load_of(document, |request| request.response_headers()).unwrap_or_default();
         Ok(Self { found: detect(&signals), signals })
     }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabroost_base::text::words;
+use tabroost_page::page_functions;
 use tabroost_page::snapshot::lines::{Filter, flatten};
-use tabroost_page::snapshot::{Flags, Item, Key};
-use tabroost_page::tab::{Page, Tab, World};
+use tabroost_page::snapshot::{Flags, Item, Key, NodeId};
+use tabroost_page::tab::{Page, Tab};
 use tabroost_protocol::Result;
 
 use super::reference;
@@ -21,6 +22,7 @@ const PAGER_LINES: usize = 25;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Extent {
     /// By ARIA; -1 means that the page itself does not know.
     pub declared_rows: Option<f64>,
@@ -39,6 +41,12 @@ pub struct Collection {
     extent: Extent,
     /// The control that brings more, and whether it adds to the list rather than turning a page.
     pager: Option<(Rc<Item>, bool)>,
+}
+
+page_functions! {
+    Isolated("looks");
+    /// A list is given as its own id and those of its first and last item.
+    "extents" => Extents { lists: Vec<(NodeId, NodeId, NodeId)> } -> Vec<Option<Extent>>;
 }
 
 pub fn is_header(row: &Item) -> bool {
@@ -113,10 +121,8 @@ pub async fn find(tab: &Tab, page: &Page) -> Result<Vec<Collection>> {
         else {
             continue;
         };
-        let ids = json!([[[collection.key.node, first.node, last.node]]]);
-        collection.extent =
-            Extent::deserialize(&tab.run_script(document, World::Isolated, "looks", "extents", ids).await?[0])
-                .unwrap_or_default();
+        let lists = vec![(collection.key.node, first.node, last.node)];
+        collection.extent = tab.ask(document, Extents { lists }).await?.pop().flatten().unwrap_or_default();
         let end = last_lines
             .last()
             .and_then(|item| Some(lines.iter().position(|line| std::ptr::eq(line.item, &**item))? + item.line_count()));

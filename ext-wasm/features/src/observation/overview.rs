@@ -5,9 +5,10 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tabroost_act::condition::look::lines_of;
 use tabroost_base::text::{counted, listed, quoted, shorten};
+use tabroost_page::scripts::CanvasShare;
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::snapshot::{Item, is_control};
-use tabroost_page::tab::{Page, Tab, World};
+use tabroost_page::tab::{Page, Tab};
 use tabroost_protocol::Result;
 
 use super::controls::{Control, is_scope};
@@ -128,11 +129,7 @@ pub async fn needs_picture(tab: &Tab, page: &Page, controls: &[Control]) -> Resu
     if unnamed >= 3 && unnamed * 2 >= controls.len() {
         return Ok(Some("most controls have no name"));
     }
-    let share = tab
-        .run_script(&page.documents[0], World::Isolated, "looks", "canvasShare", json!([]))
-        .await?
-        .as_f64()
-        .unwrap_or(0.0);
+    let share = tab.ask(&page.documents[0], CanvasShare {}).await?;
     let is_bare = lines_of(&page.root.children).concat().len() < 200;
     Ok((share >= 0.4 || (share >= 0.04 && is_bare)).then_some("the page is mostly canvas"))
 }

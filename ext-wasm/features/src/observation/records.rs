@@ -6,9 +6,10 @@ use serde_json::{Map, Value, json};
 use tabroost_act::condition::look::lines_of;
 use tabroost_act::locate::matching::{Fit, fit};
 use tabroost_base::text::{collapse, shorten};
+use tabroost_page::scripts::LikeSiblings;
 use tabroost_page::snapshot::diff::Diff;
 use tabroost_page::snapshot::{Item, Key};
-use tabroost_page::tab::{Page, Tab, World};
+use tabroost_page::tab::{Page, Tab};
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::observation::{Intent, TaskView};
 
@@ -91,11 +92,8 @@ impl Record {
         let lineage: Vec<_> = document.mirror.borrow().lineage(own.key.node).collect();
         let ids: Vec<_> =
             lineage.into_iter().take_while(|id| size(*id) <= RECORD_LINES).filter(|id| size(*id) > 1).collect();
-        let siblings = tab.run_script(document, World::Isolated, "looks", "likeSiblings", json!([ids])).await?;
-        let counted = ids
-            .iter()
-            .zip(siblings.as_array().into_iter().flatten())
-            .map(|(id, count)| (count.as_u64().unwrap_or(0), *id));
+        let siblings = tab.ask(document, LikeSiblings { ids: ids.clone() }).await?;
+        let counted = siblings.into_iter().zip(ids.iter().copied());
         let best = counted
             .filter(|(count, _)| *count > 0)
             .max_by_key(|(count, _)| *count)

@@ -8,17 +8,8 @@ pub mod technologies;
 
 use serde_json::Value;
 use tabroost_base::json::Fields;
-use tabroost_call::context::TabCx;
-use tabroost_page::tab::{Document, World};
-use tabroost_protocol::{Problem, Result};
 
 pub const UNSEEN_LOAD: &str = "The page's load is not among the captured requests: it came before the tab was attached, or over 1000 requests ago. Reload it.";
-
-/// The answer of a page script that gives JSON as text.
-pub async fn facts(cx: &TabCx, document: &Document, script: &str, export: &str, args: Value) -> Result<Value> {
-    let json = cx.tab.run_script(document, World::Isolated, script, export, args).await?;
-    serde_json::from_str(json.as_str().unwrap_or_default()).map_err(Problem::internal)
-}
 
 /// The content of the first meta tag of this name.
 fn meta_tag<'a>(facts: &'a Value, name: &str) -> Option<&'a str> {

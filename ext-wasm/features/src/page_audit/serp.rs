@@ -8,7 +8,8 @@ use tabroost_base::store::Write;
 use tabroost_base::text::{counted, shorten};
 use tabroost_call::context::Env;
 use tabroost_chrome::debugger::TabId;
-use tabroost_page::tab::{Tab, World};
+use tabroost_page::scripts::{DrawNotes, NotesPlan, OptsOut, ResultAddresses};
+use tabroost_page::tab::Tab;
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::audits::{SiteNote, Widget};
 use url::Url;
@@ -49,7 +50,7 @@ fn site_of(address: &str) -> Option<String> {
 }
 
 /// The texts that `page/serp` draws.
-pub fn plan(query: &str, addresses: &[&str], widgets: &[Widget], notes: &Notes) -> Value {
+pub fn plan(query: &str, addresses: &[&str], widgets: &[Widget], notes: &Notes) -> NotesPlan {
     let mut rank = 0;
     let mut line = |site: String| {
         rank += 1;
@@ -60,22 +61,21 @@ pub fn plan(query: &str, addresses: &[&str], widgets: &[Widget], notes: &Notes) 
         facts.flatten().fold(format!("{rank}. {site}"), |line, fact| line + " · " + &fact)
     };
     let lines: Vec<_> = addresses.iter().map(|address| site_of(address).map(&mut line)).collect();
-    let listed: Vec<_> = lines.iter().flatten().collect();
+    let listed: Vec<_> = lines.iter().flatten().cloned().collect();
     let header = format!("{} for “{}”", counted(listed.len(), "result"), shorten(query, 200));
-    json!({
-        "badges": if widgets.contains(&Widget::Badge) { &lines[..] } else { &[] },
-        "header": widgets.contains(&Widget::Header).then_some(header),
-        "sidebar": (widgets.contains(&Widget::Sidebar) && !listed.is_empty()).then_some(&listed),
-    })
+    NotesPlan {
+        badges: if widgets.contains(&Widget::Badge) { lines } else { Vec::new() },
+        header: widgets.contains(&Widget::Header).then_some(header),
+        sidebar: (widgets.contains(&Widget::Sidebar) && !listed.is_empty()).then_some(listed),
+    }
 }
 
 /// Replaces any earlier overlay, and says how many widgets there are.
-pub async fn draw(tab: &Tab, query: &str, widgets: &[Widget], notes: &Notes) -> Result<Value> {
+pub async fn draw(tab: &Tab, query: &str, widgets: &[Widget], notes: &Notes) -> Result<u32> {
     let top = tab.top_document().await?;
-    let found = tab.run_script(&top, World::Isolated, "serp", "addresses", json!([])).await?;
-    let addresses: Vec<_> =
-        found.as_array().into_iter().flatten().map(|one| one.as_str().unwrap_or_default()).collect();
-    tab.run_script(&top, World::Isolated, "serp", "draw", json!([plan(query, &addresses, widgets, notes)])).await
+    let found = tab.ask(&top, ResultAddresses {}).await?;
+    let addresses: Vec<_> = found.iter().map(String::as_str).collect();
+    tab.ask(&top, DrawNotes { plan: plan(query, &addresses, widgets, notes) }).await
 }
 
 pub async fn settings(ports: &Ports) -> Result<Value> {
@@ -96,7 +96,7 @@ pub fn on_page_loaded(env: &Env, tab: TabId, is_recording: bool) {
     let Some(query) = tab.state().frames.top().and_then(|top| query_of(&top.url)) else { return };
     let adorn = async move {
         let (settings, top) = (settings(&tab.ports).await?, tab.top_document().await?);
-        if settings["enabled"] != true || tab.ask::<bool>(&top, "optsOut", json!([])).await? {
+        if settings["enabled"] != true || tab.ask(&top, OptsOut {}).await? {
             return Ok(());
         }
         if settings["autoBadge"] == true && !is_recording {

@@ -1,11 +1,11 @@
 //! Does one step.
 
-use serde_json::json;
 use tabroost_act::condition::phrases::fits;
 use tabroost_act::forms::truth;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Cx;
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::scripts::Origin;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::replies::{Handover, HandoverStatus};
@@ -27,7 +27,7 @@ async fn check_host(tab: &Tab, located: Option<&Located>, wanted: &str) -> Resul
     let host = match located {
         Some(one) => {
             let own = host_of(&one.document.facts.borrow().url);
-            if own.is_some() { own } else { host_of(&tab.ask::<String>(&one.document, "origin", json!([])).await?) }
+            if own.is_some() { own } else { host_of(&tab.ask(&one.document, Origin {}).await?) }
         }
         None => host_of(&tab.url()),
     };

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use serde::Deserialize;
-use serde_json::json;
-use tabroost_act::forms::{Field, Kind};
+use tabroost_act::forms::{InspectField, Kind};
 use tabroost_chrome::debugger::is_document_gone;
-use tabroost_page::snapshot::{Boxes, Elements, Peers, Transparent};
+use tabroost_page::page_functions;
+use tabroost_page::snapshot::{Boxes, Elements, NodeId, Peers, Transparent};
 use tabroost_page::tab::{Document, Page, Tab};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -35,31 +35,44 @@ pub struct Located {
     pub locators: Option<Locators>,
 }
 
+page_functions! {
+    Collector;
+    "survey" => Survey { selectors: Vec<String>, icon: String } -> Pointed;
+    "examine" => Examine {
+        ids: Vec<NodeId>,
+        wants_icons: bool,
+        wants_rows: bool,
+    } -> (Vec<Option<Examination>>, Transparent);
+    "locatorsFor" => LocatorsFor { id: NodeId } -> Option<Locators>;
+}
+
 impl Located {
     pub async fn is_select(&self, tab: &Tab) -> bool {
         if self.is_textbox {
             return false;
         }
-        let field = tab.ask::<Option<Field>>(&self.document, "inspectField", json!([self.id])).await;
+        let field = tab.ask(&self.document, InspectField { id: self.id }).await;
         field.is_ok_and(|field| field.is_some_and(|field| field.kind == Kind::Select))
     }
 }
 
 /// What the page adds to the mirror's facts about a candidate.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Examination {
     icon: String,
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Boxes>", optional))]
     boxes: Boxes,
     visible: bool,
     ordinal: u32,
 }
 
 async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate>> {
-    let selectors: Vec<_> = wanted.target.locators.rails().map(|(_, selector)| selector).collect();
+    let selectors: Vec<_> = wanted.target.locators.rails().map(|(_, selector)| selector.to_owned()).collect();
     let icon = if wanted.is_by_text() { wanted.target.icon.as_str() } else { "" };
     let in_document = async |(at, document): (usize, &Rc<Document>)| {
-        let ask = || document.call::<Pointed>("survey", json!([selectors, icon]));
+        let ask = || document.call(Survey { selectors: selectors.clone(), icon: icon.to_owned() });
         let pointed = if selectors.is_empty() && icon.is_empty() {
             Pointed::default()
         } else if at == 0 {
@@ -93,8 +106,8 @@ impl Replayer<'_> {
             let (document, ids) =
                 (&page.documents[some[0].document], some.iter().map(|one| one.id).collect::<Vec<_>>());
             let wants_icons = wanted.target.name.as_deref() == Some("");
-            let (facts, transparent): (Vec<Option<Examination>>, Transparent) =
-                tab.ask(document, "examine", json!([ids, wants_icons, !wanted.target.row.is_empty()])).await?;
+            let (facts, transparent) =
+                tab.ask(document, Examine { ids, wants_icons, wants_rows: !wanted.target.row.is_empty() }).await?;
             let mirror = document.mirror.borrow();
             let elements = Elements::new(&mirror);
             let peers = Peers::new(&elements, &transparent, some.iter().map(|one| one.place));
@@ -119,7 +132,7 @@ impl Replayer<'_> {
         // Locators vouch for a small change of name and choose among twins, so those must stay the demonstration's.
         let has_only_moved = repair.is_some() && target.twins == 0 && wanted.is_unchanged(chosen);
         let locators = if self.relocates && has_only_moved {
-            tab.ask(&document, "locatorsFor", json!([chosen.id])).await?
+            tab.ask(&document, LocatorsFor { id: chosen.id }).await?
         } else {
             None
         };

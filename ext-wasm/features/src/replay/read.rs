@@ -1,9 +1,10 @@
 //! The steps that read. They see what the reading commands see, and fail rather than give a part of it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_act::locate::by_selector;
 use tabroost_base::json::Fields;
 use tabroost_call::context::{Cx, TabCx};
+use tabroost_page::scripts::ShownValueOf;
 use tabroost_page::tab::{ReadOptions, Tab};
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::commands::snapshot::Snapshot;
@@ -55,7 +56,7 @@ impl Replayer<'_> {
 
     async fn read_text(&self, tab: &Tab, target: &Target, output: &str) -> Result<StepStatus> {
         let located = self.locate_at_rest(tab, target).await?;
-        let text = match tab.ask::<Option<String>>(&located.document, "shownValueOf", json!([located.id])).await? {
+        let text = match tab.ask(&located.document, ShownValueOf { id: located.id }).await? {
             Some(value) => value,
             None => {
                 let (cx, page) = (self.enter(tab).await?, tab.read(ReadOptions::default()).await?);

@@ -1,12 +1,10 @@
 //! Loads a site's text files through a tab, so that they come by the person's own network and logins.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::json;
-use tabroost_base::json::Fields;
 use tabroost_call::artifact::Stream;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::network;
-use tabroost_page::tab::World;
+use tabroost_page::scripts::Unpack;
 use tabroost_protocol::host_request::Contents;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
@@ -61,9 +59,9 @@ async fn load(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
     if ![[0x1f, 0x8b], [0xff, 0xfe], [0xfe, 0xff]].iter().any(|mark| bytes.starts_with(mark)) {
         return Ok(Text { status, text: String::from_utf8_lossy(&bytes).into_owned(), is_cut });
     }
-    let args = json!([BASE64_STANDARD.encode(bytes), most_bytes]);
-    let unpacked = cx.tab.run_script(&top, World::Isolated, "transfer", "unpack", args).await?;
-    Ok(Text { status, text: unpacked.text("text").to_owned(), is_cut: is_cut || unpacked["cut"] == true })
+    let unpack = Unpack { base64: BASE64_STANDARD.encode(bytes), most: most_bytes };
+    let unpacked = cx.tab.ask(&top, unpack).await?;
+    Ok(Text { status, text: unpacked.text, is_cut: is_cut || unpacked.cut })
 }
 
 /// A missing file allows everything. One that cannot be had is an error, as by RFC 9309 it forbids everything.

@@ -44,6 +44,7 @@ pub struct Target {
 /// Each matched the element alone when it was recorded. All but `xpath` are CSS.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Locators {
     /// By test id, id, name or aria-label.
     #[serde(skip_serializing_if = "is_default")]

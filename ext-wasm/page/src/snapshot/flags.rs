@@ -1,41 +1,58 @@
 use serde::Deserialize;
 
-/// Facts about an element. The collector's `flags.ts` has the same bits, and says what they mean.
+use crate::page_flags;
+
+/// Facts about an element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(transparent)]
 pub struct Flags(pub u32);
 
-impl Flags {
-    pub const BLOCK: Self = Self(1);
-    pub const SPACED: Self = Self(1 << 1);
-    pub const PREFORMATTED: Self = Self(1 << 2);
-    pub const CONCEALED: Self = Self(1 << 3);
-    pub const UNSPOKEN: Self = Self(1 << 4);
-    pub const LABEL: Self = Self(1 << 5);
-    pub const WEAK_NAME: Self = Self(1 << 6);
-    pub const CLICKABLE: Self = Self(1 << 7);
-    pub const LISTENS: Self = Self(1 << 8);
-    pub const CHECKED: Self = Self(1 << 9);
-    pub const MIXED: Self = Self(1 << 10);
-    pub const DISABLED: Self = Self(1 << 11);
-    pub const EXPANDED: Self = Self(1 << 12);
-    pub const COLLAPSED: Self = Self(1 << 13);
-    pub const SELECTED: Self = Self(1 << 14);
-    pub const PRESSED: Self = Self(1 << 15);
-    pub const REQUIRED: Self = Self(1 << 16);
-    pub const READONLY: Self = Self(1 << 17);
-    pub const INVALID: Self = Self(1 << 18);
-    pub const CURRENT: Self = Self(1 << 19);
-    pub const FILLED: Self = Self(1 << 20);
-    pub const DRAGGABLE: Self = Self(1 << 21);
-    pub const SCROLLABLE: Self = Self(1 << 22);
-    pub const TEXT_CONCEALED: Self = Self(1 << 23);
-    pub const CAPTION: Self = Self(1 << 24);
-    pub const HEADER: Self = Self(1 << 25);
-    pub const TEXT_BEFORE: Self = Self(1 << 26);
-    pub const TEXT_AFTER: Self = Self(1 << 27);
-    pub const EDITOR: Self = Self(1 << 28);
+page_flags! {
+    "Flag" impl Flags {
+        BLOCK = 0,
+        /// Inline, but a box of its own, so that its text is a separate word.
+        SPACED = 1,
+        PREFORMATTED = 2,
+        /// Shown only to screen readers, or clipped away: it may name a control and is otherwise left out.
+        CONCEALED = 3,
+        /// `aria-hidden`: visible, but no part of a name.
+        UNSPOKEN = 4,
+        /// A label whose text its control already carries.
+        LABEL = 5,
+        /// The name is a tooltip, which gives way to content.
+        WEAK_NAME = 6,
+        CLICKABLE = 7,
+        /// Has a mouse listener, which may only serve its descendants.
+        LISTENS = 8,
+        CHECKED = 9,
+        MIXED = 10,
+        DISABLED = 11,
+        EXPANDED = 12,
+        COLLAPSED = 13,
+        SELECTED = 14,
+        PRESSED = 15,
+        REQUIRED = 16,
+        READONLY = 17,
+        INVALID = 18,
+        CURRENT = 19,
+        /// A password field that holds something.
+        FILLED = 20,
+        DRAGGABLE = 21,
+        SCROLLABLE = 22,
+        /// As `CONCEALED`, for the element's own text alone.
+        TEXT_CONCEALED = 23,
+        /// A `<label>`, whether or not it has a control.
+        CAPTION = 24,
+        HEADER = 25,
+        /// Its first text, or its last, comes from a style sheet.
+        TEXT_BEFORE = 26,
+        TEXT_AFTER = 27,
+        /// Its value is text of the page that can be edited in place.
+        EDITOR = 28,
+    }
+}
 
+impl Flags {
     /// The flags that a snapshot shows, in its words.
     pub(super) const STATES: [(Self, &'static str); 15] = [
         (Self::CHECKED, "checked"),

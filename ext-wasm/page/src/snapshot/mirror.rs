@@ -10,6 +10,7 @@ use serde::de::{Deserializer, Visitor};
 
 use super::reuse::Watch;
 use super::{Flags, Item, Key};
+use crate::page_messages;
 
 pub type NodeId = u32;
 
@@ -33,12 +34,15 @@ pub(super) struct Node {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub(super) struct Extras {
     pub value: Option<String>,
     pub level: Option<u32>,
     pub url: Option<String>,
+    /// The kind of an input whose role does not tell it.
     pub r#type: Option<String>,
     pub options: Option<Vec<String>>,
+    /// The debugger's id of the frame that this element holds.
     pub frame: Option<String>,
     /// The name of an element that has no line of its own.
     pub label: Option<String>,
@@ -52,6 +56,8 @@ pub(super) enum Child {
 }
 
 // By hand, as an untagged enum would buffer every text of the page twice.
+page_messages!(Extras);
+
 impl<'de> Deserialize<'de> for Child {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct TextOrId;

@@ -29,6 +29,7 @@ pub struct Surroundings {
 /// What hidden neighbours, which the mirror lacks, tell of an element's ancestors. The page collects it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Boxes {
     /// Those that are one of several of the same make, nearest first.
     pub cards: Vec<NodeId>,

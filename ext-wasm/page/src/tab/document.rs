@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabroost_base::sync::Queue;
 use tabroost_cdp::dom;
 use tabroost_cdp::runtime::{CallArgument, CallFunctionOn, CallFunctionOnReply, RemoteObject};
@@ -15,6 +15,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::Tab;
 use super::read::Facts;
+use crate::scripts::{InCollector, Object, PageFunction, Script, WaitForChange, object_argument, value_argument};
 use crate::snapshot::Mirror;
 
 /// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
@@ -61,17 +62,8 @@ impl Context {
     }
 }
 
-pub fn value_argument(value: Value) -> CallArgument {
-    CallArgument { value: Some(value), object_id: None }
-}
-
-pub fn object_argument(object: RemoteObject) -> CallArgument {
-    CallArgument { value: None, object_id: object.object_id }
-}
-
-fn by_value(args: Value) -> Vec<CallArgument> {
-    let Value::Array(args) = args else { return Vec::new() };
-    args.into_iter().map(value_argument).collect()
+fn as_operation(name: &str, arguments: Vec<CallArgument>) -> Vec<CallArgument> {
+    vec![value_argument(name.into()), value_argument(arguments.into_iter().map(|argument| argument.value).collect())]
 }
 
 fn awaited_by_value() -> CallFunctionOn {
@@ -144,18 +136,9 @@ impl Document {
         &self.context.session
     }
 
-    /// Calls a method of the collector with a list of arguments. The call is sent at once.
-    pub fn call<T: DeserializeOwned>(&self, method: &str, args: Value) -> impl Future<Output = Result<T>> + use<T> {
-        self.call_with(method, by_value(args))
-    }
-
-    /// As [`Self::call`], with arguments that may name objects.
-    pub fn call_with<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        arguments: Vec<CallArgument>,
-    ) -> impl Future<Output = Result<T>> + use<T> {
-        self.send(method, arguments).map(parsed)
+    /// Calls a method of the collector. The call is sent at once.
+    pub fn call<F: InCollector>(&self, function: F) -> impl Future<Output = Result<F::Reply>> + use<F> {
+        self.send(F::NAME, function.arguments()).map(parsed)
     }
 
     fn send(&self, method: &str, mut arguments: Vec<CallArgument>) -> Sent<CallFunctionOnReply> {
@@ -172,14 +155,19 @@ impl Document {
     }
 
     /// Calls a method of the collector whose answer nobody needs.
-    pub fn post(&self, method: &str) {
-        drop(self.send(method, Vec::new()));
+    pub fn post<F: InCollector>(&self, function: F) {
+        drop(self.send(F::NAME, function.arguments()));
     }
 
-    /// What one of the collector's object methods returns.
-    pub async fn object(&self, method: &str, argument: Value, options: CallFunctionOn) -> Result<RemoteObject> {
-        let (function, arguments) = ("(method, id) => tabroost[method](id)", by_value(json!([method, argument])));
-        let unanswered = if method == "takeKept" { Unanswered::Fail } else { Unanswered::SendAgain };
+    pub async fn object(&self, object: Object, options: CallFunctionOn) -> Result<RemoteObject> {
+        let (method, id, unanswered) = match object {
+            Object::Element(id) => ("element", Some(id), Unanswered::SendAgain),
+            Object::Field(id) => ("field", Some(id), Unanswered::SendAgain),
+            Object::Hosts => ("hosts", None, Unanswered::SendAgain),
+            Object::Kept(number) => ("takeKept", Some(number), Unanswered::Fail),
+        };
+        let function = "(method, id) => tabroost[method](id)";
+        let arguments = vec![value_argument(method.into()), value_argument(id.into())];
         returned(self.context.call(function, arguments, options, unanswered).await?)
     }
 
@@ -243,31 +231,38 @@ impl Tab {
         }
     }
 
-    /// Calls a method of the collector, unless the page cannot answer.
-    pub async fn ask<T: DeserializeOwned>(&self, document: &Document, method: &str, args: Value) -> Result<T> {
-        parsed(self.answer(document.send(method, by_value(args))).await)
+    /// Calls a function of one of our scripts, unless the page cannot answer.
+    pub async fn ask<F: PageFunction>(&self, document: &Document, function: F) -> Result<F::Reply> {
+        let (name, arguments) = (F::NAME, function.arguments());
+        let (world, script, export, arguments) = match F::SCRIPT {
+            Script::Collector => return parsed(self.answer(document.send(name, arguments)).await),
+            Script::Isolated(script) => (World::Isolated, script, name, arguments),
+            Script::Main(script) => (World::Main, script, name, arguments),
+            Script::Operations(script) => (World::Isolated, script, "operate", as_operation(name, arguments)),
+        };
+        serde_json::from_value(self.run_script(document, world, script, export, arguments).await?)
+            .map_err(Problem::internal)
     }
 
     /// Until the top document mutates, for at most `ms`: styles and frames change unannounced.
     pub async fn next_change(&self, ms: f64) -> Result<()> {
         let top = self.top_document().await?;
-        match self.ask(&top, "waitForChange", json!([ms])).await {
+        match self.ask(&top, WaitForChange { ms }).await {
             Err(problem) if is_document_gone(&problem) => Ok(()),
             waited => waited,
         }
     }
 
-    /// Calls an export of `page/<script>/main.ts` with a list of JSON arguments, and awaits its JSON result. In the
-    /// isolated world, `tabroost.element(id)` gives the element with an id of the collector's.
-    pub async fn run_script(
+    /// Calls an export of `page/<script>/main.ts`, and awaits its result.
+    async fn run_script(
         &self,
         document: &Document,
         world: World,
         script: &str,
         export: &str,
-        args: Value,
+        arguments: Vec<CallArgument>,
     ) -> Result<Value> {
-        let (function, arguments) = (format!("({}).{export}", self.script(script).await?), by_value(args));
+        let function = format!("({}).{export}", self.script(script).await?);
         let sent = match world {
             World::Isolated => document.call_once(&function, arguments),
             World::Main => {

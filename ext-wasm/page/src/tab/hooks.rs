@@ -9,6 +9,7 @@ use tabroost_protocol::Result;
 
 use super::Tab;
 use crate::capture::hooks::BINDING;
+use crate::scripts::RaiseSignal;
 
 fn script_name(target: &str) -> String {
     format!("{BINDING} {target}")
@@ -48,7 +49,7 @@ impl Tab {
     pub fn take_off_hooks(&self, only: Option<&str>) {
         for target in self.hooks().iter().filter(|target| only.is_none_or(|only| only == *target)) {
             for document in &self.state().documents {
-                drop(document.call::<()>("signal", json!([self.hook_signal(target)])));
+                document.post(RaiseSignal { name: self.hook_signal(target) });
             }
         }
     }

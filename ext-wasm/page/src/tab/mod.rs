@@ -28,7 +28,7 @@ use std::cell::{Cell, Ref, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub use document::{Context, Document, WORLD_NAME, World, object_argument, value_argument};
+pub use document::{Context, Document, WORLD_NAME, World};
 pub use downloads::Download;
 pub use frames::{Frame, Frames};
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};

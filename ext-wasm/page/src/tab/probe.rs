@@ -8,8 +8,9 @@ use tabroost_cdp::dom_debugger::EventListener;
 use tabroost_cdp::{dom, dom_debugger, runtime};
 use tabroost_protocol::Result;
 
-use super::document::{WORLD_NAME, value_argument};
+use super::document::WORLD_NAME;
 use super::{Document, Tab, World};
+use crate::scripts::{ElementHandle, Learn, LearnFrame, NodeHandles, Object};
 
 /// Each costs a call. On a page with more, nearly all are links and buttons anyway.
 const MAX_NEW_LISTENERS: usize = 200;
@@ -17,6 +18,7 @@ const MAX_NEW_LISTENERS: usize = 200;
 const OUR_KEY_LISTENERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub(super) struct Wants {
     hosts: bool,
     listeners: bool,
@@ -38,7 +40,11 @@ impl Tab {
         let learn = async || {
             let objects: Vec<_> =
                 join_all(nodes.iter().map(|node| document.resolve(*node))).await.into_iter().flatten().collect();
-            if objects.is_empty() { Ok(false) } else { document.call_with::<()>("learn", objects).await.map(|()| true) }
+            if objects.is_empty() {
+                Ok(false)
+            } else {
+                document.call(Learn { nodes: NodeHandles(objects) }).await.map(|()| true)
+            }
         };
         let has_learnt = self.session.attachment().again_if_cut(learn).await.unwrap_or(false);
         if wants.hosts || has_learnt || met_frames {
@@ -53,7 +59,7 @@ impl Tab {
         let introduce = async |frame: &String| {
             let owner = document.session().send(dom::GetFrameOwner { frame_id: frame.clone() }).await?;
             let element = document.resolve(owner.backend_node_id).await?;
-            document.call_with::<()>("learnFrame", vec![element, value_argument(frame.as_str().into())]).await
+            document.call(LearnFrame { owner: ElementHandle(element), frame_id: frame.clone() }).await
         };
         let introduced =
             join_all(new.iter().map(|frame| self.session.attachment().again_if_cut(async || introduce(frame).await)))
@@ -86,7 +92,7 @@ async fn closed_roots(document: &Document) -> Result<Vec<i64>> {
         object_group: Some(WORLD_NAME.to_owned()),
         ..Default::default()
     };
-    let hosts = document.object("hosts", Value::Null, options).await?.deep_serialized_value;
+    let hosts = document.object(Object::Hosts, options).await?.deep_serialized_value;
     // The protocol leaves this value's shape to WebDriver BiDi.
     let Some(Value::Array(hosts)) = hosts.and_then(|hosts| hosts.value) else { return Ok(Vec::new()) };
     Ok(hosts.iter().filter_map(|host| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64()).collect())

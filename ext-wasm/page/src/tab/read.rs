@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join, join_all, ready};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::probe::Wants;
 use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
+use crate::page_functions;
+use crate::scripts::{Report, WaitOptions};
 use crate::snapshot::{Item, Key, Patch};
 
 /// A frame that hangs, as an advertisement may, must not hold up the page around it.
@@ -35,6 +35,7 @@ pub struct ReadOptions {
 /// What the collector says of its document with each read.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "DocumentFacts"))]
 pub struct Facts {
     /// Names the document for as long as its collector lives.
     pub(super) token: String,
@@ -52,9 +53,12 @@ pub struct Facts {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Read {
     facts: Facts,
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     recalled: Option<Patch>,
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     patch: Patch,
 }
 
@@ -65,6 +69,25 @@ pub struct Page {
     pub root: Rc<Item>,
     /// The top one first, then those of the frames in sight.
     pub documents: Vec<Rc<Document>>,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ReadOptions"))]
+#[serde(rename_all = "camelCase")]
+struct ReadRequest {
+    /// The version of the core's mirror. If it is not the collector's, the reply starts with all that was sent before.
+    have: u32,
+    whole: bool,
+    rendering: Option<String>,
+    /// The ordinals of the refs that end here.
+    retire: Vec<u32>,
+    begin: Option<Limits>,
+}
+
+page_functions! {
+    Collector;
+    "read" => ReadDocument { options: ReadRequest } -> Read;
+    "waitAndRead" => WaitAndRead { options: WaitOptions, have: u32, most_elements: usize } -> (Report, Option<Read>);
 }
 
 impl Page {
@@ -179,9 +202,8 @@ impl Tab {
                 reading.action.filter(|(seq, _)| document.armed_for.replace(*seq) != *seq).map(|(_, limits)| limits);
             let (have, whole) = (document.facts.borrow().version, reading.whole && round == 0);
             let retire = document.retiring.borrow().clone();
-            let options =
-                json!({ "have": have, "whole": whole, "rendering": rendering, "retire": retire, "begin": begin });
-            let read = document.call("read", json!([options])).await?;
+            let options = ReadRequest { have, whole, rendering: rendering.clone(), retire: retire.clone(), begin };
+            let read = document.call(ReadDocument { options }).await?;
             document.retiring.borrow_mut().drain(..retire.len());
             if !self.take_in(document, read).await {
                 break;
@@ -216,13 +238,9 @@ impl Tab {
     }
 
     /// The collector's `waitForWork`, and in the same call the page as it is then, unless that takes more after all.
-    pub async fn wait_and_read<T: DeserializeOwned>(
-        &self,
-        top: &Rc<Document>,
-        options: &Value,
-    ) -> Result<(T, Option<Page>)> {
+    pub async fn wait_and_read(&self, top: &Rc<Document>, options: WaitOptions) -> Result<(Report, Option<Page>)> {
         let have = top.facts.borrow().version;
-        let asked = top.call::<(T, Option<Read>)>("waitAndRead", json!([options, have, FEW_ELEMENTS]));
+        let asked = top.call(WaitAndRead { options, have, most_elements: FEW_ELEMENTS });
         let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
         let alone = top.reading.turn().await;
         let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };

@@ -13,6 +13,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::attach::SET_UP_MS;
 use super::{Context, Document, State, Tab, overrides};
+use crate::scripts::{KeepFocus, ReadyState, RetellSecrets};
 
 /// How often a frame that the person is using is looked at again.
 const LOOK_MS: f64 = 500.0;
@@ -177,9 +178,9 @@ impl Tab {
         }
         self.state.borrow_mut().take_back_parted(cut_at);
         self.forget_session();
-        self.state().documents.iter().for_each(|document| document.post("keepFocus"));
+        self.state().documents.iter().for_each(|document| document.post(KeepFocus {}));
         let sent = self.prepare(&self.session, &scripts);
-        self.state().documents.iter().for_each(|document| document.post("retellSecrets"));
+        self.state().documents.iter().for_each(|document| document.post(RetellSecrets {}));
         self.pass_on_overrides(&self.session);
         attachment.release();
         let is_cut_again = || (attachment.phase() != Phase::Open).then_some(());
@@ -217,7 +218,7 @@ impl Tab {
         }
         self.state.borrow_mut().is_catching_up = false;
         self.remember();
-        let ready_state = async { self.known_top()?.call::<String>("readyState", json!([])).await.ok() };
+        let ready_state = async { self.known_top()?.call(ReadyState {}).await.ok() };
         let (tab, ready_state) = join(self.browser.call("tabs.get", json!([self.id])), ready_state).await;
         let is_at_rest = tab.is_ok_and(|tab| tab["status"] == "complete");
         self.state.borrow_mut().frames.catch_up(ready_state.as_deref(), is_at_rest);

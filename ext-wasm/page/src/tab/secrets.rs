@@ -11,6 +11,7 @@ use tabroost_privacy::vault::seen::{Kind, Seen};
 
 use super::Tab;
 use super::document::WORLD_NAME;
+use crate::page_messages;
 
 /// In session storage, which is never written to disk.
 pub const SEEN_SECRETS: &str = "seenSecrets";
@@ -19,14 +20,33 @@ const BINDING: &str = "tabroostSecret";
 /// What `page/collector/secrets.ts` tells.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SecretReport"))]
 struct Report {
-    /// `filled`, `typing` or `typed` for a field, else `cookie`, `storage`, or `shown` for an element's text.
-    source: String,
+    source: Source,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     is_password: bool,
     names: Vec<String>,
     value: String,
     /// What the field held before this key.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     earlier: String,
+}
+
+page_messages!(Report);
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SecretSource"))]
+#[serde(rename_all = "camelCase")]
+enum Source {
+    /// These three are a field's.
+    Filled,
+    Typing,
+    #[default]
+    Typed,
+    Cookie,
+    Storage,
+    /// An element's text.
+    Shown,
 }
 
 fn learn_cookie(seen: &Seen, cookie: &Value) {
@@ -67,14 +87,14 @@ impl Tab {
 
     fn learn_report(&self, Report { source, is_password, names, value, earlier }: Report) {
         let seen = &self.vault.seen;
-        let kind = match source.as_str() {
-            "cookie" => return names.iter().for_each(|name| seen.learn_cookie(name, &value, false)),
+        let kind = match source {
+            Source::Cookie => return names.iter().for_each(|name| seen.learn_cookie(name, &value, false)),
             // A column called Token may as well list currencies, or their contracts.
-            "shown" if !redact::is_token(&value) || value.starts_with("0x") => return,
-            "storage" | "shown" => Kind::Token,
-            "filled" => Kind::Filled,
-            "typing" => Kind::Typing,
-            _ => Kind::Typed,
+            Source::Shown if !redact::is_token(&value) || value.starts_with("0x") => return,
+            Source::Storage | Source::Shown => Kind::Token,
+            Source::Filled => Kind::Filled,
+            Source::Typing => Kind::Typing,
+            Source::Typed => Kind::Typed,
         };
         // A field that is called a token may as well hold the name of one.
         let says_so = |name: &String| match Secrecy::of_parameter(name) {

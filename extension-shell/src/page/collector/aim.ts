@@ -1,5 +1,6 @@
 // The facts from which the core decides whether an element can be used, and where.
 
+import type { Aim, AimOptions } from '../../generated/page-types';
 import { isFadedOut } from './appearance';
 import { changes } from './changes';
 import { standInFor } from './describe';
@@ -13,38 +14,7 @@ import { isControl, roleOf } from './roles';
 import { isDisabled } from './states';
 import { nextFrame } from './waiting';
 
-export interface AimOptions {
-  id: number;
-  /** Where to scroll the element if it cannot be hit where it is. */
-  align: ScrollLogicalPosition | null;
-  /** Scroll first in any case: something in an outer frame was in the way. */
-  rescroll: boolean;
-  /** For the keyboard, a field's own placeholder or icon is no obstacle. */
-  keyboard: boolean;
-  /** Check the hit again as the press lands. */
-  guard: boolean;
-}
-
-interface Hit {
-  point?: Point;
-  coveredBy?: string;
-}
-
-export interface Aim extends Hit {
-  visible: boolean;
-  scrolled: boolean;
-  hitsFrame: boolean;
-  /** The address of the link at the point. */
-  leadsTo?: string;
-  /** That link opens in another tab. */
-  opensTab: boolean;
-  enabled: boolean;
-  editable: boolean;
-  field: ReturnType<typeof inspectField>;
-  inert: boolean;
-  motion: 'still' | 'passing' | 'endless';
-  viewport: Point;
-}
+type Hit = Pick<Aim, 'point' | 'coveredBy'>;
 
 const RECENT_MS = 120;
 

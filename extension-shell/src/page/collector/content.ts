@@ -1,5 +1,7 @@
 // What a person can see of the document, as a flat list in reading order. The core makes text, tables and regions of it.
 
+import { ContentFlag } from '../../generated/page-flags';
+import type { ContentOptions } from '../../generated/page-types';
 import { locatorsOf } from '../identity/locators';
 import {
   backdropOf,
@@ -15,21 +17,6 @@ import { flatChildren, isElement, lineage, matches } from './dom';
 import { elementOf, entryOf } from './registry';
 import { matchesOf } from './search';
 import { isSecret } from './secrets';
-
-interface Options {
-  /** Only this element. */
-  root: number | null;
-  /** Flag the elements that match this selector. */
-  mark: string | null;
-  boxes: boolean;
-  mostNodes: number;
-}
-
-enum Flag {
-  block = 1,
-  preformatted = 2,
-  marked = 4,
-}
 
 const MAX_DEPTH = 200;
 const MAX_CHARS = 6_000_000;
@@ -83,7 +70,7 @@ const boxOf = ({ position, overflow, display }: CSSStyleDeclaration) => ({
 });
 
 /** Null if `mark` is no selector. A text is `[depth, text]`, an element `[depth, tag, id, flags, attributes, box]`. */
-export function readContent({ root, mark, boxes, mostNodes }: Options) {
+export function readContent({ root, mark, boxes, mostNodes }: ContentOptions) {
   if (mark && !matchesOf(mark)) return null;
   const nodes: unknown[][] = [];
   let chars = 0;
@@ -111,7 +98,9 @@ export function readContent({ root, mark, boxes, mostNodes }: Options) {
     const isBlock = !/^(inline|contents|ruby|math)/.test(display);
     const isPre = /^(preserve|break-spaces)/.test(style.getPropertyValue('white-space-collapse'));
     const flags =
-      (isBlock ? Flag.block : 0) | (isPre ? Flag.preformatted : 0) | (mark && matches(element, mark) ? Flag.marked : 0);
+      (isBlock ? ContentFlag.block : 0) |
+      (isPre ? ContentFlag.preformatted : 0) |
+      (mark && matches(element, mark) ? ContentFlag.marked : 0);
     const record = [depth, tag, entryOf(element).id, flags, attributesOf(element, tag)];
     if (boxes) {
       const { x, y, width, height } = Element.prototype.getBoundingClientRect.call(element);

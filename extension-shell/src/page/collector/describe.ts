@@ -1,5 +1,7 @@
 // The facts about one element, without its children.
 
+import { Flag } from '../../generated/page-flags';
+import type { Extras } from '../../generated/page-types';
 import {
   type Box,
   backdropOf,
@@ -11,23 +13,9 @@ import {
   isTiny,
   type Surroundings,
 } from './appearance';
-import { Flag } from './flags';
 import { authoredName, hintName, labelsOf } from './names';
 import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
-
-export interface Extras {
-  value?: string;
-  level?: number;
-  url?: string;
-  /** The kind of an input whose role does not tell it. */
-  type?: string;
-  options?: string[];
-  /** The debugger's id of the frame that this element holds. */
-  frame?: string;
-  /** The name of an element that has neither a role nor a ref, and so no line in an outline. */
-  label?: string;
-}
 
 export interface Facts {
   role: string;

@@ -1,18 +1,17 @@
 // Reading and preparing form fields.
 
+import { Flag } from '../../generated/page-flags';
+import type { FieldKind, Uploads } from '../../generated/page-types';
 import { byIds, contains, descendants, focusedElement, isRendered } from './dom';
-import { Flag } from './flags';
 import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
 import { editorText, isDisabled, shownValue, statesOf } from './states';
 
-type Kind = 'line' | 'lines' | 'picker' | 'checkbox' | 'radio' | 'select' | 'dropdown' | 'file' | 'other';
-
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
 const BUTTONS = /^(submit|reset|button|image|hidden)$/;
 
-function kindOf(element: Element): Kind {
+function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLSelectElement) return 'select';
   if (element instanceof HTMLInputElement) {
     const { type } = element;
@@ -156,20 +155,14 @@ export function chooseOptions(id: number, optionIds: number[]): void {
   announce(select);
 }
 
-export interface Upload {
-  name: string;
-  mimeType: string;
-  base64: string;
-}
-
 /** For when the debugger may not name local files. */
-export function attachFiles(input: HTMLInputElement, uploads: Upload[]): void {
+export function attachFiles(input: Element, uploads: Uploads): void {
   const transfer = new DataTransfer();
   for (const { name, mimeType, base64 } of uploads) {
     const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
     transfer.items.add(new File([bytes], name, { type: mimeType }));
   }
-  input.files = transfer.files;
+  (input as HTMLInputElement).files = transfer.files;
   announce(input);
 }
 

@@ -1,5 +1,6 @@
 // Checks input again as it lands. Input that would reach the wrong element is stopped before the page sees it.
 
+import type { Landing } from '../../generated/page-types';
 import { closest, contains, elementAt, focusedElement, tagOf } from './dom';
 import { isEditable } from './fields';
 import { runsCallbacks } from './waiting';
@@ -8,14 +9,6 @@ const POINTER_EVENTS = 'pointerdown mousedown pointerup mouseup click dblclick a
 const KEY_EVENTS = 'keydown keypress beforeinput keyup'.split(' ');
 /** A guard that no input followed must not stop the person's own. */
 const PATIENCE_MS = 3000;
-
-export interface Landing {
-  landed: boolean;
-  /** The element that would have had the input. */
-  stoppedAt?: string;
-  /** A button went down, and has not come up. */
-  isHeld?: boolean;
-}
 
 interface Guard extends Landing {
   events: string[];

@@ -1,5 +1,6 @@
 // A page's links, with the evidence by which a crawl tells those that act from those that show.
 
+import type { LinkPlace } from '../../generated/page-types';
 import { closest } from './dom';
 import { matchesOf } from './search';
 
@@ -74,7 +75,7 @@ function holdsOnlyControls(box: Element): boolean {
   return controls.length > 1 && isShort && letters(controls.join('')) === letters(box.textContent ?? '');
 }
 
-function placeOf(link: Element): string {
+function placeOf(link: Element): LinkPlace {
   const near = [link.parentElement, link.parentElement?.parentElement];
   const isToolbar = (box?: Element | null) =>
     box?.matches('[role=toolbar]') || hasClass(box, 'actions?|btn-group|buttons');

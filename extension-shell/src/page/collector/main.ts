@@ -1,8 +1,9 @@
 // Runs in an isolated world of every frame. It collects facts for the core and acts on its orders.
 // It decides only what cannot wait for the core, or must not leave the page: see `focusIfPlain`, the guard and secrets.
 
+import type { CollectorFunctions, Limits, ReadOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
-import { eventNames, type Limits } from '../common/work';
+import { eventNames } from '../common/work';
 import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
@@ -37,7 +38,7 @@ import { forgetAnswers, once } from './once';
 import { drawLabels, eraseLabels } from './overlay';
 import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
-import { optsOut, type ReadOptions, read, waitAndRead } from './read';
+import { optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
 import { atOrdinal, atPoint, describeElement, focused, inView, narrowTo, query } from './search';
@@ -95,10 +96,8 @@ const methods = {
   viewport,
   waitForWork,
   readyState: () => document.readyState,
-  /** Has Chrome compute the styles and boxes that are due. */
   render: () => void document.documentElement?.getBoundingClientRect(),
   signal: (name: string) => void dispatchEvent(new Event(name)),
-  /** Counts mutations from now on, with no need for a read. */
   pulse() {
     observe();
     return { changes: changes.count, readyState: document.readyState };
@@ -114,7 +113,6 @@ const methods = {
   attachFiles: asAction(attachFiles),
   chooseOptions: asAction(chooseOptions),
   commit: asAction(commit),
-  /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
   async focusIfPlain(id: number) {
     const isUnchanged = () => !changes.dirty.size && !changes.everything && !hasUnsent();
     agentGoesOn();
@@ -134,9 +132,8 @@ const methods = {
     if (field) guardKeys(field);
     return !!field;
   }),
-  /** Styles change without mutations too, so `ms` is also how often the core looks again. */
   waitForChange: (ms: number) => firstOf(ms, onMutation),
-};
+} satisfies Omit<CollectorFunctions, 'read' | 'waitAndRead'>;
 
 const kept = new Map<number, object>();
 let keptCount = 0;

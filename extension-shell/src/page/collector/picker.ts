@@ -1,16 +1,10 @@
 // Lets a person point at elements. The page gets none of that input.
 
+import type { PickOptions } from '../../generated/page-types';
 import { locatorsOf } from '../identity/locators';
 import { openLayer, placed, styled } from './overlay';
 import { elementOf } from './registry';
 import { atPoint } from './search';
-
-interface Options {
-  id: string;
-  multiple: boolean;
-  label: string | null;
-  ms: number;
-}
 
 const POINTER_EVENTS = ['pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'dblclick', 'auxclick'];
 const BANNER =
@@ -26,7 +20,7 @@ export function endPicking(id?: string): boolean {
   return !!ended;
 }
 
-export function pickElements({ id, multiple, label, ms }: Options): Promise<object> {
+export function pickElements({ id, multiple, label, ms }: PickOptions): Promise<object> {
   endPicking();
   const [host, inside] = openLayer('position:fixed;inset:0;cursor:crosshair;');
   const picks = new Map<Element, object>();

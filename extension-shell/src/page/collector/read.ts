@@ -1,7 +1,7 @@
 // A read: the facts of the document, and the records that the core's mirror lacks.
 
+import type { DocumentFacts, ReadOptions, WaitOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
-import type { Limits } from '../common/work';
 import { setAgentActs } from '../recorder';
 import { markDirty } from './changes';
 import { takesInput } from './guard';
@@ -9,17 +9,7 @@ import { wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
 import { encode, recall, takePatch, walk } from './walk';
-import { begin, type WaitOptions, waitForWork } from './work';
-
-export interface ReadOptions {
-  /** The version of the core's mirror. If it is not ours, the reply starts with all that was sent before. */
-  have: number;
-  whole: boolean;
-  rendering: string | null;
-  /** The ordinals of the refs that end here. */
-  retire: number[];
-  begin: Limits | null;
-}
+import { begin, waitForWork } from './work';
 
 const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
 let version = 0;
@@ -50,7 +40,7 @@ export function read(options: ReadOptions): string {
     optOut: optsOut(),
     takesInput: takesInput(),
     probe: wantsProbe(),
-  });
+  } satisfies DocumentFacts);
   return `{"facts":${facts},"recalled":${recalled},"patch":${patch}}`;
 }
 

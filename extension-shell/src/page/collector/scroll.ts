@@ -11,7 +11,7 @@ function canScroll(element: Element, dx: number, dy: number): boolean {
 }
 
 /** Scrolls the nearest box around the element that can. With no element: the page, else the box in its middle. */
-export function scrollBy(id: number | undefined, dx: number, dy: number) {
+export function scrollBy(id: number | null, dx: number, dy: number) {
   const page = document.scrollingElement ?? document.documentElement;
   const start = id ? elementOf(id) : elementAt(innerWidth / 2, innerHeight / 2);
   if (start === undefined) return null;

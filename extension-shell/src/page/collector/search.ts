@@ -1,19 +1,12 @@
 // Finding elements for the core.
 
+import type { Found } from '../../generated/page-types';
 import { isVisible } from './aim';
 import { shadowRoots } from './changes';
 import { elementAt, flatChildren, focusedElement, isElement, isRendered, lineage, tagOf } from './dom';
 import { elementOf, elementWithOrdinal, idOf, live } from './registry';
 
 const MAX_MATCHES = 500;
-
-export interface Found {
-  id: number;
-  /** The ids of its ancestors, nearest first. */
-  ancestors: number[];
-  tag: string;
-  visible: boolean;
-}
 
 export const found = (element: Element): Found => ({
   id: idOf(element),

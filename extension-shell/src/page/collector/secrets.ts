@@ -1,5 +1,6 @@
 // Finds the fields that hold secrets, and tells the core their values so that it can mask them wherever they show.
 
+import type { SecretReport } from '../../generated/page-types';
 import { CAPTION, TELLING, UNREAD_FIELD } from '../../generated/secret-names';
 import { toJson } from '../common/json';
 import { byIds, descendants, focusedElement } from './dom';
@@ -30,7 +31,7 @@ export const passwords = () =>
 const LONGEST = 8192;
 
 /** The debugger puts the binding into our world. */
-const tell = (report: object) =>
+const tell = (report: SecretReport) =>
   (globalThis as { tabroostSecret?: (json: string) => void }).tabroostSecret?.(toJson(report));
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
@@ -38,7 +39,7 @@ const isField = (target: unknown): target is Field =>
   target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
 
 const told = new WeakMap<Field, string>();
-const latest = new Map<Field, object>();
+const latest = new Map<Field, SecretReport>();
 const MOST_KEPT = 20;
 
 const LONGEST_CAPTION = 60;
@@ -119,7 +120,7 @@ export function tellSecrets(): void {
   tellShown();
   try {
     for (const cookie of document.cookie.split('; ').filter(Boolean)) {
-      const [name, ...value] = cookie.split('=');
+      const [name = '', ...value] = cookie.split('=');
       tell({ source: 'cookie', names: [name], value: value.join('=') });
     }
     for (const storage of [localStorage, sessionStorage]) {

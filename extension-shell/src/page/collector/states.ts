@@ -1,7 +1,7 @@
 // A control's value and states.
 
+import { Flag } from '../../generated/page-flags';
 import { closest, matches } from './dom';
-import { Flag } from './flags';
 import { isEditingHost } from './roles';
 import { isSecret, noteField } from './secrets';
 

@@ -1,11 +1,11 @@
 // Reads the page into records, and gives the core those that differ from what it holds.
 
+import { Flag } from '../../generated/page-flags';
 import { toJson } from '../common/json';
 import { canvasColor, PAGE, type Surroundings, sameSurroundings } from './appearance';
 import { changes, observe, observeRoot } from './changes';
 import { describe, type Facts, textFlags } from './describe';
 import { flatChildren, isElement, shadowOf } from './dom';
-import { Flag } from './flags';
 import { forgetLabels, generatedText } from './names';
 import { noteNewElement } from './probe';
 import { type Entry, entryOf, live, ordinalOf } from './registry';

@@ -1,19 +1,10 @@
 // Waits, with the tracker's help, for the work that an action started.
 
-import { type Adoption, eventNames, type Limits, type Order, type Report, type Span } from '../common/work';
+import type { Adoption, Limits, WaitOptions } from '../../generated/page-types';
+import { eventNames, type Order, type Report, type Span } from '../common/work';
 import { changes, onMutation, shadowRoots } from './changes';
 import { firstOf, nextFrame, nextTask, onEvent, runsCallbacks } from './waiting';
 import { hasUnsent } from './walk';
-
-export interface WaitOptions {
-  /** Report after this long at the latest. */
-  sliceMs: number;
-  /** Report this long after the page changed, so that the core sees what only passes by. */
-  glimpseMs: number;
-  /** The longest animation to wait for. */
-  animationMs: number;
-  adopt: Adoption;
-}
 
 const POLL_MS = 50;
 const COSMETIC = /color|shadow|outline|background|fill|stroke|decoration|filter/;

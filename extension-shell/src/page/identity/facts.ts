@@ -1,5 +1,6 @@
 // The facts about an element that its record does not hold.
 
+import type { Boxes, Spot } from '../../generated/page-types';
 import { represented } from '../collector/describe';
 import { descendants, flatChildren, isElement, isRendered, lineage } from '../collector/dom';
 import { authoredName, contentText, hintName } from '../collector/names';
@@ -10,15 +11,6 @@ const MAX_ICON = 48;
 const MOST_TRANSPARENT_TEXTS = 30;
 /** How far up a card, or a row of a list, may be from what it holds. */
 const [CARD_LEVELS, ROW_LEVELS] = [4, 8];
-
-/** An element, with enough to judge it by if the mirror lacks it, as it does a hidden file input. */
-export interface Spot {
-  id: number;
-  /** Itself, or the nearest ancestor that the mirror lists. */
-  place: number;
-  role: string;
-  name: string;
-}
 
 export const hasRecord = (element: Element) => !!knownEntry(element)?.sent;
 
@@ -72,14 +64,6 @@ export function transparentTexts(): Record<number, string[]> {
     if (texts.length) found[id] = texts;
   }
   return found;
-}
-
-/** What hidden neighbours, which the mirror lacks, tell of an element's ancestors. */
-export interface Boxes {
-  /** Those that are one of several of the same make, nearest first. */
-  cards: number[];
-  /** The one whose neighbour hides the same element, as rows do with buttons that show under the pointer. */
-  repeated?: number;
 }
 
 const neighboursOf = (box: Element) =>

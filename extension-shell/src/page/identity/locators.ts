@@ -1,14 +1,8 @@
 // Selectors that match one element alone.
 
+import type { Locators } from '../../generated/page-types';
 import { shadowRoots } from '../collector/changes';
 import { matchesOf } from '../collector/search';
-
-export interface Locators {
-  attribute?: string;
-  classChain?: string;
-  css?: string;
-  xpath?: string;
-}
 
 const ATTRIBUTES = ['data-testid', 'data-test', 'data-qa', 'data-cy', 'id', 'name', 'aria-label'];
 

@@ -1,31 +1,16 @@
 // What the recorder sends of an element that is being used. The core names it and finds its row from the records.
 
+import type { Sighting, Spot } from '../../generated/page-types';
 import { type Entry, idOf, knownEntry } from '../collector/registry';
 import { isControl, isField, roleOf } from '../collector/roles';
 import { encode, recall, walk } from '../collector/walk';
-import { type Boxes, boxesAround, iconOf, type Spot, spotOf, transparentTexts, withIcon } from './facts';
-import { type Locators, locatorsOf } from './locators';
+import { boxesAround, iconOf, spotOf, transparentTexts, withIcon } from './facts';
+import { locatorsOf } from './locators';
 
 const MOST_OWN_RECORDS = 200;
 
 /** Enough to name an element. */
-export interface Glimpse {
-  spot: Spot;
-  locators: Locators;
-  /** A patch that fills an empty mirror, as JSON. */
-  records: string;
-}
-
-/** Enough to know it again: its records are the whole document's, as any element may be its twin. */
-export interface Sighting extends Glimpse {
-  frame: string;
-  shadow: boolean;
-  icon: string;
-  /** The elements of its kind with the same icon, if it may have no name. */
-  sameIcon?: number[];
-  boxes: Boxes;
-  transparent: Record<number, string[]>;
-}
+export type Glimpse = Pick<Sighting, 'spot' | 'locators' | 'records'>;
 
 function* recordsUnder(entry: Entry | undefined): Generator<string> {
   if (!entry?.sent) return;

@@ -1,5 +1,6 @@
 // What replay asks of the page. It finds and judges its candidates in the mirror.
 
+import type { Examination, Sighting } from '../../generated/page-types';
 import { isVisible } from '../collector/aim';
 import { standInFor } from '../collector/describe';
 import { isRendered, matches } from '../collector/dom';
@@ -36,7 +37,11 @@ export function survey(selectors: string[], icon: string) {
 }
 
 /** More about the candidates that have the right name. Each gets a ref if it has none. */
-export function examine(ids: number[], wantsIcons: boolean, wantsRows: boolean) {
+export function examine(
+  ids: number[],
+  wantsIcons: boolean,
+  wantsRows: boolean,
+): [(Examination | null)[], Sighting['transparent']] {
   const each = ids.map(elementOf).map((element) =>
     element
       ? {

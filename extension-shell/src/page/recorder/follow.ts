@@ -1,8 +1,8 @@
 // Follows the work that a person's step starts, as the core does for an agent's.
 
+import type { Limits } from '../../generated/page-types';
 import { firstOf } from '../collector/waiting';
 import { ask, begin, end, touch, waitForWork } from '../collector/work';
-import type { Limits } from '../common/work';
 import { markRest } from './hover';
 import { binding, send } from './outbox';
 

@@ -30,7 +30,7 @@ function listen(): void {
       if (!isOnIndicator(event)) return listener(event as never);
       event.stopImmediatePropagation();
       if (type !== 'click') return;
-      send('stop');
+      send('stop', {});
       hideIndicator();
     };
     addEventListener(type, hear, options);
@@ -59,7 +59,7 @@ function listen(): void {
   // Going back is a step only if the page did not do it itself.
   const onNavigate = (event: Event) => {
     const { navigationType, userInitiated } = event as Event & { navigationType: string; userInitiated: boolean };
-    if (navigationType === 'traverse' && !userInitiated) send('traverse');
+    if (navigationType === 'traverse' && !userInitiated) send('traverse', {});
   };
   (window as { navigation?: EventTarget }).navigation?.addEventListener('navigate', onNavigate, options);
 }

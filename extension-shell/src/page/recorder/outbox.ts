@@ -1,5 +1,6 @@
 // Messages to the core. Each is kept until the core has stored it, as the worker may stop at any time.
 
+import type { RecorderMessage } from '../../generated/page-types';
 import { toJson } from '../common/json';
 
 const MOST_KEPT = 2000;
@@ -16,7 +17,9 @@ export const binding = () => (globalThis as { tabroostRecord?: (json: string) =>
 /** A name for a step that no other document gives. */
 export const newKey = () => `${token}:${++keys}`;
 
-export function send(kind: 'step' | 'work' | 'state' | 'traverse' | 'stop', facts: object = {}): void {
+type Kind = Exclude<keyof RecorderMessage, 'document' | 'number' | 'oldest' | 'at'>;
+
+export function send<Of extends Kind>(kind: Of, facts: NonNullable<RecorderMessage[Of]>): void {
   const number = ++last;
   const json = toJson({ document: token, number, at: Date.now(), [kind]: facts });
   unacknowledged.push({ number, json });

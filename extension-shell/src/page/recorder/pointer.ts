@@ -66,7 +66,8 @@ function click(event: MouseEvent, seen: Seen): void {
   const control = represented(seen.element);
   const role = roleOf(control);
   const group = /^(radio|option|menuitemradio)$/.test(role) ? groupOf(control) : {};
-  const more = { point: [event.clientX, event.clientY].map(Math.round), ...group };
+  const point: [number, number] = [Math.round(event.clientX), Math.round(event.clientY)];
+  const more = { point, ...group };
   logState('before-click', seen);
   logState('after-click', seen, 200);
   if (/^(checkbox|radio|switch)$/.test(role) && event.button === 0) {

@@ -1,11 +1,12 @@
 // Reports steps.
 
+import type { ReportedStep, Sighting } from '../../generated/page-types';
 import { lineage } from '../collector/dom';
 import { authoredName, hintName } from '../collector/names';
 import { isEditingHost } from '../collector/roles';
 import { isSecret } from '../collector/secrets';
 import { editorText } from '../collector/states';
-import { type Glimpse, glimpse, recordsNow, type Sighting, sight } from '../identity/sighting';
+import { type Glimpse, glimpse, recordsNow, sight } from '../identity/sighting';
 import { follow } from './follow';
 import { takeHovers } from './hover';
 import { newKey, send } from './outbox';
@@ -38,7 +39,7 @@ export const latest: { key: string; action: string; at: number; seen?: Seen } = 
 export function report(
   action: { action: string } & Record<string, unknown>,
   seen: Seen | undefined,
-  more: object = {},
+  more: Partial<ReportedStep> = {},
   key = newKey(),
 ): void {
   for (const target of seen?.hovers.splice(0) ?? [])

@@ -1,5 +1,6 @@
 // Says which element an event is about. What that element is called is for the core to say.
 
+import type { Spot } from '../../generated/page-types';
 import { listeners, standInFor } from '../collector/describe';
 import {
   closest,
@@ -14,7 +15,7 @@ import {
 } from '../collector/dom';
 import { authoredName, contentText, hintName } from '../collector/names';
 import { isControl, roleOf } from '../collector/roles';
-import { type Spot, spotOf } from '../identity/facts';
+import { spotOf } from '../identity/facts';
 
 const ownName = (element: Element) => authoredName(element, element.localName);
 

@@ -1,13 +1,7 @@
 // Notes on a page of search results. They take no clicks, and snapshots leave them out.
 
+import type { NotesPlan } from '../../generated/page-types';
 import { styled } from '../collector/overlay';
-
-interface Plan {
-  /** One for each result, or null. */
-  badges: (string | null)[];
-  header: string | null;
-  sidebar: string[] | null;
-}
 
 const KEY = 'tabroostResultNotes';
 const LOOK = 'background:#1f2937;color:#fff;font:13px/20px sans-serif;border-radius:6px;white-space:pre-line;';
@@ -33,7 +27,7 @@ export function clear(): number {
   return drawn.length;
 }
 
-export function draw({ badges, header, sidebar }: Plan): number {
+export function draw({ badges, header, sidebar }: NotesPlan): number {
   clear();
   const drawn: HTMLElement[] = Reflect.get(globalThis, KEY);
   const add = (place: string, text: string) => drawn[drawn.push(widget(place, text)) - 1] as HTMLElement;

@@ -1,8 +1,7 @@
 // Collects the facts from which the core tells frameworks. Runs in the page's own world.
 
+import type { Probes } from '../../generated/page-types';
 import { follow, nodes } from './probe';
-
-type Probes = Record<'global' | 'property' | 'dom' | 'class', string[]>;
 
 export function collect(probes: Probes) {
   const all = nodes();

@@ -1,5 +1,6 @@
 // A site's storage and service workers. The debugger's domains for them are closed to extensions.
 
+import type { StorageFunctions } from '../../generated/page-types';
 import { toJson } from '../common/json';
 import { plain } from '../common/plain';
 
@@ -126,7 +127,7 @@ const operations = {
     await Promise.all(chosen.map((registration) => registration.unregister()));
     return { stopped: chosen.length };
   },
-};
+} satisfies StorageFunctions;
 
 /** JSON: `{result}`, or a failure's `{error, message}`. */
 export async function operate(name: keyof typeof operations, args: unknown[]): Promise<string> {

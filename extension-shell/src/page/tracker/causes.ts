@@ -1,6 +1,7 @@
 // Says whether the code that is running now descends from the current action.
 
-import type { Adoption, Limits, Span } from '../common/work';
+import type { Adoption, Limits } from '../../generated/page-types';
+import type { Span } from '../common/work';
 import { attempt, currentEvent, epochNow, epochOffset, now } from './natives';
 
 /** Where a chain of work began. One of unknown origin may be adopted later. */

@@ -1,6 +1,7 @@
 // Runs in the page's own world and follows the work that an action starts. It leaves no global behind.
 
-import { eventNames, type Limits, type Order, type Report } from '../common/work';
+import type { Limits } from '../../generated/page-types';
+import { eventNames, type Order, type Report } from '../common/work';
 import {
   Action,
   adopt,

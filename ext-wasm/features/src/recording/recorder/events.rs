@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
 use tabroost_cdp::{Event, page};
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::{Tab, WORLD_NAME};
@@ -47,7 +46,7 @@ pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<&Strin
                 && tab.access_in(&document.frame).0.may_read()
             {
                 bind(document.session());
-                drop(document.call::<Value>("record", live.options()));
+                document.post(live.starter());
             }
         }
         Event::RuntimeConsoleApiCalled(_) | Event::RuntimeExceptionThrown(_) | Event::LogEntryAdded(_) => {

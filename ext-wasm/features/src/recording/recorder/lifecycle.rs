@@ -9,6 +9,7 @@ use tabroost_base::json::Fields;
 use tabroost_base::store::Write;
 use tabroost_cdp::{network, page, runtime};
 use tabroost_chrome::debugger::{Session, TabId};
+use tabroost_page::scripts::{ConcludeStep, ReadPageState, RecorderOptions, StartRecorder, StopRecorder};
 use tabroost_page::tab::{Tab, WORLD_NAME};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::Result;
@@ -188,8 +189,7 @@ impl ActiveRecording {
         // The person works in it, and may go on after the run.
         self.env.owned_tabs.forget(tab.id);
         tab.sessions().iter().for_each(bind);
-        let armed: Vec<_> =
-            tab.open_documents().iter().map(|document| document.call::<Value>("record", self.options())).collect();
+        let armed: Vec<_> = tab.open_documents().iter().map(|document| document.call(self.starter())).collect();
         self.env.ports.within(ANSWER_MS, tab.answer(async { Ok(join_all(armed).await) })).await;
         super::spare_route::open(tab);
         let url = tab.url();
@@ -197,9 +197,9 @@ impl ActiveRecording {
         effects::note_changes(self, tab, None).await;
     }
 
-    /// The arguments of the page's `record`.
-    pub(super) fn options(&self) -> Value {
-        json!([{ "logsState": self.run.borrow().head.logs_state }])
+    /// What starts the recorder in a document.
+    pub(super) fn starter(&self) -> StartRecorder {
+        StartRecorder { options: RecorderOptions { logs_state: self.run.borrow().head.logs_state } }
     }
 
     pub(super) fn show_badge(&self, tab: TabId, text: &str) {
@@ -260,7 +260,7 @@ impl ActiveRecording {
         self.changed.notify();
         ports.spawn(keep_storing(self.recorder.clone()));
         for tab in &tabs {
-            tab.open_documents().iter().for_each(|document| document.post("stopRecording"));
+            tab.open_documents().iter().for_each(|document| document.post(StopRecorder {}));
             tab.sessions().iter().for_each(|session| session.post(runtime::RemoveBinding { name: BINDING.to_owned() }));
             self.show_badge(tab.id, "");
             // The page has to hear of the stop before the debugger lets go.
@@ -274,8 +274,7 @@ impl ActiveRecording {
     /// Until the last step's navigation and requests have ended.
     async fn last_effects(&self, tabs: &[Rc<Tab>]) {
         for tab in tabs {
-            let concluded =
-                join_all(tab.open_documents().iter().map(|document| document.call::<Value>("concludeStep", json!([]))));
+            let concluded = join_all(tab.open_documents().iter().map(|document| document.call(ConcludeStep {})));
             drop(tab.answer_if_staying(async { Ok(concluded.await) }).await);
         }
         let is_loading = |tab: &Rc<Tab>| {
@@ -294,8 +293,7 @@ impl ActiveRecording {
     async fn read_final_state(&self, tab: &Tab) -> Result<()> {
         let top = tab.top_document().await?;
         let (state, cookies) =
-            join(tab.ask::<Value>(&top, "pageState", json!([])), tab.session.send(network::GetCookies::default()))
-                .await;
+            join(tab.ask(&top, ReadPageState {}), tab.session.send(network::GetCookies::default())).await;
         let (state, mut cookies) = (state?, cookies?.cookies);
         let mut secrets = self.secrets.borrow_mut();
         for cookie in &mut cookies {

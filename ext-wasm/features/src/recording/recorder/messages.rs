@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tabroost_act::settle::causes::Report;
 use tabroost_base::json::Fields;
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::page_messages;
+use tabroost_page::scripts::Report;
 use tabroost_page::tab::Tab;
 use tabroost_privacy::redact::REDACTED;
 
@@ -19,6 +20,7 @@ use crate::steps::identity::{Sighting, Spot};
 const UNREADABLE_STEP: &str = "A step could not be read, and is missing.";
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RecorderMessage", optional_fields))]
 struct Message {
     document: String,
     number: u32,
@@ -34,6 +36,7 @@ struct Message {
 /// A step as the page reports it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ReportedStep", optional_fields))]
 struct Reported {
     /// Absent if it is that of the step which this one replaces.
     target: Option<Sighting>,
@@ -47,17 +50,22 @@ struct Reported {
 /// A step with its elements worked out. Unlike the page's records, it is small enough to keep until it is stored.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "StepFacts", optional_fields))]
 struct Done {
     key: String,
     /// An `Action`, which may lack its target.
     action: Value,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     label: String,
     point: Option<[f64; 2]>,
     /// As `Hints`.
     hints: Option<Value>,
     /// Of a file input that a button stands in for.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     hidden: bool,
 }
+
+page_messages!(Message);
 
 impl Reported {
     fn resolve(self) -> serde_json::Result<Done> {
@@ -84,8 +92,10 @@ fn name_elements(state: &mut Value) {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "StepWork"))]
 struct Work {
     key: String,
+    #[cfg_attr(feature = "typescript", ts(type = "Partial<WorkReport> | null"))]
     report: Option<Report>,
     quiet: bool,
 }

@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use tabroost_base::sync::{Queue, Signal};
 use tabroost_call::context::{Env, KeepAlive};
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::scripts::Acknowledge;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::{Dialog, Tab};
 use tabroost_privacy::redact::REDACTED;
@@ -287,7 +288,7 @@ impl ActiveRecording {
     /// Stores what has changed, and only then lets the pages forget their messages.
     async fn flush(&self) -> Result<()> {
         let _alone = self.flushing.turn().await;
-        let (parts, heard) = (self.dirty.take(), json!([*self.heard.borrow()]));
+        let (parts, heard) = (self.dirty.take(), self.heard.borrow().clone());
         let mut stored = self.unstored.borrow().clone();
         self.run.borrow_mut().head.updated_at = self.now();
         self.run.borrow_mut().head.last_error = None;
@@ -308,7 +309,7 @@ impl ActiveRecording {
         }
         if parts.iter().any(|part| matches!(part, Part::Step(_) | Part::State(_))) {
             for document in self.tabs().iter().flat_map(|tab| tab.open_documents()) {
-                drop(document.call::<Value>("acknowledge", heard.clone()));
+                document.post(Acknowledge { stored: heard.clone() });
             }
         }
         Ok(())

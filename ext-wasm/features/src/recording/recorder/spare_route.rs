@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::scripts::UseSpareRoute;
 use tabroost_page::tab::Tab;
 
 use super::{Recorder, messages};
@@ -16,7 +17,7 @@ pub(super) fn open(tab: &Tab) {
     let (opened, documents) = (tab.browser.call("shell.spareRoute", json!([tab.id, name])), tab.open_documents());
     tab.ports.spawn(async move {
         if opened.await.is_ok() {
-            documents.iter().for_each(|document| drop(document.call::<()>("useSpareRoute", json!([name]))));
+            documents.iter().for_each(|document| document.post(UseSpareRoute { name: name.to_owned() }));
         }
     });
 }

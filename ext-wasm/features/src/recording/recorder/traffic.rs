@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use tabroost_act::settle::causes::{Causes, Report};
+use tabroost_act::settle::causes::Causes;
 use tabroost_cdp::Event;
 use tabroost_cdp::network::GetResponseBody;
 use tabroost_chrome::debugger::{Session, TabId};
 use tabroost_page::capture::network;
+use tabroost_page::scripts::Report;
 use tabroost_page::tab::Tab;
 
 use super::{ActiveRecording, events};

@@ -11,17 +11,20 @@ use super::{Candidate, Wanted};
 /// An element that the page points out, with enough to judge it by if the mirror lacks it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Spot {
     pub id: NodeId,
     /// Itself, or the nearest ancestor that the mirror lists.
     pub place: NodeId,
     pub role: String,
     pub name: String,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub is_hidden: bool,
 }
 
 /// What only the page can find.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Pointed {
     /// For each of the target's locators, the element that it matches alone.
     pub located: Vec<Option<Spot>>,

@@ -12,6 +12,7 @@ const MOST_RIVALS: usize = 200;
 /// `identity/sighting.ts` collects it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Sighting {
     spot: Spot,
     locators: Locators,

@@ -1,4 +1,12 @@
-/** Facts about an element. The core's `snapshot::Flags` has the same bits. */
+// @generated from the declarations that ext-wasm/page/src/scripts/mod.rs describes
+
+export const ContentFlag = {
+  block: 1 << 0,
+  preformatted: 1 << 1,
+  /** It matches the selector that was asked about. */
+  marked: 1 << 2,
+} as const;
+
 export const Flag = {
   block: 1 << 0,
   /** Inline, but a box of its own, so that its text is a separate word. */
@@ -30,7 +38,7 @@ export const Flag = {
   filled: 1 << 20,
   draggable: 1 << 21,
   scrollable: 1 << 22,
-  /** As `concealed`, for the element's own text alone. */
+  /** As `CONCEALED`, for the element's own text alone. */
   textConcealed: 1 << 23,
   /** A `<label>`, whether or not it has a control. */
   caption: 1 << 24,

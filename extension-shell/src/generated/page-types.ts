@@ -1,0 +1,600 @@
+// @generated from the declarations that ext-wasm/page/src/scripts/mod.rs describes
+
+type Awaitable<T> = T | Promise<T>;
+
+/**
+ * Work of unknown origin that the core has reason to count as the action's.
+ */
+export type Adoption = {
+/**
+ * When a script or response arrived that the action asked for unseen. What it runs starts without a known cause.
+ */
+arrivals: Array<number>,
+/**
+ * When the action last ran in other frames, which may then have posted a message here.
+ */
+messagesNear: Array<number>, };
+
+/**
+ * What the collector found at the element, or at a frame around it.
+ */
+export type Aim = { visible: boolean, enabled: boolean, editable: boolean, inert: boolean, motion: Motion, point?: [number, number], coveredBy?: string,
+/**
+ * What is at the point is a frame.
+ */
+hitsFrame: boolean,
+/**
+ * The address of the link at the point, and whether that opens in another tab.
+ */
+leadsTo?: string, opensTab: boolean, scrolled: boolean, viewport: [number, number],
+/**
+ * The element as a form field, if it is wanted for the keyboard.
+ */
+field: Field | null, };
+
+export type AimOptions = { id: number,
+/**
+ * Where to scroll the element if it cannot be hit where it is.
+ */
+align: ScrollLogicalPosition | null,
+/**
+ * Scroll first in any case: something in an outer frame was in the way.
+ */
+rescroll: boolean,
+/**
+ * For the keyboard, a field's own placeholder or icon is no obstacle.
+ */
+keyboard: boolean,
+/**
+ * Check the hit again as the press lands.
+ */
+guard: boolean, };
+
+/**
+ * What hidden neighbours, which the mirror lacks, tell of an element's ancestors. The page collects it.
+ */
+export type Boxes = {
+/**
+ * Those that are one of several of the same make, nearest first.
+ */
+cards: Array<number>,
+/**
+ * The one whose neighbour hides the same element.
+ */
+repeated?: number, };
+
+export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean, };
+
+export type Content = { url: string, title: string, nodes: unknown[][], cut: boolean, view: number[], };
+
+export type ContentOptions = {
+/**
+ * Only this element.
+ */
+root: number | null,
+/**
+ * Flag the elements that match this selector.
+ */
+mark: string | null, boxes: boolean, mostNodes: number, };
+
+/**
+ * What the collector says of its document with each read.
+ */
+export type DocumentFacts = {
+/**
+ * Names the document for as long as its collector lives.
+ */
+token: string, version: number, ordinals: number, url: string, title: string, readyState: string,
+/**
+ * The page asks agents to stay out.
+ */
+optOut: boolean, takesInput: boolean, probe: Wants, };
+
+/**
+ * An element, by the debugger's id for it.
+ */
+export type ElementHandle = Element;
+
+/**
+ * What the page adds to the mirror's facts about a candidate.
+ */
+export type Examination = { icon: string, boxes?: Boxes, visible: boolean, ordinal: number, };
+
+export type Extent = {
+/**
+ * By ARIA; -1 means that the page itself does not know.
+ */
+declaredRows: number | null, declaredItems: number | null, itemsHeight: number, roomHeight: number, };
+
+export type Extras = { value?: string, level?: number, url?: string,
+/**
+ * The kind of an input whose role does not tell it.
+ */
+type?: string, options?: Array<string>,
+/**
+ * The debugger's id of the frame that this element holds.
+ */
+frame?: string,
+/**
+ * The name of an element that has no line of its own.
+ */
+label?: string, };
+
+export type FetchOptions = RequestInit;
+
+export type Field = { kind: FieldKind, role: string, secret: boolean,
+/**
+ * Empty for a secret, of which only the length is known.
+ */
+value: string, length: number, disabled: boolean, checked: boolean, mixed: boolean, expanded: boolean, multiple: boolean, inputType: string, };
+
+export type FieldKind = "line" | "lines" | "picker" | "checkbox" | "radio" | "select" | "dropdown" | "file" | "other";
+
+/**
+ * An element as the collector reports it.
+ */
+export type Found = { id: number,
+/**
+ * Nearest first.
+ */
+ancestors: Array<number>, tag: string, visible: boolean, };
+
+/**
+ * JSON that a script gives as text.
+ */
+export type JsonText = string;
+
+/**
+ * What the guard saw of the input.
+ */
+export type Landing = { landed: boolean,
+/**
+ * The element that would have had the input.
+ */
+stoppedAt?: string | null,
+/**
+ * A button went down, and has not come up.
+ */
+isHeld?: boolean, };
+
+export type Limits = {
+/**
+ * The longest single timer.
+ */
+timerMs: number,
+/**
+ * The most waiting along one chain of timers, and along one that repeats itself.
+ */
+chainMs: number, repeatMs: number,
+/**
+ * How long a Worker or WebSocket has to answer.
+ */
+answerMs: number,
+/**
+ * Sockets here speak unasked, so their next message need not be the answer.
+ */
+chattySockets: boolean, };
+
+/**
+ * What the page says of a link.
+ */
+export type Link = { href: string, label: string,
+/**
+ * Its classes, its id and its icon's.
+ */
+names: string, download: boolean,
+/**
+ * Its markup says that it sends another method than GET, or asks for confirmation.
+ */
+acts: boolean,
+/**
+ * Its address holds a value that the page also sends with its forms.
+ */
+hasFormToken: boolean, isNofollow: boolean, isButton: boolean, place: LinkPlace,
+/**
+ * In a cell after the first of its row.
+ */
+isInTable: boolean,
+/**
+ * A larger one than an icon.
+ */
+hasPicture: boolean, };
+
+export type LinkPlace = "text" | "heading" | "menu" | "actions" | "group";
+
+/**
+ * Each matched the element alone when it was recorded. All but `xpath` are CSS.
+ */
+export type Locators = {
+/**
+ * By test id, id, name or aria-label.
+ */
+attribute?: string, classChain?: string,
+/**
+ * Any selector. The recorder's is a path.
+ */
+css?: string, xpath?: string, };
+
+export type Motion = "still" | "passing" | "endless";
+
+/**
+ * Nodes by the debugger's ids, each an argument of its own.
+ */
+export type NodeHandles = Node[];
+
+export type NotesPlan = {
+/**
+ * One for each result.
+ */
+badges: Array<string | null>, header: string | null, sidebar: Array<string> | null, };
+
+/**
+ * A last argument that is left out, where an `Option` would be null.
+ */
+export type OptionalText = string;
+
+/**
+ * A page's performance entries, in milliseconds since it began to load.
+ */
+export type PerformanceFacts = {
+/**
+ * The page had loaded before they were watched for.
+ */
+isLate: boolean,
+/**
+ * When each layout shift was, and its score.
+ */
+shifts: Array<[number, number]>,
+/**
+ * Each event's interaction, and how long it took.
+ */
+events: Array<[number, number]>, interactions?: number, hiddenAt?: number, lcp?: number, fcp?: number, fid?: number, timing: unknown, };
+
+export type PickOptions = { id: string, multiple: boolean, label: string | null, ms: number, };
+
+export type Placement = { inViewport: boolean, focused: boolean, occluded: boolean, };
+
+/**
+ * What only the page can find.
+ */
+export type Pointed = {
+/**
+ * For each of the target's locators, the element that it matches alone.
+ */
+located: Array<Spot | null>,
+/**
+ * Those with the target's icon, and file inputs.
+ */
+others: Array<Spot>, };
+
+/**
+ * The clues that only the page can answer.
+ */
+export type Probes = { class: Array<string>, dom: Array<string>, global: Array<string>, property: Array<string>, };
+
+export type Pulse = { changes: number, readyState: string, };
+
+export type Read = { facts: DocumentFacts, recalled: unknown, patch: unknown, };
+
+export type ReadOptions = {
+/**
+ * The version of the core's mirror. If it is not the collector's, the reply starts with all that was sent before.
+ */
+have: number, whole: boolean, rendering: string | null,
+/**
+ * The ordinals of the refs that end here.
+ */
+retire: Array<number>, begin: Limits | null, };
+
+export type RecorderMessage = { document: string, number: number, oldest: number, at: number, step?: ReportedStep, work?: StepWork, state?: unknown, traverse?: unknown, stop?: unknown, };
+
+export type RecorderOptions = { logsState: boolean, };
+
+export type Rect = { x: number, y: number, width: number, height: number, };
+
+/**
+ * A step as the page reports it.
+ */
+export type ReportedStep = {
+/**
+ * Absent if it is that of the step which this one replaces.
+ */
+target?: Sighting, to?: Sighting,
+/**
+ * The control whose name says more than the label that the page gives.
+ */
+labelledBy?: Spot, key: string,
+/**
+ * An `Action`, which may lack its target.
+ */
+action: unknown, label?: string, point?: [number, number],
+/**
+ * As `Hints`.
+ */
+hints?: unknown,
+/**
+ * Of a file input that a button stands in for.
+ */
+hidden?: boolean, };
+
+export type ScrollPosition = { y: number,
+/**
+ * How much further it can scroll.
+ */
+below: number, elements: number, isAnimating: boolean, };
+
+export type Scrolled = { moved: boolean, position: number, extent: number, };
+
+/**
+ * What `page/collector/secrets.ts` tells.
+ */
+export type SecretReport = { source: SecretSource, isPassword?: boolean, names: Array<string>, value: string,
+/**
+ * What the field held before this key.
+ */
+earlier?: string, };
+
+export type SecretSource = "filled" | "typing" | "typed" | "cookie" | "storage" | "shown";
+
+/**
+ * `identity/sighting.ts` collects it.
+ */
+export type Sighting = { spot: Spot, locators: Locators,
+/**
+ * A patch that fills an empty mirror, as JSON.
+ */
+records: string, frame: string, shadow: boolean, icon: string,
+/**
+ * The elements of its kind with the same icon. `None` if the page did not look.
+ */
+sameIcon?: Array<number>, boxes: Boxes, transparent: { [key in number]: Array<string> }, };
+
+/**
+ * What the page's collector found. The first four hold, by probe, a string value or an empty one for mere presence.
+ */
+export type Signals = { globals: { [key in string]: string }, properties: { [key in string]: string }, selectors: { [key in string]: string }, classes: { [key in string]: string }, generators: Array<string>,
+/**
+ * Addresses of scripts and style sheets.
+ */
+assets: Array<string>,
+/**
+ * Names only.
+ */
+cookies: Array<string>, };
+
+/**
+ * An element that the page points out, with enough to judge it by if the mirror lacks it.
+ */
+export type Spot = { id: number,
+/**
+ * Itself, or the nearest ancestor that the mirror lists.
+ */
+place: number, role: string, name: string, isHidden?: boolean, };
+
+export type StepWork = { key: string, report: Partial<WorkReport> | null, quiet: boolean, };
+
+export type Unpacked = { text: string, cut: boolean, };
+
+export type Uploads = { name: string, mimeType: string, base64: string }[];
+
+export type Viewport = {
+/**
+ * How far it is scrolled.
+ */
+x: number, y: number, width: number, height: number, density: number, };
+
+export type WaitOptions = {
+/**
+ * Report after this long at the latest.
+ */
+sliceMs: number,
+/**
+ * Report this long after the page changed, so that the core sees what only passes by.
+ */
+glimpseMs: number,
+/**
+ * The longest animation to wait for.
+ */
+animationMs: number, adopt: Adoption, };
+
+export type Wants = { hosts: boolean, listeners: boolean, };
+
+/**
+ * One document's account of an action's work. Times are in epoch milliseconds.
+ */
+export type WorkReport = {
+/**
+ * Work that is being waited for, and work that is past the limits.
+ */
+pending: Array<string>, unfollowed: Array<string>,
+/**
+ * The URL and start time of each request that the action made.
+ */
+requests: Array<[string, number]>,
+/**
+ * The same for those that the page made meanwhile of its own accord.
+ */
+backgroundRequests: Array<[string, number]>,
+/**
+ * From when to when the action's code ran, and other code.
+ */
+caused: Array<[number, number]>, background: Array<[number, number]>, activeAt: number,
+/**
+ * How long until the last of the unfollowed timers that are due within a few seconds.
+ */
+lastTimerIn?: number, };
+
+export interface CollectorFunctions {
+  /** Takes the number of the last message that was stored, by document. */
+  acknowledge: (stored: { [key in string]: number }) => Awaitable<void>;
+  /** Null if the element is gone. */
+  aim: (options: AimOptions) => Awaitable<Aim | null>;
+  aimThrough: (id: number, fractions: [number, number]) => Awaitable<Pick<Aim, 'point' | 'coveredBy' | 'viewport' | 'motion'> | null>;
+  allLinks: () => Awaitable<Array<Link>>;
+  atOrdinal: (ordinal: number) => Awaitable<Found | null>;
+  atPoint: (x: number, y: number) => Awaitable<Found | null>;
+  attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
+  chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
+  commit: (id: number) => Awaitable<void>;
+  concludeStep: () => Awaitable<void>;
+  countRows: (id: number) => Awaitable<number | null>;
+  describeElement: (id: number) => Awaitable<Found | null>;
+  /** Takes each control's id and ref. */
+  drawLabels: (controls: Array<[number, number]>) => Awaitable<Array<number>>;
+  end: () => Awaitable<void>;
+  endPicking: (id?: OptionalText) => Awaitable<boolean>;
+  eraseLabels: () => Awaitable<void>;
+  examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
+  focus: (id: number, select: boolean) => Awaitable<boolean>;
+  /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
+  focusIfPlain: (id: number) => Awaitable<Field | null>;
+  focused: () => Awaitable<Found | null>;
+  forgetAnswers: () => Awaitable<void>;
+  hasRoomBelow: (rowId: number) => Awaitable<boolean>;
+  inView: () => Awaitable<Array<number>>;
+  insertSecret: (id: number, text: string) => Awaitable<boolean>;
+  inspectField: (id: number) => Awaitable<Field | null>;
+  keepFocus: () => Awaitable<void>;
+  /** Ends the guard, and says what it saw. */
+  landing: () => Awaitable<Landing | null>;
+  learn: (...nodes: NodeHandles) => Awaitable<void>;
+  learnFrame: (owner: ElementHandle, frameId: string) => Awaitable<void>;
+  linkedData: () => Awaitable<Array<string>>;
+  locatorsFor: (id: number) => Awaitable<Locators | null>;
+  mayHideRows: (rowId: number, rootId: number) => Awaitable<boolean>;
+  narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
+  nextFrame: () => Awaitable<void>;
+  optionsOf: (id: number, anywhere: boolean) => Awaitable<Array<Choice> | null>;
+  optsOut: () => Awaitable<boolean>;
+  origin: () => Awaitable<string>;
+  pageState: () => Awaitable<unknown>;
+  passwords: () => Awaitable<Array<string>>;
+  pick: (id: number, value: string) => Awaitable<boolean>;
+  pickElements: (options: PickOptions) => Awaitable<unknown>;
+  /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
+  placeInFrame: (id: number, fractions: [[number, number], [number, number]]) => Awaitable<[number, number][]>;
+  /** Counts mutations from now on, with no need for a read. */
+  pulse: () => Awaitable<Pulse>;
+  /** Null if the selector is malformed. */
+  query: (selector: string) => Awaitable<Array<Found> | null>;
+  read: (options: ReadOptions) => Awaitable<Read>;
+  /** Null if `mark` is no selector. */
+  readContent: (options: ContentOptions) => Awaitable<Content | null>;
+  readyState: () => Awaitable<string>;
+  record: (options: RecorderOptions) => Awaitable<void>;
+  /** Has Chrome compute the styles and boxes that are due. */
+  render: () => Awaitable<void>;
+  retellSecrets: () => Awaitable<void>;
+  reveal: (id: number) => Awaitable<Rect | null>;
+  scrollBy: (id: number | null, dx: number, dy: number) => Awaitable<Scrolled | null>;
+  scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
+  scrolledAround: (id: number) => Awaitable<number>;
+  selectorsOf: (ids: Array<number>) => Awaitable<Array<string | null>>;
+  shownText: () => Awaitable<string>;
+  shownValueOf: (id: number) => Awaitable<string | null>;
+  signal: (name: string) => Awaitable<void>;
+  stopRecording: () => Awaitable<void>;
+  survey: (selectors: Array<string>, icon: string) => Awaitable<Pointed>;
+  takesInput: () => Awaitable<boolean>;
+  tellSecrets: () => Awaitable<void>;
+  /** Marks what the page does next as the action's, where no input event will. */
+  touch: () => Awaitable<unknown>;
+  unveil: () => Awaitable<void>;
+  useSpareRoute: (name: string) => Awaitable<void>;
+  veil: (secrets: Array<string>, isForPrint: boolean) => Awaitable<void>;
+  viewport: () => Awaitable<Viewport>;
+  vitals: () => Awaitable<PerformanceFacts>;
+  waitAndRead: (options: WaitOptions, have: number, mostElements: number) => Awaitable<[WorkReport, Read | null]>;
+  /** Until the document mutates. Styles change without that, so `ms` is also how often the core looks again. */
+  waitForChange: (ms: number) => Awaitable<void>;
+  waitForWork: (options: WaitOptions) => Awaitable<Partial<WorkReport>>;
+  workSoFar: () => Awaitable<Partial<WorkReport>>;
+}
+
+export interface AuditFunctions {
+  accessibility: () => Awaitable<JsonText>;
+  bothVersions: (source: string) => Awaitable<JsonText>;
+  meta: () => Awaitable<JsonText>;
+  seo: () => Awaitable<JsonText>;
+}
+
+export interface AxeFunctions {
+  isLoaded: () => Awaitable<boolean>;
+  run: (scope: number | null, tags: Array<string>) => Awaitable<JsonText>;
+}
+
+export interface DomFunctions {
+  overview: () => Awaitable<unknown>;
+  snapshot: (maxDepth: number) => Awaitable<JsonText>;
+}
+
+export interface HandoverFunctions {
+  ask: (reason: string, ms: number) => Awaitable<boolean>;
+  withdraw: () => Awaitable<void>;
+}
+
+export interface IdleFunctions {
+  waitForQuiet: (quietMs: number, limitMs: number) => Awaitable<boolean>;
+}
+
+export interface InspectFunctions {
+  computedStyle: (id: number, wanted: Array<string>) => Awaitable<unknown>;
+  fonts: (selectors: Array<string>, texts: { [key in string]: string }) => Awaitable<unknown>;
+  isSecure: () => Awaitable<boolean>;
+  mayLocate: () => Awaitable<string>;
+  mobile: (nothing: null, texts: { [key in string]: string }) => Awaitable<unknown>;
+}
+
+export interface LooksFunctions {
+  canvasShare: () => Awaitable<number>;
+  /** A list is given as its own id and those of its first and last item. */
+  extents: (lists: Array<[number, number, number]>) => Awaitable<Array<Extent | null>>;
+  likeSiblings: (ids: Array<number>) => Awaitable<Array<number>>;
+  /** Null for an element that has gone. */
+  placements: (ids: Array<number>) => Awaitable<Array<Placement | null>>;
+}
+
+export interface SectionsFunctions {
+  position: () => Awaitable<ScrollPosition>;
+  scrollTo: (top: number) => Awaitable<void>;
+}
+
+export interface SerpFunctions {
+  addresses: () => Awaitable<Array<string>>;
+  clear: () => Awaitable<number>;
+  draw: (plan: NotesPlan) => Awaitable<number>;
+}
+
+export interface TransferFunctions {
+  knock: () => Awaitable<void>;
+  load: (url: string, headers: Array<[string, string]>) => Awaitable<unknown>;
+  replay: (url: string, init: FetchOptions) => Awaitable<unknown>;
+  unpack: (base64: string, most: number) => Awaitable<Unpacked>;
+}
+
+export interface AnalyticsFunctions {
+  state: () => Awaitable<unknown>;
+}
+
+export interface HooksFunctions {
+  exists: (target: string) => Awaitable<boolean>;
+}
+
+export interface NamespacesFunctions {
+  inspect: (namespace: string, method: string) => Awaitable<unknown>;
+}
+
+export interface SignalsFunctions {
+  collect: (probes: Probes) => Awaitable<Signals>;
+}
+
+export interface StorageFunctions {
+  clearDatabase: (database: string, store: string | null) => Awaitable<unknown>;
+  clearItems: (kind: string) => Awaitable<unknown>;
+  getItems: (kind: string, key: string | null) => Awaitable<unknown>;
+  listDatabases: () => Awaitable<unknown>;
+  listWorkers: () => Awaitable<unknown>;
+  readRecords: (name: string, store: string, index: string | null, skip: number, limit: number) => Awaitable<unknown>;
+  setItem: (kind: string, key: string, value: string) => Awaitable<unknown>;
+  unregisterWorkers: (id: string | null) => Awaitable<unknown>;
+}
