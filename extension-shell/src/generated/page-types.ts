@@ -50,6 +50,12 @@ keyboard: boolean,
  */
 guard: boolean, };
 
+export type AxeRun = { version: string,
+/**
+ * The ids of rules.
+ */
+passed: Array<string>, undecided: Array<string>, violations: Array<Violation>, };
+
 /**
  * What hidden neighbours, which the mirror lacks, tell of an element's ancestors. The page collects it.
  */
@@ -89,6 +95,12 @@ token: string, version: number, ordinals: number, url: string, title: string, re
  * The page asks agents to stay out.
  */
 optOut: boolean, takesInput: boolean, probe: Wants, };
+
+export type Dom = { snapshot: unknown,
+/**
+ * Of the whole page, however deep the snapshot is.
+ */
+figures: unknown, };
 
 /**
  * An element, by the debugger's id for it.
@@ -139,10 +151,12 @@ export type Found = { id: number,
  */
 ancestors: Array<number>, tag: string, visible: boolean, };
 
+export type Heading = { level: number, text: string, };
+
 /**
  * JSON that a script gives as text.
  */
-export type JsonText = string;
+export type JsonText<T> = string & { parsed?: T };
 
 /**
  * What the guard saw of the input.
@@ -215,6 +229,16 @@ attribute?: string, classChain?: string,
  */
 css?: string, xpath?: string, };
 
+export type MetaFacts = { nav: unknown, url: string, title: string,
+/**
+ * Each tag's name in lower case, and its content.
+ */
+metas: Array<[string, string]>, canonical: string | null,
+/**
+ * Null for a block that is too large.
+ */
+jsonLd: Array<string | null>, headingCount: number, headings: Array<Heading>, };
+
 export type Motion = "still" | "passing" | "endless";
 
 /**
@@ -251,6 +275,12 @@ shifts: Array<[number, number]>,
 events: Array<[number, number]>, interactions?: number, hiddenAt?: number, lcp?: number, fcp?: number, fid?: number, timing: unknown, };
 
 export type PickOptions = { id: string, multiple: boolean, label: string | null, ms: number, };
+
+export type PickStatus = "picked" | "cancelled" | "timeout";
+
+export type Picked = { found: Found, locators: unknown, text: string, tag: string, };
+
+export type Picking = { status: PickStatus, picks: Array<Picked>, };
 
 export type Placement = { inViewport: boolean, focused: boolean, occluded: boolean, };
 
@@ -336,6 +366,24 @@ earlier?: string, };
 
 export type SecretSource = "filled" | "typing" | "typed" | "cookie" | "storage" | "shown";
 
+export type SeoFacts = { linkCount: number, links: Array<SeoLink>, imageCount: number, images: Array<SeoImage>, hreflangTags: unknown, microdataCount: number, rdfaCount: number, wordCount: number, textLength: number, htmlLength: number, doctype: string | null, lang: string | null, charset: string, hasFavicon: boolean, url: string, title: string,
+/**
+ * Each tag's name in lower case, and its content.
+ */
+metas: Array<[string, string]>, canonical: string | null,
+/**
+ * Null for a block that is too large.
+ */
+jsonLd: Array<string | null>, headingCount: number, headings: Array<Heading>, };
+
+export type SeoImage = { src: string | null, alt: string | null, isLazy: boolean, hasDimensions: boolean, };
+
+export type SeoLink = { href?: string | null,
+/**
+ * The start of its `href` attribute.
+ */
+written?: string | null, text: string, rel: string, };
+
 /**
  * `identity/sighting.ts` collects it.
  */
@@ -377,11 +425,37 @@ export type Unpacked = { text: string, cut: boolean, };
 
 export type Uploads = { name: string, mimeType: string, base64: string }[];
 
+export type VersionFacts = { linkCount: number, textLength: number, html: string,
+/**
+ * Of all the HTML.
+ */
+size: number, url: string, title: string,
+/**
+ * Each tag's name in lower case, and its content.
+ */
+metas: Array<[string, string]>, canonical: string | null,
+/**
+ * Null for a block that is too large.
+ */
+jsonLd: Array<string | null>, headingCount: number, headings: Array<Heading>, };
+
 export type Viewport = {
 /**
  * How far it is scrolled.
  */
 x: number, y: number, width: number, height: number, density: number, };
+
+export type Violation = { rule_id: string, impact?: string | null, description: string, help_url: string, element_count: number,
+/**
+ * The first few.
+ */
+elements: Array<Violator>, };
+
+export type Violator = { ordinal?: number | null, selector: string, html_snippet: string, fix?: string | null,
+/**
+ * Worked out here, from the ordinal.
+ */
+ref?: string | null, };
 
 export type WaitOptions = {
 /**
@@ -470,7 +544,7 @@ export interface CollectorFunctions {
   pageState: () => Awaitable<unknown>;
   passwords: () => Awaitable<Array<string>>;
   pick: (id: number, value: string) => Awaitable<boolean>;
-  pickElements: (options: PickOptions) => Awaitable<unknown>;
+  pickElements: (options: PickOptions) => Awaitable<Picking>;
   /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
   placeInFrame: (id: number, fractions: [[number, number], [number, number]]) => Awaitable<[number, number][]>;
   /** Counts mutations from now on, with no need for a read. */
@@ -512,20 +586,22 @@ export interface CollectorFunctions {
 }
 
 export interface AuditFunctions {
-  accessibility: () => Awaitable<JsonText>;
-  bothVersions: (source: string) => Awaitable<JsonText>;
-  meta: () => Awaitable<JsonText>;
-  seo: () => Awaitable<JsonText>;
+  accessibility: () => Awaitable<JsonText<unknown>>;
+  /** Of `source`, and of the live document. */
+  bothVersions: (source: string) => Awaitable<JsonText<[VersionFacts, VersionFacts]>>;
+  meta: () => Awaitable<JsonText<MetaFacts>>;
+  seo: () => Awaitable<JsonText<SeoFacts>>;
 }
 
 export interface AxeFunctions {
   isLoaded: () => Awaitable<boolean>;
-  run: (scope: number | null, tags: Array<string>) => Awaitable<JsonText>;
+  /** Null if the element is gone. */
+  run: (scope: number | null, tags: Array<string>) => Awaitable<JsonText<AxeRun | null>>;
 }
 
 export interface DomFunctions {
   overview: () => Awaitable<unknown>;
-  snapshot: (maxDepth: number) => Awaitable<JsonText>;
+  snapshot: (maxDepth: number) => Awaitable<JsonText<Dom>>;
 }
 
 export interface HandoverFunctions {

@@ -1,8 +1,10 @@
 use tabroost_act::locate;
 use tabroost_base::text::{iso, shorten};
 use tabroost_cdp::{network, runtime};
+use tabroost_features::page_audit::accessibility::{AxeRun, IsAxeLoaded, RunAxe};
+use tabroost_features::page_audit::facts::{BothVersions, ReadSeo};
 use tabroost_features::page_audit::{accessibility, rendering, seo, serp};
-use tabroost_page::scripts::{BothVersions, ClearNotes, FetchOptions, IsAxeLoaded, Refetch, RunAxe, SeoFacts};
+use tabroost_page::scripts::{ClearNotes, FetchOptions, Refetch};
 use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::{Document, ReadOptions, parse_ref};
 use tabroost_protocol::commands::audits::{
@@ -23,9 +25,9 @@ impl Handle for SeoAudit {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         // Reading finds the closed shadow roots.
         let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
-        let mut facts = cx.tab.ask(top, SeoFacts {}).await?.0;
-        facts["headers"] = json!(cx.tab.load_of(top, |request| request.response_headers()));
-        let mut result = seo::audit(&facts, self.sections.as_deref());
+        let facts = cx.tab.ask(top, ReadSeo {}).await?.0;
+        let headers = cx.tab.load_of(top, |request| request.response_headers());
+        let mut result = seo::audit(&facts, headers.as_ref(), self.sections.as_deref());
         result["auditedAt"] = iso(cx.now()).into();
         Ok(Output::json(result))
     }
@@ -62,8 +64,8 @@ impl Handle for CompareRawRendered {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let top = &cx.tab.read(ReadOptions::default()).await?.documents[0];
         let (html, source) = served_html(cx, top).await?;
-        let both = cx.tab.ask(top, BothVersions { source: html }).await?.0;
-        let mut result = rendering::compare(&both[0], &both[1]);
+        let (raw, rendered) = cx.tab.ask(top, BothVersions { source: html }).await?.0;
+        let mut result = rendering::compare(&raw, &rendered);
         result["rawSource"] = source.into();
         let mut summary = result.clone();
         for version in ["raw", "rendered"] {
@@ -74,7 +76,7 @@ impl Handle for CompareRawRendered {
 }
 
 /// Runs axe-core in one document, and gives its elements their refs.
-async fn run_axe(cx: &TabCx, document: &Document, scope: Option<NodeId>, tags: &[&str]) -> Result<Value> {
+async fn run_axe(cx: &TabCx, document: &Document, scope: Option<NodeId>, tags: &[&str]) -> Result<AxeRun> {
     if !cx.tab.ask(document, IsAxeLoaded {}).await? {
         let source = cx.ports().chrome.file("axe-core/axe.min.js").await.map_err(Problem::internal)?;
         let unique_context_id = Some(document.context.unique_id.clone());
@@ -82,19 +84,10 @@ async fn run_axe(cx: &TabCx, document: &Document, scope: Option<NodeId>, tags: &
         cx.tab.send(document.session(), call).await?;
     }
     let tags = tags.iter().map(|tag| (*tag).to_owned()).collect();
-    let mut run = cx.tab.ask(document, RunAxe { scope, tags }).await?.0;
-    if run.is_null() {
-        return Err(Problem::new(Code::StaleRef, "The element has just left the page. Take a snapshot."));
-    }
-    let violations = run["violations"].as_array_mut().into_iter().flatten();
-    for element in
-        violations.filter_map(|one| one["elements"].as_array_mut()).flatten().filter_map(Value::as_object_mut)
-    {
-        let ordinal = element.shift_remove("ordinal").and_then(|ordinal| ordinal.as_u64());
-        element.insert(
-            "ref".to_owned(),
-            ordinal.map(|ordinal| format!("e{}", cx.tab.reference_to(document, ordinal as u32))).into(),
-        );
+    let gone = || Problem::new(Code::StaleRef, "The element has just left the page. Take a snapshot.");
+    let mut run = cx.tab.ask(document, RunAxe { scope, tags }).await?.0.ok_or_else(gone)?;
+    for element in run.violations.iter_mut().flat_map(|one| &mut one.elements) {
+        element.r#ref = element.ordinal.map(|ordinal| format!("e{}", cx.tab.reference_to(document, ordinal)));
     }
     Ok(run)
 }
@@ -112,12 +105,12 @@ impl Handle for AuditAccessibility {
                 None => target.locator.selector = Some(scope),
             }
             let element = locate::locate(cx, &target).await?;
-            runs.push(run_axe(cx, &element.document, Some(element.id), &tags).await?);
+            runs.push(run_axe(cx, &element.document, Some(element.id), tags).await?);
         } else {
-            runs.push(run_axe(cx, &page.documents[0], None, &tags).await?);
+            runs.push(run_axe(cx, &page.documents[0], None, tags).await?);
             for frame in &page.documents[1..] {
                 let patience = FRAME_MS.min((cx.deadline - cx.now()) / 2.0);
-                match cx.ports().within(patience, run_axe(cx, frame, None, &tags)).await {
+                match cx.ports().within(patience, run_axe(cx, frame, None, tags)).await {
                     Some(Ok(run)) => runs.push(run),
                     _ => {
                         gaps[shorten(&frame.facts.borrow().url, 200)] =

@@ -8,7 +8,8 @@ use tabroost_features::evidence::ledger::Ledger;
 use tabroost_features::evidence::page::capture_page;
 use tabroost_features::evidence::{Evidence, Gap, Part, READS, compare};
 use tabroost_features::page_audit::UNSEEN_LOAD;
-use tabroost_page::scripts::{AccessibilityFacts, MetaFacts, MobileFacts};
+use tabroost_features::page_audit::facts::{ReadAccessibility, ReadMeta};
+use tabroost_page::scripts::MobileFacts;
 use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_protocol::commands::capture::CapturePage;
 use tabroost_protocol::commands::evidence::{ComparePages, ExtractPage};
@@ -62,7 +63,7 @@ async fn accessibility(cx: &TabCx, top: &Document) -> Result<Part> {
     // Reading also finds the closed shadow roots.
     let (page, mut nodes) = (cx.tab.read(ReadOptions::default()).await?, 0);
     page.root.walk(&mut |_, _| nodes += 1);
-    let mut summary = cx.tab.ask(top, AccessibilityFacts {}).await?.0;
+    let mut summary = cx.tab.ask(top, ReadAccessibility {}).await?.0;
     summary["nodeCount"] = nodes.into();
     Ok((summary, Vec::new()))
 }
@@ -95,7 +96,7 @@ async fn gather(cx: &TabCx, until: f64, traced: bool) -> Result<Evidence> {
     }
     let meta = async {
         cx.tab.answer(cx.tab.refresh(&top, ReadOptions::default())).await?;
-        Ok(evidence::meta(&cx.tab.ask(&top, MetaFacts {}).await?.0))
+        Ok(evidence::meta(cx.tab.ask(&top, ReadMeta {}).await?.0))
     };
     let reads = [
         capture(cx, &top).boxed_local(),

@@ -1,12 +1,12 @@
 use tabroost_act::inspector::Domain;
-use tabroost_act::locate::{Element, Found};
+use tabroost_act::locate::Element;
 use tabroost_act::{inspector, locate};
 use tabroost_base::sync::Finally;
 use tabroost_cdp::{Method, dom, overlay};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_features::devtools;
-use tabroost_features::devtools::picked;
-use tabroost_page::scripts::{EndPicking, OptionalText, PickElements, PickOptions};
+use tabroost_features::devtools::picker::{EndPicking, PickElements, PickOptions, PickStatus, Picked};
+use tabroost_page::scripts::OptionalText;
 use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::visual::{
     CancelPicker, HighlightElement, PickElement, ShowLayoutShifts, ShowPaintRects,
@@ -71,14 +71,14 @@ impl Handle for ShowPaintRects {
 }
 
 /// A picked element's ref and selectors. Each locator was checked in the page to match it alone.
-fn bundle(element: &Element, pick: &Value) -> Value {
-    let (mut rails, text) = (pick["locators"].clone(), pick.text("text"));
+fn bundle(element: &Element, pick: &Picked) -> Value {
+    let (mut rails, text) = (pick.locators.clone(), pick.text.as_str());
     let best = ["attribute", "xpath", "classChain", "css"].into_iter().find(|rail| rails[rail].is_string());
     let selector = best.map(
         |rail| json!({ "type": if rail == "xpath" { "xpath" } else { "css" }, "value": rails[rail], "rail": rail }),
     );
     if !text.is_empty() {
-        let role = element.item.as_ref().map_or(pick.text("tag"), |item| &item.role);
+        let role = element.item.as_ref().map_or(&pick.tag, |item| &item.role);
         (rails["textContent"], rails["rolePlusText"]) = (text.into(), format!("{role}[{text}]").into());
     }
     let reference = element.item.as_ref().and_then(|item| item.reference).map(|number| format!("e{number}"));
@@ -108,14 +108,13 @@ impl Handle for PickElement {
                     false => problem,
                 }
             })?;
-        if outcome["status"] != "picked" {
-            return Ok(Output::json(picked(&outcome, &["status"])));
+        if outcome.status != PickStatus::Picked {
+            return Ok(Output::json(json!({ "status": outcome.status })));
         }
         cx.tab.read(ReadOptions::default()).await?;
         let mut bundles = Vec::new();
-        for pick in outcome.list("picks") {
-            let found: Found = serde_json::from_value(pick["found"].clone()).map_err(Problem::internal)?;
-            bundles.push(bundle(&Element::new(&document, &found), pick));
+        for pick in &outcome.picks {
+            bundles.push(bundle(&Element::new(&document, &pick.found), pick));
         }
         let mut result = match bundles.as_mut_slice() {
             [only] if !self.multiple => only.take(),

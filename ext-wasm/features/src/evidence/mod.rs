@@ -6,12 +6,11 @@ pub mod page;
 pub mod report;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use tabroost_base::json::Fields;
+use serde_json::{Map, Value, json};
 use tabroost_protocol::commands::evidence::{AddFinding, Confidence};
 use tabroost_protocol::{Problem, Result};
 
-use crate::page_audit::structured_data;
+use crate::page_audit::facts::MetaFacts;
 
 /// Each read's field, the dimensions that rest on it, and whether its failure lowers confidence.
 pub const READS: [(&str, &[&str], bool); 7] = [
@@ -75,20 +74,18 @@ impl Evidence {
 }
 
 /// The `meta` read, from the facts of `page/audit`.
-pub fn meta(facts: &Value) -> Part {
-    let mut meta = json!({});
-    for pair in facts.list("metas") {
-        if let Some(name) = pair[0].as_str().filter(|name| meta.get(name).is_none()) {
-            meta[name] = pair[1].clone();
-        }
+pub fn meta(MetaFacts { head, nav }: MetaFacts) -> Part {
+    let mut meta = Map::new();
+    for (name, content) in &head.metas {
+        meta.entry(name).or_insert_with(|| content.as_str().into());
     }
-    let (blocks, faults) = structured_data(facts);
-    meta["_title"] = facts["title"].clone();
-    meta["_canonical"] = facts["canonical"].clone();
+    let (mut meta, (blocks, faults)) = (Value::from(meta), head.structured_data());
+    meta["_title"] = head.title.into();
+    meta["_canonical"] = head.canonical.into();
     meta["_structuredData"] = blocks.into();
-    meta["_headings"] = facts.list("headings").iter().take(30).cloned().collect();
-    meta["_headingCount"] = facts["headingCount"].clone();
-    meta["_nav"] = facts["nav"].clone();
+    meta["_headings"] = json!(head.headings[..head.headings.len().min(30)]);
+    meta["_headingCount"] = head.heading_count.into();
+    meta["_nav"] = nav;
     (meta, faults.into_iter().map(|fault| Gap::absent("data-structure", fault, false)).collect())
 }
 

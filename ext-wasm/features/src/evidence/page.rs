@@ -22,8 +22,8 @@ const LISTED: usize = 10;
 pub async fn read_dom(cx: &TabCx, document: &Document, max_depth: u32) -> Result<(Value, Value)> {
     // Reading finds the closed shadow roots.
     cx.tab.answer(cx.tab.refresh(document, ReadOptions::default())).await?;
-    let mut read = cx.tab.ask(document, DomSnapshot { max_depth }).await?.0;
-    Ok((read["snapshot"].take(), read["figures"].take()))
+    let read = cx.tab.ask(document, DomSnapshot { max_depth }).await?.0;
+    Ok((read.snapshot, read.figures))
 }
 
 /// `logs_read` is told how many messages there are, and says how many to pass over. Those before `since` are left out too.

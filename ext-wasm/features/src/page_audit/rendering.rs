@@ -3,20 +3,20 @@
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 
-use super::{meta_tag, structured_data};
+use super::facts::VersionFacts;
 
-fn version(facts: &Value) -> Value {
+fn version(facts: &VersionFacts) -> Value {
+    let head = &facts.head;
     let elements = json!({
-        "title": facts["title"], "metaDescription": meta_tag(facts, "description"), "canonical": facts["canonical"],
-        "headings": facts.list("headings").iter().take(100).cloned().collect::<Value>(),
-        "headingCount": facts["headingCount"], "linkCount": facts["linkCount"], "structuredData": structured_data(facts).0,
-        "contentLength": facts["size"], "textLength": facts["textLength"],
+        "title": head.title, "metaDescription": head.meta_tag("description"), "canonical": head.canonical,
+        "headings": head.headings[..head.headings.len().min(100)],
+        "headingCount": head.heading_count, "linkCount": facts.link_count, "structuredData": head.structured_data().0,
+        "contentLength": facts.size, "textLength": facts.text_length,
     });
-    json!({ "size": facts["size"], "seoElements": elements, "html": facts["html"] })
+    json!({ "size": facts.size, "seoElements": elements, "html": facts.html })
 }
 
-/// Both are facts of `page/audit`.
-pub fn compare(raw_facts: &Value, rendered_facts: &Value) -> Value {
+pub fn compare(raw_facts: &VersionFacts, rendered_facts: &VersionFacts) -> Value {
     let (raw, rendered) = (version(raw_facts), version(rendered_facts));
     let both = |key: &str| [&raw, &rendered].map(|one| one["seoElements"][key].clone());
     let apart = |key: &str| (raw["seoElements"].number(key) - rendered["seoElements"].number(key)).abs();
@@ -45,11 +45,11 @@ pub fn compare(raw_facts: &Value, rendered_facts: &Value) -> Value {
         .collect();
     let risk = differences.first().map_or("none", |worst| worst.text("impact"));
     let mut result = json!({
-        "url": rendered_facts["url"], "riskLevel": risk, "jsDependent": !differences.is_empty(), "differences": differences,
+        "url": rendered_facts.head.url, "riskLevel": risk, "jsDependent": !differences.is_empty(), "differences": differences,
     });
     for (name, one, facts) in [("raw", raw, raw_facts), ("rendered", rendered, rendered_facts)] {
         result[name] = one;
-        structured_data(facts).1.first().inspect(|fault| result["gaps"][name] = fault.as_str().into());
+        facts.head.structured_data().1.first().inspect(|fault| result["gaps"][name] = fault.as_str().into());
     }
     result
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabroost_protocol::host_request::LocalFile;
 
-use super::{ElementHandle, NodeHandles, OptionalText};
+use super::{ElementHandle, NodeHandles};
 use crate::page_functions;
 use crate::snapshot::NodeId;
 
@@ -55,8 +55,6 @@ page_functions! {
     /// Takes each control's id and ref.
     "drawLabels" => pub DrawLabels { controls: Vec<(NodeId, u32)> } -> Vec<u32>;
     "eraseLabels" => pub EraseLabels {} -> ();
-    "pickElements" => pub PickElements { options: PickOptions } -> Value;
-    "endPicking" => pub EndPicking { id: OptionalText } -> bool;
 }
 
 // Secrets.
@@ -166,16 +164,6 @@ pub struct Scrolled {
     pub moved: bool,
     pub position: f64,
     pub extent: f64,
-}
-
-#[derive(Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct PickOptions {
-    pub id: String,
-    pub multiple: bool,
-    pub label: Option<String>,
-    pub ms: f64,
 }
 
 #[derive(Clone, Serialize)]

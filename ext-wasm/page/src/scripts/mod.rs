@@ -103,10 +103,10 @@ impl Argument for OptionalText {
 }
 
 /// JSON that a script gives as text.
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string"))]
-pub struct JsonText(pub Value);
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "string & { parsed?: T }", bound = "T: ts_rs::TS"))]
+pub struct JsonText<T>(pub T);
 
-impl<'de> Deserialize<'de> for JsonText {
+impl<'de, T: DeserializeOwned> Deserialize<'de> for JsonText<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         serde_json::from_str(&String::deserialize(from)?).map(Self).map_err(Error::custom)
     }

@@ -15,22 +15,8 @@ page_functions! {
 }
 
 page_functions! {
-    Isolated("audit");
-    "meta" => pub MetaFacts {} -> JsonText;
-    "seo" => pub SeoFacts {} -> JsonText;
-    "accessibility" => pub AccessibilityFacts {} -> JsonText;
-    "bothVersions" => pub BothVersions { source: String } -> JsonText;
-}
-
-page_functions! {
-    Isolated("axe");
-    "isLoaded" => pub IsAxeLoaded {} -> bool;
-    "run" => pub RunAxe { scope: Option<NodeId>, tags: Vec<String> } -> JsonText;
-}
-
-page_functions! {
     Isolated("dom");
-    "snapshot" => pub DomSnapshot { max_depth: u32 } -> JsonText;
+    "snapshot" => pub DomSnapshot { max_depth: u32 } -> JsonText<Dom>;
     "overview" => pub DomOverview {} -> Value;
 }
 
@@ -143,4 +129,13 @@ pub struct FetchOptions(pub Value);
 pub struct Unpacked {
     pub text: String,
     pub cut: bool,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Dom {
+    pub snapshot: Value,
+    /// Of the whole page, however deep the snapshot is.
+    pub figures: Value,
 }

@@ -1,6 +1,5 @@
 //! Writes the declarations of every linked crate as TypeScript.
 
-use std::any::TypeId;
 use std::collections::BTreeMap;
 
 pub use inventory::submit;
@@ -18,7 +17,7 @@ inventory::collect!(Declaration);
 
 pub struct Declared {
     config: Config,
-    types: BTreeMap<String, (TypeId, String)>,
+    types: BTreeMap<String, String>,
     functions: BTreeMap<Script, BTreeMap<&'static str, String>>,
     flags: BTreeMap<&'static str, String>,
 }
@@ -45,8 +44,8 @@ impl TypeVisitor for Declared {
             return;
         };
         let text = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
-        match self.types.insert(name.clone(), (TypeId::of::<T>(), text)) {
-            Some((other, _)) => assert!(other == TypeId::of::<T>(), "Two types are called {name}. Use ts(rename)."),
+        match self.types.insert(name.clone(), text.clone()) {
+            Some(other) => assert!(other == text, "Two types are called {name}. Use ts(rename)."),
             None => T::visit_dependencies(self),
         }
     }
@@ -88,7 +87,7 @@ pub fn files() -> [(&'static str, String); 3] {
     inventory::iter::<Declaration>().for_each(|declaration| declaration.0(&mut all));
 
     let mut types = format!("{HEADER}\ntype Awaitable<T> = T | Promise<T>;\n");
-    types.extend(all.types.into_values().map(|(_, text)| text));
+    types.extend(all.types.into_values());
     let mut checks =
         format!("{HEADER}// Only for tsc, which fails here if a script's exports differ from their declarations.\n");
     checks += "\nimport type * as declared from './page-types';\n\n";

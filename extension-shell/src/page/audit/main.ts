@@ -1,5 +1,6 @@
 // The facts behind a page's evidence and its SEO audit.
 
+import type { JsonText, MetaFacts, SeoFacts, VersionFacts } from '../../generated/page-types';
 import { toJson } from '../common/json';
 import { htmlOf } from '../dom/main';
 import { elementsIn, isShown, labelOf, matching, textOf } from './elements';
@@ -28,7 +29,8 @@ function head(page: Document, all: Element[]) {
     title: page.title.slice(0, 2000),
     metas: [...page.querySelectorAll('meta[content]')].slice(0, 300).flatMap((tag) => {
       const names = new Set(['name', 'property', 'http-equiv'].map((key) => attribute(tag, key)?.toLowerCase()));
-      return [...names].filter(Boolean).map((name) => [name, attribute(tag, 'content')?.trim().slice(0, 2000)]);
+      const content = attribute(tag, 'content')?.trim().slice(0, 2000) ?? '';
+      return [...names].flatMap((name): [string, string][] => (name ? [[name, content]] : []));
     }),
     canonical: address(page.querySelector('link[rel~=canonical i][href]')),
     jsonLd: scripts.map(({ textContent }) => {
@@ -41,13 +43,13 @@ function head(page: Document, all: Element[]) {
   };
 }
 
-export function meta(): string {
+export function meta(): JsonText<MetaFacts> {
   const all = elementsIn(document);
   const links = matching(all, ':is(nav,[role=navigation]) a[href]').slice(0, 50);
   return toJson({ ...head(document, all), nav: links.map((link) => ({ text: labelOf(link), href: address(link) })) });
 }
 
-export function seo(): string {
+export function seo(): JsonText<SeoFacts> {
   const all = elementsIn(document);
   const [links, images] = [matching(all, 'a[href]'), matching(all, 'img')];
   const text = document.body ? textOf(document.body, true) : '';
@@ -102,7 +104,7 @@ function parse(source: string): Document | Promise<Document> {
 }
 
 /** Of the live document and of `source`, which is parsed without running or loading anything. */
-export async function bothVersions(source: string): Promise<string> {
+export async function bothVersions(source: string): Promise<JsonText<[VersionFacts, VersionFacts]>> {
   const read = (page: Document, html: string) => {
     const all = elementsIn(page);
     return {

@@ -1,6 +1,7 @@
 // Runs axe-core, which the core has loaded into this world as a file of its own.
 
 import type Axe from 'axe-core';
+import type { AxeRun, JsonText } from '../../generated/page-types';
 import { toJson } from '../common/json';
 
 declare const axe: typeof Axe;
@@ -16,7 +17,7 @@ const PAGE_RULES = ['document-title', 'html-has-lang', 'bypass', 'meta-viewport'
 /** An element with the id `axe` makes a global of that name too. */
 export const isLoaded = () => typeof axe === 'object' && typeof axe.run === 'function';
 
-async function check(scope: number | null, tags: string[]): Promise<string> {
+async function check(scope: number | null, tags: string[]): Promise<JsonText<AxeRun | null>> {
   const rules = window === top ? {} : Object.fromEntries(PAGE_RULES.map((id) => [id, { enabled: false }]));
   const context = typeof scope === 'number' ? tabroost.element(scope) : document;
   if (!context) return 'null';
@@ -45,7 +46,7 @@ async function check(scope: number | null, tags: string[]): Promise<string> {
 }
 
 /** axe-core refuses a run while another is under way. */
-export function run(scope: number | null, tags: string[]): Promise<string> {
+export function run(scope: number | null, tags: string[]): Promise<JsonText<AxeRun | null>> {
   const next = () => check(scope, tags);
   const turn = Promise.resolve(Reflect.get(axe, 'turn')).then(next, next);
   Reflect.set(axe, 'turn', turn);

@@ -1,6 +1,6 @@
 // Lets a person point at elements. The page gets none of that input.
 
-import type { PickOptions } from '../../generated/page-types';
+import type { Picked, Picking, PickOptions, PickStatus } from '../../generated/page-types';
 import { locatorsOf } from '../identity/locators';
 import { openLayer, placed, styled } from './overlay';
 import { elementOf } from './registry';
@@ -11,7 +11,7 @@ const BANNER =
   'position:absolute;left:50%;top:12px;translate:-50%;padding:8px 16px;border-radius:20px;background:#202124;color:#fff;' +
   'font:600 13px system-ui,sans-serif;pointer-events:none';
 
-let current: { id: string; end(status: string): void } | undefined;
+let current: { id: string; end(status: PickStatus): void } | undefined;
 
 /** Ends the picking with this id, or any. Returns whether there was one. */
 export function endPicking(id?: string): boolean {
@@ -20,10 +20,10 @@ export function endPicking(id?: string): boolean {
   return !!ended;
 }
 
-export function pickElements({ id, multiple, label, ms }: PickOptions): Promise<object> {
+export function pickElements({ id, multiple, label, ms }: PickOptions): Promise<Picking> {
   endPicking();
   const [host, inside] = openLayer('position:fixed;inset:0;cursor:crosshair;');
-  const picks = new Map<Element, object>();
+  const picks = new Map<Element, Picked>();
   const help = multiple ? 'Enter finishes, Escape cancels' : 'Escape cancels';
   const banner = styled(BANNER, `tabroost: ${label || `Click ${multiple ? 'elements' : 'an element'}`}  ·  ${help}`);
   const box = (element: Element, color: string) =>
@@ -43,7 +43,7 @@ export function pickElements({ id, multiple, label, ms }: PickOptions): Promise<
 
   return new Promise((resolve) => {
     const listening = new AbortController();
-    const end = (status: string) => {
+    const end = (status: PickStatus) => {
       clearTimeout(timer);
       listening.abort();
       host.remove();
@@ -63,7 +63,7 @@ export function pickElements({ id, multiple, label, ms }: PickOptions): Promise<
     };
     const choose = (event: MouseEvent) => {
       const { found, element } = under(event);
-      if (!element) return;
+      if (!found || !element) return;
       const text = (element.textContent ?? '').replace(/\s+/g, ' ').trim().slice(0, 80);
       if (!picks.delete(element))
         picks.set(element, { found, locators: locatorsOf(element), text, tag: element.localName });

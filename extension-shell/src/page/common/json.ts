@@ -1,5 +1,7 @@
+import type { JsonText } from '../../generated/page-types';
+
 /** JSON that Rust can parse: half a surrogate pair becomes U+FFFD. */
-export function toJson(value: unknown): string {
+export function toJson<T>(value: T): JsonText<T> {
   return wellFormed(JSON.stringify(value) ?? 'null');
 }
 

@@ -1,5 +1,6 @@
 // The DOM as a simplified tree and as HTML, without passwords. Runs beside the collector.
 
+import type { Dom, JsonText } from '../../generated/page-types';
 import type { Collector } from '../collector/main';
 import { toJson } from '../common/json';
 
@@ -33,7 +34,7 @@ function attributesOf(element: Element): Tree['attrs'] {
   return Object.fromEntries(names.map((name) => [name, element.getAttribute(name)?.slice(0, 500) ?? '']));
 }
 
-export function snapshot(maxDepth: number): string {
+export function snapshot(maxDepth: number): JsonText<Dom> {
   const figures = { nodeCount: 0, elementCount: 0, textLength: 0, depth: 0, forms: 0, links: 0, images: 0, inputs: 0 };
   const counted = { forms: 'form', links: 'a[href]', images: 'img', inputs: 'input,select,textarea' };
   const iframes: { src: string; content?: string }[] = [];
