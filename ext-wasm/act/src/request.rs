@@ -1,4 +1,4 @@
-//! Requests that we make in a page's name.
+//! HTTP requests that we send with a site's cookies, as its page would.
 
 use serde_json::json;
 use tabroost_base::text::shorten;

@@ -1,4 +1,4 @@
-//! Waiting, on one thread.
+//! Queues, signals and drop guards for tasks on one thread.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;

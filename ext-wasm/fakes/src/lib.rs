@@ -7,7 +7,6 @@ mod browser;
 mod clock;
 mod page;
 mod rig;
-mod tab;
 mod worker;
 
 pub use page::{Click, Page};

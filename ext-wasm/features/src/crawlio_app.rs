@@ -1,4 +1,4 @@
-//! A script's calls of the Crawlio app: what is tried again, and what the script gets.
+//! Sends a script's requests to the Crawlio app, with retries.
 
 use futures::future::join_all;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Which sites a stored thing tells of. A client whose site rules close one of them is not shown it.
+//! Which sites a routine or a recording involves. It is hidden from a client whose site rules block one of them.
 
 use std::collections::BTreeSet;
 

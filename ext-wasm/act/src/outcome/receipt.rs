@@ -1,4 +1,4 @@
-//! What is kept of a write, and how it is told.
+//! A write's record, and the receipt that its caller gets.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

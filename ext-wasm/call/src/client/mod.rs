@@ -1,4 +1,4 @@
-//! Who is calling.
+//! A client: an agent or a program, with its current tab.
 
 mod connection;
 

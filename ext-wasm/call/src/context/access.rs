@@ -1,4 +1,4 @@
-//! The site rules as a call meets them: before it opens an address, enters a tab or lists the tabs.
+//! Checks the site rules before a call opens an address, enters a tab or lists the tabs.
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;

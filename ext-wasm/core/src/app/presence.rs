@@ -1,4 +1,4 @@
-//! Who is here, who has left, and tidying up after them.
+//! Notices which clients have left, and releases their tabs and data.
 
 use std::rc::Rc;
 

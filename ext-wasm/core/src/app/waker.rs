@@ -1,4 +1,4 @@
-//! Sees to it that something will wake the worker if Chrome stops it: the offscreen page, and an alarm while there is none.
+//! Makes sure that something wakes the worker if Chrome stops it: the offscreen page, or an alarm while there is none.
 
 use std::rc::Rc;
 

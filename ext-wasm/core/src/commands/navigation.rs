@@ -30,7 +30,7 @@ impl Handle for Navigate {
     }
 }
 
-async fn navigating(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Budget) -> Result<Output> {
+async fn go_in_history(cx: &TabCx, step: isize, name: &str, acting: Acting, budget: Budget) -> Result<Output> {
     let history = cx.tab.session.send(page::GetNavigationHistory).await?;
     let place = (history.current_index.max(0) as usize).checked_add_signed(step);
     // The blank page on which we open a tab is no part of its history.
@@ -65,7 +65,7 @@ impl Handle for GoBack {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        navigating(cx, -1, "go_back", self.acting, self.budget).await
+        go_in_history(cx, -1, "go_back", self.acting, self.budget).await
     }
 }
 
@@ -73,7 +73,7 @@ impl Handle for GoForward {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        navigating(cx, 1, "go_forward", self.acting, self.budget).await
+        go_in_history(cx, 1, "go_forward", self.acting, self.budget).await
     }
 }
 

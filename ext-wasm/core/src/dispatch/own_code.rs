@@ -1,4 +1,4 @@
-//! A caller's own code can reload the page too.
+//! Keeps a caller's own JavaScript or CDP call from resubmitting a form by reloading the page.
 
 use tabroost_base::output::Output;
 use tabroost_base::sync::Boxed;

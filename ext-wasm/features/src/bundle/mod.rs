@@ -1,4 +1,4 @@
-//! A run as files.
+//! Exports a recording as a folder of files.
 
 pub mod files;
 pub mod openapi;

@@ -32,7 +32,7 @@ fn address(url: &str) -> String {
 }
 
 /// A run of backticks that `code` cannot end.
-fn site_rules(code: &str, least: usize) -> String {
+fn fence(code: &str, least: usize) -> String {
     "`".repeat(code.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
 }
 
@@ -102,7 +102,7 @@ impl<'a> Writer<'a> {
             }
             "code" | "kbd" | "samp" if marks && node.has(BLOCK) && node.has(PREFORMATTED) => self.code(node),
             "code" | "kbd" | "samp" if marks && !node.text().is_empty() => {
-                let (code, ticks) = (node.text(), site_rules(&node.text(), 1));
+                let (code, ticks) = (node.text(), fence(&node.text(), 1));
                 let gap = if ticks.len() > 1 { " " } else { "" };
                 self.line += &format!("{ticks}{gap}{code}{gap}{ticks}");
             }
@@ -166,7 +166,7 @@ impl<'a> Writer<'a> {
         }
         let classes = node.subtree().take(3).chain(node.parent()).flat_map(|it| it.get("class").split_whitespace());
         let mut languages = classes.filter_map(|class| class.strip_prefix("language-").or(class.strip_prefix("lang-")));
-        let ticks = site_rules(code, 3);
+        let ticks = fence(code, 3);
         self.block(format!("{ticks}{}\n{code}\n{ticks}", languages.next().unwrap_or_default()));
     }
 

@@ -1,4 +1,4 @@
-//! What a caller's own commands and markup may do.
+//! Limits what a caller's raw CDP commands and injected markup may do.
 
 use regex_lite::Regex;
 use serde_json::Value;

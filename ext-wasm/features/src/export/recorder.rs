@@ -102,13 +102,13 @@ fn key(kind: &str, key: &str) -> Value {
 
 fn translate(step: &Step, dialogs: &[Step]) -> Option<Vec<Value>> {
     let imitation = |imitation: Value| with(imitation, ORIGINAL, &step.action);
-    let navigating = |distance: i32| imitation(script(include_str!("scripts/history.js"), &[literal(distance)]));
+    let go_in_history = |distance: i32| imitation(script(include_str!("scripts/history.js"), &[literal(distance)]));
     let mut held: Vec<&str> = Vec::new();
     let mut main = match &step.action {
         Action::Navigate { url } => return Some(vec![json!({ "type": "navigate", "url": url })]),
-        Action::Back {} => navigating(-1),
-        Action::Forward {} => navigating(1),
-        Action::Reload {} => navigating(0),
+        Action::Back {} => go_in_history(-1),
+        Action::Forward {} => go_in_history(1),
+        Action::Reload {} => go_in_history(0),
         Action::Click { target, button, modifiers } => {
             held.extend(modifiers.iter().map(String::as_str));
             match button.as_deref() {

@@ -1,4 +1,4 @@
-//! The facts that a page gives away, and the ways in which a rule asks about them.
+//! The signals that a page gives of its framework, and the tests that a rule can make of them.
 
 use std::collections::BTreeMap;
 

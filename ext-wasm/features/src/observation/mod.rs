@@ -1,4 +1,5 @@
-//! A page by its meaning, made from the same outline as a snapshot. What does not fit is cached, to be read by its address.
+//! `observe_page`: a page's controls and records as data, made from the same outline as a snapshot. What does not fit
+//! in the reply is cached, to be read by its address.
 
 pub mod collections;
 pub mod controls;

@@ -1,4 +1,4 @@
-//! The overlay on Google's results, and what happens there by itself.
+//! The overlay on Google's results, and the settings that show it automatically.
 
 use std::collections::BTreeMap;
 

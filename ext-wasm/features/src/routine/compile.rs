@@ -1,4 +1,4 @@
-//! Makes a routine of a demonstration.
+//! Turns a recording into a routine.
 
 use tabroost_act::condition::phrases::route;
 use tabroost_base::text::snake_case;

@@ -1,4 +1,4 @@
-//! The steps of a run or of a RecordingSession, less those that were only the way to the next.
+//! The recorded steps that a routine is made from, without those that only led to the next.
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! Turns what a demonstration showed into what holds for other values too.
+//! Turns the texts and addresses of a recording into patterns that also fit other values.
 
 use tabroost_act::condition::phrases::route;
 use tabroost_base::text::words;

@@ -1,4 +1,4 @@
-//! Answers what a script asks for.
+//! Runs the commands and helpers that a script calls.
 
 use std::cell::RefCell;
 

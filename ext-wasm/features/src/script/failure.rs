@@ -1,4 +1,4 @@
-//! Words a script's failure: the cause, its place in the code, and what had happened by then.
+//! Explains a script's failure: the cause, its place in the code, and what had happened by then.
 
 use serde::Deserialize;
 use serde_json::json;

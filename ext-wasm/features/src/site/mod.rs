@@ -1,4 +1,4 @@
-//! What a site tells crawlers: robots.txt and sitemaps.
+//! robots.txt and sitemaps.
 
 pub mod fetch;
 pub mod robots;

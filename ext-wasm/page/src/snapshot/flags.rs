@@ -1,3 +1,5 @@
+//! The yes-or-no facts that the collector reports of an element.
+
 use serde::Deserialize;
 
 use crate::page_flags;

@@ -1,4 +1,4 @@
-//! How a request proved who sent it. The values are gone, but their names and schemes tell.
+//! Finds the authentication scheme of a recorded request, from its header names.
 
 use serde_json::{Map, Value, json};
 use tabroost_base::text::snake_case;

@@ -1,4 +1,4 @@
-//! The steps that no page sees: typed addresses, Back, dialogs and new tabs.
+//! Records the steps that a page cannot report: typed addresses, Back, dialogs and new tabs.
 
 use std::rc::Rc;
 

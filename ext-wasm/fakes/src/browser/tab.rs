@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
+use super::Browser;
 use crate::page::{Click, Page};
 
 const FRAME: &str = "top";
@@ -158,7 +158,10 @@ impl Tab {
             "read" => self.read(),
             "waitForWork" => self.wait_for_work(&args[0]).await,
             "waitAndRead" => json!([self.wait_for_work(&args[0]).await, self.read()]),
-            "waitForChange" => self.browser.clock.sleep(args[0].as_f64().unwrap_or_default()).await.into(),
+            "waitForChange" => {
+                self.browser.clock.sleep(args[0].as_f64().unwrap_or_default()).await;
+                Value::Null
+            }
             "aim" => {
                 let id = &args[0]["id"];
                 json!({ "visible": true, "enabled": true, "point": [id, id], "viewport": [1000, 1000] })
@@ -169,7 +172,10 @@ impl Tab {
             }
             "landing" => json!({ "landed": true }),
             "optsOut" => false.into(),
-            "end" => self.document.borrow_mut().requests.clear().into(),
+            "end" => {
+                self.document.borrow_mut().requests.clear();
+                Value::Null
+            }
             "render" | "touch" => Value::Null,
             _ => panic!("the fake collector has no function `{name}`"),
         }

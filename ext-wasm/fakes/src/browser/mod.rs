@@ -1,5 +1,7 @@
 //! Chrome's extension APIs, and the sites that its tabs can reach. All of this outlives the service worker.
 
+mod tab;
+
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -7,9 +9,9 @@ use std::rc::Rc;
 use serde_json::{Map, Value, json};
 use tabroost_core::app::{App, events};
 
+use self::tab::Tab;
 use crate::clock::Clock;
 use crate::page::Page;
-use crate::tab::Tab;
 
 pub struct Browser {
     pub clock: Clock,
