@@ -12,7 +12,7 @@ use tabroost_protocol::Result;
 
 use crate::login_wall;
 
-pub const DEFAULT_CHARS: usize = 10_000;
+pub(crate) const DEFAULT_CHARS: usize = 10_000;
 /// What a budget of zero stands for. It keeps a reply well under what Chrome lets an extension send.
 const MAX_CHARS: usize = 20_000_000;
 

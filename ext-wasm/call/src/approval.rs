@@ -62,7 +62,7 @@ impl Approvals {
     }
 
     /// A monitor or a crawl may go where any client may, as a client set it up.
-    pub fn approved_for(&self, client: &str) -> Vec<String> {
+    pub(crate) fn approved_for(&self, client: &str) -> Vec<String> {
         let is_own = |it: &&Question| it.allowed == Some(true) && (it.client == client || client == BACKGROUND);
         self.questions.borrow().iter().filter(is_own).map(|question| question.origin.clone()).collect()
     }

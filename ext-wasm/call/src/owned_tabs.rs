@@ -108,7 +108,7 @@ impl OwnedTabs {
     }
 
     /// A client that uses an abandoned tab takes it over.
-    pub fn used_by(&self, tab: TabId, client: &str) {
+    pub(crate) fn used_by(&self, tab: TabId, client: &str) {
         if self.tabs.borrow().get(&tab).is_some_and(|entry| entry.abandoned_at.is_some()) {
             self.edit_one(tab, |entry| (entry.owner, entry.abandoned_at) = (client.to_owned(), None));
         }

@@ -84,7 +84,7 @@ impl StoredRules {
     }
 
     /// `is_live` if the policy is a connected client's.
-    pub fn rules_for(&self, policy: &Policy, is_live: bool) -> Vec<SiteRules> {
+    pub(crate) fn rules_for(&self, policy: &Policy, is_live: bool) -> Vec<SiteRules> {
         let stored = self.stored.borrow();
         let file = if policy.source.file.is_empty() { &stored.home_file } else { &policy.source.file };
         let latest = stored.files.iter().find(|(other, _)| other == file && !is_live).map(|(_, rules)| rules);

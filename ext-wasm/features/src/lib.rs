@@ -5,7 +5,7 @@ pub mod backup;
 pub mod bundle;
 pub mod content;
 pub mod crawl;
-pub mod crawlio_app;
+mod crawlio_app;
 pub mod devtools;
 pub mod evidence;
 pub mod export;

@@ -9,7 +9,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use crate::acrawl::Flow;
 
-pub const PREFIX: &str = "script/";
+pub(crate) const PREFIX: &str = "script/";
 pub const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
 

@@ -21,7 +21,7 @@ pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
     opened.chain(routine.steps.iter().filter_map(|step| step.expect.host.clone())).collect()
 }
 
-pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
+pub(crate) fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
     sites.iter().try_for_each(|site| {
         // An `allow` entry may have a port, which a bare host cannot be held to.
         let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };

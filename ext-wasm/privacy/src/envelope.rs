@@ -24,7 +24,7 @@ pub fn mark(text: &str, nonce: u32) -> String {
 }
 
 /// Some clients give a `<system-reminder>` block the authority of their own.
-pub fn without_reminders(text: &str) -> Cow<'_, str> {
+pub(crate) fn without_reminders(text: &str) -> Cow<'_, str> {
     const NAME: &str = "system-reminder";
     let find = |text: &str, opening: &str| {
         let is_tag =

@@ -83,7 +83,7 @@ impl Known {
         self.values.len() < MOST && self.add_beyond_limit(value)
     }
 
-    pub fn add_beyond_limit(&mut self, value: &str) -> bool {
+    pub(crate) fn add_beyond_limit(&mut self, value: &str) -> bool {
         let is_wanted = value.len() >= SHORTEST && !REDACTED.contains(value) && !self.has(value);
         let Some(first) = value.chars().next().filter(|_| is_wanted) else { return false };
         let at = self.values.partition_point(|(letter, other)| (*letter, value.len()) < (first, other.len()));

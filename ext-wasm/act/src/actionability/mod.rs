@@ -142,7 +142,7 @@ impl<'a> ElementWait<'a> {
     }
 
     /// The element if the pointer can reach it now, without scrolling.
-    pub async fn ready_in_place(&mut self) -> Result<Option<ReadyElement>> {
+    pub(crate) async fn ready_in_place(&mut self) -> Result<Option<ReadyElement>> {
         let element = self.element().await?;
         self.aim(&element, Needs::Hover, false, None)
             .await

@@ -89,7 +89,10 @@ pub fn occurrences(pattern: &Pattern, lines: &[String]) -> usize {
 }
 
 /// As if any element of these lines might be the one.
-pub fn occurrences_anywhere((Pattern::Equals(text) | Pattern::Contains(text)): &Pattern, lines: &[String]) -> usize {
+pub(crate) fn occurrences_anywhere(
+    (Pattern::Equals(text) | Pattern::Contains(text)): &Pattern,
+    lines: &[String],
+) -> usize {
     occurrences(&Pattern::Contains(text.clone()), lines)
 }
 

@@ -91,7 +91,12 @@ async fn insert(action: &Action<'_>, session: &Session, text: &str) -> Result<bo
 }
 
 /// Types into the focused field: key by key with `held`, or else all at once.
-pub async fn type_text(action: &Action<'_>, session: &Session, text: &str, held: Option<Modifiers>) -> Result<()> {
+pub(crate) async fn type_text(
+    action: &Action<'_>,
+    session: &Session,
+    text: &str,
+    held: Option<Modifiers>,
+) -> Result<()> {
     let Some(held) = held else { return insert(action, session, text).await.map(drop) };
     let keyed_from = text.char_indices().rev().nth(MAX_KEYED - 1).map_or(0, |(at, _)| at);
     // Enter would send a chat message and Tab leave the field, and half of an emoji sequence is another emoji.

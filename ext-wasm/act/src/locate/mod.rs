@@ -50,7 +50,7 @@ pub fn by_selector(selector: String) -> Target {
 }
 
 /// Spells out the shorthands that a selector may hold: `[ref=e3]`, `text=Label` and `css >> text=Label`.
-pub fn normalise(target: &Target) -> Result<Target> {
+pub(crate) fn normalise(target: &Target) -> Result<Target> {
     let mut target = target.clone();
     if target.is_empty() {
         return Err(Problem::invalid(

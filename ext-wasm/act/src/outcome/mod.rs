@@ -48,7 +48,7 @@ impl Operations {
         self.recent.borrow().iter().rfind(|record| test(&record.borrow())).cloned()
     }
 
-    pub fn latest_in(&self, tab: tabroost_chrome::debugger::TabId) -> Option<SharedRecord> {
+    pub(crate) fn latest_in(&self, tab: tabroost_chrome::debugger::TabId) -> Option<SharedRecord> {
         self.recent(|record| record.tab == Some(tab))
     }
 
@@ -103,7 +103,7 @@ impl Operations {
     }
 
     /// For a write that did nothing, and so may be tried again.
-    pub fn free_key(&self, record: &mut Record) {
+    pub(crate) fn free_key(&self, record: &mut Record) {
         if let Some(key) = record.key.take() {
             drop(self.ports.store.write(vec![Write::Delete(format!("{STORED}{key}"))]));
         }

@@ -67,11 +67,11 @@ impl Record {
         self.expect.is_some() || self.conditions().iter().any(Option::is_some)
     }
 
-    pub fn watches_requests(&self) -> bool {
+    pub(crate) fn watches_requests(&self) -> bool {
         self.conditions().into_iter().flatten().any(Condition::watches_requests)
     }
 
-    pub fn without_page_data(&self) -> Self {
+    pub(crate) fn without_page_data(&self) -> Self {
         let Self { version, id, key, command, at, execution, .. } = self.clone();
         let verification = self.verification.as_ref().map(|it| Verification { status: it.status, detail: None });
         let outcome = self.outcome.as_ref().map(|it| BusinessOutcome { status: it.status, detail: None });

@@ -151,7 +151,7 @@ async fn read_bodies(tab: &Tab, record: &SharedRecord) {
 }
 
 /// Until the requests that the write caused have been answered, and what the conditions ask of them has been read.
-pub async fn await_answers(tab: &Tab, record: &SharedRecord) {
+pub(crate) async fn await_answers(tab: &Tab, record: &SharedRecord) {
     let is_over =
         || tab.state().ended.is_some() || record.borrow().requests.iter().all(|sent| !sent.is_caused || sent.has_ended);
     tab.ports.within(FOLLOWED_MS, tab.changed.until(|| is_over().then_some(()))).await;

@@ -123,7 +123,7 @@ fn matching<'a>(requests: &[&mut Request], told: impl Iterator<Item = &'a (Strin
 }
 
 /// Whether some socket has lately been speaking unasked.
-pub fn has_chatty_socket(capture: &Capture, now: f64) -> bool {
+pub(crate) fn has_chatty_socket(capture: &Capture, now: f64) -> bool {
     capture.sockets.iter().any(|socket| {
         let recent = socket.messages.iter().rev().take_while(|message| now - message.stamp.at < 1500.0);
         recent.filter(|message| !message.sent && !message.stamp.caused).count() >= 2

@@ -22,7 +22,7 @@ fn observed(page: PageChange, has_changed: bool, settled: Option<bool>) -> PageE
 }
 
 /// Of a write that was settled. `before` is missing if it only left the page, and `after` if the page cannot be read.
-pub fn of_action(
+pub(crate) fn of_action(
     before: Option<&Item>,
     after: Option<&Page>,
     from: &str,

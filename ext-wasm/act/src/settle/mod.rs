@@ -1,7 +1,7 @@
 //! An action from start to reply: follow the work that it causes, wait for exactly that, and say what happened.
 
 pub mod causes;
-pub mod effect;
+pub(crate) mod effect;
 pub mod passing;
 mod report;
 mod wait;
@@ -68,7 +68,7 @@ impl<'a> Action<'a> {
     }
 
     /// The page may have changed since it was read.
-    pub fn touched(&self) {
+    pub(crate) fn touched(&self) {
         self.is_current.set(false);
     }
 

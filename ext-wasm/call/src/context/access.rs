@@ -73,7 +73,7 @@ impl Caller {
 }
 
 impl Cx {
-    pub fn is_way_out(&self) -> bool {
+    pub(crate) fn is_way_out(&self) -> bool {
         WAYS_OUT.contains(&self.spec.name)
     }
 

@@ -1,7 +1,7 @@
 //! acrawl's JSON scripts. All of one is checked before any of it runs.
 
 pub mod run;
-pub mod tools;
+pub(crate) mod tools;
 
 use serde_json::{Map, Value};
 use tabroost_protocol::args::{Arg, mistyped};

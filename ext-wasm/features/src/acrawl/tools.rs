@@ -45,7 +45,7 @@ const TOOLS: [(&str, &str, &str); 19] = [
 ];
 
 /// The page command that a tool's name means. Our own names work too.
-pub fn command_of(tool: &str) -> Option<&'static str> {
+pub(crate) fn command_of(tool: &str) -> Option<&'static str> {
     let own = || catalog::find(tool).ok().filter(|spec| spec.scope != Scope::Browser).map(|spec| spec.name);
     TOOLS.iter().find(|(name, ..)| *name == tool).map(|(_, command, _)| *command).or_else(own)
 }

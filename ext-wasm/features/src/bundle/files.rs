@@ -7,12 +7,12 @@ use url::Url;
 use super::{openapi, reports};
 use crate::recording::run::{Body, Interaction, RecordingState, Request, Run, is_write};
 
-pub const SCHEMA: &str = "crawlio.recordingBundle.v1";
-pub const GRAPH_SCHEMA: &str = "crawlio.causalGraph.v1";
-pub const RECIPE_SCHEMA: &str = "crawlio.recipe.v1";
+pub(crate) const SCHEMA: &str = "crawlio.recordingBundle.v1";
+pub(crate) const GRAPH_SCHEMA: &str = "crawlio.causalGraph.v1";
+pub(crate) const RECIPE_SCHEMA: &str = "crawlio.recipe.v1";
 pub(super) const PRODUCER: &str = "chrome";
 pub(super) const FIDELITY: &str = "cdpFull";
-pub const MANIFEST: &str = "manifest.json";
+pub(crate) const MANIFEST: &str = "manifest.json";
 
 /// Each file's key in the manifest, and its name.
 pub const FILES: [(&str, &str); 13] = [

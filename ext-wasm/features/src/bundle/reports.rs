@@ -67,7 +67,7 @@ pub fn causes(run: &Run, interactions: &[Interaction]) -> String {
     lines.join("\n") + "\n"
 }
 
-pub fn registry(run: &Run, interactions: &[Interaction]) -> String {
+pub(crate) fn registry(run: &Run, interactions: &[Interaction]) -> String {
     let mut lines = vec![format!("# Registry\n\nBundle: {}\n", span(&run.head.id))];
     for (interaction, number) in interactions.iter().zip(1..) {
         let page = run.visits.get(interaction.visit).map(|visit| format!(" on {}", span(&visit.url)));

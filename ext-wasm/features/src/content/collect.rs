@@ -55,7 +55,7 @@ impl Look {
     }
 
     /// Whether it may be a virtual list, which draws only the rows in view.
-    pub async fn may_hide_rows(&self, cx: &TabCx) -> Result<bool> {
+    pub(crate) async fn may_hide_rows(&self, cx: &TabCx) -> Result<bool> {
         let root = self.content.tree.root();
         let shown = tables::within(root).row_nodes();
         match shown.first() {

@@ -2,7 +2,7 @@
 
 use super::Node;
 
-pub const MOST_COLUMNS: usize = 200;
+pub(crate) const MOST_COLUMNS: usize = 200;
 const MOST_CELLS: usize = 300_000;
 
 pub struct Row<'a> {
@@ -20,7 +20,7 @@ pub struct Grid<'a> {
     pub is_cut: bool,
 }
 
-pub fn is_table(node: Node) -> bool {
+pub(crate) fn is_table(node: Node) -> bool {
     matches!(node.role(), "table" | "grid" | "treegrid")
         || (node.tag() == "table" && !matches!(node.role(), "presentation" | "none"))
 }
@@ -153,7 +153,7 @@ impl Row<'_> {
 }
 
 /// Whether a table holds data, and does not just place things on the page.
-pub fn holds_data(table: Node, grid: &Grid) -> bool {
+pub(crate) fn holds_data(table: Node, grid: &Grid) -> bool {
     let lays_out = |node: Node| is_table(node) || node.heading_level().is_some() || node.tag() == "pre";
     !grid.head.is_empty() || (grid.body.len() > 1 && grid.width > 1 && !table.subtree().skip(1).any(lays_out))
 }

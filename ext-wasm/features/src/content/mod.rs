@@ -1,13 +1,13 @@
 //! What a page says: its text, article, links, tables and regions. All but `read` and `collect` is pure functions over a [`Tree`].
 
 pub mod article;
-pub mod cards;
+mod cards;
 pub mod collect;
 pub mod grid;
 pub mod html;
 pub mod linked_data;
 pub mod markdown;
-pub mod pager;
+pub(crate) mod pager;
 pub mod passage;
 pub mod read;
 pub mod resources;

@@ -16,7 +16,7 @@ pub enum Kind {
 const ROW_WORDS: &str = "rows results items entries records products posts orders";
 
 /// What a control with this label brings, in the languages that we know.
-pub fn kind_of(label: &str) -> Option<Kind> {
+pub(crate) fn kind_of(label: &str) -> Option<Kind> {
     let label = label.to_lowercase();
     let words: Vec<_> = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let is_rows = |word: &str| ROW_WORDS.split(' ').any(|noun| noun == word);
@@ -109,7 +109,7 @@ fn turns_page(control: Node, page: &Url) -> bool {
 }
 
 /// Whether it says that it adds to the rows, as "Load more" does.
-pub fn adds_rows(control: Node) -> bool {
+pub(crate) fn adds_rows(control: Node) -> bool {
     name_kind(control) == Some(Kind::More)
 }
 

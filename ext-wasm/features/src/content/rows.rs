@@ -8,7 +8,7 @@ use tabroost_base::text::shorten;
 use super::grid::Grid;
 use super::{Node, grid};
 
-pub const MOST_CHARS: usize = 10_000;
+pub(crate) const MOST_CHARS: usize = 10_000;
 const LEAST_FILL: f64 = 0.2;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub fn snake_case(header: &str) -> String {
 }
 
 /// `place` counts from 1.
-pub fn cell_path(place: usize) -> String {
+pub(crate) fn cell_path(place: usize) -> String {
     format!("cell[{place}]")
 }
 
@@ -81,7 +81,7 @@ impl Row {
 }
 
 impl Rows {
-    pub fn of_cards(columns: Vec<Column>, rows: Vec<Row>) -> Self {
+    pub(crate) fn of_cards(columns: Vec<Column>, rows: Vec<Row>) -> Self {
         Self { columns, rows, are_cards: true, ..Self::default() }
     }
 
@@ -111,14 +111,14 @@ impl Rows {
     }
 
     /// Whether these could be further rows of the same table.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         let shared = other.columns.iter().filter(|column| self.columns.iter().any(|own| own.path == column.path));
         let named = |rows: &Self| rows.columns.iter().filter(|it| it.is_named).cloned().collect::<Vec<_>>();
         named(self) == named(other) && shared.count() * 2 >= other.columns.len().min(self.columns.len())
     }
 
     /// Takes on all that a later read says, but for its rows.
-    pub fn describe_as(&mut self, other: &Self) {
+    pub(crate) fn describe_as(&mut self, other: &Self) {
         for column in &other.columns {
             if !self.columns.iter().any(|own| own.path == column.path) {
                 self.columns.push(column.clone());

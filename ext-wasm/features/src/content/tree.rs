@@ -79,7 +79,7 @@ impl Tree {
     }
 
     /// A copy without the subtrees that `keeps` refuses.
-    pub fn pruned(&self, keeps: impl Fn(Node) -> bool) -> Self {
+    pub(crate) fn pruned(&self, keeps: impl Fn(Node) -> bool) -> Self {
         let (mut records, mut at) = (vec![self.records[0].clone()], 1);
         while at < self.records.len() {
             if keeps(self.node(at)) {
@@ -137,7 +137,7 @@ impl<'a> Node<'a> {
         self.attribute("data-src").or(self.attribute("src")).filter(|_| self.tag() == "img")
     }
 
-    pub fn heading_level(self) -> Option<usize> {
+    pub(crate) fn heading_level(self) -> Option<usize> {
         match self.tag().as_bytes() {
             [b'h', level @ b'1'..=b'6'] => Some(usize::from(level - b'0')),
             _ => (self.role() == "heading").then(|| self.number("aria-level").unwrap_or(2).clamp(1, 6)),
@@ -170,7 +170,7 @@ impl<'a> Node<'a> {
     }
 
     /// Itself, then all that is in it.
-    pub fn subtree(self) -> impl DoubleEndedIterator<Item = Self> {
+    pub(crate) fn subtree(self) -> impl DoubleEndedIterator<Item = Self> {
         (self.at..self.end()).map(move |at| self.tree.node(at))
     }
 
@@ -194,7 +194,7 @@ impl<'a> Node<'a> {
     }
 
     /// With its white space, and a line break around each block.
-    pub fn raw_text(self) -> String {
+    pub(crate) fn raw_text(self) -> String {
         let mut text = String::new();
         self.push_text(&mut text);
         text
@@ -226,7 +226,7 @@ impl<'a> Node<'a> {
     }
 
     /// The words of its classes and id, in lower case: `shareBar top-nav` has share, bar, top and nav.
-    pub fn name_words(self) -> Vec<String> {
+    pub(crate) fn name_words(self) -> Vec<String> {
         [self.get("class"), self.get("id")].into_iter().flat_map(words).collect()
     }
 }

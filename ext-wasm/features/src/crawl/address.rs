@@ -81,7 +81,7 @@ pub fn may_act(url: &Url) -> bool {
 }
 
 /// Whether a verb stands where a command would: last, beside a record's id, or in the query.
-pub fn names_action(url: &Url) -> bool {
+pub(crate) fn names_action(url: &Url) -> bool {
     let steps = steps(url);
     let has_id = url.query_pairs().any(|(_, value)| is_id(&value));
     let is_record = |step: Option<&String>| step.is_some_and(|step| is_id(step) && !is_year(step));
@@ -185,7 +185,7 @@ pub(super) fn gaps(url: &Url) -> Vec<(String, String)> {
 }
 
 /// Whether it is one of a list's own records, as `/orders/7` is at `/orders`.
-pub fn is_member(url: &Url, list: &Url) -> bool {
+pub(crate) fn is_member(url: &Url, list: &Url) -> bool {
     let rest = path_of(url).strip_prefix(list.path().trim_end_matches('/'));
     rest.is_some_and(|rest| is_id(rest.trim_matches('/')))
 }

@@ -21,7 +21,7 @@ const MOST_ACTIONS_TOLD: usize = 20;
 const LONGEST_SERIES: u32 = 12;
 const IN_DOUBT: &str = "Links that may act were not followed. get_crawled_urls with status skipped lists them.";
 const LIKE_ACTION: &str = "It may act: a link like it did.";
-pub const BY_ROBOTS: &str = "robots.txt forbids it.";
+pub(crate) const BY_ROBOTS: &str = "robots.txt forbids it.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,7 +142,7 @@ impl Frontier {
         Url::parse(&self.head.url).map_or_else(|_| Origin::new_opaque(), |url| url.origin())
     }
 
-    pub fn take_changed(&mut self) -> BTreeSet<usize> {
+    pub(crate) fn take_changed(&mut self) -> BTreeSet<usize> {
         std::mem::take(&mut self.changed)
     }
 
@@ -202,7 +202,7 @@ impl Frontier {
     }
 
     /// Whether a link that led on to `landed` came back to the page that it is on, as one that acts does.
-    pub fn has_come_back(&self, number: usize, landed: &Url) -> bool {
+    pub(crate) fn has_come_back(&self, number: usize, landed: &Url) -> bool {
         let entry = &self.entries[number];
         let page = entry.from.and_then(|from| Url::parse(&self.entries[from].url).ok());
         let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
@@ -226,7 +226,7 @@ impl Frontier {
     }
 
     /// The entry's link did something when it was loaded, so none like it is followed.
-    pub fn note_action(&mut self, number: usize, evidence: &str) {
+    pub(crate) fn note_action(&mut self, number: usize, evidence: &str) {
         let shape = |entry: &CrawlUrl| Url::parse(&entry.url).ok().map(|url| address::shape(&url));
         let own = shape(&self.entries[number]);
         self.close(number, UrlStatus::Skipped, format!("It was loaded, and may have acted: {evidence}."));

@@ -11,7 +11,7 @@ use super::address::{
 };
 use super::words::{Meaning, is_short, words};
 
-pub const BY_WORDS: &str = "It may log out, delete or change something.";
+pub(crate) const BY_WORDS: &str = "It may log out, delete or change something.";
 const BY_MARKUP: &str = "It may act: its markup names a method, or asks to confirm.";
 const BY_RECORD: &str = "It may act: its address adds a word to a record's own.";
 const BY_LOOKS: &str = "It may act: it looks like a button.";

@@ -10,7 +10,7 @@ use crate::site::robots::path_of;
 const FILES: &str = "pdf zip gz tgz tar rar 7z dmg exe msi apk iso png jpg jpeg gif webp avif svg ico mp3 mp4 mov webm wav \
     doc docx xls xlsx ppt pptx csv woff woff2 ttf";
 const MOST_URL: usize = 2000;
-pub const IS_FILE: &str = "It is a file, not a page.";
+pub(crate) const IS_FILE: &str = "It is a file, not a page.";
 
 pub fn is_file(url: &Url) -> bool {
     url.path().rsplit_once('.').is_some_and(|(_, ending)| is_listed(FILES, &ending.to_lowercase()))
@@ -28,7 +28,7 @@ pub fn canonical(mut url: Url) -> Option<Url> {
     (url.scheme().starts_with("http") && url.as_str().len() <= MOST_URL).then_some(url)
 }
 
-pub fn matches_any(patterns: &[String], url: &Url) -> bool {
+pub(crate) fn matches_any(patterns: &[String], url: &Url) -> bool {
     patterns.iter().any(|pattern| match pattern.contains('*') {
         true => [path_of(url), url.path(), url.as_str()].iter().any(|text| matches_glob(pattern, text)),
         false => if pattern.contains("://") { url.as_str() } else { path_of(url) }.contains(pattern.as_str()),
@@ -36,7 +36,7 @@ pub fn matches_any(patterns: &[String], url: &Url) -> bool {
 }
 
 /// Whether `to` is one more step of a series that a server can make up for ever: a calendar, or a path that repeats.
-pub fn continues_series(from: &Url, to: &Url) -> bool {
+pub(crate) fn continues_series(from: &Url, to: &Url) -> bool {
     let shape = without_numbers(path_of(to)).to_lowercase();
     let is_year = |number: &str| number.len() == 4 && (number.starts_with("19") || number.starts_with("20"));
     let numbers: Vec<_> = path_of(to).split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).collect();

@@ -24,7 +24,7 @@ use url::Url;
 use super::judge::Link;
 use super::{address, judge, login, scope};
 
-pub const PAGE_MS: u32 = 45_000;
+pub(crate) const PAGE_MS: u32 = 45_000;
 const MOST_CHARS: usize = 200_000;
 const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 

@@ -58,7 +58,7 @@ pub fn words(text: &str) -> Vec<String> {
 }
 
 /// A few words, as on a button. Anything longer may be about the action, as an article's title is.
-pub fn is_short(words: &[String]) -> bool {
+pub(crate) fn is_short(words: &[String]) -> bool {
     let length = |word: &String| if is_unspaced(word) { word.chars().count().div_ceil(3) } else { 1 };
     let asks = words.first().is_some_and(|word| ["how", "why", "when"].contains(&word.as_str()));
     !asks && words.iter().map(length).sum::<usize>() <= 4
@@ -66,7 +66,7 @@ pub fn is_short(words: &[String]) -> bool {
 
 impl Meaning {
     /// Whether the first word has it, alone or with the next two.
-    pub fn begins(self, words: &[String]) -> bool {
+    pub(crate) fn begins(self, words: &[String]) -> bool {
         let list = &LISTS[&self];
         let has = |word: String| list.whole.contains(&word) || list.starts.iter().any(|start| word.starts_with(start));
         (1..=words.len().min(3)).any(|count| has(words[..count].concat()))
@@ -74,13 +74,13 @@ impl Meaning {
     }
 
     /// As [`Self::is_in`], but of three words or more, which may be a title, one alone is not enough.
-    pub fn is_all_of(self, words: &[String]) -> bool {
+    pub(crate) fn is_all_of(self, words: &[String]) -> bool {
         let is_phrase = |at: usize| self.begins(&words[at..]) && !self.begins(&words[at..=at]);
         self.is_in(words) && (words.len() <= 2 || (0..words.len()).any(is_phrase))
     }
 
     /// Anywhere in a short phrase, as many languages put the verb last.
-    pub fn is_in(self, words: &[String]) -> bool {
+    pub(crate) fn is_in(self, words: &[String]) -> bool {
         is_short(words) && (0..words.len()).any(|at| self.begins(&words[at..]))
     }
 }

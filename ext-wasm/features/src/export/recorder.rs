@@ -12,7 +12,7 @@ use crate::steps::template::Values;
 /// Inside a checkbox, and clear of a button's round corners.
 const CLICK_OFFSET: u32 = 8;
 /// The field of a step in which an import finds the action that the flow could only imitate.
-pub const ORIGINAL: &str = "tabroost";
+pub(crate) const ORIGINAL: &str = "tabroost";
 /// The field of the steps that only check a host, in which an import finds it.
 pub const HOST: &str = "tabroostHost";
 

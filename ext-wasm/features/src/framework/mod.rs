@@ -32,7 +32,7 @@ pub struct Probes {
 }
 
 /// What the collector has to look for, by kind of clue.
-pub fn probes(others: &[Clue]) -> Probes {
+pub(crate) fn probes(others: &[Clue]) -> Probes {
     let mut probes = Probes::default();
     for clue in RULES.iter().flat_map(|rule| rule.sure.iter().chain(rule.likely)).chain(others) {
         match *clue {

@@ -59,7 +59,7 @@ impl Condition {
         }
     }
 
-    pub fn needs_number(&self) -> bool {
+    pub(crate) fn needs_number(&self) -> bool {
         matches!(self, Self::Below(_) | Self::Above(_))
     }
 }

@@ -12,9 +12,9 @@ use super::compare::Baseline;
 use super::health::{Health, Signs};
 use super::{Monitor, VERSION};
 
-pub const MONITORS: &str = "monitor/";
-pub const BASELINES: &str = "baseline/";
-pub const SNAPSHOTS: &str = "snapshot/";
+pub(crate) const MONITORS: &str = "monitor/";
+pub(crate) const BASELINES: &str = "baseline/";
+pub(crate) const SNAPSHOTS: &str = "snapshot/";
 const SNAPSHOTS_EACH: usize = 50;
 /// Each monitor has its own room, so that none loses its history to another.
 pub const BYTES_EACH: usize = 10 << 20;
@@ -138,7 +138,7 @@ pub async fn snapshots(store: &AnyStore, id: &str, limit: usize) -> Result<Vec<S
     Ok(snapshots)
 }
 
-pub async fn deletion(store: &AnyStore, id: &str) -> Result<Vec<Write>> {
+pub(crate) async fn deletion(store: &AnyStore, id: &str) -> Result<Vec<Write>> {
     let own = [format!("{MONITORS}{id}"), baseline_key(id)].map(Write::Delete);
     Ok(store.deletions(&format!("{SNAPSHOTS}{id}/")).await?.into_iter().chain(own).collect())
 }

@@ -12,7 +12,7 @@ pub mod history;
 mod manage;
 pub mod noise;
 pub mod numbers;
-pub mod settings;
+mod settings;
 mod visit;
 pub mod webhook;
 
@@ -72,7 +72,7 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn next_run_at(&self) -> Option<f64> {
+    pub(crate) fn next_run_at(&self) -> Option<f64> {
         (self.status == MonitorStatus::Active).then_some(self.last_run_at + self.settings.interval_minutes * 60_000.0)
     }
 

@@ -70,7 +70,7 @@ fn pattern(entry: &str) -> Option<Result<Regex>> {
 }
 
 impl Settings {
-    pub fn changed_by(&self, change: Watching) -> Result<Self> {
+    pub(crate) fn changed_by(&self, change: Watching) -> Result<Self> {
         let optional =
             |given: Option<String>, old: &Option<String>| given.or(old.clone()).filter(|text| !text.is_empty());
         // What `view` shows of the webhook stands for all of it.
@@ -104,7 +104,7 @@ impl Settings {
         self.ignore.iter().filter_map(|entry| pattern(entry)).collect()
     }
 
-    pub fn ignored_selectors(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn ignored_selectors(&self) -> impl Iterator<Item = &String> {
         self.ignore.iter().filter(|entry| !entry.starts_with('/'))
     }
 

@@ -49,7 +49,7 @@ page_functions! {
     "extents" => Extents { lists: Vec<(NodeId, NodeId, NodeId)> } -> Vec<Option<Extent>>;
 }
 
-pub fn is_header(row: &Item) -> bool {
+pub(crate) fn is_header(row: &Item) -> bool {
     row.role == "row" && row.children.iter().any(|cell| cell.role == "columnheader")
 }
 

@@ -21,7 +21,7 @@ pub struct Control {
     pub record: Option<Rc<Item>>,
 }
 
-pub fn is_scope(item: &Item) -> bool {
+pub(crate) fn is_scope(item: &Item) -> bool {
     matches!(
         item.role.as_str(),
         "dialog"

@@ -104,13 +104,13 @@ pub struct SeoImage {
 
 impl HeadFacts {
     /// The content of the first meta tag of this name.
-    pub fn meta_tag(&self, name: &str) -> Option<&str> {
+    pub(crate) fn meta_tag(&self, name: &str) -> Option<&str> {
         let (_, content) = self.metas.iter().find(|(own, _)| own == name)?;
         Some(content.as_str()).filter(|content| !content.is_empty())
     }
 
     /// The JSON-LD blocks that can be read, and what is wrong with each of the others.
-    pub fn structured_data(&self) -> (Vec<Value>, Vec<String>) {
+    pub(crate) fn structured_data(&self) -> (Vec<Value>, Vec<String>) {
         let (mut blocks, mut faults) = (Vec::new(), Vec::new());
         for (number, text) in (1..).zip(&self.json_ld) {
             match text.as_deref().map(serde_json::from_str) {

@@ -7,7 +7,7 @@ use super::run::{RecordingState, RunHeader, storage};
 
 /// For the runs.
 pub const MOST_BYTES: usize = 25 << 20;
-pub const MOST_RUNS: usize = 20;
+pub(crate) const MOST_RUNS: usize = 20;
 
 /// Whether nobody's work would go with it.
 fn is_spare(head: &RunHeader) -> bool {

@@ -18,7 +18,7 @@ use crate::steps::identity::{Candidate, Context, Doubt, Pointed, Wanted};
 
 pub const PATIENCE_MS: f64 = 5000.0;
 /// While a request of the run's is unanswered, or the page is loading.
-pub const SLOW_MS: f64 = 30_000.0;
+pub(crate) const SLOW_MS: f64 = 30_000.0;
 /// Two that fit may be the old and the new of a transition.
 const AMBIGUITY_MS: f64 = 1000.0;
 const RETRY_MS: f64 = 100.0;
@@ -47,7 +47,7 @@ page_functions! {
 }
 
 impl Located {
-    pub async fn is_select(&self, tab: &Tab) -> bool {
+    pub(crate) async fn is_select(&self, tab: &Tab) -> bool {
         if self.is_textbox {
             return false;
         }

@@ -81,7 +81,7 @@ pub struct StepReply {
 }
 
 /// For a step with conditions of its own, which were checked as any write's are.
-pub fn check_receipt(reply: &StepReply, wanted: Option<&Business>) -> Result<()> {
+pub(crate) fn check_receipt(reply: &StepReply, wanted: Option<&Business>) -> Result<()> {
     let needs_proof = wanted.is_some_and(|wanted| wanted.success.is_some());
     let (answer, status, observed) = match &reply.checks {
         Some(Checks { business, .. })

@@ -7,7 +7,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Routine, VERSION};
 
-pub const ROUTINES: &str = "routine/";
+pub(crate) const ROUTINES: &str = "routine/";
 
 fn key(name: &str) -> String {
     format!("{ROUTINES}{name}")

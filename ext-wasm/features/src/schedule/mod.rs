@@ -33,8 +33,8 @@ use crate::visibility::sites_of;
 pub const VERSION: u32 = 1;
 pub const SCHEDULES: &str = "schedule/";
 /// Apart from their schedule, which is read and written at every run.
-pub const OUTPUTS: &str = "schedule-output/";
-pub const MOST_SCHEDULES: usize = 100;
+pub(crate) const OUTPUTS: &str = "schedule-output/";
+pub(crate) const MOST_SCHEDULES: usize = 100;
 const MOST_RUNS: usize = 50;
 const MOST_RUNS_WITH_OUTPUTS: usize = 2000;
 
@@ -137,7 +137,7 @@ impl Schedule {
     }
 
     /// Without its history, and next due in the future: the runs in between were another profile's to do.
-    pub fn afresh(self, ports: &Ports) -> Result<Self> {
+    pub(crate) fn afresh(self, ports: &Ports) -> Result<Self> {
         let due_at = if self.due_at > ports.now() { self.due_at } else { self.timing.next(ports, self.due_at)? };
         Ok(Self { due_at, run_count: 0, runs: Vec::new(), ..self })
     }

@@ -192,7 +192,7 @@ impl Job {
         self.changed.notify();
     }
 
-    pub fn enter_phase(&self, name: &str, percent: Option<f64>, now: f64) {
+    pub(crate) fn enter_phase(&self, name: &str, percent: Option<f64>, now: f64) {
         self.journal.borrow_mut().enter_phase(name, percent, now as u64);
         self.phases_entered.set(self.phases_entered.get() + 1);
         self.changed.notify();

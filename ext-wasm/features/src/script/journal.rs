@@ -41,7 +41,7 @@ impl Journal {
         }
     }
 
-    pub fn enter_phase(&mut self, name: &str, percent: Option<f64>, at: u64) {
+    pub(crate) fn enter_phase(&mut self, name: &str, percent: Option<f64>, at: u64) {
         if self.phases.len() == MOST_PHASES {
             self.phases.pop_front();
         }
@@ -66,7 +66,7 @@ impl Journal {
         }
     }
 
-    pub fn has_open_action(&self) -> bool {
+    pub(crate) fn has_open_action(&self) -> bool {
         self.actions.iter().any(|(_, ending)| ending.is_none())
     }
 

@@ -25,7 +25,7 @@ impl PageStates {
         }
     }
 
-    pub fn present(&self, value: Value) -> Output {
+    pub(crate) fn present(&self, value: Value) -> Output {
         let print = fingerprint(&value);
         let shown = self.0.iter().find_map(|seen| match &value {
             Value::String(text) if seen.snapshot == print => Some(Shown::Text(text.clone())),

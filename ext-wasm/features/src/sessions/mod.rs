@@ -1,6 +1,6 @@
 //! Agent sessions: named sets of tabs that work beside a client's current one. They last as long as the browser.
 
-pub mod artifacts;
+mod artifacts;
 pub mod steps;
 
 use std::cell::RefCell;

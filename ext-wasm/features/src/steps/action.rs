@@ -82,7 +82,7 @@ impl Target {
     }
 
     /// The selector kernel's `{verified, selector: {type, value, rail}, rails}`.
-    pub fn kernel(&self) -> Value {
+    pub(crate) fn kernel(&self) -> Value {
         let Locators { attribute, class_chain, css, xpath } = &self.locators;
         let preferred = [("attribute", attribute), ("xpath", xpath), ("classChain", class_chain), ("css", css)];
         let selector = preferred.into_iter().find_map(|(rail, value)| {
@@ -232,7 +232,7 @@ impl Action {
     }
 
     /// Why it may not replay as it was meant.
-    pub fn weakness(&self) -> Option<String> {
+    pub(crate) fn weakness(&self) -> Option<String> {
         let is_unknown = |target: &&Target| {
             target.twins > 0 || (target.name.as_deref() == Some("") && target.icon.is_empty() && target.row.is_empty())
         };

@@ -4,4 +4,4 @@ pub mod action;
 mod command;
 pub mod identity;
 pub mod template;
-pub mod wording;
+pub(crate) mod wording;

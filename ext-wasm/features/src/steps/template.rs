@@ -60,7 +60,7 @@ pub fn fill(text: &str, values: &Values) -> String {
     pieces(text).into_iter().map(spell).collect()
 }
 
-pub fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+pub(crate) fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) => visit(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),

@@ -12,12 +12,12 @@ const COMPLAINTS: &str = "error|errors|failed|failure|invalid|denied|rejected|de
     duplicate|insufficient|forbidden|out of stock|too many|too long|too short|please enter|please fill|please select";
 
 /// Whether it reads like a refusal. It knows English only.
-pub fn complains(text: &str) -> bool {
+pub(crate) fn complains(text: &str) -> bool {
     let text = format!(" {} ", words(text));
     COMPLAINTS.split('|').any(|complaint| text.contains(&format!(" {complaint} ")))
 }
 
-pub fn host_of(url: &str) -> Option<String> {
+pub(crate) fn host_of(url: &str) -> Option<String> {
     Url::parse(url).ok()?.host_str().map(str::to_owned)
 }
 

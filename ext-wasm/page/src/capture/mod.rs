@@ -1,7 +1,7 @@
 //! What a tab's requests, console and sockets have done since it was attached, in bounded buffers.
 
 pub mod console;
-pub mod hooks;
+pub(crate) mod hooks;
 pub mod listing;
 pub mod network;
 pub mod sockets;
@@ -103,7 +103,7 @@ impl Capture {
     }
 
     /// The debugger has been away, or is leaving, so the end of a request may never be told.
-    pub fn note_gap(&mut self, now: f64) {
+    pub(crate) fn note_gap(&mut self, now: f64) {
         self.logged_until = self.logs.iter().map(|log| log.stamp.at).fold(self.logged_until, f64::max);
         for request in self.requests.iter_mut() {
             request.duration_ms.get_or_insert((now - request.stamp.at).max(0.0));

@@ -51,7 +51,7 @@ fn add<'a>(items: &'a [Rc<Item>], depth: usize, filter: &Filter, lines: &mut Vec
 }
 
 /// The index just past the lines under `lines[at]`.
-pub fn end_of(lines: &[Line], at: usize) -> usize {
+pub(crate) fn end_of(lines: &[Line], at: usize) -> usize {
     at + 1 + lines[at + 1..].iter().take_while(|line| line.depth > lines[at].depth).count()
 }
 

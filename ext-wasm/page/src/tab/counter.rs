@@ -29,7 +29,7 @@ impl Counter {
         first
     }
 
-    pub fn has_given(&self, number: u32) -> bool {
+    pub(crate) fn has_given(&self, number: u32) -> bool {
         (1..self.next.get()).contains(&number)
     }
 }

@@ -146,7 +146,7 @@ impl Frames {
         self.entry(id)
     }
 
-    pub fn learn_tree(&mut self, tree: &page::FrameTree, now: f64) {
+    pub(crate) fn learn_tree(&mut self, tree: &page::FrameTree, now: f64) {
         let told = &tree.frame;
         // Its document came while the debugger was away.
         if self.get(&told.id).is_some_and(|known| known.is_doubted && known.loader != told.loader_id) {

@@ -130,7 +130,7 @@ impl Rules {
     }
 
     /// In Chrome's notation, in which `?` is a wildcard too.
-    pub fn globs(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn globs(&self) -> impl Iterator<Item = String> {
         self.list.iter().map(|rule| rule.glob.replace('\\', "\\\\").replace('?', "\\?"))
     }
 
@@ -144,7 +144,7 @@ impl Rules {
         self.list.iter().map(describe).collect()
     }
 
-    pub fn note_refusal(&mut self, id: Option<String>, refusal: &Problem) {
+    pub(crate) fn note_refusal(&mut self, id: Option<String>, refusal: &Problem) {
         for rule in self.list.iter_mut().filter(|rule| Some(&rule.id) == id.as_ref()) {
             rule.refusal = Some(first_sentence(&refusal.message).to_owned());
         }

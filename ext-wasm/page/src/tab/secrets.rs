@@ -14,7 +14,7 @@ use super::document::WORLD_NAME;
 use crate::page_messages;
 
 /// In session storage, which is never written to disk.
-pub const SEEN_SECRETS: &str = "seenSecrets";
+pub(crate) const SEEN_SECRETS: &str = "seenSecrets";
 const BINDING: &str = "tabroostSecret";
 
 /// What `page/collector/secrets.ts` tells.

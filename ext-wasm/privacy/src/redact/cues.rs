@@ -16,16 +16,16 @@ const FILLERS: &str = "is number no nr text code cell generic definition textbox
 /// A label is looked for no further from its value.
 const NEAR: usize = 80;
 /// Words further from a value say nothing of it: most pages speak of cookies or passwords somewhere.
-pub const AROUND: usize = 300;
+pub(crate) const AROUND: usize = 300;
 const LONGEST_TAG: usize = 600;
 
-pub fn speaks_of_secrets(text: &str) -> bool {
+pub(crate) fn speaks_of_secrets(text: &str) -> bool {
     let text = text.to_lowercase();
     CUES.iter().any(|word| text.contains(word))
 }
 
 /// Links are left out, as a menu's "API keys" is about another page. So are cookie banners and the like, by their distance.
-pub fn is_near_talk_of_secrets(text: &str, value: Range<usize>) -> bool {
+pub(crate) fn is_near_talk_of_secrets(text: &str, value: Range<usize>) -> bool {
     let before = |length: usize| &text[text.ceil_char_boundary(value.start.saturating_sub(length))..value.start];
     let after = &text[value.end..text.floor_char_boundary(value.end + NEAR)];
     let lines =
@@ -66,7 +66,7 @@ pub fn field_holds_secret(name: &str, value: &str) -> bool {
 }
 
 /// What the label says that `before` ends in, as in `API key: ` or `<th>Order</th><td>`.
-pub fn label_before(before: &str) -> Secrecy {
+pub(crate) fn label_before(before: &str) -> Secrecy {
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(NEAR))..];
     let is_filler = |word: &str| {
         let is_ref = word.strip_prefix('e').is_some_and(|number| number.parse::<u32>().is_ok());
@@ -81,7 +81,7 @@ pub fn label_before(before: &str) -> Secrecy {
 }
 
 /// Whether `before` ends in words such as "Your new token has been generated. Copy it now".
-pub fn announces_secret(before: &str) -> bool {
+pub(crate) fn announces_secret(before: &str) -> bool {
     let near = before[before.ceil_char_boundary(before.len().saturating_sub(3 * NEAR))..].to_lowercase();
     let words: Vec<_> = near.split(|letter: char| !letter.is_alphanumeric()).collect();
     let is_secret = |word: &&str| matches!(*word, "token" | "key" | "secret" | "password");
@@ -91,7 +91,7 @@ pub fn announces_secret(before: &str) -> bool {
 }
 
 /// What the name says of the HTML tag that `at` is in, as for `<input name="csrf_token" value="…">`.
-pub fn tag_around(text: &str, at: usize) -> Secrecy {
+pub(crate) fn tag_around(text: &str, at: usize) -> Secrecy {
     let from = text.floor_char_boundary(at.saturating_sub(LONGEST_TAG));
     let Some(start) = text[from..at].rfind(['<', '>']).filter(|start| text[from + start..].starts_with('<')) else {
         return Secrecy::Unknown;

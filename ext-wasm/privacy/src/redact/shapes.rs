@@ -1,6 +1,6 @@
 //! Secrets that are known by their look alone.
 
-pub const SHORTEST_KEY: usize = 20;
+pub(crate) const SHORTEST_KEY: usize = 20;
 
 /// How the keys of well-known services start.
 const VENDOR_PREFIXES: &[&str] = &[
@@ -32,7 +32,7 @@ const VENDOR_PREFIXES: &[&str] = &[
 /// These also start ordinary names, such as `sk-hynix-earnings-2024`.
 const SHORT_PREFIXES: &[&str] = &["sk-", "hf_", "npm_"];
 
-pub fn is_vendor_key(word: &str) -> bool {
+pub(crate) fn is_vendor_key(word: &str) -> bool {
     let has_long_part = |rest: &str| rest.split(['-', '_']).any(|part| part.len() >= SHORTEST_KEY);
     let is_aws = word.len() == 20
         && (word.starts_with("AKIA") || word.starts_with("ASIA"))
@@ -42,12 +42,12 @@ pub fn is_vendor_key(word: &str) -> bool {
         || SHORT_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(has_long_part))
 }
 
-pub fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
 }
 
 /// The length of the JSON Web Token, signed or encrypted, that the text starts with.
-pub fn jwt_length(text: &str) -> Option<usize> {
+pub(crate) fn jwt_length(text: &str) -> Option<usize> {
     if !text.starts_with("eyJ") {
         return None;
     }
@@ -56,7 +56,7 @@ pub fn jwt_length(text: &str) -> Option<usize> {
 }
 
 /// The length of the PEM private key that the text starts with, to the text's end if it was cut.
-pub fn private_key_length(text: &str) -> Option<usize> {
+pub(crate) fn private_key_length(text: &str) -> Option<usize> {
     const END: &str = "PRIVATE KEY-----";
     let label = text.strip_prefix("-----BEGIN ")?;
     let body = text.len() - label.len() + label[..label.floor_char_boundary(40)].find(END)? + END.len();
@@ -102,7 +102,7 @@ fn has_words(value: &str) -> bool {
 
 /// The length of the payment card's number that the text starts with: one that an issuer could have given, with a right
 /// check digit, in one piece or in the groups that cards show.
-pub fn card_length(text: &str) -> Option<usize> {
+pub(crate) fn card_length(text: &str) -> Option<usize> {
     let run = |from: usize| text[from..].bytes().take_while(u8::is_ascii_digit).count();
     let first = run(0);
     let gap = [" ", "-", "+", "%20", "\u{a0}"].into_iter().find(|gap| text[first..].starts_with(gap));

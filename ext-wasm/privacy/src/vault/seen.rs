@@ -192,7 +192,7 @@ impl Seen {
     }
 
     /// As [`Self::mask_in_file`], for a request whose own words a service has to understand.
-    pub fn mask_in_message(&self, value: &mut Value) {
+    pub(crate) fn mask_in_message(&self, value: &mut Value) {
         match value {
             Value::String(text) => self.mask_in_file(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_in_message(item)),
@@ -223,7 +223,7 @@ impl Seen {
     }
 
     /// Keeps it valid base64.
-    pub fn mask_base64(&self, text: &mut String) {
+    pub(crate) fn mask_base64(&self, text: &mut String) {
         let Ok(mut bytes) = BASE64_STANDARD.decode(&*text) else { return self.mask(text) };
         star_out(&mut bytes, &|line| self.finder().anywhere.redact(line));
         *text = BASE64_STANDARD.encode(bytes);

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::recording::run::Request;
 
-pub fn is_credential(name: &str) -> bool {
+pub(crate) fn is_credential(name: &str) -> bool {
     !matches!(Secrecy::of_parameter(name), Secrecy::Unknown | Secrecy::Public)
 }
 
@@ -26,7 +26,7 @@ fn authorization(value: &str) -> (String, Value) {
 }
 
 /// The security schemes that the request used, by their keys.
-pub fn schemes(request: &Request, url: &Url) -> Map<String, Value> {
+pub(crate) fn schemes(request: &Request, url: &Url) -> Map<String, Value> {
     let mut schemes = Map::new();
     for (name, value) in &request.request_headers {
         let value = value.as_str().unwrap_or_default();

@@ -10,16 +10,16 @@ fn has_form(text: &str, lengths: &[usize], is_digit: fn(&u8) -> bool) -> bool {
         && text.bytes().all(|byte| byte == b'-' || is_digit(&byte))
 }
 
-pub fn is_uuid(text: &str) -> bool {
+pub(crate) fn is_uuid(text: &str) -> bool {
     has_form(text, &[8, 4, 4, 4, 12], u8::is_ascii_hexdigit)
 }
 
-pub fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     has_form(text, &[4, 2, 2], u8::is_ascii_digit)
 }
 
 /// Such as `42`, `INV-1001` or `cus_9sQ2xK`, but not `v2`, `oauth2` or `sha256`.
-pub fn is_identifier(text: &str) -> bool {
+pub(crate) fn is_identifier(text: &str) -> bool {
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_random = |part: &str| {
         let runs = part.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
@@ -34,7 +34,7 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 /// Adds the texts that a body gives as ids, which may look like any word.
-pub fn collect_ids(body: &Value, ids: &mut BTreeSet<String>) {
+pub(crate) fn collect_ids(body: &Value, ids: &mut BTreeSet<String>) {
     match body {
         Value::Array(items) => items.iter().for_each(|item| collect_ids(item, ids)),
         Value::Object(fields) => fields.iter().for_each(|(key, value)| match value {
@@ -47,7 +47,7 @@ pub fn collect_ids(body: &Value, ids: &mut BTreeSet<String>) {
     }
 }
 
-pub fn pascal_case(text: &str) -> String {
+pub(crate) fn pascal_case(text: &str) -> String {
     let capitalise = |word: &str| {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()

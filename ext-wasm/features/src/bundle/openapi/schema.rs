@@ -82,7 +82,7 @@ fn format_of(text: &str) -> Option<&'static str> {
 }
 
 /// What a text in a path or a query stands for.
-pub fn scalar(text: &str) -> Value {
+pub(crate) fn scalar(text: &str) -> Value {
     let typed = serde_json::from_str::<Value>(text).ok().filter(|value| value.is_number() || value.is_boolean());
     // So that 007 and 1e5 stay texts.
     typed.filter(|value| *value.to_string() == *text).unwrap_or_else(|| text.into())

@@ -10,7 +10,7 @@ const CLUTTER: &str = "ad ads advert advertisement adsense banner breadcrumb bre
     related respond share sharedaddy sharing sidebar signup social sponsor sponsored subscribe taboola toolbar trending";
 const ROLES: &str = "alertdialog banner complementary contentinfo dialog menu menubar navigation search toolbar";
 
-pub fn is_clutter(node: Node) -> bool {
+pub(crate) fn is_clutter(node: Node) -> bool {
     let is_within = |fits: fn(Node) -> bool| node.ancestors().any(fits);
     let is_named = || node.name_words().iter().any(|word| CLUTTER.split_whitespace().any(|clutter| clutter == word));
     match node.tag() {
@@ -24,13 +24,13 @@ pub fn is_clutter(node: Node) -> bool {
 }
 
 /// A class in code, a heading or a table names what is in it, not its part in the page.
-pub fn is_literal(node: Node) -> bool {
+pub(crate) fn is_literal(node: Node) -> bool {
     let has_headers = || node.subtree().take(30).any(|cell| cell.tag() == "th" || cell.role() == "columnheader");
     matches!(node.tag(), "pre" | "code") || node.heading_level().is_some() || (is_table(node) && has_headers())
 }
 
 /// An id in a document is often made of its heading.
-pub fn is_named_by_heading(node: Node) -> bool {
+pub(crate) fn is_named_by_heading(node: Node) -> bool {
     let heading = node.subtree().take(4).find(|inner| inner.heading_level().is_some());
     let id = words(node.get("id"));
     heading.is_some_and(|heading| {

@@ -13,13 +13,13 @@ const AGAINST: &str = "-ad- banner com- combx comment contact footer gdpr hidden
     share shopping shoutbox sidebar skyscraper sponsor tags widget";
 const APART_ROLES: [&str; 7] = ["alert", "alertdialog", "complementary", "dialog", "menu", "menubar", "navigation"];
 /// In votes.
-pub const WEIGHT: f64 = 25.0;
+pub(crate) const WEIGHT: f64 = 25.0;
 
 fn has(name: &str, parts: &str) -> bool {
     !name.is_empty() && parts.split_whitespace().any(|part| name.contains(part))
 }
 
-pub fn is_unlikely(node: Node) -> bool {
+pub(crate) fn is_unlikely(node: Node) -> bool {
     let name = format!("{} {}", node.get("class"), node.get("id")).to_lowercase();
     let is_literal = || node.ancestors().take(4).any(|outer| matches!(outer.tag(), "table" | "code" | "pre"));
     let is_named_so = has(name.trim(), APART) && !has(&name, MAY_WRAP) && !matches!(node.tag(), "a" | "body");
@@ -31,7 +31,7 @@ pub fn is_unlikely(node: Node) -> bool {
 }
 
 /// Above zero if the names speak for prose, and below if against it.
-pub fn weight(node: Node) -> f64 {
+pub(crate) fn weight(node: Node) -> f64 {
     if is_named_by_heading(node) {
         return 0.0;
     }

@@ -30,7 +30,7 @@ pub struct Sum {
 }
 
 impl Sum {
-    pub fn link_density(&self) -> f64 {
+    pub(crate) fn link_density(&self) -> f64 {
         self.linked / self.chars.max(1.0)
     }
 
@@ -55,7 +55,7 @@ impl Sum {
 }
 
 /// The paragraphs that no tag marks: the runs of inline content in a box, which an empty line ends too.
-pub fn loose_paragraphs(node: Node, sums: &[Sum]) -> Vec<Sum> {
+pub(crate) fn loose_paragraphs(node: Node, sums: &[Sum]) -> Vec<Sum> {
     let (mut runs, mut breaks, mut is_parted) = (vec![Sum::default()], 0, false);
     for child in node.children().filter(|child| !child.is_text() || sums[child.at].chars > 0.0) {
         breaks = if child.tag() == "br" { breaks + 1 } else { 0 };
@@ -82,7 +82,7 @@ fn is_data_table(table: Node) -> bool {
 }
 
 /// By each node's place. What `keeps` refuses, once its own sum is known, does not count for the elements around it.
-pub fn sums(tree: &Tree, mut keeps: impl FnMut(Node, &Sum) -> bool) -> Vec<Sum> {
+pub(crate) fn sums(tree: &Tree, mut keeps: impl FnMut(Node, &Sum) -> bool) -> Vec<Sum> {
     let mut sums = vec![Sum::default(); tree.root().end()];
     for node in tree.nodes().rev() {
         let (tag, mut sum) = (node.tag(), sums[node.at]);

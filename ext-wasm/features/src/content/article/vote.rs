@@ -23,7 +23,7 @@ fn head_start(node: Node) -> f64 {
 }
 
 /// An entry of a list that is headed by a link to another page.
-pub fn is_teaser(node: Node, sums: &[Sum]) -> bool {
+pub(crate) fn is_teaser(node: Node, sums: &[Sum]) -> bool {
     let leads_away = |inner: Node| {
         inner.heading_level().is_some()
             && (sums[inner.at].link_density() > 0.9 || inner.ancestors().any(|outer| outer.href().is_some()))
@@ -97,7 +97,7 @@ fn has_twin(node: Node, sums: &[Sum]) -> bool {
 }
 
 /// The element that won, with those of its siblings that go on with the text. In reading order.
-pub fn winners<'a>(tree: &'a Tree, sums: &[Sum]) -> Vec<Node<'a>> {
+pub(crate) fn winners<'a>(tree: &'a Tree, sums: &[Sum]) -> Vec<Node<'a>> {
     let scores = scores(tree, sums);
     let Some((top, score)) = winner(tree, sums, &scores) else { return vec![tree.root()] };
     let twinned = [top].into_iter().chain(within_body(top)).take(4).filter(|node| has_twin(*node, sums));

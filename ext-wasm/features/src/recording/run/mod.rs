@@ -6,7 +6,7 @@ mod view;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-pub use session::{Interaction, given_session, shortfall_of};
+pub(crate) use session::{Interaction, given_session, shortfall_of};
 pub use storage::Part;
 use tabroost_base::json::is_default;
 use tabroost_chrome::debugger::TabId;
@@ -254,7 +254,7 @@ pub struct Log {
 }
 
 /// Whether a request with this method may change something.
-pub fn is_write(method: &str) -> bool {
+pub(crate) fn is_write(method: &str) -> bool {
     !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 

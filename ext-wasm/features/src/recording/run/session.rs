@@ -185,7 +185,7 @@ impl Run {
 }
 
 /// A RecordingSession that a client passed: as it is, as JSON text, or under `session`. It has a list of `pages`.
-pub fn given_session(given: &Value) -> Result<Value> {
+pub(crate) fn given_session(given: &Value) -> Result<Value> {
     let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let session = parsed.as_ref().unwrap_or(given);
     let session = Some(session.get("session").unwrap_or(session)).filter(|session| session["pages"].is_array());
@@ -193,6 +193,6 @@ pub fn given_session(given: &Value) -> Result<Value> {
 }
 
 /// As [`StopReason::shortfall`], for a RecordingSession.
-pub fn shortfall_of(session: &Value) -> Option<&'static str> {
+pub(crate) fn shortfall_of(session: &Value) -> Option<&'static str> {
     StopReason::deserialize(&session["metadata"]["stopReason"]).ok()?.shortfall()
 }

@@ -8,7 +8,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::{Run, RunHeader, VERSION};
 
-pub const HEADS: &str = "run/";
+pub(crate) const HEADS: &str = "run/";
 pub const PARTS: &str = "part/";
 
 /// An entry of one of a run's lists.

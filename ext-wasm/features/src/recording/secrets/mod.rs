@@ -63,7 +63,7 @@ impl Secrets {
     }
 
     /// For a cookie's value, or a token.
-    pub fn learn_seen(&mut self, value: &str) {
+    pub(crate) fn learn_seen(&mut self, value: &str) {
         if value.len() < SHORTEST_SEEN || value.contains(REDACTED) {
             return;
         }
@@ -80,7 +80,7 @@ impl Secrets {
         redact::text(&self.possible.redact(text)).into_owned()
     }
 
-    pub fn without_known(&self, text: &str) -> String {
+    pub(crate) fn without_known(&self, text: &str) -> String {
         self.possible.redact(text).into_owned()
     }
 

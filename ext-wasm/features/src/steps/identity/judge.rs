@@ -108,7 +108,7 @@ impl Wanted {
     }
 
     /// Whether it may be any text or picture, whatever box holds that.
-    pub fn is_by_text(&self) -> bool {
+    pub(crate) fn is_by_text(&self) -> bool {
         matches!(self.target.role.as_str(), "" | "generic")
     }
 
@@ -129,7 +129,7 @@ impl Wanted {
     }
 
     /// Whether its role and name are the recorded ones to the letter.
-    pub fn is_unchanged(&self, one: &Candidate) -> bool {
+    pub(crate) fn is_unchanged(&self, one: &Candidate) -> bool {
         !self.target.role.is_empty() && self.has_role(&one.role) && one.names().any(|name| name == self.target.name())
     }
 
