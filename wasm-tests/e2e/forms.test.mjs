@@ -104,12 +104,10 @@ test('browser_fill_form sets every kind of field, and reports each', async () =>
     Zip: 12345,
     Size: 'Small',
   };
-  const reply = await tab.call('browser_fill_form', {
-    fields: Object.entries(values).map(([label, value]) => ({ label, value })),
-  });
-  assert.match(
-    reply,
-    /^filled 8 of 9 fields: "Name" ok, .*"Missing" failed \(not_found.*"Zip" ok \(it now holds "12"\)/,
+  await fails(
+    tab.call('browser_fill_form', { fields: Object.entries(values).map(([label, value]) => ({ label, value })) }),
+    'rejected',
+    /filled 8 of 9 fields: "Name" ok, .*"Missing" failed \(not_found.*"Zip" ok \(it takes at most 2 characters, so it now holds "12"\)/,
   );
   assert.deepEqual(await tab.eval('[Object.fromEntries(new FormData(form)), size.textContent]'), [
     { name: 'Ada', gift: 'on', pay: 'card', country: 'Peru', city: 'Lima', zip: '12' },
@@ -164,7 +162,8 @@ test("a form's last field is committed too, and keeps the focus", async () => {
   const tab = await rig.page(
     `<input id="qty" type="number" aria-label="Quantity" onchange="value = Math.min(5, value)">`,
   );
-  assert.match(await tab.call('browser_fill_form', { fields: [{ label: 'Quantity', value: 9 }] }), /it now holds "5"/);
+  const fields = [{ label: 'Quantity', value: 9 }];
+  await fails(tab.call('browser_fill_form', { fields }), 'rejected', /it holds "5", not "9"/);
   assert.equal(await tab.eval('document.activeElement.id'), 'qty');
 });
 
@@ -172,7 +171,7 @@ test('a run of plain fields is filled, but not one that is read-only or has chan
   const tab = await rig.page(`<input aria-label="A"><input aria-label="B" value="old"><input aria-label="C" readonly>
     <input aria-label="D"><input aria-label="E" oninput="last.ariaLabel = 'Card'"><input aria-label="F" id="last">`);
   const fields = [...tab.opened.matchAll(/ref=(e\d+)/g)].map(([, ref]) => ({ ref, value: 'new' }));
-  assert.match(await tab.call('browser_fill_form', { fields }), /^filled 4 of 6 .*not_actionable.*stale_ref/);
+  await fails(tab.call('browser_fill_form', { fields }), 'rejected', /filled 4 of 6 .*not_actionable.*stale_ref/);
   const values = await tab.eval(`[...document.querySelectorAll('input')].map((field) => field.value)`);
   assert.deepEqual(values, ['new', 'new', '', 'new', 'new', '']);
 });

@@ -1,6 +1,6 @@
 use serde_json::json;
 use tabroost_act::actionability::{Facts, Motion, Needs, Obstacle, judge};
-use tabroost_act::forms::select::{Choice, WantedOption, choose};
+use tabroost_act::controls::options::{Choice, WantedOption, choose};
 use tabroost_act::input::keys::{Key, parse_chord};
 use tabroost_act::locate::Purpose;
 use tabroost_act::locate::matching::{Wanted, find, regions};
@@ -63,8 +63,7 @@ fn an_option_is_chosen_by_value_before_label_and_never_by_a_part() {
         id,
         value: value.into(),
         label: label.into(),
-        selected: false,
-        disabled: false,
+        ..Choice::default()
     };
     let options = [(1, "2", "1"), (2, "1", "Guinea-Bissau"), (3, "a", "Twin"), (4, "b", "Twin")].map(option);
     let chosen = |wish| choose(&options, &wish).map(|option| option.id).map_err(|problem| problem.code);

@@ -8,6 +8,7 @@ mod arguments;
 mod audits;
 mod bundles;
 mod content;
+mod controls;
 mod crawling;
 mod devtools;
 mod exports;

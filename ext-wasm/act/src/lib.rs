@@ -3,8 +3,8 @@
 pub mod actionability;
 pub mod background_tab;
 pub mod condition;
+pub mod controls;
 pub mod downloads;
-pub mod forms;
 pub mod input;
 pub mod inspector;
 pub mod locate;

@@ -32,7 +32,7 @@ pub enum Code {
     OutcomeUnknown,
     PermissionDenied,
     PolicyDenied,
-    /// A replayed step was done, but did not have its recorded effect.
+    /// Input was sent, but a control does not hold its value, or a replayed step did not have its recorded effect.
     Rejected,
     RestrictedPage,
     /// The caller's own JavaScript failed.

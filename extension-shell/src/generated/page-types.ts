@@ -26,7 +26,11 @@ hitsFrame: boolean,
 /**
  * The address of the link at the point, and whether that opens in another tab.
  */
-leadsTo?: string, opensTab: boolean, scrolled: boolean, viewport: [number, number],
+leadsTo?: string, opensTab: boolean,
+/**
+ * A press takes the focus from a field that has yet to commit what was typed into it.
+ */
+endsEdit: boolean, scrolled: boolean, viewport: [number, number],
 /**
  * The element as a form field, if it is wanted for the keyboard.
  */
@@ -50,6 +54,23 @@ keyboard: boolean,
  */
 guard: boolean, };
 
+/**
+ * Where a value may be, if it is not in its field.
+ */
+export type Around = { field: Field,
+/**
+ * The texts within the control's frame, such as tags or the chosen option.
+ */
+shown: Array<string>,
+/**
+ * The next text fields.
+ */
+following: Array<Field>,
+/**
+ * The end of its text is a selected suggestion.
+ */
+completes: boolean, };
+
 export type AxeRun = { version: string,
 /**
  * The ids of rules.
@@ -69,7 +90,27 @@ cards: Array<number>,
  */
 repeated?: number, };
 
-export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean, };
+export type Calendar = {
+/**
+ * All that it says besides its days.
+ */
+heading: string, days: Array<CalendarDay>, previous: number | null, next: number | null, };
+
+export type CalendarDay = { id: number, number: number,
+/**
+ * Its whole date, if the page gives that.
+ */
+label: string, };
+
+export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean,
+/**
+ * A menu's item, which does something and leaves no value.
+ */
+isCommand: boolean,
+/**
+ * It is ticked or not by itself, so `selected` is no mere highlight.
+ */
+toggles: boolean, };
 
 export type Content = { url: string, title: string, nodes: unknown[][], cut: boolean, view: number[], };
 
@@ -101,6 +142,18 @@ export type Dom = { snapshot: unknown,
  * Of the whole page, however deep the snapshot is.
  */
 figures: unknown, };
+
+export type Editor = { kind: EditorKind,
+/**
+ * What it shows, line by line. That of a drawn one only tells whether it has changed.
+ */
+text: string, hasFocus: boolean,
+/**
+ * Shortcuts take the Command key.
+ */
+isApple: boolean, };
+
+export type EditorKind = "rich" | "code" | "drawn";
 
 /**
  * An element, by the debugger's id for it.
@@ -138,9 +191,31 @@ export type Field = { kind: FieldKind, role: string, secret: boolean,
 /**
  * Empty for a secret, of which only the length is known.
  */
-value: string, length: number, disabled: boolean, checked: boolean, mixed: boolean, expanded: boolean, multiple: boolean, inputType: string, };
+value: string, length: number,
+/**
+ * The length without spaces and punctuation, which a mask may add.
+ */
+letters: number, maxLength: number | null, placeholder: string, disabled: boolean, readonly: boolean, checked: boolean, mixed: boolean, expanded: boolean, multiple: boolean, inputType: string,
+/**
+ * It offers options as one types.
+ */
+hasList: boolean,
+/**
+ * It is part of a search, where to choose an option is to leave the page.
+ */
+isSearch: boolean,
+/**
+ * The segments of a group, or the small boxes of a row from this one on.
+ */
+parts: Array<number>, range: FieldRange | null, editor: Editor | null,
+/**
+ * The widget that is shown in place of a hidden select.
+ */
+face: number | null, isRendered: boolean, };
 
-export type FieldKind = "line" | "lines" | "picker" | "checkbox" | "radio" | "select" | "dropdown" | "file" | "other";
+export type FieldKind = "line" | "lines" | "picker" | "checkbox" | "radio" | "radios" | "select" | "dropdown" | "slider" | "segments" | "cell" | "file" | "other";
+
+export type FieldRange = { now: number | null, min: number | null, max: number | null, };
 
 /**
  * An element as the collector reports it.
@@ -508,17 +583,30 @@ export interface CollectorFunctions {
   atOrdinal: (ordinal: number) => Awaitable<Found | null>;
   atPoint: (x: number, y: number) => Awaitable<Found | null>;
   attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
+  /** The calendar that is open beside a field. */
+  calendarOf: (id: number) => Awaitable<Calendar | null>;
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
-  commit: (id: number) => Awaitable<void>;
+  /** Takes the focus from a field. True if the page may need time for that, so that the focus was not yet given back. */
+  commit: (id: number) => Awaitable<boolean>;
   concludeStep: () => Awaitable<void>;
+  /** The control of a label, or a group of radio buttons or segments itself. */
+  controlNamedBy: (id: number) => Awaitable<Found | null>;
+  /** What the editor gives to a copy event for its selection, if anything. */
+  copy: (id: number) => Awaitable<string | null>;
   countRows: (id: number) => Awaitable<number | null>;
   describeElement: (id: number) => Awaitable<Found | null>;
   /** Takes each control's id and ref. */
   drawLabels: (controls: Array<[number, number]>) => Awaitable<Array<number>>;
+  /** How far the pointer has to move to be on the pressed element again. */
+  drift: () => Awaitable<[number, number]>;
+  /** The focused text field, if it lies over the cell. */
+  editorOver: (id: number) => Awaitable<Found | null>;
   end: () => Awaitable<void>;
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
+  /** The text field that narrows a dropdown's options: its own, or one in its list. */
+  filterOf: (id: number) => Awaitable<Found | null>;
   focus: (id: number, select: boolean) => Awaitable<boolean>;
   /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
   focusIfPlain: (id: number) => Awaitable<Field | null>;
@@ -533,8 +621,10 @@ export interface CollectorFunctions {
   landing: () => Awaitable<Landing | null>;
   learn: (...nodes: NodeHandles) => Awaitable<void>;
   learnFrame: (owner: ElementHandle, frameId: string) => Awaitable<void>;
+  leave: (id: number) => Awaitable<void>;
   linkedData: () => Awaitable<Array<string>>;
   locatorsFor: (id: number) => Awaitable<Locators | null>;
+  lookAround: (id: number) => Awaitable<Around | null>;
   mayHideRows: (rowId: number, rootId: number) => Awaitable<boolean>;
   narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
   nextFrame: () => Awaitable<void>;
@@ -543,6 +633,8 @@ export interface CollectorFunctions {
   origin: () => Awaitable<string>;
   pageState: () => Awaitable<unknown>;
   passwords: () => Awaitable<Array<string>>;
+  /** Fires a paste event, which leaves the clipboard alone. Whether the page took it, or null if the focus has left. */
+  paste: (id: number, text: string, asMarkup: boolean) => Awaitable<boolean | null>;
   pick: (id: number, value: string) => Awaitable<boolean>;
   pickElements: (options: PickOptions) => Awaitable<Picking>;
   /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
@@ -556,11 +648,14 @@ export interface CollectorFunctions {
   readContent: (options: ContentOptions) => Awaitable<Content | null>;
   readyState: () => Awaitable<string>;
   record: (options: RecorderOptions) => Awaitable<void>;
+  refocus: (id: number) => Awaitable<void>;
   /** Has Chrome compute the styles and boxes that are due. */
   render: () => Awaitable<void>;
   retellSecrets: () => Awaitable<void>;
   reveal: (id: number) => Awaitable<Rect | null>;
   scrollBy: (id: number | null, dx: number, dy: number) => Awaitable<Scrolled | null>;
+  /** Scrolls the list that holds an option, by a page or to its start. False if it did not move. */
+  scrollOptions: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrolledAround: (id: number) => Awaitable<number>;
   selectorsOf: (ids: Array<number>) => Awaitable<Array<string | null>>;

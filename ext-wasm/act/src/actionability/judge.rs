@@ -49,6 +49,8 @@ pub struct Facts {
     /// The address of the link at the point, and whether that opens in another tab.
     pub leads_to: Option<String>,
     pub opens_tab: bool,
+    /// A press takes the focus from a field that has yet to commit what was typed into it.
+    pub ends_edit: bool,
     pub scrolled: bool,
     pub viewport: Point,
     /// The element as a form field, if it is wanted for the keyboard.

@@ -37,6 +37,7 @@ pub struct ReadyElement {
     pub field: Value,
     pub leads_to: Option<String>,
     pub opens_tab: bool,
+    pub ends_edit: bool,
 }
 
 /// One wait for one element, which may go on after input was stopped at landing.
@@ -212,7 +213,7 @@ impl<'a> ElementWait<'a> {
         }
         let mut page_point = judge(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
         let (mut point, field) = (page_point, facts.field.take());
-        let (leads_to, opens_tab) = (facts.leads_to.take(), facts.opens_tab);
+        let (leads_to, opens_tab, ends_edit) = (facts.leads_to.take(), facts.opens_tab, facts.ends_edit);
         let mut inner = element.document.clone();
         while let Some(outer) = tab.parent_of(&inner) {
             let owner =
@@ -226,7 +227,7 @@ impl<'a> ElementWait<'a> {
             }
             inner = outer;
         }
-        Ok(Some(ReadyElement { element: element.clone(), point, page_point, field, leads_to, opens_tab }))
+        Ok(Some(ReadyElement { element: element.clone(), point, page_point, field, leads_to, opens_tab, ends_edit }))
     }
 }
 

@@ -14,7 +14,7 @@ use tabroost_protocol::{Code, Result};
 use super::judge::{Observed, evaluate};
 use super::requests;
 use super::requests::Sent;
-use crate::forms::{InspectField, Kind};
+use crate::controls::{InspectField, Kind};
 use crate::locate;
 use crate::locate::{Element, Purpose};
 

@@ -8,18 +8,25 @@ use serde_json::Value;
 use tabroost_base::sync::{Boxed, Finally};
 use tabroost_cdp::{Event, input};
 use tabroost_chrome::debugger::{Sent, Session};
+use tabroost_page::page_functions;
 use tabroost_page::scripts::{NextFrame, TakesInput};
 use tabroost_page::tab::Document;
 use tabroost_protocol::commands::interaction::Button;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{delivered, landing, modifier_bits};
+use super::{delivered, landing, modifier_bits, pause};
 use crate::actionability::{ElementWait, Needs, Obstacle, Point, ReadyElement};
 use crate::settle::Action;
 
 /// How many frames a new document gets to start taking input.
 const WAKE_FRAMES: usize = 30;
+
+page_functions! {
+    Collector;
+    /// How far the pointer has to move to be on the pressed element again.
+    "drift" => Drift {} -> Point;
+}
 
 #[derive(Clone, Copy)]
 pub struct Press {
@@ -89,6 +96,25 @@ pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, pres
     delivered(action, sent).await
 }
 
+/// Holds the button while the field that the press took the focus from commits its text, as the click may send that.
+async fn click_slowly(action: &Action<'_>, document: &Document, point @ [x, y]: Point, press: Press) -> Result<bool> {
+    let (session, is_held) = (document.session(), Cell::new(true));
+    action.sending();
+    let down = vec![send_move(session, point, press.held), send_button(session, "mousePressed", point, press)];
+    let _let_go = Finally(|| {
+        if is_held.get() {
+            drop(send_button(session, "mouseReleased", point, press));
+        }
+    });
+    if !delivered(action, down).await? || !pause(action, document).await? {
+        return Ok(false);
+    }
+    // A complaint under the field may have pushed the element away.
+    let Some([dx, dy]) = action.cx.tab.answer_if_staying(document.call(Drift {})).await? else { return Ok(false) };
+    is_held.set(false);
+    delivered(action, vec![send_button(session, "mouseReleased", [x + dx, y + dy], press)]).await
+}
+
 /// Waits for the element and clicks it.
 pub async fn click(wait: &mut ElementWait<'_>, press: Press) -> Result<ReadyElement> {
     Ok(click_then(wait, press, &|| ready(()).boxed_local()).await?.0)
@@ -113,7 +139,11 @@ pub async fn click_then<'n, T>(
         let was_sent = action.cx.input_sent();
         wake(action, document, ready.point).await?;
         let sent_at = action.cx.now();
-        let stayed = click_at(action, document.session(), ready.point, press).await?;
+        let stayed = if ready.ends_edit && press.count == 1 && press.button == Button::Left {
+            click_slowly(action, document, ready.point, press).boxed_local().await?
+        } else {
+            click_at(action, document.session(), ready.point, press).await?
+        };
         let (seen, after) =
             join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;
         let seen = seen?;

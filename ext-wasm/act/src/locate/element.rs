@@ -44,6 +44,8 @@ page_functions! {
     "describeElement" => pub DescribeElement { id: NodeId } -> Option<Found>;
     "atOrdinal" => pub AtOrdinal { ordinal: u32 } -> Option<Found>;
     "atPoint" => pub AtPoint { x: f64, y: f64 } -> Option<Found>;
+    /// The control of a label, or a group of radio buttons or segments itself.
+    "controlNamedBy" => pub(super) ControlNamedBy { id: NodeId } -> Option<Found>;
     "focused" => pub Focused {} -> Option<Found>;
 }
 
@@ -77,6 +79,11 @@ impl Element {
             .filter_map(|id| mirror.item(*id))
             .find(|item| item.is_usable());
         usable.map_or_else(|| Self::new(document, found), |item| Self::matched(document, &Match { item, row: None }))
+    }
+
+    /// An element that belongs to this one, and goes by its name.
+    pub(crate) fn part(&self, id: NodeId) -> Self {
+        Self { id, item: None, ..self.clone() }
     }
 
     /// The id by which the protocol's `DOM`, `CSS` and `Overlay` domains know the element.

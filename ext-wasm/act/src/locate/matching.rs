@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tabroost_base::text::collapse;
-use tabroost_page::snapshot::Item;
+use tabroost_page::snapshot::{Item, is_control};
 use tabroost_page::tab::parse_ref;
 
 use super::Purpose;
@@ -75,7 +75,7 @@ pub fn find(scope: &[Rc<Item>], wanted: &Wanted) -> Vec<Match> {
         // Case alone does not make a heading a better match than a button.
         let lesser = match wanted.purpose {
             Purpose::Use => !item.is_usable(),
-            Purpose::Fill => item.role == "button",
+            Purpose::Fill => item.role == "button" || !is_control(&item.role),
             Purpose::Look => false,
         };
         (fit != Fit::Part || wanted.purpose == Purpose::Look).then_some((fit.max(Fit::Loose), lesser, fit))

@@ -6,8 +6,8 @@ mod stale;
 
 use std::rc::Rc;
 
-use element::listing;
 pub use element::{AtOrdinal, AtPoint, DescribeElement, Element, Focused, Found, NarrowTo, Query};
+use element::{ControlNamedBy, listing};
 use matching::{Match, Wanted};
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
@@ -15,6 +15,8 @@ use tabroost_page::snapshot::{Item, Key, NodeId};
 use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Problem, Result};
+
+const MOST_CAPTIONS: usize = 10;
 
 /// What the element is wanted for, which decides among several that show the same text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,6 +171,30 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
                     .extend(parts.iter().map(|part| Element { label: label.clone(), ..Element::new(document, part) }));
             }
             None => elements.push(element),
+        }
+    }
+    if elements.is_empty() && wanted.purpose == Purpose::Fill {
+        return by_caption(cx, page, scope, wanted).await;
+    }
+    Ok(elements)
+}
+
+/// The controls that are no field of the outline: a group that has one value, or a select behind a widget.
+async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
+    let Some(text) = &wanted.text else { return Ok(Vec::new()) };
+    let any = Wanted { text: Some(text.clone()), role: wanted.role.clone(), purpose: Purpose::Use };
+    let mut elements: Vec<Element> = Vec::new();
+    for caption in matching::find(scope, &any).iter().take(MOST_CAPTIONS) {
+        let Some(document) = page.document_of(caption.item.key) else { continue };
+        for part in cx.tab.ask(document, NarrowTo { id: caption.item.key.node, text: text.clone() }).await? {
+            let named = cx.tab.ask(document, ControlNamedBy { id: Element::new(document, &part).id }).await?;
+            let Some(mut control) = named.map(|found| Element::new(document, &found)) else { continue };
+            if control.item.is_none() {
+                control.label = format!("field {}", quoted(text, 60));
+            }
+            if elements.iter().all(|other| other.key() != control.key()) {
+                elements.push(control);
+            }
         }
     }
     Ok(elements)

@@ -53,6 +53,11 @@ fn outcome_of(request: &Request) -> String {
 }
 
 impl Settled<'_> {
+    /// As one wait with an `earlier` one of the same action.
+    pub(crate) fn after(self, earlier: Settled<'_>) -> Self {
+        Self { before: earlier.before, passing: [earlier.passing, self.passing].concat(), ..self }
+    }
+
     /// The status of the document that the action loaded.
     pub fn status(&self) -> Option<u32> {
         self.action.cx.tab.document_status().filter(|_| self.loaded)

@@ -1,4 +1,4 @@
-use tabroost_act::forms::secrets;
+use tabroost_act::controls::secrets;
 use tabroost_act::settle::Action;
 use tabroost_cdp::page;
 use tabroost_privacy::site_rules::origin_of;

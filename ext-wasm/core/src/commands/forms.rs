@@ -1,9 +1,10 @@
 use tabroost_act::actionability::ElementWait;
-use tabroost_act::forms::select::{Choice, WantedOption};
-use tabroost_act::forms::{select, upload};
+use tabroost_act::controls::choice::Picked;
+use tabroost_act::controls::options::{Choice, WantedOption};
+use tabroost_act::controls::{choice, toggle, upload};
+use tabroost_act::locate;
 use tabroost_act::locate::Purpose;
 use tabroost_act::settle::Action;
-use tabroost_act::{forms, locate};
 use tabroost_base::json::add_fields;
 use tabroost_base::text::{counted, listed, quoted};
 use tabroost_protocol::commands::interaction::{Check, FileUpload, SelectOption};
@@ -16,10 +17,11 @@ impl Handle for Check {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let action = Action::new(cx);
-        let (element, clicked) =
-            forms::set_checked(&mut ElementWait::new(&action, &self.target, Purpose::Fill), self.checked).await?;
+        let (written, clicked) =
+            toggle::set(&mut ElementWait::new(&action, &self.target, Purpose::Fill), self.checked).await?;
         let settled = action.settle().await?;
-        if let Some(complaint) = forms::stayed_wrong(&action, &element, self.checked).await? {
+        let element = &written.element;
+        if let Some(complaint) = written.read_back(&action, &self.target).await?.note {
             return Err(Problem::new(
                 Code::NotActionable,
                 format!("{}: {complaint}. Take a snapshot to see why.", element.label),
@@ -60,25 +62,23 @@ impl Handle for SelectOption {
 
         let action = Action::new(cx);
         let mut wait = ElementWait::new(&action, &self.target, Purpose::Fill);
-        let dropdown = select::open(&mut wait, wishes.iter().flatten().next()).await?;
-        let (label, options) = (&dropdown.element.label, &dropdown.options);
         let mut result = json!({ "action": "select_option", "selector": locate::as_selector(&self.target) });
         let Some(wishes) = wishes else {
+            let (element, options) = choice::list(&mut wait).await?;
             (result["mode"], result["options"]) = ("list".into(), json!(options));
-            let did = format!("{label} has {}: {}", counted(options.len(), "option"), labels(options, 300));
+            let did = format!("{} has {}: {}", element.label, counted(options.len(), "option"), labels(&options, 300));
             return action.settle().await?.reply(did, self.acting.observe, result).await;
         };
 
-        let chosen = dropdown.pick(&wait, &wishes).await?;
+        let Picked { written, chosen, previous, value, was_already } = choice::pick(&mut wait, &wishes).await?;
         let settled = action.settle().await?;
+        let reading = written.read_back(&action, &self.target).await?.accepted(&written.element)?;
         let names: Vec<_> = chosen.iter().map(|option| quoted(&option.label, 80)).collect();
-        let mut did =
-            format!("selected {} in {label}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
-        let instead = dropdown.overruled(&action, &chosen).await?;
-        did.extend(instead.as_ref().map(|option| format!("; the page changed it to {}", quoted(&option.label, 80))));
-        add_fields(&mut result, Chosen { was_already: dropdown.had(&chosen) });
-        result["previousValue"] = dropdown.previous.as_str().into();
-        result["newValue"] = instead.as_ref().or(chosen.first()).map_or("", |option| dropdown.value_of(option)).into();
+        let names = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
+        let mut did = format!("selected {names} in {}", written.element.label);
+        did.extend(reading.note.map(|note| format!("; {note}")));
+        add_fields(&mut result, Chosen { was_already });
+        (result["previousValue"], result["newValue"]) = (previous.into(), value.into());
         settled.reply(did, self.acting.observe, result).await
     }
 }

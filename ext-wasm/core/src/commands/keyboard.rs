@@ -1,11 +1,11 @@
 use futures::future::try_join;
 use tabroost_act::actionability::{ElementWait, Needs};
-use tabroost_act::forms::Typing;
+use tabroost_act::controls::{Reading, Typing};
 use tabroost_act::input::keyboard;
 use tabroost_act::input::keys::parse_chord;
 use tabroost_act::locate::{Element, Focused, Purpose};
 use tabroost_act::settle::Action;
-use tabroost_act::{forms, locate};
+use tabroost_act::{controls, locate};
 use tabroost_base::text::{counted, quoted};
 use tabroost_page::tab::Page;
 use tabroost_protocol::commands::interaction::{Focus, PressKey, Type};
@@ -21,27 +21,33 @@ impl Handle for Type {
         let target = Target::from(self.field);
         let action = Action::new(cx);
         let typing = Typing { replace: self.clear_first, slowly: self.slowly, held: self.modifiers };
-        let typed =
-            forms::type_unchecked(&mut ElementWait::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
-        let element = &typed.element;
+        let written =
+            controls::type_into(&mut ElementWait::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
+        let (element, landed) = (&written.element, written.check_landing(&action));
 
-        let (mut now, landed) = (None, keyboard::check_landing(&action, element));
-        let (settled, submitted) = if self.submit {
-            // Enter often empties the field, so it is read before.
-            now = try_join(landed, forms::reinspect(&action, element)).await?.1;
-            if now.is_some() {
+        let submits = self.submit && written.awaits_enter();
+        let (settled, reading) = if submits {
+            // Enter often empties the field, so it is read before. A wrong value is never sent.
+            let mut reading = try_join(landed, written.read_back(&action, &target)).await?.1;
+            if reading.has_missed {
+                action.settle().await?;
+                reading = written.read_back(&action, &target).await?;
+            }
+            if let Some(complaint) = reading.note.as_ref().filter(|_| reading.has_missed) {
+                return Err(controls::rejected(element, &format!("{complaint}, so Enter was not pressed")));
+            }
+            if !reading.is_gone {
                 keyboard::press_named(&action, element.document.session(), "Enter").await?;
             }
-            (action.settle().await?, now.is_some())
+            (action.settle().await?, reading)
         } else {
-            (try_join(landed, action.settle()).await?.1, false)
+            let settled = try_join(landed, action.settle()).await?.1;
+            let reading = if settled.loaded { Reading::default() } else { written.read_back(&action, &target).await? };
+            (settled, reading.accepted(element)?)
         };
-        if !self.submit && !settled.loaded {
-            now = forms::reinspect(&action, element).await?;
-        }
 
         let is_stored = is_placeholder(&self.text);
-        let is_secret = typed.before.secret || is_stored;
+        let is_secret = written.is_secret || is_stored;
         let mut did = match self.text.chars().count() {
             0 if self.clear_first => format!("cleared {}", element.label),
             length if is_secret && !is_stored || length > 60 => {
@@ -49,17 +55,18 @@ impl Handle for Type {
             }
             _ => format!("typed {} into {}", quoted(&self.text, 60), element.label),
         };
-        did.extend(now.as_ref().and_then(|now| typed.surprise(now)).map(|surprise| format!("; {surprise}")));
-        did += match (self.submit, submitted) {
-            (true, true) => "; pressed Enter",
-            (true, false) => "; Enter was not pressed, as the field had gone",
+        did.extend(reading.note.iter().map(|note| format!("; {note}")));
+        did += match (submits, reading.is_gone) {
+            (true, false) => "; pressed Enter",
+            (true, true) => "; Enter was not pressed, as the field had gone",
+            (false, true) if cx.tab.blocker().is_none() => "; the field had gone before it could be read back",
             _ => "",
         };
         let result = json!({
             "action": "type",
             "selector": locate::as_selector(&target),
             "text": if is_secret { "[REDACTED]" } else { &self.text },
-            "value": now.filter(|_| !is_secret).map(|now| now.value),
+            "value": reading.value.filter(|_| !is_secret),
             "clearFirst": self.clear_first,
         });
         settled.reply(did, self.acting.observe, result).await

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use tabroost_act::forms::upload::read_files;
+use tabroost_act::controls::upload::read_files;
 use tabroost_call::admission::admit;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;

@@ -19,7 +19,7 @@ use tabroost_protocol::commands::traffic::DownloadFile;
 use tabroost_protocol::commands::wait::WaitFor;
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::replies::Stretch;
-use tabroost_protocol::{Code, Command, Invocation, Invoke, Problem, Result, Scope, catalog};
+use tabroost_protocol::{Command, Invocation, Invoke, Problem, Result, Scope, catalog};
 
 /// Each tool, the command that does most of it, and the inputs that keep their meaning, as `theirs=ours` if renamed.
 const TOOLS: [(&str, &str, &str); 19] = [
@@ -122,10 +122,6 @@ async fn fill_form(tab: &BackgroundTab, input: &Value) -> Result<Value> {
         fields.push(field);
     }
     let mut done = send(tab, FillForm::SPEC.name, json!({ "fields": fields })).await?;
-    // A form that was filled only in part is not sent.
-    if done.list("fields").iter().any(|field| field.get("code").is_some()) {
-        return Err(Problem::new(Code::NotActionable, done.text("summary")));
-    }
     if let Some(last) = fields.last().filter(|_| input["submit"] == true) {
         let form = match (input["form_selector"].as_str(), last["selector"].as_str()) {
             (Some(form), _) => form.to_owned(),

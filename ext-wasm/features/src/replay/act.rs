@@ -1,7 +1,7 @@
 //! Does one step.
 
 use tabroost_act::condition::phrases::fits;
-use tabroost_act::forms::truth;
+use tabroost_act::controls::truth;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Cx;
 use tabroost_chrome::debugger::TabId;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use futures::future::join_all;
 use serde::Deserialize;
-use tabroost_act::forms::{InspectField, Kind};
+use tabroost_act::controls::{InspectField, Kind};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Boxes, Elements, NodeId, Peers, Transparent};

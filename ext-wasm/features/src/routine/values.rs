@@ -1,6 +1,6 @@
 //! Checks a run's values against a routine's parameters, before its first step.
 
-use tabroost_act::forms::truth;
+use tabroost_act::controls::truth;
 use tabroost_base::text::shorten;
 use tabroost_chrome::browser::web_url;
 use tabroost_protocol::spelling::nearest;

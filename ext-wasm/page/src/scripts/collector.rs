@@ -36,7 +36,6 @@ page_functions! {
     "landing" => pub EndGuard {} -> Option<Landing>;
     "keepFocus" => pub KeepFocus {} -> ();
     "focus" => pub FocusField { id: NodeId, select: bool } -> bool;
-    "commit" => pub CommitField { id: NodeId } -> ();
     "pick" => pub PickValue { id: NodeId, value: String } -> bool;
     "insertSecret" => pub InsertSecret { id: NodeId, text: String } -> bool;
     "chooseOptions" => pub ChooseOptions { id: NodeId, option_ids: Vec<NodeId> } -> ();

@@ -13,7 +13,7 @@ choices! {
 
 fields! {
     FormField with field: Labelled {
-        /// The text, the option, or true or false for a checkbox.
+        /// The text, option, number or ISO date, or true or false for a checkbox.
         value: Scalar,
         /// Not needed: the page says what kind of field it is.
         r#type: Option<FieldType>,
@@ -66,7 +66,7 @@ family! {
     "browser_double_click" => DoubleClick with target: Target, acting: Acting {}
     scope: Tab, effect: Input, example: {"ref": "e3"};
 
-    /// Type text into a field, and report what the page made of it.
+    /// Type text into a field or an editor, and read it back. Fails if the page holds another value.
     "browser_type" => Type with field: Labelled, acting: Acting {
         /// The text to type. {{secret:NAME}} types a secret that the person has stored: see get_capabilities.
         text: String,
@@ -125,8 +125,8 @@ family! {
     }
     scope: Tab, effect: Input, example: {"ref": "e3", "value": "Portugal"};
 
-    /// Fill several form fields in one call: text, dropdowns, checkboxes and radio buttons. Reports each field; one
-    /// that fails does not stop the rest.
+    /// Fill several form fields in one call: text, dropdowns, checkboxes, radio buttons, sliders and dates. If one
+    /// misses, the rest are still filled, and the call fails and says which.
     "browser_fill_form" => FillForm with acting: Acting {
         /// Each field by ref, selector or label, with its value.
         fields: Vec<FormField> [1..=200],

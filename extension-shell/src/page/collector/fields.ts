@@ -1,28 +1,37 @@
 // Reading and preparing form fields.
 
 import { Flag } from '../../generated/page-flags';
-import type { FieldKind, Uploads } from '../../generated/page-types';
-import { byIds, contains, descendants, focusedElement, isRendered } from './dom';
+import type { Around, Field, FieldKind, Uploads } from '../../generated/page-types';
+import { closest, contains, descendants, focusedElement, isRendered } from './dom';
+import { editorOf, isProxy } from './editors';
+import { isEditOpen } from './focus';
 import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
-import { editorText, isDisabled, shownValue, statesOf } from './states';
+import { editorText, shownValue, statesOf } from './states';
+import { boxesFrom, faceOf, fieldsAfter, membersOf, shownIn } from './widgets';
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
+const WRAPPERS = /^(textbox|searchbox|combobox|spinbutton)$/;
 const BUTTONS = /^(submit|reset|button|image|hidden)$/;
 
-function kindOf(element: Element): FieldKind {
+export function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLSelectElement) return 'select';
   if (element instanceof HTMLInputElement) {
     const { type } = element;
     if (type === 'checkbox' || type === 'radio' || type === 'file') return type;
     return PICKERS.test(type) ? 'picker' : BUTTONS.test(type) ? 'other' : 'line';
   }
-  if (element instanceof HTMLTextAreaElement || (element as HTMLElement).isContentEditable) return 'lines';
+  if (element instanceof HTMLTextAreaElement || (element as HTMLElement).isContentEditable || isProxy(element))
+    return 'lines';
   const role = roleOf(element);
+  if (role === 'slider' || role === 'spinbutton') return 'slider';
+  const [member] = membersOf(element);
+  if (member) return roleOf(member) === 'radio' ? 'radios' : 'segments';
   if (role === 'radio' || role === 'menuitemradio') return 'radio';
   if (/checkbox|switch/.test(role) || element.hasAttribute('aria-pressed')) return 'checkbox';
-  return role === 'combobox' || role === 'listbox' || element.hasAttribute('aria-haspopup') ? 'dropdown' : 'other';
+  if (role === 'combobox' || role === 'listbox' || element.hasAttribute('aria-haspopup')) return 'dropdown';
+  return role === 'gridcell' ? 'cell' : 'other';
 }
 
 export const isEditable = (element: Element) =>
@@ -31,15 +40,18 @@ export const isEditable = (element: Element) =>
 /** The field that an element stands for: a label's control, or the only field in a component. */
 export function controlOf(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
-  const wraps = element.localName.includes('-') || /^(textbox|searchbox|combobox|spinbutton)$/.test(roleOf(element));
-  if (!wraps || !/other|dropdown/.test(kindOf(element))) return element;
+  // An editor may keep a spare field beside the element that takes its keys.
+  if (element instanceof HTMLTextAreaElement && element.readOnly && element.ariaHidden === 'true')
+    return [...(element.parentElement?.children ?? [])].find((near) => near !== element && isProxy(near)) ?? element;
+  const wraps = element.localName.includes('-') || WRAPPERS.test(roleOf(element));
+  if (!wraps || !/other|dropdown|slider/.test(kindOf(element))) return element;
   const inner = [...descendants(element)].filter(
     (at) => (at.matches('input,textarea,select') || isEditingHost(at)) && isRendered(at),
   );
   return inner.length === 1 && inner[0] ? inner[0] : element;
 }
 
-function fieldOf(id: number): Element | undefined {
+export function fieldOf(id: number): Element | undefined {
   const element = elementOf(id);
   return element && controlOf(element);
 }
@@ -47,25 +59,70 @@ function fieldOf(id: number): Element | undefined {
 const rawValue = (field: Element) =>
   field.matches('input,textarea') ? (field as HTMLInputElement).value : editorText(field as HTMLElement);
 
-export function inspectField(id: number) {
-  const field = fieldOf(id);
-  if (!field) return null;
+function rangeOf(field: Element): Field['range'] {
+  if (field instanceof HTMLInputElement && !field.hasAttribute('aria-valuemax')) return null;
+  if (!/^(slider|spinbutton)$/.test(roleOf(field))) return null;
+  const [now = null, min = null, max = null] = ['now', 'min', 'max']
+    .map((name) => Number.parseFloat(field.getAttribute(`aria-value${name}`) ?? ''))
+    .map((number) => (Number.isFinite(number) ? number : null));
+  return { now, min, max };
+}
+
+/** The browser's own suggestions are never a field's only values. */
+const hasList = (element: Element) =>
+  !element.hasAttribute('list') &&
+  (roleOf(element) === 'combobox' || element.matches('[aria-autocomplete=list],[aria-autocomplete=both]'));
+
+function describeField(named: Element): Field {
+  const field = controlOf(named);
   const kind = kindOf(field);
   const flags = statesOf(field);
   const isText = kind === 'line' || kind === 'lines';
   const secret = isText && isSecret(field);
+  const text = isText ? rawValue(field) : '';
+  const { maxLength = -1 } = field as Partial<HTMLInputElement>;
+  const face = faceOf(field);
   return {
     kind,
     role: roleOf(field),
     secret,
     value: secret ? '' : (shownValue(field) ?? (field as HTMLElement).innerText ?? ''),
-    length: isText ? [...rawValue(field)].length : 0,
+    length: [...text].length,
+    letters: text.match(/[\p{Alphabetic}\p{N}]/gu)?.length ?? 0,
+    maxLength: maxLength < 0 ? null : maxLength,
+    placeholder: field.getAttribute('placeholder') ?? '',
+    readonly: !!(flags & Flag.readonly),
     disabled: !!(flags & Flag.disabled),
     checked: !!(flags & (Flag.checked | Flag.pressed)),
     mixed: !!(flags & Flag.mixed),
     expanded: !!(flags & Flag.expanded),
     multiple: field.hasAttribute('multiple'),
     inputType: field.getAttribute('type') ?? '',
+    hasList: isText && (hasList(named) || hasList(field)),
+    isSearch: !!closest(field, 'search,[role=search]'),
+    parts: (kind === 'line' ? boxesFrom(field) : membersOf(field)).map(idOf),
+    range: secret ? null : rangeOf(field),
+    editor: kind === 'lines' && !secret ? editorOf(field) : null,
+    face: face ? idOf(face) : null,
+    isRendered: isRendered(field),
+  };
+}
+
+export function inspectField(id: number): Field | null {
+  const element = elementOf(id);
+  return element ? describeField(element) : null;
+}
+
+export function lookAround(id: number): Around | null {
+  const element = elementOf(id);
+  if (!element) return null;
+  const field = controlOf(element);
+  const { value, selectionStart: start, selectionEnd: end } = field as Partial<HTMLInputElement>;
+  return {
+    field: describeField(element),
+    shown: shownIn(element),
+    following: fieldsAfter(field).map(describeField),
+    completes: !!start && !!end && start < end && end === value?.length,
   };
 }
 
@@ -78,6 +135,8 @@ export function focusField(id: number, select: boolean): Element | undefined {
   while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
   host.focus({ preventScroll: true });
   if (!contains(host, focusedElement())) return undefined;
+  // An editor keeps a hidden field's text and selection for its own ends.
+  if (isProxy(field)) return host;
   const selection = getSelection();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (select || !wasFocused) field.select();
@@ -89,12 +148,24 @@ export function focusField(id: number, select: boolean): Element | undefined {
   return host;
 }
 
-/** A field tells of a change, and many validate, only when the focus leaves. It comes back, so that Enter still submits. */
-export function commit(id: number): void {
+export function leave(id: number): void {
   const field = fieldOf(id);
-  if (!(field instanceof HTMLElement) || field !== focusedElement() || roleOf(field) === 'combobox') return;
-  field.blur();
-  if (focusedElement() === document.body) field.focus({ preventScroll: true });
+  if (field instanceof HTMLElement) field.blur();
+}
+
+/** Not if the page has since put the focus elsewhere. */
+export function refocus(id: number): void {
+  if (focusedElement() === document.body) (fieldOf(id) as HTMLElement | undefined)?.focus({ preventScroll: true });
+}
+
+/** A field tells of a change, and many validate, only when the focus leaves. True if it has not been given back. */
+export function commit(id: number): boolean {
+  const field = fieldOf(id);
+  if (!field || field !== focusedElement() || roleOf(field) === 'combobox') return false;
+  const needsTime = isEditOpen();
+  leave(id);
+  if (!needsTime) refocus(id);
+  return needsTime;
 }
 
 function announce(field: Element): void {
@@ -118,32 +189,6 @@ export function pick(id: number, value: string): boolean {
   field.value = value;
   announce(field);
   return true;
-}
-
-const OPTION_ROLES = '[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem]';
-
-/** The options of a select, or those that an ARIA dropdown shows now. `anywhere` is for one that names no list. */
-export function optionsOf(id: number, anywhere: boolean) {
-  const element = elementOf(id);
-  if (!element) return null;
-  const field = controlOf(element);
-  const lists = [element, field].flatMap((at) => [at, ...byIds(at, 'aria-controls'), ...byIds(at, 'aria-owns')]);
-  const shownIn = (roots: Element[]) =>
-    [...new Set(roots.flatMap((root) => [...descendants(root)]))].filter(
-      (at) => at.matches(OPTION_ROLES) && isRendered(at),
-    );
-  let options = field instanceof HTMLSelectElement ? [...field.options] : shownIn(lists);
-  if (!options.length && anywhere) options = shownIn([document.documentElement]);
-  return options.map((option) => {
-    const native = option instanceof HTMLOptionElement;
-    return {
-      id: idOf(option),
-      value: native ? option.value : (option.getAttribute('data-value') ?? option.getAttribute('value') ?? ''),
-      label: native ? option.label : (option.getAttribute('aria-label') ?? (option as HTMLElement).innerText),
-      selected: !!(statesOf(option) & (Flag.selected | Flag.checked)),
-      disabled: isDisabled(option),
-    };
-  });
 }
 
 export function chooseOptions(id: number, optionIds: number[]): void {

@@ -3,6 +3,7 @@
 import type { Landing } from '../../generated/page-types';
 import { closest, contains, elementAt, focusedElement, tagOf } from './dom';
 import { isEditable } from './fields';
+import type { Point } from './geometry';
 import { runsCallbacks } from './waiting';
 
 const POINTER_EVENTS = 'pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu'.split(' ');
@@ -15,6 +16,7 @@ interface Guard extends Landing {
   expires: number;
   /** The element in the way, if there is one. */
   check: (event: Event) => Element | undefined;
+  drift?: () => Point;
 }
 
 let guard: Guard | undefined;
@@ -22,21 +24,31 @@ let hasSeenPointer = false;
 /** Back from Chrome's cache, with the paint of its first showing still on record. */
 let isRestored = false;
 
-function arm(events: string[], check: Guard['check']): void {
-  if (runsCallbacks) guard = { events, check, expires: performance.now() + PATIENCE_MS, landed: false };
+function arm(events: string[], check: Guard['check'], drift?: Guard['drift']): void {
+  if (runsCallbacks) guard = { events, check, drift, expires: performance.now() + PATIENCE_MS, landed: false };
 }
 
-export function guardPointer(target: Element, accepts: (hit: Element) => boolean): void {
+export function guardPointer(target: Element, [x, y]: Point, accepts: (hit: Element) => boolean): void {
   const record = closest(target, 'tr,li,[role=row],[role=listitem]') ?? target;
   const text = record.textContent;
-  arm(POINTER_EVENTS, (event) => {
+  const before = target.getBoundingClientRect();
+  const isOn = (...point: Point) => accepts(elementAt(...point) ?? document.documentElement);
+  const drift = (): Point => {
+    const now = target.getBoundingClientRect();
+    const [dx, dy] = [now.x - before.x, now.y - before.y];
+    return !isOn(x, y) && isOn(x + dx, y + dy) ? [dx, dy] : [0, 0];
+  };
+  const check = (event: Event) => {
     // What the page does once the press has landed is its own affair.
     if (guard?.landed) return undefined;
     const { clientX, clientY } = event as MouseEvent;
     const hit = elementAt(clientX, clientY) ?? document.documentElement;
     return accepts(hit) && record.textContent === text ? undefined : hit;
-  });
+  };
+  arm(POINTER_EVENTS, check, drift);
 }
+
+export const drift = (): Point => guard?.drift?.() ?? [0, 0];
 
 /** Focus may pass on to another field, as in a row of boxes for a code, but only once typing has begun. */
 export function guardKeys(target: Element): void {

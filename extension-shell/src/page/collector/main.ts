@@ -7,6 +7,7 @@ import { eventNames } from '../common/work';
 import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
+import { calendarOf } from './calendar';
 import { changes, observe, onMutation } from './changes';
 import {
   countRows,
@@ -19,29 +20,34 @@ import {
   selectorsOf,
 } from './content';
 import { isElement, shadowOf } from './dom';
+import { copy, paste } from './editors';
 import {
   attachFiles,
   chooseOptions,
   commit,
   controlOf,
+  fieldOf,
   focusField,
   insertSecret,
   inspectField,
-  optionsOf,
+  leave,
+  lookAround,
   pick,
+  refocus,
 } from './fields';
 import { keepFocus, listenForFocus } from './focus';
 import { type Point, pointInFrame, viewport } from './geometry';
-import { guardKeys, landing, listenForInput, takesInput } from './guard';
+import { drift, guardKeys, landing, listenForInput, takesInput } from './guard';
 import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
+import { editorOver, filterOf, optionsOf, scrollOptions } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
 import { optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
-import { atOrdinal, atPoint, describeElement, focused, inView, narrowTo, query } from './search';
+import { atOrdinal, atPoint, controlNamedBy, describeElement, focused, inView, narrowTo, query } from './search';
 import { isSecret, listenForSecrets, passwords, retellSecrets, tellSecrets } from './secrets';
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
@@ -69,6 +75,7 @@ const methods = {
   ...{ examine, locatorsFor, shownValueOf, survey },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
+  ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   aim,
   aimThrough,
@@ -113,13 +120,19 @@ const methods = {
   attachFiles: asAction(attachFiles),
   chooseOptions: asAction(chooseOptions),
   commit: asAction(commit),
+  copy: (id: number) => copy(fieldOf(id)),
+  leave: asAction(leave),
+  paste: asAction((id: number, text: string, asMarkup: boolean) => paste(fieldOf(id), text, asMarkup)),
+  refocus: asAction(refocus),
+  scrollOptions: scrolling(scrollOptions),
   async focusIfPlain(id: number) {
     const isUnchanged = () => !changes.dirty.size && !changes.everything && !hasUnsent();
     agentGoesOn();
     if (!isUnchanged()) return null;
     const facts = await aim({ id, align: null, rescroll: false, keyboard: true, guard: false });
     if (!facts?.point || !facts.enabled || !facts.editable || facts.inert || !isUnchanged()) return null;
-    const field = facts.field?.kind === 'line' && focusField(id, true);
+    const isPlain = facts.field?.kind === 'line' && !facts.field.hasList && !facts.field.parts.length;
+    const field = isPlain && focusField(id, true);
     if (field) guardKeys(field);
     return field ? facts.field : null;
   },

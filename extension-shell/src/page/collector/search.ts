@@ -5,6 +5,7 @@ import { isVisible } from './aim';
 import { shadowRoots } from './changes';
 import { elementAt, flatChildren, focusedElement, isElement, isRendered, lineage, tagOf } from './dom';
 import { elementOf, elementWithOrdinal, idOf, live } from './registry';
+import { membersOf } from './widgets';
 
 const MAX_MATCHES = 500;
 
@@ -53,6 +54,12 @@ export function narrowTo(id: number, text: string): Found[] {
 export function describeElement(id: number): Found | null {
   const element = elementOf(id);
   return element ? found(element) : null;
+}
+
+export function controlNamedBy(id: number): Found | null {
+  const element = elementOf(id);
+  const control = element && (membersOf(element).length ? element : element.closest('label')?.control);
+  return control ? found(control) : null;
 }
 
 export function atOrdinal(ordinal: number): Found | null {

@@ -2,7 +2,7 @@
 // closed shadow roots that the collector has learnt of.
 
 import { keyListeners, noteTouch, onInput } from './fields';
-import { conclude } from './follow';
+import { agentActs, conclude } from './follow';
 import { markRest } from './hover';
 import { hideIndicator, isOnIndicator, showIndicator } from './indicator';
 import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
@@ -26,7 +26,8 @@ function listen(): void {
   const options = { capture: true, signal: listening.signal };
   const on = (type: string, listener: (event: never) => void, evenUntrusted = false) => {
     const hear = (event: Event) => {
-      if (!event.isTrusted && !evenUntrusted) return;
+      // The agent gives an editor its text by a paste event of our own.
+      if (!event.isTrusted && !evenUntrusted && !(type === 'paste' && agentActs())) return;
       if (!isOnIndicator(event)) return listener(event as never);
       event.stopImmediatePropagation();
       if (type !== 'click') return;

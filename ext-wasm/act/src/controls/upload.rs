@@ -7,7 +7,7 @@ use tabroost_protocol::host_request::{HostRequest, LocalFile};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{Kind, inspect};
+use super::field::{Kind, inspect};
 use crate::actionability::ElementWait;
 use crate::input::mouse;
 use crate::input::mouse::Press;

@@ -1,0 +1,60 @@
+//! A grid's cells: start the edit, set the field that appears, and confirm it.
+
+use tabroost_base::text::collapse;
+use tabroost_page::page_functions;
+use tabroost_page::snapshot::NodeId;
+use tabroost_protocol::{Code, Problem, Result};
+
+use super::compare::{self, Likeness};
+use super::field::{Field, inspect};
+use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
+use super::{Typing, is_literal, write};
+use crate::actionability::ElementWait;
+use crate::input::mouse::Press;
+use crate::input::{keyboard, mouse};
+use crate::locate::{Element, Found};
+use crate::settle::Action;
+
+page_functions! {
+    Collector;
+    /// The focused text field, if it lies over the cell.
+    "editorOver" => EditorOver { id: NodeId } -> Option<Found>;
+}
+
+pub(super) async fn set(wait: &mut ElementWait<'_>, cell: Element, text: &str, typing: Typing) -> Result<Written> {
+    let action = wait.action();
+    if !text.is_empty() && !is_literal(text) {
+        let message = format!("{} would show a secret, so nothing was typed.", cell.label);
+        return Err(Problem::new(Code::NotActionable, message));
+    }
+    mouse::click(wait, Press { count: 2, ..Press::default() }).await?;
+    action.settle().await?;
+    let found = action.cx.tab.ask(&cell.document, EditorOver { id: cell.id }).await?;
+    let found = found.ok_or_else(|| rejected(&cell, "a double click opened no field in it"))?;
+    let mut editor = Element::new(&cell.document, &found);
+    editor.label.clone_from(&cell.label);
+
+    let field = inspect(action, &editor).await?;
+    if field.secret {
+        return Err(rejected(&cell, "it opened a field for a secret, which you have to type into yourself"));
+    }
+    let typed = write(wait, editor, field, text, Typing { replace: true, ..typing }).await?;
+    typed.check_landing(action).await?;
+    action.settle().await?;
+    let reading = typed.read(action, &typed.element).await?;
+    if !reading.is_gone {
+        let key = if reading.has_missed { "Escape" } else { "Enter" };
+        keyboard::press_named(action, cell.document.session(), key).await?;
+    }
+    reading.accepted(&cell)?;
+    Ok(Written::new(cell, Wanted::Cell(text.to_owned())))
+}
+
+pub(super) fn read(action: &Action<'_>, now: &Field, wanted: &str) -> Reading {
+    let held = collapse(&now.value);
+    match compare::line(wanted, &held) {
+        Likeness::Same => Reading::same(&held),
+        Likeness::Reformed => Reading::noted(&held, format!("it now shows {}", shown(action, &held))),
+        Likeness::Different => Reading::missed(format!("it shows {}", contrast(action, &held, wanted))),
+    }
+}

@@ -1,0 +1,129 @@
+//! Dates as pages write them.
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Date {
+    pub year: u32,
+    pub month: u32,
+    pub day: u32,
+}
+
+impl Date {
+    fn new(year: &str, month: u32, day: &str) -> Option<Self> {
+        let century = match year.len() {
+            2 => 2000,
+            4 => 0,
+            _ => return None,
+        };
+        let (year, day) = (year.parse::<u32>().ok()? + century, day.parse().ok()?);
+        ((1..=12).contains(&month) && (1..=31).contains(&day)).then_some(Self { year, month, day })
+    }
+
+    /// Reads `2031-12-24`, and nothing else.
+    pub fn of_iso(text: &str) -> Option<Self> {
+        let (year, rest) = text.split_once('-').filter(|(year, _)| text.len() == 10 && year.len() == 4)?;
+        let (month, day) = rest.split_once('-')?;
+        Self::new(year, month.parse().ok()?, day)
+    }
+}
+
+fn numbers(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect()
+}
+
+fn named_month(text: &str) -> Option<u32> {
+    let text = text.to_lowercase();
+    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
+    words.find_map(|word| MONTHS.iter().position(|month| month.starts_with(word))).map(|at| at as u32 + 1)
+}
+
+/// The year and month that a calendar's heading names.
+pub fn month_of(heading: &str) -> Option<(u32, u32)> {
+    let year = numbers(heading).into_iter().find(|number| number.len() == 4)?;
+    Some((year.parse().ok()?, named_month(heading)?))
+}
+
+/// Each date that a text may mean: `03/04/2031` has two.
+pub fn readings(text: &str) -> Vec<Date> {
+    let by_number = |year, month: &str, day| Date::new(year, month.parse().ok()?, day);
+    let mut dates: Vec<_> = match (named_month(text), numbers(text).as_slice()) {
+        _ if text.contains(':') => Vec::new(),
+        (Some(month), [year, day]) if year.len() == 4 => vec![Date::new(year, month, day)],
+        (Some(month), [day, year]) => vec![Date::new(year, month, day)],
+        (None, [year, month, day]) if year.len() == 4 => vec![by_number(year, month, day)],
+        (None, [one, other, year]) => vec![by_number(year, one, other), by_number(year, other, one)],
+        _ => Vec::new(),
+    }
+    .into_iter()
+    .flatten()
+    .collect();
+    dates.dedup();
+    dates
+}
+
+/// The date, if the text has a whole year, can mean only one, and says little else.
+pub fn only_reading(text: &str) -> Option<Date> {
+    let is_date = text.len() <= 60 && numbers(text).iter().any(|number| number.len() == 4);
+    match readings(text).as_slice() {
+        [date] if is_date => Some(*date),
+        _ => None,
+    }
+}
+
+/// The page may add a time of day.
+fn without_time(text: &str) -> &str {
+    text.find(':').map_or(text, |at| text[..at].trim_end_matches(|c: char| c.is_ascii_digit()))
+}
+
+pub fn is_shown(date: Date, held: &str) -> bool {
+    readings(without_time(held)).contains(&date)
+}
+
+/// `None` unless `wanted` is a date and nothing more.
+pub fn agree(wanted: &str, held: &str) -> Option<bool> {
+    let words = wanted.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2).count();
+    if words > usize::from(named_month(wanted).is_some()) {
+        return None;
+    }
+    match only_reading(wanted) {
+        Some(date) => Some(is_shown(date, held)),
+        None => only_reading(without_time(held)).filter(|date| readings(wanted).contains(date)).map(|_| true),
+    }
+}
+
+/// An ISO date in the form that a placeholder such as `DD.MM.YYYY` or `jj/mm/aaaa` shows.
+pub fn in_form(text: &str, placeholder: &str) -> Option<String> {
+    let date = Date::of_iso(text)?;
+    let form = placeholder.trim().to_lowercase();
+    let separator = form.chars().find(|c| "/.-".contains(*c))?;
+    let part = |group: &str| {
+        let letter =
+            group.chars().next().filter(|first| first.is_alphabetic() && group.chars().all(|c| c == *first))?;
+        match (letter, group.chars().count()) {
+            ('m', 1 | 2) => Some((1, format!("{:02}", date.month))),
+            ('m', _) => None,
+            (_, 4) => Some((0, format!("{:04}", date.year))),
+            ('y', 2) => Some((0, format!("{:02}", date.year % 100))),
+            (_, 1 | 2) => Some((2, format!("{:02}", date.day))),
+            _ => None,
+        }
+    };
+    let (mut kinds, parts): (Vec<_>, Vec<_>) =
+        form.split(separator).map(part).collect::<Option<Vec<_>>>()?.into_iter().unzip();
+    kinds.sort_unstable();
+    (kinds == [0, 1, 2]).then(|| parts.join(&separator.to_string()))
+}

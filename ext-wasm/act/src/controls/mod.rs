@@ -1,0 +1,120 @@
+//! Gives a control a value, whatever it is made of, and reads back what the page holds.
+//!
+//! [`set`] finds out the control's kind, and the kind's module sends the input. The caller lets the page settle, and then
+//! asks the [`Written`] for its [`Reading`].
+
+mod calendar;
+mod cell;
+pub mod choice;
+pub mod compare;
+pub mod dates;
+mod document;
+mod dropdown;
+mod field;
+pub mod numbers;
+pub mod options;
+pub mod secrets;
+mod slider;
+mod text;
+pub mod toggle;
+pub mod upload;
+mod written;
+
+pub use field::{Field, InspectField, Kind};
+use futures::FutureExt;
+use tabroost_privacy::write_back;
+use tabroost_protocol::commands::shared::Modifiers;
+use tabroost_protocol::secrets::first_placeholder;
+use tabroost_protocol::{Code, Problem, Result};
+pub use toggle::truth;
+pub use written::{Reading, Written, rejected};
+
+use self::options::WantedOption;
+use crate::actionability::{ElementWait, Needs, ReadyElement};
+use crate::locate::Element;
+
+#[derive(Clone, Copy, Default)]
+pub struct Typing {
+    pub replace: bool,
+    /// Key by key, even if nothing listens.
+    pub slowly: bool,
+    pub held: Modifiers,
+}
+
+impl Typing {
+    const REPLACING: Self =
+        Self { replace: true, slowly: false, held: Modifiers { ctrl: false, alt: false, shift: false, meta: false } };
+
+    fn holds_keys(&self) -> bool {
+        let Modifiers { ctrl, alt, shift, meta } = self.held;
+        ctrl || alt || shift || meta
+    }
+}
+
+/// Puts `value` in place of what a control of any kind holds.
+pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
+    let action = wait.action();
+    let element = wait.element().await?;
+    // The aim describes a text box anyway.
+    if element.item.as_ref().is_none_or(|item| item.role != "textbox") {
+        let field = field::inspect(action, &element).await?;
+        let wishes = [WantedOption::Value(value.to_owned())];
+        match field.kind {
+            Kind::Checkbox | Kind::Radio => {
+                // Naming a radio button is choosing it, whatever the value says.
+                let is_radio = field.kind == Kind::Radio;
+                let wanted = truth(value).or_else(|problem| if is_radio { Ok(true) } else { Err(problem) })?;
+                return Ok(toggle::set(wait, wanted).await?.0);
+            }
+            Kind::Select | Kind::Dropdown | Kind::Radios => {
+                return Ok(choice::pick_in(wait, element, field, &wishes).boxed_local().await?.written);
+            }
+            Kind::Line if field.has_list && !field.is_search && !field.secret && is_literal(value) => {
+                return choice::pick_or_type(wait, element, field, value).boxed_local().await;
+            }
+            Kind::File => {
+                return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload."));
+            }
+            _ => {}
+        }
+    }
+    let written = type_into(wait, value, Typing::REPLACING).await?;
+    written.check_landing(action).await.map(|()| written)
+}
+
+/// Gives `text` to a control that is worked with the keyboard. Call [`Written::check_landing`] before any further input.
+pub async fn type_into(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -> Result<Written> {
+    let (mut element, mut field) = described(wait.ready(Needs::Keyboard).await?)?;
+    match field.kind {
+        Kind::Slider if !field.readonly => {
+            return slider::set(wait.action(), element, &field, text).boxed_local().await;
+        }
+        Kind::Segments => return calendar::set_segments(wait, element, &field, text).boxed_local().await,
+        Kind::Cell if !field.readonly => return cell::set(wait, element, text, typing).boxed_local().await,
+        Kind::Line if field.readonly && dates::only_reading(text).is_some() => {
+            return calendar::pick(wait, element, text).boxed_local().await;
+        }
+        Kind::Line | Kind::Lines | Kind::Picker if !field.readonly => {}
+        _ => (element, field) = described(wait.ready(Needs::Text).await?)?,
+    }
+    write(wait, element, field, text, typing).await
+}
+
+/// For a field that is known to be ready for text.
+async fn write(wait: &ElementWait<'_>, element: Element, field: Field, text: &str, typing: Typing) -> Result<Written> {
+    match field.editor.clone() {
+        Some(editor) if document::takes(&editor, text) => {
+            document::set(wait.action(), element, &field, editor, text, typing).boxed_local().await
+        }
+        _ => text::set(wait.action(), element, field, text, typing).await,
+    }
+}
+
+fn described(ReadyElement { element, field, .. }: ReadyElement) -> Result<(Element, Field)> {
+    Ok((element, serde_json::from_value(field).map_err(Problem::internal)?))
+}
+
+/// It is something, and stands for no secret.
+fn is_literal(text: &str) -> bool {
+    !text.is_empty() && first_placeholder(text).is_none() && !write_back::has_mask(text)
+}

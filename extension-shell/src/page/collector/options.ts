@@ -1,0 +1,98 @@
+// The options of a select, a group of radio buttons or a dropdown, and the fields that appear when a control opens.
+
+import { Flag } from '../../generated/page-flags';
+import type { Choice, Found } from '../../generated/page-types';
+import { byIds, closest, contains, descendants, flatParent, focusedElement, isRendered, lineage } from './dom';
+import { controlOf, isEditable, kindOf } from './fields';
+import { authoredName, forgetLabels } from './names';
+import { elementOf, idOf } from './registry';
+import { found } from './search';
+import { isDisabled, statesOf } from './states';
+import { isShown, layerAround, layerBeside, membersOf } from './widgets';
+
+/** Anything taller is a part of the page. */
+const TALLEST_LIST = 500;
+const OPTION_ROLES = '[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem]';
+
+const optionsIn = (roots: Element[]) =>
+  [...new Set(roots.flatMap((root) => [...descendants(root)]))].filter((at) => at.matches(OPTION_ROLES) && isShown(at));
+
+const hasOwnText = (element: Element) =>
+  [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
+
+/** For a list without roles: each block of text that invites a click. */
+function rowsIn(layer: Element): Element[] {
+  const isBlock = (element: Element) => !getComputedStyle(element).display.startsWith('inline');
+  const rows = [...descendants(layer)].filter(hasOwnText).flatMap((at) => [...lineage(at)].find(isBlock) ?? []);
+  const invites = (row: Element) => /pointer|not-allowed/.test(getComputedStyle(row).cursor) || row.matches('li');
+  return [...new Set(rows)].filter((row) => isShown(row) && invites(row));
+}
+
+function shownOptions(element: Element, field: Element, anywhere: boolean): Element[] {
+  const lists = [element, field].flatMap((at) => [at, ...byIds(at, 'aria-controls'), ...byIds(at, 'aria-owns')]);
+  const named = optionsIn(lists);
+  if (named.length) return named;
+  const layer = layerBeside(element);
+  // A list that draws only the options in view may keep its roles in a hidden twin.
+  const isOwn = layer && (contains(element, layer) || lists.some((list) => contains(layer, list)));
+  const beside = layer && (isOwn || anywhere) ? optionsIn([layer]) : [];
+  if (beside.length) return beside;
+  if (isOwn) return rowsIn(layer);
+  return anywhere ? [...(layer ? rowsIn(layer) : []), ...optionsIn([document.documentElement])] : [];
+}
+
+function describeOption(option: Element): Choice {
+  const native = option instanceof HTMLOptionElement;
+  const value = ['data-value', 'value', ...(option.role === 'radio' ? ['aria-posinset'] : [])]
+    .map((name) => option.getAttribute(name))
+    .find((given) => given !== null);
+  return {
+    id: idOf(option),
+    value: native ? option.value : (value ?? ''),
+    label: native ? option.label : authoredName(option, option.localName) || ((option as HTMLElement).innerText ?? ''),
+    selected: !!(statesOf(option) & (Flag.selected | Flag.checked)),
+    disabled: isDisabled(option),
+    isCommand: option.role === 'menuitem',
+    toggles: option.hasAttribute('aria-checked') || !!closest(option, '[aria-multiselectable=true]'),
+  };
+}
+
+/** Those that the control has or shows now. `anywhere` is for one that names no list. */
+export function optionsOf(id: number, anywhere: boolean): Choice[] | null {
+  const element = elementOf(id);
+  if (!element) return null;
+  forgetLabels();
+  const field = controlOf(element);
+  if (field instanceof HTMLSelectElement) return [...field.options].map(describeOption);
+  return (kindOf(field) === 'radios' ? membersOf(field) : shownOptions(element, field, anywhere)).map(describeOption);
+}
+
+export function scrollOptions(id: number, toStart: boolean): boolean {
+  const option = elementOf(id);
+  const scrolls = (at: Element) =>
+    at.scrollHeight > at.clientHeight + 1 && getComputedStyle(at).overflowY !== 'visible' && !at.matches('body,html');
+  const list = option && [...lineage(flatParent(option))].slice(0, 6).find(scrolls);
+  if (!list || (list.clientHeight > TALLEST_LIST && list.role !== 'listbox')) return false;
+  const before = list.scrollTop;
+  list.scrollTo({ top: toStart ? 0 : before + list.clientHeight * 0.9, behavior: 'instant' });
+  return list.scrollTop !== before;
+}
+
+const takesText = (element: Element | null): element is Element =>
+  !!element && isEditable(element) && !isDisabled(element) && isRendered(element);
+
+export function filterOf(id: number): Found | null {
+  const element = elementOf(id);
+  if (!element) return null;
+  const focused = focusedElement();
+  const isNear = focused && (contains(element, focused) || layerAround(focused, element));
+  const filter = [controlOf(element), isNear ? focused : null].find(takesText);
+  return filter ? found(filter) : null;
+}
+
+export function editorOver(id: number): Found | null {
+  const [cell, field] = [elementOf(id), focusedElement()];
+  if (!cell || !takesText(field)) return null;
+  const [a, b] = [cell.getBoundingClientRect(), field.getBoundingClientRect()];
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom ? found(field) : null;
+}

@@ -1,0 +1,145 @@
+// The elements that make up a control besides its field, told by their roles, boxes and styles.
+
+import { isTiny } from './appearance';
+import { contains, descendants, elementAt, flatChildren, isElement, isRendered, lineage } from './dom';
+import { isProxy, surfaceOf } from './editors';
+import { isControl, roleOf } from './roles';
+
+const TALLEST_CONTROL = 200;
+const WIDEST_BOX = 72;
+const MOST_BOXES = 24;
+const FIELDS = 'input:not([type=hidden]),textarea,select,[role=combobox],[contenteditable=true][role]';
+const TEXT_INPUTS = 'input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=button],[type=file])';
+
+const isPage = (element: Element) => element === document.body || element === document.documentElement;
+export const isShown = (element: Element) =>
+  isRendered(element) && (!isTiny(element) || getComputedStyle(element).display === 'contents');
+const floats = (element: Element) => /absolute|fixed/.test(getComputedStyle(element).position);
+
+/** The radio buttons or the spin buttons of a group that holds only those. */
+export function membersOf(group: Element): Element[] {
+  if (!/^(radiogroup|group)$/.test(roleOf(group))) return [];
+  const members = [];
+  for (const at of descendants(group)) {
+    const role = roleOf(at);
+    if (role === 'radio' || role === 'spinbutton') members.push(at);
+    else if (isControl(role) && !/button|link/.test(role) && at.ariaHidden !== 'true' && isRendered(at)) return [];
+  }
+  return members.length > 1 && new Set(members.map((at) => roleOf(at))).size === 1 ? members : [];
+}
+
+/** From this one on, the boxes of a row such as that for a one-time code. */
+export function boxesFrom(field: Element): Element[] {
+  const own = field.getBoundingClientRect();
+  const isSingle = (box: Element) => (box as HTMLInputElement).maxLength === 1;
+  if (!isSingle(field) && own.width > WIDEST_BOX) return [];
+  const isAlike = (other: Element) => {
+    const { width, top } = other.getBoundingClientRect();
+    return isSingle(field)
+      ? isSingle(other) && width > 0
+      : Math.abs(width - own.width) < 2 && Math.abs(top - own.top) < 2;
+  };
+  let row: Element[] = [];
+  for (const holder of [...lineage(field)].slice(1, 5)) {
+    const inputs = [...holder.querySelectorAll(TEXT_INPUTS)];
+    if (inputs.length > 2 * MOST_BOXES) break;
+    const at = inputs.indexOf(field);
+    const end = inputs.findIndex((other, place) => place > at && !isAlike(other));
+    if (at >= 0 && inputs.filter(isAlike).length > 2) row = inputs.slice(at, end < 0 ? undefined : end);
+  }
+  return row.slice(0, MOST_BOXES);
+}
+
+export function fieldsAfter(field: Element): Element[] {
+  const inputs = [...(field.getRootNode() as ParentNode).querySelectorAll(TEXT_INPUTS)];
+  const at = inputs.indexOf(field);
+  return at < 0 ? [] : inputs.slice(at + 1, at + MOST_BOXES).filter(isRendered);
+}
+
+/** The widget that a page shows beside or around a select that it has hidden. */
+export function faceOf(select: Element): Element | undefined {
+  if (!(select instanceof HTMLSelectElement) || isShown(select)) return undefined;
+  const chosen = select.selectedOptions[0]?.label.trim();
+  const isFace = (near: Element | null): near is HTMLElement => {
+    if (!(near instanceof HTMLElement) || near.matches('label,input,select,textarea') || !isShown(near)) return false;
+    if (near.offsetHeight > TALLEST_CONTROL || near.querySelector('label,select,input[name]')) return false;
+    const opens = '[role=combobox],[aria-haspopup],input';
+    return near.matches(opens) || !!near.querySelector(opens) || (!!chosen && near.innerText.trim() === chosen);
+  };
+  const around = [...lineage(select)].slice(1, 3).find((at) => at.matches('[role=combobox],[aria-haspopup]'));
+  return around ?? [select.nextElementSibling].find(isFace);
+}
+
+function hasOutline(element: Element): boolean {
+  const style = getComputedStyle(element);
+  return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== 'none';
+}
+
+/** What a person takes for the control. For a text field, that is the nearest outline around it that holds no other. */
+function frameOf(field: Element): Element {
+  if (!field.matches('input,textarea') && !(field as HTMLElement).isContentEditable) return field;
+  const holders = [];
+  for (const at of [...lineage(field)].slice(0, 6)) {
+    const isOther = (other: Element) => !contains(field, other) && !contains(other, field) && isShown(other);
+    if (at !== field && (isPage(at) || at.clientHeight > TALLEST_CONTROL)) break;
+    if (at !== field && [...at.querySelectorAll(`${FIELDS},label`)].some(isOther)) break;
+    if (hasOutline(at)) return at;
+    holders.push(at);
+  }
+  return holders.slice(0, 3).at(-1) ?? field;
+}
+
+/** The element that a person sees and presses in place of a field that is hidden. */
+export function surfaceFor(field: Element): Element | undefined {
+  if (isProxy(field)) return surfaceOf(field);
+  if (!field.matches('input[role=combobox]') || !isRendered(field)) return faceOf(field);
+  const { width, height, right } = field.getBoundingClientRect();
+  return width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
+}
+
+/** The texts that a control shows, without its label and its list. */
+export function shownIn(control: Element): string[] {
+  const texts: string[] = [];
+  const frame = frameOf(control);
+  const bounds = frame.getBoundingClientRect();
+  const isApart = (element: Element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return floats(element) && (isTiny(element) || top >= bounds.bottom - 4 || bottom <= bounds.top + 4);
+  };
+  const walk = (element: Element) => {
+    if (element.matches('label,legend,select,textarea,style,[role=listbox],[role=option],[role=menu]')) return;
+    const children = flatChildren(element);
+    const own = children.flatMap((child) => (child.nodeType === Node.TEXT_NODE ? child.nodeValue : []));
+    const text = own
+      .join('')
+      .replace(/[\s\u200b]+/g, ' ')
+      .trim();
+    // An editable element's own text is its value.
+    if (text && !(element === control && (control as HTMLElement).isContentEditable)) texts.push(text);
+    for (const child of children.filter(isElement)) {
+      const { display, visibility } = getComputedStyle(child);
+      if (display !== 'none' && visibility === 'visible' && !isApart(child)) walk(child);
+    }
+  };
+  walk(frame);
+  return texts.slice(0, 200);
+}
+
+/** The outermost floating box that holds `element` and not `control`. */
+export const layerAround = (element: Element, control: Element) =>
+  [...lineage(element)].filter((at) => !contains(at, control)).findLast(floats);
+
+/** What floats just below or above a control, as its list or calendar does. */
+export function layerBeside(control: Element): Element | undefined {
+  const frame = frameOf(control);
+  const { left, width, top, bottom } = frame.getBoundingClientRect();
+  const xs = [left + Math.min(width / 2, 24), left + width / 2, left + width - Math.min(width / 2, 24)];
+  for (const y of [bottom + 16, bottom + 32, top - 16, top - 32]) {
+    for (const x of xs) {
+      const hit = elementAt(x, y);
+      const layer = hit && layerAround(hit, control);
+      if (layer?.textContent?.trim() && (layer !== hit || hit.children.length)) return layer;
+    }
+  }
+  return undefined;
+}
