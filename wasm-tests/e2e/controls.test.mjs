@@ -141,6 +141,21 @@ test('a long list is scrolled to its option, and a hidden select is set through 
   assert.deepEqual(await tab.eval('[floor.value, face.textContent]'), ['Level 31', 'Level 31']);
 });
 
+test('a select that is only transparent is set through the combobox around it', async () => {
+  const tab = await rig.page(`<label for="unit">Unit</label>
+    <div id="box" role="combobox" aria-expanded="false" style="position:relative;width:200px" onclick="use(event.target)">
+    <select id="unit" tabindex="-1" style="position:absolute;opacity:0;pointer-events:none"><option>Metre<option>Foot</select>
+    <div role="listbox"><div id="held" role="option" aria-selected="true">Metre</div></div>
+    <div id="list" role="listbox" hidden style="position:absolute"><div role="option">Metre</div><div role="option">Foot</div></div></div><script>
+    const use = (target) => {
+      if (list.contains(target)) unit.value = held.textContent = target.textContent;
+      box.ariaExpanded = list.hidden;
+      list.hidden = !list.hidden;
+    }</script>`);
+  await fill(tab, { Unit: 'Foot' });
+  assert.deepEqual(await tab.eval('[unit.value, held.textContent]'), ['Foot', 'Foot']);
+});
+
 test('sliders, ratings and groups of radio buttons take a value', async () => {
   const tab =
     await rig.page(`<div id="heat" role="slider" tabindex="0" aria-label="Heat" aria-valuemin="0" aria-valuemax="500" aria-valuenow="0">o</div>

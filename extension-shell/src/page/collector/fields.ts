@@ -46,7 +46,7 @@ export function controlOf(element: Element): Element {
   const wraps = element.localName.includes('-') || WRAPPERS.test(roleOf(element));
   if (!wraps || !/other|dropdown|slider/.test(kindOf(element))) return element;
   const inner = [...descendants(element)].filter(
-    (at) => (at.matches('input,textarea,select') || isEditingHost(at)) && isRendered(at),
+    (at) => (at.matches('input,textarea,select') || isEditingHost(at)) && isRendered(at) && !faceOf(at),
   );
   return inner.length === 1 && inner[0] ? inner[0] : element;
 }

@@ -8,7 +8,7 @@ import { authoredName, forgetLabels } from './names';
 import { elementOf, idOf } from './registry';
 import { found } from './search';
 import { isDisabled, statesOf } from './states';
-import { isShown, layerAround, layerBeside, membersOf } from './widgets';
+import { isClosed, isShown, layerAround, layerBeside, membersOf } from './widgets';
 
 /** Anything taller is a part of the page. */
 const TALLEST_LIST = 500;
@@ -30,7 +30,10 @@ function rowsIn(layer: Element): Element[] {
 
 function shownOptions(element: Element, field: Element, anywhere: boolean): Element[] {
   const lists = [element, field].flatMap((at) => [at, ...byIds(at, 'aria-controls'), ...byIds(at, 'aria-owns')]);
-  const named = optionsIn(lists);
+  const inside = optionsIn([element]);
+  const hasPopup = isClosed(element) || inside.some((option) => layerAround(option, element));
+  const chosen = hasPopup ? inside.filter((option) => !layerAround(option, element)) : [];
+  const named = optionsIn(lists).filter((option) => !chosen.includes(option));
   if (named.length) return named;
   const layer = layerBeside(element);
   // A list that draws only the options in view may keep its roles in a hidden twin.

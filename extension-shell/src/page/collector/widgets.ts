@@ -58,7 +58,10 @@ export function fieldsAfter(field: Element): Element[] {
 
 /** The widget that a page shows beside or around a select that it has hidden. */
 export function faceOf(select: Element): Element | undefined {
-  if (!(select instanceof HTMLSelectElement) || isShown(select)) return undefined;
+  if (!(select instanceof HTMLSelectElement)) return undefined;
+  const around = [...lineage(select)].slice(1, 3).find((at) => at.matches('[role=combobox],[aria-haspopup]'));
+  // One that is only transparent may be there for the browser's validation, and then takes no focus.
+  if (isShown(select)) return select.tabIndex < 0 ? around : undefined;
   const chosen = select.selectedOptions[0]?.label.trim();
   const isFace = (near: Element | null): near is HTMLElement => {
     if (!(near instanceof HTMLElement) || near.matches('label,input,select,textarea') || !isShown(near)) return false;
@@ -66,7 +69,6 @@ export function faceOf(select: Element): Element | undefined {
     const opens = '[role=combobox],[aria-haspopup],input';
     return near.matches(opens) || !!near.querySelector(opens) || (!!chosen && near.innerText.trim() === chosen);
   };
-  const around = [...lineage(select)].slice(1, 3).find((at) => at.matches('[role=combobox],[aria-haspopup]'));
   return around ?? [select.nextElementSibling].find(isFace);
 }
 
@@ -97,6 +99,9 @@ export function surfaceFor(field: Element): Element | undefined {
   return width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
 }
 
+/** Any options that it shows now are those that were chosen. */
+export const isClosed = (control: Element) => control.matches('[role=combobox][aria-expanded=false]:not(input)');
+
 /** The texts that a control shows, without its label and its list. */
 export function shownIn(control: Element): string[] {
   const texts: string[] = [];
@@ -107,7 +112,8 @@ export function shownIn(control: Element): string[] {
     return floats(element) && (isTiny(element) || top >= bounds.bottom - 4 || bottom <= bounds.top + 4);
   };
   const walk = (element: Element) => {
-    if (element.matches('label,legend,select,textarea,style,[role=listbox],[role=option],[role=menu]')) return;
+    if (element.matches('label,legend,select,textarea,style')) return;
+    if (!isClosed(control) && element.matches('[role=listbox],[role=option],[role=menu]')) return;
     const children = flatChildren(element);
     const own = children.flatMap((child) => (child.nodeType === Node.TEXT_NODE ? child.nodeValue : []));
     const text = own
