@@ -178,3 +178,15 @@ test('browser_evaluate returns values of every kind, and survives bad scripts', 
   await fails(tab.call('browser_evaluate', { expression: 'for (;;);', timeoutMs: 500 }), 'timeout');
   assert.equal(await tab.eval('runs'), 1);
 });
+
+test('a click that moves its frame between sites is answered with what arrives', async () => {
+  const leadsTo = (name, url) => `<button onclick="location.href = '${url}'">${name}</button>`;
+  const tab = await rig.page('<iframe src="{{crossUrl}}/bank"></iframe>', {
+    '/bank': leadsTo('Confirm', '{{sameSiteUrl}}/shop'),
+    '/shop': leadsTo('Once more', '{{crossUrl}}/bank'),
+  });
+  for (let round = 0; round < 3; round++) {
+    assert.match(await tab.call('browser_click', { text: 'Confirm', timeoutMs: 8000 }), /\+ button "Once more"/);
+    assert.match(await tab.call('browser_click', { text: 'Once more', timeoutMs: 8000 }), /\+ button "Confirm"/);
+  }
+});

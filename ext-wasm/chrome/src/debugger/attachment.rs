@@ -12,10 +12,11 @@ use tabroost_base::sync::{Boxed, Signal};
 use tabroost_cdp::{Method, page};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::errors::{Cut, cut_of, detached};
+use super::errors::{Cut, cut_of, detached, document_gone};
 use super::{RawCall, Sent, TabId, call_chrome};
 
 const NO_RESULT: &str = "{}";
+const ENDED_KEPT: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
@@ -66,13 +67,15 @@ pub struct Attachment {
     held: RefCell<Vec<(Rc<Call>, oneshot::Sender<Started>)>>,
     /// Frames' sessions get new ids with each attachment, and the core keeps to the first. `None` until the new is told.
     current_ids: RefCell<Vec<(String, Option<String>)>>,
+    /// The latest sessions of frames that are gone for good.
+    ended: RefCell<Vec<String>>,
     pub changed: Signal,
 }
 
 impl Attachment {
     pub(super) fn new(chrome: Rc<dyn Chrome>, tab: TabId, phase: Phase) -> Self {
-        let (reopenings, held, current_ids, changed) = Default::default();
-        Self { chrome, tab, phase: Cell::new(phase), reopenings, held, current_ids, changed }
+        let (reopenings, held, current_ids, ended, changed) = Default::default();
+        Self { chrome, tab, phase: Cell::new(phase), reopenings, held, current_ids, ended, changed }
     }
 
     pub fn phase(&self) -> Phase {
@@ -117,6 +120,21 @@ impl Attachment {
         self.phase.set(Phase::Closed);
         self.held.take();
         self.changed.notify();
+    }
+
+    /// Fails the open calls of a session that Chrome has ended, which it would never answer. A cut ends the frames'
+    /// sessions too, but their calls are carried across it.
+    pub async fn end_session(&self, first: String) {
+        let reopenings = self.reopenings.get();
+        // The answer comes after Chrome has told of a cut.
+        drop(call_chrome(&*self.chrome, "tabs.get", json!([self.tab])).await);
+        if self.phase() == Phase::Open && reopenings == self.reopenings.get() {
+            let mut ended = self.ended.borrow_mut();
+            let surplus = ended.len().saturating_sub(ENDED_KEPT);
+            ended.drain(..surplus);
+            ended.push(first);
+            self.changed.notify();
+        }
     }
 
     /// Gives a session its new id, if it is waiting for one.
@@ -196,8 +214,11 @@ impl Attachment {
     ) -> Result<String> {
         loop {
             let (sent, reopenings) = starting.await.map_err(|_| detached())?;
+            let has_ended =
+                || call.session.as_ref().filter(|id| self.ended.borrow().contains(id)).map(|_| document_gone());
+            let reply = self.changed.unless(has_ended, sent.into_json()).await?;
             // A method that returns nothing may answer `undefined`, and every reply is decoded as an object.
-            let reply = sent.into_json().await.map(|json| if json == "null" { NO_RESULT.to_owned() } else { json });
+            let reply = reply.map(|json| if json == "null" { NO_RESULT.to_owned() } else { json });
             let Some(cut) = reply.as_ref().err().and_then(cut_of) else { return reply };
             if reopenings == self.reopenings.get() {
                 self.cut();

@@ -44,6 +44,8 @@ impl Tab {
                 let id = session.attachment().first_id(&detached.session_id);
                 state.note_parting(&id, now);
                 state.drop_session(&id);
+                let session = session.clone();
+                self.ports.spawn(async move { session.attachment().end_session(id).await });
             }
             Event::PageFrameNavigated(navigated) => {
                 state.crashed = false;
