@@ -172,3 +172,17 @@ fn a_row_that_stays_away_is_forgotten_and_its_refs_end() {
     assert!((0..50).flat_map(&mut flicker).next().is_none());
     assert_eq!((0..200).flat_map(&mut flicker).collect::<Vec<_>>(), [13]);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn marks_show_on_the_line_and_leave_the_words_as_they_are() {
+    let mirror = mirror_of(vec![
+        block(1, json!([2, 4])),
+        block(2, json!(["\n Fare", 3, " 9"])),
+        json!([3, 4, Flags::STRUCK.0, [" 12 "]]),
+        block(4, json!(["\n  ", 5, "x"])),
+        json!([5, 4, Flags::CODE.0, ["\u{a0}\u{a0}if "]]),
+    ]);
+    let page = page_of(&mirror);
+    assert_eq!(lines_of(&page), ["text: Fare ~~12~~ 9", "text:   if x"]);
+    assert_eq!(tabroost_features::monitor::content::lines(&page.children, &[]), ["text: Fare 12 9", "text: if x"]);
+}

@@ -5,6 +5,10 @@ export const ContentFlag = {
   preformatted: 1 << 1,
   /** It matches the selector that was asked about. */
   marked: 1 << 2,
+  /** Its own text has a line through it. */
+  struck: 1 << 3,
+  /** Its own text is code, whose indentation counts. */
+  code: 1 << 4,
 } as const;
 
 export const Flag = {
@@ -48,4 +52,8 @@ export const Flag = {
   textAfter: 1 << 27,
   /** Its value is text of the page that can be edited in place. */
   editor: 1 << 28,
+  /** Its own text has a line through it. */
+  struck: 1 << 29,
+  /** Its own text is code, whose spaces are drawn as they stand. */
+  code: 1 << 30,
 } as const;

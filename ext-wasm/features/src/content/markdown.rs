@@ -1,10 +1,14 @@
 //! A tree as Markdown, or as plain text with the same lines.
 
 use tabroost_base::text::{collapse, visible};
+use tabroost_page::snapshot::marks::{push_struck, with_strokes};
 
 use super::grid;
 use super::grid::Grid;
-use super::tree::{BLOCK, Node, PREFORMATTED};
+use super::tree::{BLOCK, CODE, Node, PREFORMATTED, STRUCK};
+
+/// Noncharacters that stand for the spaces and tabs of an indentation, while other white space is collapsed.
+const INDENT: [char; 2] = ['\u{fdd2}', '\u{fdd3}'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -14,13 +18,17 @@ pub enum Style {
 }
 
 pub fn render(node: Node, style: Style) -> String {
-    let mut writer = Writer::new(style);
-    writer.node(node);
-    writer.finish().join("\n\n")
+    Writer::new(style, true).all(node)
+}
+
+/// Plain text for a program to read, in which a stroke leaves no mark.
+pub fn as_value(node: Node) -> String {
+    Writer::new(Style::Text, false).all(node)
 }
 
 struct Writer<'a> {
     style: Style,
+    shows_strokes: bool,
     blocks: Vec<String>,
     line: String,
     /// The address of a link around blocks, which the first of them gets.
@@ -31,14 +39,23 @@ fn address(url: &str) -> String {
     url.replace('(', "%28").replace(')', "%29").replace(' ', "%20")
 }
 
+fn as_indent(c: char) -> Option<char> {
+    matches!(c, ' ' | '\u{a0}' | '\t').then(|| INDENT[usize::from(c == '\t')])
+}
+
 /// A run of backticks that `code` cannot end.
 fn fence(code: &str, least: usize) -> String {
     "`".repeat(code.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
 }
 
 impl<'a> Writer<'a> {
-    fn new(style: Style) -> Self {
-        Self { style, blocks: Vec::new(), line: String::new(), link: None }
+    fn new(style: Style, shows_strokes: bool) -> Self {
+        Self { style, shows_strokes, blocks: Vec::new(), line: String::new(), link: None }
+    }
+
+    fn all(mut self, node: Node<'a>) -> String {
+        self.node(node);
+        self.finish().join("\n\n").replace(INDENT[0], " ").replace(INDENT[1], "\t")
     }
 
     fn finish(mut self) -> Vec<String> {
@@ -47,13 +64,14 @@ impl<'a> Writer<'a> {
     }
 
     fn inner(&self, node: Node<'a>) -> Vec<String> {
-        let mut writer = Self::new(self.style);
+        let mut writer = Self::new(self.style, self.shows_strokes);
         node.children().for_each(|child| writer.node(child));
         writer.finish()
     }
 
     fn flush(&mut self) {
-        let lines: Vec<_> = self.line.split('\n').map(collapse).filter(|line| !line.is_empty()).collect();
+        let lines = self.line.split('\n').map(collapse).filter(|line| !line.trim_matches(INDENT).is_empty());
+        let lines: Vec<_> = lines.map(|line| with_strokes(&line)).collect();
         self.line.clear();
         if !lines.is_empty() {
             let text = self.linked(lines.join("\n"));
@@ -104,7 +122,9 @@ impl<'a> Writer<'a> {
             "code" | "kbd" | "samp" if marks && !node.text().is_empty() => {
                 let (code, ticks) = (node.text(), fence(&node.text(), 1));
                 let gap = if ticks.len() > 1 { " " } else { "" };
-                self.line += &format!("{ticks}{gap}{code}{gap}{ticks}");
+                let is_code = node.subtree().any(|inner| inner.has(CODE));
+                let indent = if is_code { self.indentation(&node.raw_text()) } else { String::new() };
+                self.push(&format!("{ticks}{gap}{indent}{code}{gap}{ticks}"), node);
             }
             _ if grid::is_table(node) => self.table(node),
             _ => self.container(node),
@@ -113,15 +133,42 @@ impl<'a> Writer<'a> {
 
     fn text(&mut self, node: Node) {
         let keeps_lines = node.parent().is_some_and(|parent| parent.has(PREFORMATTED));
+        let is_code = node.parent().is_some_and(|parent| parent.has(CODE));
+        let (mut text, mut indents) = (String::new(), is_code && self.is_at_line_start());
         let mut chars = node.record().name.chars().peekable();
         while let Some(c) = chars.next() {
+            if let Some(indent) = as_indent(c).filter(|_| indents) {
+                text.push(indent);
+                continue;
+            }
+            indents = is_code && keeps_lines && c == '\n';
             // Text must not pass for a link or for emphasis.
             let is_markup = matches!(c, '*' | '`') || (c == ']' && chars.peek() == Some(&'('));
             if is_markup && self.style != Style::Text {
-                self.line.push('\\');
+                text.push('\\');
             }
-            self.line.push(if c == '\n' && !keeps_lines { ' ' } else { c });
+            text.push(if c == '\n' && !keeps_lines { ' ' } else { c });
         }
+        self.push(&text, node.parent().unwrap_or(node));
+    }
+
+    fn push(&mut self, text: &str, holder: Node) {
+        // A page may show a deletion by a colour alone.
+        let is_deleted = || [holder].into_iter().chain(holder.ancestors()).any(|at| matches!(at.tag(), "s" | "del"));
+        if self.shows_strokes && (holder.has(STRUCK) || is_deleted()) {
+            push_struck(&mut self.line, text);
+        } else {
+            self.line.push_str(text);
+        }
+    }
+
+    /// Or just past the sign of a diff.
+    fn is_at_line_start(&self) -> bool {
+        self.line.chars().rev().take_while(|c| *c != '\n').all(|c| matches!(c, ' ' | '+' | '-') || INDENT.contains(&c))
+    }
+
+    fn indentation(&self, code: &str) -> String {
+        if self.is_at_line_start() { code.chars().map_while(as_indent).collect() } else { String::new() }
     }
 
     fn container(&mut self, node: Node<'a>) {
@@ -133,7 +180,6 @@ impl<'a> Writer<'a> {
             (Some(url), _) => Some(("[", format!("]({})", address(url)))),
             (_, "b" | "strong") => Some(("**", "**".to_owned())),
             (_, "i" | "em") => Some(("*", "*".to_owned())),
-            (_, "s" | "del") => Some(("~~", "~~".to_owned())),
             _ => None,
         };
         let is_inline = marks.is_some() && !node.subtree().skip(1).any(|inner| inner.has(BLOCK));
@@ -173,7 +219,7 @@ impl<'a> Writer<'a> {
     fn list(&mut self, node: Node<'a>) {
         let (mut number, mut items) = (node.number("start").unwrap_or(1), Vec::new());
         for child in node.children() {
-            let mut writer = Self::new(self.style);
+            let mut writer = Self::new(self.style, self.shows_strokes);
             writer.node(child);
             let text = writer.finish().join("\n");
             let marker = match (child.tag(), node.tag()) {

@@ -11,6 +11,10 @@ page_flags! {
         PREFORMATTED = 1,
         /// It matches the selector that was asked about.
         MARKED = 2,
+        /// Its own text has a line through it.
+        STRUCK = 3,
+        /// Its own text is code, whose indentation counts.
+        CODE = 4,
     }
 }
 

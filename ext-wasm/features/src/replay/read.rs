@@ -13,7 +13,6 @@ use tabroost_protocol::{Code, Command, Problem, Result};
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
 use super::{Replayer, StepStatus};
 use crate::content::collect::{Collector, Look};
-use crate::content::markdown::Style;
 use crate::content::read::{Content, Wanted};
 use crate::content::{markdown, read, tables};
 use crate::steps::action::{Action, Target};
@@ -62,7 +61,7 @@ impl Replayer<'_> {
                 let (cx, page) = (self.enter(tab).await?, tab.read(ReadOptions::default()).await?);
                 let content = read::part(&cx, &page, located.document, Some(located.id), Wanted::default()).await?;
                 check_whole(target, &content)?;
-                markdown::render(content.tree.root(), Style::Text)
+                markdown::as_value(content.tree.root())
             }
         };
         self.outputs.borrow_mut().insert(output.to_owned(), text.into());

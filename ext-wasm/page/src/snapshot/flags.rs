@@ -51,12 +51,16 @@ page_flags! {
         TEXT_AFTER = 27,
         /// Its value is text of the page that can be edited in place.
         EDITOR = 28,
+        /// Its own text has a line through it.
+        STRUCK = 29,
+        /// Its own text is code, whose spaces are drawn as they stand.
+        CODE = 30,
     }
 }
 
 impl Flags {
     /// The flags that a snapshot shows, in its words.
-    pub(super) const STATES: [(Self, &'static str); 15] = [
+    pub(super) const STATES: [(Self, &'static str); 16] = [
         (Self::CHECKED, "checked"),
         (Self::MIXED, "checked=mixed"),
         (Self::DISABLED, "disabled"),
@@ -69,6 +73,7 @@ impl Flags {
         (Self::INVALID, "invalid"),
         (Self::CURRENT, "current"),
         (Self::FILLED, "filled"),
+        (Self::STRUCK, "struck"),
         (Self::CLICKABLE, "clickable"),
         (Self::DRAGGABLE, "draggable"),
         (Self::SCROLLABLE, "scrollable"),

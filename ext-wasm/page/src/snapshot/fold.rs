@@ -111,6 +111,8 @@ fn render(line: &Line, longest: usize) -> String {
         name: shorten(name, share),
         text: shorten(content, share),
         value: shorten(value, share),
+        marked_name: shorten(&line.item.marked_name, share),
+        marked_text: shorten(&line.item.marked_text, share),
         ..line.item.clone()
     };
     item.notes.push(format!("cut from {} characters", size(&text)));

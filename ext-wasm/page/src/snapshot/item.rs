@@ -1,10 +1,12 @@
 //! One line of a snapshot, with those under it.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::rc::Rc;
 
 use tabroost_base::text::{push_escaped, quoted, shorten};
 
+use super::marks::with_strokes;
 use super::{Flags, NodeId};
 
 /// An element of one document.
@@ -30,6 +32,10 @@ pub struct Item {
     pub value: String,
     /// Text that is all of the item's content.
     pub text: String,
+    /// The name and the text as they look, if they are struck out or are code. Only the line shows these: what finds or
+    /// compares an item goes by its plain words.
+    pub marked_name: String,
+    pub marked_text: String,
     pub children: Vec<Rc<Item>>,
 }
 
@@ -46,6 +52,10 @@ pub fn is_field(role: &str) -> bool {
 pub(super) fn is_named_by_content(role: &str) -> bool {
     matches!(role, "button" | "link" | "checkbox" | "radio" | "switch" | "tab" | "option" | "treeitem")
         || role.starts_with("menuitem")
+}
+
+fn as_shown<'a>(plain: &'a str, marked: &str) -> Cow<'a, str> {
+    if marked.is_empty() { plain.into() } else { with_strokes(marked).into() }
 }
 
 impl Item {
@@ -69,9 +79,10 @@ impl Item {
     /// Appends the item's own line, without indentation or sign.
     pub fn write(&self, line: &mut String, context: Option<&str>) {
         line.push_str(&self.role);
-        if !self.name.is_empty() || self.role == "page" {
+        let (name, text) = (as_shown(&self.name, &self.marked_name), as_shown(&self.text, &self.marked_text));
+        if !name.is_empty() || self.role == "page" {
             line.push_str(" \"");
-            push_escaped(line, &self.name, true);
+            push_escaped(line, &name, true);
             line.push('"');
         }
         if self.role == "page" {
@@ -88,7 +99,7 @@ impl Item {
         if let Some(context) = context {
             line.extend([" [in ", context, "]"]);
         }
-        if let Some(content) = [&self.value, &self.text].into_iter().find(|content| !content.is_empty()) {
+        if let Some(content) = [self.value.as_str(), &text].into_iter().find(|content| !content.is_empty()) {
             line.push_str(": ");
             push_escaped(line, content, false);
         }
@@ -104,6 +115,7 @@ impl Item {
     pub fn reads_as(&self, other: &Self) -> bool {
         (&self.role, &self.name, self.flags, &self.notes) == (&other.role, &other.name, other.flags, &other.notes)
             && (self.reference, &self.value, &self.text) == (other.reference, &other.value, &other.text)
+            && (&self.marked_name, &self.marked_text) == (&other.marked_name, &other.marked_text)
     }
 
     /// For a sentence: `button "Pay"`. An item without a name goes by its first words.

@@ -5,6 +5,7 @@ mod flags;
 pub mod fold;
 mod item;
 pub mod lines;
+pub mod marks;
 mod mirror;
 mod naming;
 mod outline;

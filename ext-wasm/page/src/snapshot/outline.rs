@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tabroost_base::text::{collapse, escaped};
 
 use super::item::{is_control, is_named_by_content};
+use super::marks::{Marks, is_all_struck};
 use super::mirror::{Child, Items, Node};
 use super::{Flags, Item, Key, Mirror};
 
@@ -15,20 +16,24 @@ const LISTED_OPTIONS: usize = 15;
 const LISTENER_LINES: usize = 6;
 
 /// Collects the items under one element.
+#[derive(Default)]
 struct Flow {
     owner: Key,
     items: Vec<Rc<Item>>,
     run: String,
+    marks: Marks,
     preformatted: bool,
 }
 
 impl Flow {
     fn end_run(&mut self) {
         let text = if self.preformatted { self.run.trim().to_owned() } else { collapse(&self.run) };
+        let marked_text = std::mem::take(&mut self.marks).apply(&self.run, self.preformatted);
         self.run.clear();
         self.preformatted = false;
         if !text.is_empty() {
-            self.items.push(Rc::new(Item { key: self.owner, role: "text".to_owned(), text, ..Item::default() }));
+            let role = "text".to_owned();
+            self.items.push(Rc::new(Item { key: self.owner, role, text, marked_text, ..Item::default() }));
         }
     }
 }
@@ -44,7 +49,7 @@ impl Mirror {
         if let Some(items) = self.built.borrow().get(&node.id) {
             return items.clone();
         }
-        let mut flow = Flow { owner: self.key(node.id), items: Vec::new(), run: String::new(), preformatted: false };
+        let mut flow = Flow { owner: self.key(node.id), ..Flow::default() };
         self.pour(node, &mut flow);
         flow.end_run();
         let mut items = flow.items;
@@ -63,6 +68,7 @@ impl Mirror {
                 Child::Text(_) if node.flags.has(Flags::CONCEALED | Flags::TEXT_CONCEALED) => {}
                 Child::Text(text) => {
                     flow.preformatted |= node.flags.has(Flags::PREFORMATTED);
+                    flow.marks.note(flow.run.len()..flow.run.len() + text.len(), node.flags);
                     flow.run.push_str(text);
                 }
                 Child::Element(id) => match self.node(*id) {
@@ -86,6 +92,7 @@ impl Mirror {
     fn wrap(&self, node: &Node, content: Vec<Rc<Item>>) -> Vec<Rc<Item>> {
         let holds_usable = content.iter().any(|item| item.first(&Item::is_usable).is_some());
         let mut flags = node.flags.states();
+        flags.set(Flags::STRUCK, false);
         flags.set(Flags::CLICKABLE, is_clickable(node, &content, holds_usable));
         let afforded = flags.has(Flags::CLICKABLE | Flags::DRAGGABLE | Flags::SCROLLABLE);
         if node.role.is_empty() && !afforded {
@@ -163,6 +170,7 @@ impl Mirror {
             }
             if !name.is_empty() {
                 item.name = name;
+                mark_name(item);
             }
             item.children = usable_parts(&item.children, &item.role);
         } else if is_control {
@@ -227,6 +235,33 @@ fn visible_words(items: &[Rc<Item>]) -> String {
     collapse(&words.join(" "))
 }
 
+/// Carries the look of an item's content over to the name that was made of it.
+fn mark_name(item: &mut Item) {
+    let has_marks = |part: &Item| !part.marked_text.is_empty() || !part.marked_name.is_empty();
+    if item.first(&has_marks).is_none() {
+        return;
+    }
+    let mut name = item.name.clone();
+    let (mut from, mut is_marked) = (0, false);
+    for child in &item.children {
+        child.walk(&mut |part, _| {
+            let marked = if part.name.is_empty() { &part.marked_text } else { &part.marked_name };
+            let words = collapse(part.words());
+            let Some(start) = name[from..].find(&words).map(|at| from + at) else { return };
+            from = start + words.len();
+            if !marked.is_empty() {
+                name.replace_range(start..from, marked);
+                (from, is_marked) = (start + marked.len(), true);
+            }
+        });
+    }
+    if is_all_struck(&name) {
+        item.flags.set(Flags::STRUCK, true);
+    } else if is_marked {
+        item.marked_name = name;
+    }
+}
+
 /// What is left to show of content that has become the name of a `role`.
 fn usable_parts(items: &[Rc<Item>], role: &str) -> Vec<Rc<Item>> {
     let is_whole = matches!(role, "button" | "link");
@@ -263,7 +298,7 @@ fn absorb_text(item: &mut Item) {
         && only.is_text()
         && item.value.is_empty()
     {
-        item.text = only.text.clone();
+        (item.text, item.marked_text) = (only.text.clone(), only.marked_text.clone());
         item.children.clear();
     }
 }

@@ -11,7 +11,7 @@ static PROSE: LazyLock<Vec<&str>> = LazyLock::new(|| words(Place::Prose).collect
 static STEMS: LazyLock<Vec<String>> = LazyLock::new(|| words(Place::Stem).map(|word| word.replace('_', "")).collect());
 
 /// What may stand between a label and its value: in prose, in a snapshot or in markup.
-const FILLERS: &str = "is number no nr text code cell generic definition textbox paragraph strong readonly ref \
+const FILLERS: &str = "is number no nr text code cell generic definition textbox paragraph strong readonly ref struck \
                        td th dd dt span div pre b p n";
 /// A label is looked for no further from its value.
 const NEAR: usize = 80;

@@ -9,6 +9,8 @@ export interface Surroundings {
   backdrop: string;
   /** Inside a control or a heading, where generated text is part of a name. */
   naming: boolean;
+  /** Inside `<pre>` or `<code>`. */
+  code: boolean;
 }
 
 export enum Concealment {
@@ -20,13 +22,13 @@ export enum Concealment {
   Whole,
 }
 
-export const PAGE: Surroundings = { concealment: Concealment.None, pointer: false, backdrop: '', naming: false };
+export const PAGE: Surroundings = { concealment: Concealment.None, pointer: false, backdrop: '', naming: false, code: false };
 
 const FAR_AWAY = -900;
 const TRANSPARENT = 'rgba(0, 0, 0, 0)';
 
 export const sameSurroundings = (a: Surroundings, b: Surroundings) =>
-  a.concealment === b.concealment && a.pointer === b.pointer && a.backdrop === b.backdrop && a.naming === b.naming;
+  a.concealment === b.concealment && a.pointer === b.pointer && a.backdrop === b.backdrop && a.naming === b.naming && a.code === b.code;
 
 /** Fully transparent, and not on its way to being seen. */
 export const isFadedOut = (element: Element, style: CSSStyleDeclaration) =>
@@ -93,3 +95,7 @@ export function isIllegible(style: CSSStyleDeclaration, backdrop: string): boole
 }
 
 export const isIndentedAway = (style: CSSStyleDeclaration) => Number.parseFloat(style.textIndent) < FAR_AWAY;
+
+/** A line through an element goes through its descendants too, which only this property tells. */
+export const isStruck = (style: CSSStyleDeclaration) =>
+  style.getPropertyValue('-webkit-text-decorations-in-effect').includes('line-through');

@@ -11,7 +11,9 @@ import {
   isFadedOut,
   isIllegible,
   isIndentedAway,
+  isStruck,
 } from './appearance';
+import { isMonospace, isSpacedCode, linesInOrder } from './code';
 import { frameIds } from './describe';
 import { flatChildren, isElement, lineage, matches } from './dom';
 import { elementOf, entryOf } from './registry';
@@ -97,15 +99,17 @@ export function readContent({ root, mark, boxes, mostNodes }: ContentOptions) {
 
     const isBlock = !/^(inline|contents|ruby|math)/.test(display);
     const isPre = /^(preserve|break-spaces)/.test(style.getPropertyValue('white-space-collapse'));
-    const flags =
+    let flags =
       (isBlock ? ContentFlag.block : 0) |
       (isPre ? ContentFlag.preformatted : 0) |
+      (isPre && isMonospace(style) ? ContentFlag.code : 0) |
       (mark && matches(element, mark) ? ContentFlag.marked : 0);
-    const record = [depth, tag, entryOf(element).id, flags, attributesOf(element, tag)];
+    const record: unknown[] = [depth, tag, entryOf(element).id, flags, attributesOf(element, tag)];
     if (boxes) {
       const { x, y, width, height } = Element.prototype.getBoundingClientRect.call(element);
-      nodes.push([...record, [x + scrollX, y + scrollY, width, height].map(Math.round)]);
-    } else nodes.push(record);
+      record.push([x + scrollX, y + scrollY, width, height].map(Math.round));
+    }
+    nodes.push(record);
     if (LEAVES.has(tag) || style.contentVisibility === 'hidden') return isBlock;
     if (depth >= MAX_DEPTH) {
       addText(depth + 1, (element as HTMLElement).innerText ?? '');
@@ -121,18 +125,23 @@ export function readContent({ root, mark, boxes, mostNodes }: ContentOptions) {
       !isIndentedAway(style) &&
       !/disc|circle|square/.test(style.getPropertyValue('-webkit-text-security'));
     let followsBlock = isBlock;
-    for (const child of flatChildren(element)) {
+    const children = flatChildren(element);
+    for (const child of linesInOrder(children, style) ?? children) {
       cut ||= nodes.length >= mostNodes;
       if (cut) break;
       if (isElement(child)) followsBlock = visit(child, depth + 1, concealment, backdrop);
       else if (child.nodeType === Node.TEXT_NODE) {
         const text = child.nodeValue ?? '';
-        if (!isPre && followsBlock && !text.trim()) continue;
+        const isCode = !isPre && text.startsWith('\u00a0') && isSpacedCode(style, text, false);
+        if (!isPre && !isCode && followsBlock && !text.trim()) continue;
+        if (isCode) flags |= ContentFlag.code;
+        if (showsText === undefined && isStruck(style)) flags |= ContentFlag.struck;
         showsText ??= isLegible();
         if (showsText) addText(depth + 1, text);
         followsBlock = false;
       }
     }
+    record[3] = flags;
     return isBlock;
   }
 

@@ -10,9 +10,11 @@ import {
   isFadedOut,
   isIllegible,
   isIndentedAway,
+  isStruck,
   isTiny,
   type Surroundings,
 } from './appearance';
+import { isSpacedCode } from './code';
 import { authoredName, hintName, labelsOf } from './names';
 import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
@@ -85,7 +87,7 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
     addressable: false,
     leaf: LEAVES.has(tag),
     volatile: box.clips || box.position === 'fixed' || concealment !== outer.concealment,
-    inner: { concealment, pointer, backdrop: backdropOf(style, box, display, outer.backdrop), naming: outer.naming },
+    inner: { concealment, pointer, backdrop: backdropOf(style, box, display, outer.backdrop), naming: outer.naming, code: outer.code || tag === 'pre' || tag === 'code' },
     style,
     visible,
   };
@@ -170,7 +172,9 @@ function addMeaning(facts: Facts, element: Element): void {
 
 /** Flags for an element's own text, or undefined if it cannot be read at all. */
 export function textFlags({ style, visible, inner }: Facts, text: string): number | undefined {
+  const code = isSpacedCode(style, text, inner.code) ? Flag.code : 0;
+  if (!text.trim()) return code;
   if (!visible || isIllegible(style, inner.backdrop)) return undefined;
   const preformatted = text.includes('\n') && style.whiteSpaceCollapse !== 'collapse' ? Flag.preformatted : 0;
-  return preformatted | (isIndentedAway(style) ? Flag.textConcealed : 0);
+  return code | preformatted | (isStruck(style) ? Flag.struck : 0) | (isIndentedAway(style) ? Flag.textConcealed : 0);
 }

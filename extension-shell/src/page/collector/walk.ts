@@ -4,6 +4,7 @@ import { Flag } from '../../generated/page-flags';
 import { toJson } from '../common/json';
 import { canvasColor, PAGE, type Surroundings, sameSurroundings } from './appearance';
 import { changes, observe, observeRoot } from './changes';
+import { linesInOrder } from './code';
 import { describe, type Facts, textFlags } from './describe';
 import { flatChildren, isElement, shadowOf } from './dom';
 import { forgetLabels, generatedText } from './names';
@@ -84,13 +85,17 @@ function contentOf(entry: Entry, tag: string, facts: Facts, deep: boolean): (num
   const content: (number | string)[] = [];
   const addText = (text: string, origin = 0) => {
     if (!text || !showsText) return;
-    const flags = text.trim() ? textFlags(facts, text) : 0;
+    const flags = textFlags(facts, text);
     if (flags === undefined) return;
     facts.flags |= flags | origin;
     content.push(text);
   };
   if (facts.inner.naming) addText(generatedText(element, '::before'), Flag.textBefore);
-  for (const node of flatChildren(element)) {
+  const children = flatChildren(element);
+  const lines = linesInOrder(children, facts.style);
+  // A line moves by its own style, which is no mutation of this element.
+  if (lines) facts.volatile = true;
+  for (const node of lines ?? children) {
     if (node.nodeType === Node.TEXT_NODE) addText(node.nodeValue ?? '');
     else if (isElement(node) && !NEVER_SHOWN.has(node.localName)) {
       const child = entryOf(node);
