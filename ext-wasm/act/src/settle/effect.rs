@@ -50,7 +50,8 @@ pub(crate) fn of_action(
             interactive_count_delta: delta(Item::is_usable),
         }),
     };
-    observed(page, changes.is_some_and(|changes| !changes.is_empty()), Some(is_settled))
+    let has_changed = changes.is_some_and(|changes| !changes.is_empty() || super::unlisted::has_changed(after));
+    observed(page, has_changed, Some(is_settled))
 }
 
 /// The top document's count of mutations, which costs no read. The call is sent at once.

@@ -4,6 +4,7 @@ pub mod causes;
 pub(crate) mod effect;
 pub mod passing;
 mod report;
+mod unlisted;
 mod wait;
 
 use std::cell::{Cell, RefCell};

@@ -14,7 +14,7 @@ use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Observe;
 use tabroost_protocol::replies::Consequences;
 
-use super::Action;
+use super::{Action, unlisted};
 use crate::snapshot_text::DEFAULT_CHARS;
 use crate::{login_wall, snapshot_text};
 
@@ -100,7 +100,7 @@ impl Settled<'_> {
             .filter(|shown| shown.key == page.root.key && observe == Observe::Diff)
             .map(|shown| Diff::between(&shown, &page.root));
         Ok(Some(match diff.filter(|diff| diff.changes.is_empty() || !diff.is_most_of(&page.root)) {
-            Some(diff) if diff.changes.is_empty() => "no change".to_owned(),
+            Some(diff) if diff.changes.is_empty() => unlisted::describe(page),
             Some(diff) => {
                 let added: Vec<_> = diff
                     .changes

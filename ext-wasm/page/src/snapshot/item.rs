@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use tabroost_base::text::{push_escaped, quoted, shorten};
+use tabroost_base::text::{collapse, escaped, push_escaped, quoted, shorten};
 
 use super::marks::with_strokes;
 use super::{Flags, NodeId};
@@ -52,6 +52,11 @@ pub fn is_field(role: &str) -> bool {
 pub(super) fn is_named_by_content(role: &str) -> bool {
     matches!(role, "button" | "link" | "checkbox" | "radio" | "switch" | "tab" | "option" | "treeitem")
         || role.starts_with("menuitem")
+}
+
+/// The page's words, so that they cannot end the brackets of a note.
+pub(super) fn in_note(words: &str) -> String {
+    escaped(&collapse(words).replace('[', "(").replace(']', ")"))
 }
 
 fn as_shown<'a>(plain: &'a str, marked: &str) -> Cow<'a, str> {

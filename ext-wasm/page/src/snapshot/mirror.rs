@@ -46,6 +46,8 @@ pub(super) struct Extras {
     pub frame: Option<String>,
     /// The name of an element that has no line of its own.
     pub label: Option<String>,
+    /// Chrome's message on a field that is not valid.
+    pub error: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tabroost_base::text::{collapse, escaped};
 
-use super::item::{is_control, is_named_by_content};
+use super::item::{in_note, is_control, is_named_by_content};
 use super::marks::{Marks, is_all_struck};
 use super::mirror::{Child, Items, Node};
 use super::{Flags, Item, Key, Mirror};
@@ -132,6 +132,7 @@ impl Mirror {
         item.value = extras.value.clone().unwrap_or_default();
         item.notes.extend(extras.level.map(|level| format!("level={level}")));
         item.notes.extend(extras.r#type.as_ref().map(|kind| format!("type={kind}")));
+        item.notes.extend(extras.error.as_ref().map(|message| format!("error: {}", in_note(message))));
         match extras.options.as_deref() {
             Some(options) if options.len() > LISTED_OPTIONS => item.notes.push(format!("options={}", options.len())),
             Some(options) => {

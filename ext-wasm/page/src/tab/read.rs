@@ -13,7 +13,7 @@ use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
 use crate::page_functions;
 use crate::scripts::{Report, WaitOptions};
-use crate::snapshot::{Item, Key, Patch};
+use crate::snapshot::{Item, Key, NodeId, Patch};
 
 /// A frame that hangs, as an advertisement may, must not hold up the page around it.
 const FRAME_MS: f64 = 3000.0;
@@ -48,8 +48,22 @@ pub struct Facts {
     pub opt_out: bool,
     pub takes_input: bool,
     probe: Wants,
+    /// While an action is being followed.
+    pub unlisted: Option<Unlisted>,
     #[serde(skip)]
     read_at: f64,
+}
+
+/// What has changed since an action began, and is in no record.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Unlisted {
+    /// The first few elements whose attributes or wordless parts differ.
+    pub restyled: Vec<NodeId>,
+    /// Other text is selected.
+    pub selected: bool,
+    /// The field at which Chrome stopped a form.
+    pub refused: Option<NodeId>,
 }
 
 #[derive(Deserialize)]

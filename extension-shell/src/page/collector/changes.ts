@@ -2,11 +2,12 @@
 
 import { isElement, shadowOf } from './dom';
 import { type Entry, knownEntry, live } from './registry';
+import { noteUnlisted } from './unlisted';
 
 /** A mutation costs the page about as much to observe as an element costs to read. So observing ends once there have been
  * more of them than elements, within these bounds. An action waits on mutations, and goes on to the upper one. */
 const [FEWEST_RECORDS, MOST_RECORDS] = [300, 20_000];
-const OPTIONS = { subtree: true, childList: true, attributes: true, characterData: true };
+const OPTIONS = { subtree: true, childList: true, attributes: true, attributeOldValue: true, characterData: true };
 
 export const changes = {
   /** Entries to read again; true if their whole subtree is in doubt. */
@@ -40,6 +41,7 @@ function note(batch: MutationRecord[]): void {
   if (!batch.length) return;
   changes.count += 1;
   records += batch.length;
+  if (changes.isActing) batch.forEach(noteUnlisted);
   const isIdle = !changes.isActing && !waiters.size;
   if (records > MOST_RECORDS || (isIdle && records > Math.max(FEWEST_RECORDS, live.size))) {
     changes.everything = true;

@@ -18,6 +18,7 @@ import { isSpacedCode } from './code';
 import { authoredName, hintName, labelsOf } from './names';
 import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
+import { validationOf } from './unlisted';
 
 export interface Facts {
   role: string;
@@ -153,6 +154,7 @@ function addMeaning(facts: Facts, element: Element): void {
   }
   facts.flags |= statesOf(element);
   const extras: Extras = { value: shownValue(element), frame: frameIds.get(element) };
+  if ('validity' in element) extras.error = validationOf(element, !!(facts.flags & Flag.invalid));
   if (role === 'heading') extras.level = Number(element.getAttribute('aria-level') ?? tag[1]) >>> 0 || 2;
   if (role === 'link' && !element.textContent?.trim()) extras.url = element.getAttribute('href')?.slice(0, 100);
   if (element instanceof HTMLInputElement && TELLING_TYPES.test(element.type)) extras.type = element.type;

@@ -49,6 +49,7 @@ import { elementOf, entryOf, ordinalOf } from './registry';
 import { scrollBy } from './scroll';
 import { atOrdinal, atPoint, controlNamedBy, describeElement, focused, inView, narrowTo, query } from './search';
 import { isSecret, listenForSecrets, passwords, retellSecrets, tellSecrets } from './secrets';
+import { listenForInvalid } from './unlisted';
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
@@ -199,6 +200,7 @@ export function install(channel: string, limits: Limits): void {
   const subscribe = () => {
     listenForInput();
     listenForFocus();
+    listenForInvalid();
     listenForSecrets();
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);

@@ -3,11 +3,12 @@
 import type { DocumentFacts, ReadOptions, WaitOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
 import { setAgentActs } from '../recorder';
-import { markDirty } from './changes';
+import { changes, markDirty } from './changes';
 import { takesInput } from './guard';
 import { wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
+import { unlisted } from './unlisted';
 import { encode, recall, takePatch, walk } from './walk';
 import { begin, waitForWork } from './work';
 
@@ -40,6 +41,7 @@ export function read(options: ReadOptions): string {
     optOut: optsOut(),
     takesInput: takesInput(),
     probe: wantsProbe(),
+    unlisted: changes.isActing ? unlisted() : null,
   } satisfies DocumentFacts);
   return `{"facts":${facts},"recalled":${recalled},"patch":${patch}}`;
 }

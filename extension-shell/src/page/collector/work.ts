@@ -3,6 +3,7 @@
 import type { Adoption, Limits, WaitOptions } from '../../generated/page-types';
 import { eventNames, type Order, type Report, type Span } from '../common/work';
 import { changes, onMutation, shadowRoots } from './changes';
+import { forgetUnlisted, watchUnlisted } from './unlisted';
 import { firstOf, nextFrame, nextTask, onEvent, runsCallbacks } from './waiting';
 import { hasUnsent } from './walk';
 
@@ -42,11 +43,13 @@ export function begin(limits: Limits): void {
   framedAt = changes.count;
   inputSpan = [Date.now()];
   changes.isActing = true;
+  watchUnlisted();
   tell({ do: 'begin', limits });
 }
 
 export function end(): void {
   changes.isActing = false;
+  forgetUnlisted();
   tell({ do: 'end' });
 }
 
