@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { AWKWARD, AWKWARD_PAGE, useAwkward } from './rig/awkward.mjs';
+import { body } from './rig/expect.mjs';
 import { Rig } from './rig/index.mjs';
 import { save, train } from './rig/training.mjs';
 
@@ -55,4 +56,36 @@ test('the targets that the first release stored lead to the same elements', asyn
   assert.deepEqual(await replay(steps), Object.keys(AWKWARD));
   const unlocated = steps.map((step) => ({ ...step, target: { ...step.target, locators: {} } }));
   assert.deepEqual(await replay(unlocated), Object.keys(AWKWARD));
+});
+
+test('a target that was stored without the icon in its label still leads to its field', async () => {
+  const site = await rig.site({
+    '/': '<label>Town <i role="img" title="as on the card"></i><input id="town"></label><input aria-label="Town hall">',
+  });
+  const client = await rig.client();
+  const steps = [
+    { action: 'navigate', url: site.url('/') },
+    { action: 'fill', target: { role: 'textbox', name: 'Town', locators: { css: '#town' } }, value: 'Oslo' },
+    { action: 'evaluate', expression: 'town.value', output: 'town' },
+  ];
+  await client.call('save_routine', { name: 'town', routine: { steps } });
+  const result = await client.json('run_routine', { name: 'town' });
+  assert.deepEqual([result.outputs.town, result.steps.flatMap(({ repaired }) => repaired ?? [])], ['Oslo', []]);
+});
+
+test('an icon without a name has a hint', async () => {
+  const tab = await rig.page(`<style>i { display: inline-block; width: 9px; height: 9px }</style>
+    <button class="icon-button"><i class="bi bi-lg bi-printer"></i></button>
+    <button data-tooltip="Share"><i class="icon-arrow"></i></button>
+    <button><svg width="9" height="9"><use href="#icon-undo"/></svg></button>
+    <button><i class="icon-save"></i>Save</button><button><i></i></button>
+    <svg width="9" height="9"><a href="/east"><title>East gate</title><circle r="9"/></a></svg>`);
+  assert.deepEqual(body(tab.opened), [
+    '- button [hint: printer] [ref]',
+    '- button [hint: Share] [ref]',
+    '- button [hint: undo] [ref]',
+    '- button "Save" [ref]',
+    '- button [ref]',
+    '- link "East gate" [ref]',
+  ]);
 });

@@ -48,6 +48,8 @@ const NAMED_PAGES = {
     <label for="two">One</label><label for="two">Two</label><input id="two">
     <label>Colour <input list="colours"></label><datalist id="colours"><option>Red</datalist>
     <label><input type="checkbox"> Repeat <input aria-label="Times" value="3"> times</label>
+    <label><input type="radio"> Keep <b role="spinbutton" aria-label="Copies" aria-valuenow="4"></b> copies</label>
+    <label><i role="img" title="Postcode"></i><input></label>
     <select multiple aria-label="Fruit"><option>Fig<option>Lime</select>`,
   content: `<style>.new::before{content:"New: "} .sr{position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)}</style>
     <h1>Main <em>title</em></h1><div role="heading" aria-level="4">Fourth</div>

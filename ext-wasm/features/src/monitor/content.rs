@@ -92,7 +92,7 @@ fn add<'a>(item: &'a Rc<Item>, pieces: &mut Vec<(&'a str, Vec<String>)>) {
 fn own_words(item: &Item) -> String {
     let states = [(Flags::DISABLED, "[disabled]"), (Flags::CHECKED, "[checked]")];
     let states = states.into_iter().filter(|(flag, _)| item.flags.has(*flag)).map(|(_, state)| state);
-    [item.name.as_str(), &item.text, &item.value]
+    [item.brief_name.as_deref().unwrap_or(&item.name), &item.text, &item.value]
         .into_iter()
         .chain(states)
         .filter(|part| !part.is_empty())

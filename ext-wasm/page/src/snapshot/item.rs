@@ -24,6 +24,8 @@ pub struct Item {
     pub key: Key,
     pub role: String,
     pub name: String,
+    /// The name without what sliders and icons add to it. Monitors compare this one, as their stored baselines do.
+    pub brief_name: Option<String>,
     pub flags: Flags,
     /// Such as `level=2`.
     pub notes: Vec<String>,

@@ -48,6 +48,10 @@ pub(super) struct Extras {
     pub label: Option<String>,
     /// Chrome's message on a field that is not valid.
     pub error: Option<String>,
+    /// What its tooltip or its icon's class suggests, if it may have no name.
+    pub hint: Option<String>,
+    /// Its name without what sliders and icons add to it, if they do.
+    pub brief: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]

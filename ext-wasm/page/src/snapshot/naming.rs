@@ -24,7 +24,8 @@ pub struct Called {
     pub name: String,
     /// Whether the outline has a line with this role and name.
     pub is_listed: bool,
-    /// What a person reads on it, where that is not its name and no author has named it. Empty if it shows no words.
+    /// What a person reads on it, where that is not its name: no author has named it, or a slider or an icon is part of
+    /// the name. Empty if it shows no words.
     pub alias: Option<String>,
 }
 
@@ -122,7 +123,10 @@ impl<'a> Elements<'a> {
         let item = node.has_own_line().then(|| self.mirror.item(id)).flatten();
         let (mut listed, given) = (item.map(|item| tidy(&item.name)).unwrap_or_default(), tidy(node.given_name()));
         if !node.authored_name().is_empty() {
-            return Some(Called { role, name: given, is_listed: !listed.is_empty(), alias: None });
+            let caption = || if is_field(&role) { self.caption(id).0 } else { String::new() };
+            let brief = node.extras.as_ref().and_then(|extras| extras.brief.as_deref());
+            let alias = brief.map(|brief| or_else(tidy(brief), caption));
+            return Some(Called { role, name: given, is_listed: !listed.is_empty(), alias });
         }
         let (shown, read) = if is_field(&role) {
             let (caption, is_label) = self.caption(id);

@@ -129,6 +129,7 @@ impl Mirror {
             item.children = self.embedded.get(&node.id).map(|items| items.to_vec()).unwrap_or_default();
         }
         let Some(extras) = &node.extras else { return };
+        item.brief_name = extras.brief.as_deref().map(collapse);
         item.value = extras.value.clone().unwrap_or_default();
         item.notes.extend(extras.level.map(|level| format!("level={level}")));
         item.notes.extend(extras.r#type.as_ref().map(|kind| format!("type={kind}")));
@@ -180,9 +181,9 @@ impl Mirror {
             item.children =
                 item.children.iter().filter(|child| child.is_usable() || !is_echo(child)).cloned().collect();
         }
-        if item.name.is_empty()
-            && let Some(url) = node.extras.as_ref().and_then(|extras| extras.url.as_ref())
-        {
+        let Some(extras) = node.extras.as_ref().filter(|_| item.name.is_empty()) else { return };
+        item.notes.extend(extras.hint.as_ref().map(|hint| format!("hint: {}", in_note(hint))));
+        if let Some(url) = &extras.url {
             item.notes.push(format!("url={}", escaped(url).replace([' ', '[', ']'], "_")));
         }
     }

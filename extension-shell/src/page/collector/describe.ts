@@ -15,7 +15,8 @@ import {
   type Surroundings,
 } from './appearance';
 import { isSpacedCode } from './code';
-import { authoredName, hintName, labelsOf } from './names';
+import { iconHint, mayBeIcon } from './icons';
+import { authoredName, briefName, hintName, labelsOf } from './names';
 import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
 import { validationOf } from './unlisted';
@@ -148,12 +149,16 @@ function addMeaning(facts: Facts, element: Element): void {
   if (isControl(role) || role === 'heading') facts.inner.naming = true;
   if (!facts.addressable && !element.hasAttributes() && /^(li|td|tr|ul)$/.test(tag)) return;
   facts.name = authoredName(element, tag);
+  const brief = briefName(element, tag);
   if (!facts.name) {
     facts.name = hintName(element);
     facts.flags |= Flag.weakName;
   }
   facts.flags |= statesOf(element);
   const extras: Extras = { value: shownValue(element), frame: frameIds.get(element) };
+  const isPressed = facts.flags & AFFORDANCES || /^(button|link|tab|menuitem)$/.test(role);
+  if (!facts.name && isPressed && mayBeIcon(element)) extras.hint = iconHint(element);
+  extras.brief = brief;
   if ('validity' in element) extras.error = validationOf(element, !!(facts.flags & Flag.invalid));
   if (role === 'heading') extras.level = Number(element.getAttribute('aria-level') ?? tag[1]) >>> 0 || 2;
   if (role === 'link' && !element.textContent?.trim()) extras.url = element.getAttribute('href')?.slice(0, 100);

@@ -37,6 +37,22 @@ export function generatedText(element: Element, pseudo: '::before' | '::after'):
   return text.replace(/\p{Private_Use}/gu, '');
 }
 
+/** Whether names take in what a part without text stands for, and whether the latest one did. */
+let readsWordless = false;
+let isBrief = false;
+let hasReadWordless = false;
+
+/** A slider's value, or an icon's tooltip. */
+function wordlessPart(element: Element): string | undefined {
+  if (!readsWordless || isBrief) return undefined;
+  const role = element.getAttribute('role');
+  const isGauge = role === 'slider' || (role === 'spinbutton' && !(element instanceof HTMLInputElement));
+  const isIcon = role === 'img' && !element.ariaLabel && !element.textContent?.trim();
+  const words = isGauge ? (element.ariaValueText ?? element.ariaValueNow) : isIcon && element.getAttribute('title');
+  hasReadWordless ||= !!words;
+  return words || undefined;
+}
+
 /** What `element` says as part of the name of `named`. A hidden element counts only when it was pointed at. */
 function textOf(element: Element, named: Element, evenHidden: boolean): string {
   const own = element.getAttribute('aria-label')?.trim();
@@ -45,7 +61,8 @@ function textOf(element: Element, named: Element, evenHidden: boolean): string {
     if (element === named) return own ?? '';
     return isSecret(element) || /checkbox|radio|hidden|file/.test(element.type) ? '' : element.value;
   }
-  if (own) return own;
+  const given = wordlessPart(element) ?? own;
+  if (given) return given;
   if (element instanceof HTMLImageElement) return element.alt || element.title;
   if (element instanceof SVGSVGElement) return element.querySelector(':scope > title')?.textContent ?? '';
   const parts = flatChildren(element).map((child) => {
@@ -71,7 +88,9 @@ const joined = (sources: Element[], named: Element) =>
 
 function nativeName(element: Element, tag: string): string {
   if ('labels' in element && tag !== 'form') {
+    readsWordless = true;
     const labelled = joined(labelsOf(element), element);
+    readsWordless = false;
     if (labelled) return labelled;
   }
   if (element instanceof HTMLInputElement) {
@@ -82,17 +101,34 @@ function nativeName(element: Element, tag: string): string {
   }
   if (tag === 'img' || tag === 'area') return element.getAttribute('alt') ?? '';
   if (tag === 'optgroup' || tag === 'option') return (element as HTMLOptionElement).label;
+  if (element instanceof SVGAElement && !isBrief && !element.querySelector('text')) {
+    const title = element.querySelector(':scope > title')?.textContent ?? '';
+    hasReadWordless = !!title;
+    return title;
+  }
   const captionTag = CAPTIONS.get(tag);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
   return caption ? textOf(caption, element, false) : '';
 }
 
 export function authoredName(element: Element, tag: string): string {
+  hasReadWordless = false;
   const name =
     (element.hasAttribute('aria-labelledby') && joined(byIds(element, 'aria-labelledby'), element)) ||
     element.getAttribute('aria-label')?.trim() ||
     nativeName(element, tag);
   return name.trim().slice(0, MAX_NAME);
+}
+
+/** Call right after `authoredName`. That name less its wordless parts, if it has any: stored routines may hold this one. */
+export function briefName(element: Element, tag: string): string | undefined {
+  if (!hasReadWordless) return undefined;
+  isBrief = true;
+  try {
+    return authoredName(element, tag) || hintName(element);
+  } finally {
+    isBrief = false;
+  }
 }
 
 /** The last resort, after the element's content. */

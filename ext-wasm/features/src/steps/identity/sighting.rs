@@ -53,7 +53,7 @@ impl Scene {
     /// What to call the value that a control takes. A field's label says that better than its placeholder.
     pub fn label_of(&self, control: &Spot) -> String {
         let called = control.called(&Elements::new(&self.mirror));
-        called.alias.filter(|_| is_field(&called.role)).unwrap_or(called.name)
+        called.alias.filter(|alias| is_field(&called.role) && !alias.is_empty()).unwrap_or(called.name)
     }
 
     pub fn target(&self) -> Target {
