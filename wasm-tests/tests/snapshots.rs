@@ -186,3 +186,31 @@ fn marks_show_on_the_line_and_leave_the_words_as_they_are() {
     assert_eq!(lines_of(&page), ["text: Fare ~~12~~ 9", "text:   if x"]);
     assert_eq!(tabroost_features::monitor::content::lines(&page.children, &[]), ["text: Fare 12 9", "text: if x"]);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn supplements_change_nothing_that_a_monitor_compares() {
+    let mut mirror = mirror_of(vec![
+        block(1, json!([2, 6])),
+        with_role(2, "cell", json!(["Ada", 3, " King", 4])),
+        block(6, json!(["x = 2", 7])),
+    ]);
+    let watched =
+        |page: &tabroost_page::snapshot::Item| tabroost_features::monitor::content::lines(&page.children, &[]);
+    let before = watched(&page_of(&mirror));
+    let supplements = json!([
+        [3, { "kind": "hover", "words": ["Edit [ref=e1]"] }],
+        [4, { "kind": "field", "words": ["Level"], "role": "slider", "value": "3", "ordinal": 9 }],
+        [6, { "kind": "sign", "words": ["+"] }],
+        [7, { "kind": "drawing", "words": ["May: 4"] }],
+    ]);
+    mirror.supplement(serde_json::from_value(supplements).unwrap(), |ordinal| ordinal);
+    let page = page_of(&mirror);
+    let lines = [
+        r#"cell "Ada King" [on hover: Edit (ref=e1)]"#,
+        r#"slider "Level" [ref=e9]: 3"#,
+        "text: + x = 2",
+        "description: May: 4",
+    ];
+    assert_eq!(lines_of(&page), lines);
+    assert_eq!(watched(&page), before);
+}

@@ -12,6 +12,7 @@ pub mod login_wall;
 pub mod navigation;
 pub mod outcome;
 pub mod request;
+pub mod reveal;
 pub mod screen_mask;
 pub mod screenshot;
 pub mod settle;

@@ -19,6 +19,7 @@ fn pointed(name: &str, target: &Target, ReadyElement { page_point: [x, y], .. }:
 
 async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str, observe: Observe) -> Result<Output> {
     let action = Action::new(cx);
+    tabroost_act::reveal::target(&action, target).await?;
     let settle = || action.settle().boxed_local();
     let (ready, settled) =
         mouse::click_then(&mut ElementWait::new(&action, target, Purpose::Use), press, &settle).await?;

@@ -6,6 +6,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabroost_act::reveal;
 use tabroost_base::text::{quoted, shorten};
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
@@ -81,7 +82,13 @@ pub async fn page(cx: &TabCx, wanted: Wanted<'_>) -> Result<Content> {
     loop {
         // This read finds closed shadow roots and the owners of frames.
         let page = cx.tab.read(ReadOptions::default()).await?;
+        let unseen = reveal::fading_content(cx, &page).await?;
+        let reason = "Some parts are transparent until they are scrolled to, and were not read. Call again for more.";
         match part(cx, &page, cx.document().await?, None, wanted).await {
+            Ok(mut content) if unseen > 0 => {
+                content.gaps.push(gap("content", reason));
+                return Ok(content);
+            }
             Err(problem) if is_document_gone(&problem) => cx.tab.next_event(50.0).await,
             content => return content,
         }

@@ -73,7 +73,7 @@ pub fn complete(baseline: &mut Vec<String>, page: &[String]) -> bool {
 
 /// A row is one line, so that a changed cell comes with its context.
 fn add<'a>(item: &'a Rc<Item>, pieces: &mut Vec<(&'a str, Vec<String>)>) {
-    if item.is_record() && item.line_count() <= LARGEST_ROW {
+    if item.is_record() && item.own_line_count() <= LARGEST_ROW {
         let mut parts = Vec::new();
         item.walk(&mut |inner, _| parts.push(own_words(inner)));
         return pieces.push(("row", parts));
@@ -90,6 +90,9 @@ fn add<'a>(item: &'a Rc<Item>, pieces: &mut Vec<(&'a str, Vec<String>)>) {
 }
 
 fn own_words(item: &Item) -> String {
+    if item.is_supplement {
+        return String::new();
+    }
     let states = [(Flags::DISABLED, "[disabled]"), (Flags::CHECKED, "[checked]")];
     let states = states.into_iter().filter(|(flag, _)| item.flags.has(*flag)).map(|(_, state)| state);
     [item.brief_name.as_deref().unwrap_or(&item.name), &item.text, &item.value]

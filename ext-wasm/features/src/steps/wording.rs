@@ -34,7 +34,7 @@ pub fn texts(page: &Rc<Item>) -> Vec<PageText> {
     let mut said = Vec::new();
     page.walk(&mut |item, path| {
         let announced = announces(item) || path.iter().any(|above| announces(above));
-        let is_content = !path.is_empty() && item.role != "option";
+        let is_content = !path.is_empty() && item.role != "option" && !item.is_supplement;
         let own = [&item.name, &item.text].into_iter().filter(|text| is_content && !text.is_empty());
         said.extend(own.map(|text| PageText { text: shorten(text, 200), announced }));
     });

@@ -73,6 +73,9 @@ page_functions! {
     "linkedData" => pub LinkedData {} -> Vec<String>;
     "selectorsOf" => pub SelectorsOf { ids: Vec<NodeId> } -> Vec<Option<String>>;
     "shownValueOf" => pub ShownValueOf { id: NodeId } -> Option<String>;
+    /// Scrolls to each transparent element, and back. Gives how many it had no time for.
+    "visitFading" => pub VisitFading { ids: Vec<NodeId>, ms: f64 } -> usize;
+    "scrollToFading" => pub ScrollToFading { ids: Vec<NodeId>, text: String } -> bool;
     "countRows" => pub CountRows { id: NodeId } -> Option<usize>;
     "mayHideRows" => pub MayHideRows { row_id: NodeId, root_id: NodeId } -> bool;
     "hasRoomBelow" => pub HasRoomBelow { row_id: NodeId } -> bool;

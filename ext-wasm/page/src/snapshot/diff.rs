@@ -41,6 +41,7 @@ impl Diff {
     pub fn between(old: &Item, new: &Item) -> Self {
         let mut diff = Self::default();
         diff.compare(&old.children, &new.children, None);
+        diff.changes.retain(|change| change.item.role != "hidden");
         diff.changes.sort_by_key(|change| change.sign != Sign::Removed);
         diff
     }
@@ -129,12 +130,15 @@ fn pair(old: &[Rc<Item>], new: &[Rc<Item>]) -> Vec<Option<usize>> {
     }
     let mut taken = vec![false; old.len()];
     // An element holds any number of texts and options, which share its key.
-    let is_part = |item: &Item| item.is_text() || (item.role == "option" && item.reference.is_none());
+    let is_part =
+        |item: &Item| item.is_text() || ((item.role == "option" || item.is_supplement) && item.reference.is_none());
     let identity = |item: &Item| -> (Key, Option<u32>, String) { (item.key, item.reference, item.role.clone()) };
     pair_by(old, new, &mut partners, &mut taken, |item| (!is_part(item)).then(|| identity(item)));
     // Frameworks build the same content anew, which is no change.
     pair_by(old, new, &mut partners, &mut taken, |item| item.reference.is_none().then(|| item.label() + &item.line()));
-    pair_by(old, new, &mut partners, &mut taken, |item| item.is_text().then_some(item.key));
+    pair_by(old, new, &mut partners, &mut taken, |item| {
+        (item.is_text() || item.role == "description").then_some(item.key)
+    });
     keep_in_order(&mut partners);
     partners
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use tabroost_base::text::{collapse, escaped, push_escaped, quoted, shorten};
 
 use super::marks::with_strokes;
-use super::{Flags, NodeId};
+use super::supplements::write_latent;
+use super::{Flags, Latent, NodeId};
 
 /// An element of one document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,6 +40,10 @@ pub struct Item {
     pub marked_name: String,
     pub marked_text: String,
     pub children: Vec<Rc<Item>>,
+    /// What is hidden beside it. That comes and goes with the pointer, so it counts as no change.
+    pub latent: Vec<Latent>,
+    /// It is no part of the page's own text and controls.
+    pub is_supplement: bool,
 }
 
 type Visit<'a, 'f> = dyn FnMut(&'a Rc<Item>, &[&'a Rc<Item>]) + 'f;
@@ -100,6 +105,7 @@ impl Item {
         for note in self.notes.iter().map(String::as_str).chain(states) {
             line.extend([" [", note, "]"]);
         }
+        write_latent(&self.latent, line);
         if let Some(reference) = self.reference {
             let _ = write!(line, " [ref=e{reference}]");
         }
@@ -150,6 +156,11 @@ impl Item {
             path.pop();
         }
         step(self, &mut Vec::new(), visit);
+    }
+
+    /// Without supplements.
+    pub fn own_line_count(&self) -> usize {
+        usize::from(!self.is_supplement) + self.children.iter().map(|child| child.own_line_count()).sum::<usize>()
     }
 
     pub fn line_count(&self) -> usize {

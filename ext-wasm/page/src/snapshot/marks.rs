@@ -1,4 +1,4 @@
-//! What the look of a text adds to its words: a line through it, and the spaces of code.
+//! What the look of a text adds to its words: a line through it, the spaces of code, and a diff's signs.
 
 use std::ops::Range;
 
@@ -47,13 +47,18 @@ pub fn push_struck(line: &mut String, text: &str) {
 
 /// The parts of a run of text that look special.
 #[derive(Default)]
-pub(super) struct Marks(Vec<(Range<usize>, Flags)>);
+pub(super) struct Marks(Vec<(Range<usize>, Flags, Option<char>)>);
 
 impl Marks {
     pub fn note(&mut self, part: Range<usize>, flags: Flags) {
         if flags.has(Flags::STRUCK | Flags::CODE) {
-            self.0.push((part, flags));
+            self.0.push((part, flags, None));
         }
+    }
+
+    /// A diff's sign, which a style sheet draws there.
+    pub fn note_sign(&mut self, at: usize, sign: char) {
+        self.0.push((at..at, Flags::CODE, Some(sign)));
     }
 
     /// The run as it looks, with [`STROKE`] in it. Empty if nothing was noted.
@@ -70,10 +75,10 @@ impl Marks {
             };
             if flags.has(Flags::STRUCK) { push_struck(&mut shown, &spaced) } else { shown.push_str(&spaced) }
         };
-        for (part, flags) in self.0 {
+        for (part, flags, sign) in self.0 {
             push(&run[done..part.start], Flags::default());
             done = part.end;
-            push(&run[part], flags);
+            push(&sign.map_or_else(|| run[part].to_owned(), |sign| format!("{sign} ")), flags);
         }
         push(&run[done..], Flags::default());
         let blank = &shown[..shown.len() - shown.trim_start().len()];

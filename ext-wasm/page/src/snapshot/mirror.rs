@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
 
 use super::reuse::Watch;
-use super::{Flags, Item, Key};
+use super::{Flags, Item, Key, Supplement};
 use crate::page_messages;
 
 pub type NodeId = u32;
@@ -107,6 +107,7 @@ pub struct Mirror {
     pub(super) embedded: HashMap<NodeId, Items>,
     /// The outline under each element that starts a line of its own.
     pub(super) built: RefCell<HashMap<NodeId, Items>>,
+    pub(super) supplements: HashMap<NodeId, Supplement>,
     /// Elements that count as absent.
     left_out: HashSet<NodeId>,
     watch: Watch,
@@ -169,7 +170,7 @@ impl Mirror {
         }
     }
 
-    fn forget_outline(&self, id: NodeId) {
+    pub(super) fn forget_outline(&self, id: NodeId) {
         let mut built = self.built.borrow_mut();
         if !built.is_empty() {
             self.lineage(id).for_each(|id| drop(built.remove(&id)));

@@ -11,10 +11,12 @@ mod naming;
 mod outline;
 mod repeats;
 mod reuse;
+mod supplements;
 mod surroundings;
 
 pub use flags::Flags;
 pub use item::{Item, Key, is_control, is_field};
 pub use mirror::{Mirror, NodeId, Patch};
 pub use naming::{Called, Elements, is_plain};
+pub use supplements::{Latent, Supplement};
 pub use surroundings::{Boxes, Peers, Surroundings, Transparent};

@@ -8,6 +8,7 @@ use tabroost_base::text::{collapse, escaped};
 use super::item::{in_note, is_control, is_named_by_content};
 use super::marks::{Marks, is_all_struck};
 use super::mirror::{Child, Items, Node};
+use super::supplements::{Placed, add_to_wrapped, interleaved, note_latent, supplement};
 use super::{Flags, Item, Key, Mirror};
 
 /// A dropdown with more options than this only says how many.
@@ -20,6 +21,7 @@ const LISTENER_LINES: usize = 6;
 struct Flow {
     owner: Key,
     items: Vec<Rc<Item>>,
+    supplements: Placed,
     run: String,
     marks: Marks,
     preformatted: bool,
@@ -34,6 +36,17 @@ impl Flow {
         if !text.is_empty() {
             let role = "text".to_owned();
             self.items.push(Rc::new(Item { key: self.owner, role, text, marked_text, ..Item::default() }));
+        } else if !marked_text.is_empty() {
+            self.add(Rc::new(Item { text: collapse(&marked_text), ..supplement(self.owner, "text") }));
+        }
+    }
+
+    /// A supplement does not end the run that it is in, and follows it.
+    fn add(&mut self, item: Rc<Item>) {
+        if item.is_supplement {
+            self.supplements.push((self.items.len() + usize::from(!self.run.trim().is_empty()), item));
+        } else {
+            self.items.push(item);
         }
     }
 }
@@ -52,17 +65,25 @@ impl Mirror {
         let mut flow = Flow { owner: self.key(node.id), ..Flow::default() };
         self.pour(node, &mut flow);
         flow.end_run();
-        let mut items = flow.items;
+        let Flow { mut items, mut supplements, .. } = flow;
         if node.flags.has(Flags::LABEL) {
             items.retain(|item| !item.is_text());
         }
         drop_captions(&mut items);
-        let items: Items = if node.has_own_line() { self.wrap(node, items) } else { items }.into();
+        note_latent(&mut items, &mut supplements);
+        let items: Items = match node.has_own_line() {
+            true => add_to_wrapped(node.id, self.wrap(node, items), supplements),
+            false => interleaved(items, supplements),
+        }
+        .into();
         self.built.borrow_mut().insert(node.id, items.clone());
         items
     }
 
     fn pour(&self, node: &Node, flow: &mut Flow) {
+        if let Some(sign) = self.sign_of(node.id) {
+            flow.marks.note_sign(flow.run.len(), sign);
+        }
         for child in &node.children {
             match child {
                 Child::Text(_) if node.flags.has(Flags::CONCEALED | Flags::TEXT_CONCEALED) => {}
@@ -74,7 +95,7 @@ impl Mirror {
                 Child::Element(id) => match self.node(*id) {
                     Some(child) if child.has_own_line() || child.flags.has(Flags::BLOCK | Flags::LABEL) => {
                         flow.end_run();
-                        flow.items.extend(self.items(child).iter().cloned());
+                        self.items(child).iter().for_each(|item| flow.add(item.clone()));
                     }
                     Some(child) => {
                         let gap = if child.flags.has(Flags::SPACED) { " " } else { "" };
@@ -85,19 +106,25 @@ impl Mirror {
                     None => {}
                 },
             }
+            if let Child::Element(id) = child {
+                self.supplements_of(*id).into_iter().for_each(|item| flow.add(Rc::new(item)));
+            }
         }
     }
 
     /// The element's own item around `content`, or the content alone if the element adds nothing to it.
     fn wrap(&self, node: &Node, content: Vec<Rc<Item>>) -> Vec<Rc<Item>> {
-        let holds_usable = content.iter().any(|item| item.first(&Item::is_usable).is_some());
+        let holds_usable =
+            content.iter().any(|item| item.first(&|part| part.is_usable() && !part.is_supplement).is_some());
         let mut flags = node.flags.states();
-        flags.set(Flags::STRUCK, false);
+        // Only a box to tick has this of itself, from its label. Other elements have it of their text.
+        flags.set(Flags::STRUCK, flags.has(Flags::STRUCK) && node.children.is_empty());
         flags.set(Flags::CLICKABLE, is_clickable(node, &content, holds_usable));
         let afforded = flags.has(Flags::CLICKABLE | Flags::DRAGGABLE | Flags::SCROLLABLE);
         if node.role.is_empty() && !afforded {
             return content;
         }
+        let with_latent: Vec<_> = content.iter().filter(|item| !item.latent.is_empty()).cloned().collect();
         let is_picture = node.role == "img" && !afforded;
         let mut item = Item {
             key: self.key(node.id),
@@ -111,6 +138,8 @@ impl Mirror {
         self.add_extras(node, &mut item);
         self.name_by_content(node, &mut item, holds_usable);
         absorb_text(&mut item);
+        let absorbed = with_latent.iter().filter(|part| !item.children.iter().any(|child| Rc::ptr_eq(child, part)));
+        item.latent = absorbed.flat_map(|part| part.latent.iter().cloned()).collect();
 
         let is_empty =
             item.name.is_empty() && item.text.is_empty() && item.value.is_empty() && item.children.is_empty();
@@ -220,7 +249,8 @@ fn is_clickable(node: &Node, content: &[Rc<Item>], holds_usable: bool) -> bool {
     if node.flags.has(Flags::CLICKABLE) {
         return !matches!(content, [only] if only.is_usable() && node.role.is_empty());
     }
-    let is_small = || !holds_usable && content.iter().map(|item| item.line_count()).sum::<usize>() <= LISTENER_LINES;
+    let is_small =
+        || !holds_usable && content.iter().map(|item| item.own_line_count()).sum::<usize>() <= LISTENER_LINES;
     node.flags.has(Flags::LISTENS)
         && match node.role.as_str() {
             "row" | "listitem" => true,
@@ -232,7 +262,7 @@ fn is_clickable(node: &Node, content: &[Rc<Item>], holds_usable: bool) -> bool {
 fn visible_words(items: &[Rc<Item>]) -> String {
     let mut words = Vec::new();
     for item in items {
-        item.walk(&mut |item, _| words.push(item.words()));
+        item.walk(&mut |item, _| words.extend((!item.is_supplement).then(|| item.words())));
     }
     collapse(&words.join(" "))
 }

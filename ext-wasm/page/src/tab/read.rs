@@ -13,7 +13,7 @@ use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
 use crate::page_functions;
 use crate::scripts::{Report, WaitOptions};
-use crate::snapshot::{Item, Key, NodeId, Patch};
+use crate::snapshot::{Item, Key, NodeId, Patch, Supplement};
 
 /// A frame that hangs, as an advertisement may, must not hold up the page around it.
 const FRAME_MS: f64 = 3000.0;
@@ -74,6 +74,8 @@ struct Read {
     recalled: Option<Patch>,
     #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     patch: Patch,
+    #[serde(default)]
+    supplements: Vec<(NodeId, Option<Supplement>)>,
 }
 
 /// A tab at one moment.
@@ -227,7 +229,7 @@ impl Tab {
     }
 
     /// Whether the document has to be read again.
-    async fn take_in(&self, document: &Document, Read { facts, recalled, patch }: Read) -> bool {
+    async fn take_in(&self, document: &Document, Read { facts, recalled, patch, supplements }: Read) -> bool {
         let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
         document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
         let ended = {
@@ -236,7 +238,9 @@ impl Tab {
                 mirror.clear();
                 mirror.apply(recalled, |ordinal| ref_of(&runs, ordinal));
             }
-            mirror.apply(patch, |ordinal| ref_of(&runs, ordinal))
+            let ended = mirror.apply(patch, |ordinal| ref_of(&runs, ordinal));
+            mirror.supplement(supplements, |ordinal| ref_of(&runs, ordinal));
+            ended
         };
         document.retiring.borrow_mut().extend(ended.iter().filter_map(|reference| ordinal_of(&runs, *reference)));
         self.probe(document, wants).await || !document.retiring.borrow().is_empty()

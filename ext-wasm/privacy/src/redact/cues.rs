@@ -65,8 +65,16 @@ pub fn field_holds_secret(name: &str, value: &str) -> bool {
     }
 }
 
+/// A snapshot's notes on what a hover or a scroll shows may stand between a label and its value.
+fn without_notes(text: &str) -> String {
+    let mut parts = text.split(" [on ");
+    let first = parts.next().unwrap_or_default();
+    [first].into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest))).collect()
+}
+
 /// What the label says that `before` ends in, as in `API key: ` or `<th>Order</th><td>`.
 pub(crate) fn label_before(before: &str) -> Secrecy {
+    let before = without_notes(&before[before.ceil_char_boundary(before.len().saturating_sub(AROUND + NEAR))..]);
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(NEAR))..];
     let is_filler = |word: &str| {
         let is_ref = word.strip_prefix('e').is_some_and(|number| number.parse::<u32>().is_ok());

@@ -11,6 +11,8 @@ export interface Surroundings {
   naming: boolean;
   /** Inside `<pre>` or `<code>`. */
   code: boolean;
+  /** Inside a table's cell. */
+  cell: boolean;
 }
 
 export enum Concealment {
@@ -22,13 +24,25 @@ export enum Concealment {
   Whole,
 }
 
-export const PAGE: Surroundings = { concealment: Concealment.None, pointer: false, backdrop: '', naming: false, code: false };
+export const PAGE: Surroundings = {
+  concealment: Concealment.None,
+  pointer: false,
+  backdrop: '',
+  naming: false,
+  code: false,
+  cell: false,
+};
 
 const FAR_AWAY = -900;
 const TRANSPARENT = 'rgba(0, 0, 0, 0)';
 
 export const sameSurroundings = (a: Surroundings, b: Surroundings) =>
-  a.concealment === b.concealment && a.pointer === b.pointer && a.backdrop === b.backdrop && a.naming === b.naming && a.code === b.code;
+  a.concealment === b.concealment &&
+  a.pointer === b.pointer &&
+  a.backdrop === b.backdrop &&
+  a.naming === b.naming &&
+  a.code === b.code &&
+  a.cell === b.cell;
 
 /** Fully transparent, and not on its way to being seen. */
 export const isFadedOut = (element: Element, style: CSSStyleDeclaration) =>

@@ -1,8 +1,12 @@
-// Code as it is drawn: its spaces, and the order of its lines.
+// Code as it is drawn: its spaces, the order of its lines, and the signs of a diff.
 
+import type { Surroundings } from './appearance';
 import { isElement } from './dom';
+import { generatedText } from './names';
 
 const MONOSPACE = /mono|courier|consol|menlo|monaco/i;
+const SIGN = /^[-+−]$/;
+const CHANGE = /(^|[\s_-])(add(ed|ition)?|ins(ert(ed|ion)?)?|del(eted|etion)?|remov(ed|al)|new|old)($|[\s_-])/;
 const OFFSET = /(?:^|[\s;])top:\s*(-?[\d.]+)px|translateY\((-?[\d.]+)px/;
 
 export const isMonospace = (style: CSSStyleDeclaration) => MONOSPACE.test(style.fontFamily);
@@ -26,4 +30,21 @@ export function linesInOrder(children: Node[], style: CSSStyleDeclaration): Node
   if (lines.some(({ offset }) => Number.isNaN(offset)) || !isMonospace(style)) return undefined;
   if (getComputedStyle(children[0] as Element).position !== 'absolute') return undefined;
   return lines.sort((a, b) => a.offset - b.offset).map(({ node }) => node);
+}
+
+const { getAttribute, getAttributeNames } = Element.prototype;
+const namesChange = (element: Element | null) => !!element && CHANGE.test(getAttribute.call(element, 'class') ?? '');
+
+/** The + or - that a style sheet draws before a line of a diff. Only an attribute gives reason to ask for that style. */
+export function signOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  { code, cell }: Pick<Surroundings, 'code' | 'cell'>,
+): string | undefined {
+  const holdsSign = (name: string) => name.startsWith('data-') && SIGN.test(getAttribute.call(element, name) ?? '');
+  const isLikely =
+    ((code || cell) && getAttributeNames.call(element).some(holdsSign)) ||
+    ((namesChange(element) || ((code || cell) && namesChange(element.parentElement))) && isMonospace(style));
+  const drawn = isLikely ? generatedText(element, '::before').trim() : '';
+  return SIGN.test(drawn) ? drawn : undefined;
 }

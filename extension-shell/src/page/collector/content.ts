@@ -13,9 +13,10 @@ import {
   isIndentedAway,
   isStruck,
 } from './appearance';
-import { isMonospace, isSpacedCode, linesInOrder } from './code';
+import { isMonospace, isSpacedCode, linesInOrder, signOf } from './code';
 import { frameIds } from './describe';
-import { flatChildren, isElement, lineage, matches } from './dom';
+import { closest, flatChildren, isElement, lineage, matches } from './dom';
+import { hasFadedIn } from './fading';
 import { elementOf, entryOf } from './registry';
 import { matchesOf } from './search';
 import { isSecret } from './secrets';
@@ -58,7 +59,7 @@ function inherited(element: Element): [Concealment, string] {
   for (const outer of [...lineage(element)].slice(1).reverse()) {
     const style = getComputedStyle(outer);
     const box = boxOf(style);
-    if (isFadedOut(outer, style)) return [Concealment.Whole, ''];
+    if (isFadedOut(outer, style) && !hasFadedIn(outer)) return [Concealment.Whole, ''];
     if (!matches(outer, 'html,body')) concealment = concealmentOf(outer, style, box, concealment);
     backdrop = backdropOf(style, box, style.display, backdrop);
   }
@@ -85,13 +86,13 @@ export function readContent({ root, mark, boxes, mostNodes }: ContentOptions) {
   }
 
   /** Whether it is a block, after which white space means nothing. */
-  function visit(element: Element, depth: number, outer: Concealment, behind: string): boolean {
+  function visit(element: Element, depth: number, outer: Concealment, behind: string, isInCode = false): boolean {
     const tag = element.localName;
     if (SKIPPED.has(tag)) return false;
     const style = getComputedStyle(element);
     const { display, visibility } = style;
     if (display !== 'contents' && !Element.prototype.checkVisibility.call(element)) return false;
-    if (isFadedOut(element, style)) return false;
+    if (isFadedOut(element, style) && !hasFadedIn(element)) return false;
     const box = boxOf(style);
     const concealment = tag === 'html' || tag === 'body' ? outer : concealmentOf(element, style, box, outer);
     const isShown = visibility === 'visible' && !concealment;
@@ -125,11 +126,14 @@ export function readContent({ root, mark, boxes, mostNodes }: ContentOptions) {
       !isIndentedAway(style) &&
       !/disc|circle|square/.test(style.getPropertyValue('-webkit-text-security'));
     let followsBlock = isBlock;
+    const code = isInCode || tag === 'td' || tag === 'pre' || tag === 'code';
+    const sign = signOf(element, style, { code, cell: false });
+    if (sign && isLegible() && !closest(element, 'a,button')) addText(depth + 1, `${sign} `);
     const children = flatChildren(element);
     for (const child of linesInOrder(children, style) ?? children) {
       cut ||= nodes.length >= mostNodes;
       if (cut) break;
-      if (isElement(child)) followsBlock = visit(child, depth + 1, concealment, backdrop);
+      if (isElement(child)) followsBlock = visit(child, depth + 1, concealment, backdrop, code);
       else if (child.nodeType === Node.TEXT_NODE) {
         const text = child.nodeValue ?? '';
         const isCode = !isPre && text.startsWith('\u00a0') && isSpacedCode(style, text, false);

@@ -89,7 +89,14 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
     addressable: false,
     leaf: LEAVES.has(tag),
     volatile: box.clips || box.position === 'fixed' || concealment !== outer.concealment,
-    inner: { concealment, pointer, backdrop: backdropOf(style, box, display, outer.backdrop), naming: outer.naming, code: outer.code || tag === 'pre' || tag === 'code' },
+    inner: {
+      concealment,
+      pointer,
+      backdrop: backdropOf(style, box, display, outer.backdrop),
+      naming: outer.naming,
+      code: outer.code || tag === 'pre' || tag === 'code',
+      cell: outer.cell || tag === 'td',
+    },
     style,
     visible,
   };
@@ -143,6 +150,12 @@ function addLabel(facts: Facts, element: Element): void {
   facts.extras = { label: authored || hintName(element) };
 }
 
+function isAllStruck(label: Element): boolean {
+  const holdsText = (part: Element) => [...part.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const holders = [label, ...label.querySelectorAll('*')].filter(holdsText);
+  return holders.length > 0 && holders.every((holder) => isStruck(getComputedStyle(holder)));
+}
+
 function addMeaning(facts: Facts, element: Element): void {
   const { role } = facts;
   const tag = element.localName;
@@ -155,6 +168,7 @@ function addMeaning(facts: Facts, element: Element): void {
     facts.flags |= Flag.weakName;
   }
   facts.flags |= statesOf(element);
+  if (role === 'checkbox' && facts.leaf && labelsOf(element).some(isAllStruck)) facts.flags |= Flag.struck;
   const extras: Extras = { value: shownValue(element), frame: frameIds.get(element) };
   const isPressed = facts.flags & AFFORDANCES || /^(button|link|tab|menuitem)$/.test(role);
   if (!facts.name && isPressed && mayBeIcon(element)) extras.hint = iconHint(element);

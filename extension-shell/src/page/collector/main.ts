@@ -21,6 +21,7 @@ import {
 } from './content';
 import { isElement, shadowOf } from './dom';
 import { copy, paste } from './editors';
+import { scrollToFading, visitFading } from './fading';
 import {
   attachFiles,
   chooseOptions,
@@ -102,6 +103,7 @@ const methods = {
   takesInput,
   touch,
   viewport,
+  visitFading,
   waitForWork,
   readyState: () => document.readyState,
   render: () => void document.documentElement?.getBoundingClientRect(),
@@ -140,6 +142,7 @@ const methods = {
   pick: asAction(pick),
   reveal: scrolling(reveal),
   scrollRows: scrolling(scrollRows),
+  scrollToFading: scrolling(scrollToFading),
   scrollBy: scrolling(scrollBy),
   focus: asAction((id: number, select: boolean) => {
     const field = focusField(id, select);

@@ -8,6 +8,7 @@ import { takesInput } from './guard';
 import { wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
+import { takeSupplements } from './supplements';
 import { unlisted } from './unlisted';
 import { encode, recall, takePatch, walk } from './walk';
 import { begin, waitForWork } from './work';
@@ -27,6 +28,7 @@ export function read(options: ReadOptions): string {
   for (const element of options.retire.flatMap((ordinal) => retire(ordinal) ?? [])) markDirty(element, false);
   walk(options.whole, options.rendering);
   const patch = encode(takePatch());
+  const supplements = takeSupplements(options.have !== version);
   if (options.begin) {
     setAgentActs(true);
     begin(options.begin);
@@ -43,7 +45,7 @@ export function read(options: ReadOptions): string {
     probe: wantsProbe(),
     unlisted: changes.isActing ? unlisted() : null,
   } satisfies DocumentFacts);
-  return `{"facts":${facts},"recalled":${recalled},"patch":${patch}}`;
+  return `{"facts":${facts},"recalled":${recalled},"patch":${patch},"supplements":${supplements}}`;
 }
 
 /**

@@ -10,6 +10,7 @@ import { flatChildren, isElement, shadowOf } from './dom';
 import { forgetLabels, generatedText } from './names';
 import { noteNewElement } from './probe';
 import { type Entry, entryOf, live, ordinalOf } from './registry';
+import { dropSupplement, noteSupplement } from './supplements';
 
 /** Deeper than any real page, and shallow enough for the core's stack. Below it there is only text. */
 const MAX_DEPTH = 400;
@@ -68,7 +69,7 @@ function visit(entry: Entry, deep: boolean): void {
   } else {
     unsend(entry);
   }
-  if (facts ? facts.volatile : tag === 'input') volatile.add(entry);
+  if (noteSupplement(entry, tag, facts) || (facts ? facts.volatile : tag === 'input')) volatile.add(entry);
   else volatile.delete(entry);
   if (before.length === entry.children.length && before.every((child, at) => child === entry.children[at])) return;
   const kept = new Set(entry.children);
@@ -145,6 +146,7 @@ function unsend(entry: Entry): void {
 function drop(entry: Entry, from: Entry | undefined): void {
   if (entry.parent !== from) return;
   unsend(entry);
+  dropSupplement(entry);
   live.delete(entry.id);
   volatile.delete(entry);
   for (const child of entry.children) drop(child, entry);
@@ -171,7 +173,8 @@ export function walk(whole: boolean, rendering: string | null): void {
     enter(top, undefined, { ...PAGE, backdrop: canvasColor() });
     walkedAt = rendering ? state : undefined;
   } else {
-    if (rendering !== sweptAt) sweep();
+    // A missing rendering must not pass for the same one as before.
+    if (!rendering || rendering !== sweptAt) sweep();
     for (const entry of volatile) if (!changes.dirty.has(entry)) changes.dirty.set(entry, false);
     for (const [entry, deep] of [...changes.dirty].sort(([a], [b]) => a.depth - b.depth)) {
       if (entry.walkedIn !== pass && entry.element.isConnected) visit(entry, deep);
