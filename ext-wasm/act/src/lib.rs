@@ -11,6 +11,7 @@ pub mod locate;
 pub mod login_wall;
 pub mod navigation;
 pub mod outcome;
+pub mod popup_downloads;
 pub mod request;
 pub mod reveal;
 pub mod screen_mask;

@@ -225,7 +225,8 @@ impl Wait<'_> {
             }
         }
         backstop.pending.extend(tab.is_rejoining().then(|| "the debugger's return".to_owned()));
-        if state.popups.iter().any(|popup| popup.at >= since && popup.tab_id.is_none() && now < popup.at + POPUP_MS) {
+        let mut popups = state.popups.iter().filter(|popup| popup.at >= since && now < popup.at + POPUP_MS);
+        if popups.any(|popup| popup.tab_id.is_none() || popup.is_blank) {
             backstop.pending.push("a new tab".to_owned());
         }
         if state.downloads.iter().any(|download| download.at >= since && download.is_running()) {

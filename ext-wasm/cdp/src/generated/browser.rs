@@ -11,12 +11,27 @@ impl crate::Method for Close {
 #[serde(default, rename_all = "camelCase")]
 pub struct DownloadProgress {
     pub guid: String,
+    #[serde(deserialize_with = "crate::lenient::number")]
+    pub received_bytes: f64,
+    pub state: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file_path: Option<String>,
 }
 
 impl DownloadProgress {
     pub const NAME: &'static str = "Browser.downloadProgress";
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DownloadWillBegin {
+    pub guid: String,
+    pub url: String,
+    pub suggested_filename: String,
+}
+
+impl DownloadWillBegin {
+    pub const NAME: &'static str = "Browser.downloadWillBegin";
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]

@@ -28,6 +28,7 @@ pub mod tracing;
 #[derive(Clone, Debug)]
 pub enum Event {
     BrowserDownloadProgress(Box<browser::DownloadProgress>),
+    BrowserDownloadWillBegin(Box<browser::DownloadWillBegin>),
     CssStyleSheetAdded(Box<css::StyleSheetAdded>),
     CssStyleSheetRemoved(Box<css::StyleSheetRemoved>),
     FetchRequestPaused(Box<fetch::RequestPaused>),
@@ -82,6 +83,7 @@ impl Event {
     pub fn decode(method: &str, params: &str) -> serde_json::Result<Self> {
         Ok(match method {
             browser::DownloadProgress::NAME => Self::BrowserDownloadProgress(serde_json::from_str(params)?),
+            browser::DownloadWillBegin::NAME => Self::BrowserDownloadWillBegin(serde_json::from_str(params)?),
             css::StyleSheetAdded::NAME => Self::CssStyleSheetAdded(serde_json::from_str(params)?),
             css::StyleSheetRemoved::NAME => Self::CssStyleSheetRemoved(serde_json::from_str(params)?),
             fetch::RequestPaused::NAME => Self::FetchRequestPaused(serde_json::from_str(params)?),

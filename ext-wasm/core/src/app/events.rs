@@ -55,7 +55,10 @@ pub fn on_chrome_event(app: &Rc<App>, name: &str, json: &str) {
         }
         "tabs.onCreated" => {
             let id = args[0].number("id") as TabId;
-            app.env.tabs.on_created(&args[0]).into_iter().for_each(|opener| app.env.owned_tabs.on_popup(id, opener));
+            if let Some(opener) = app.env.tabs.on_created(&args[0]) {
+                app.env.owned_tabs.on_popup(id, opener);
+                tabroost_act::popup_downloads::watch(&app.env, opener, id);
+            }
             app.env.popups.on_created(id);
         }
         "tabs.onActivated" => app.env.owned_tabs.on_activated(args[0].number("tabId") as TabId),

@@ -115,7 +115,11 @@ impl Handle for ListDownloads {
         let unfinished =
             "A download is still in progress, or waits for the person to answer Save As. Call again later.";
         cx.waiting_on(Some(Problem::new(Code::Timeout, unfinished)));
-        let is_done = || !self.wait || !cx.tab.state().downloads.iter().any(Download::is_running);
+        let is_done = || {
+            let state = cx.tab.state();
+            let is_coming = state.popups.iter().any(|popup| popup.is_blank);
+            !self.wait || !(is_coming || state.downloads.iter().any(Download::is_running))
+        };
         cx.tab.changed.unless(|| cx.tab.blocker(), cx.tab.changed.until(|| is_done().then_some(()))).await?;
         let state = cx.tab.state();
         let row = |download: &Download| {

@@ -5,8 +5,10 @@ use std::cell::Cell;
 use serde::Serialize;
 use tabroost_base::text::{escaped, quoted};
 use tabroost_cdp::page;
+use tabroost_chrome::debugger::TabId;
 
 use super::Tab;
+use super::events::keep_latest;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +31,11 @@ pub struct Download {
 
 impl Download {
     pub(super) fn begun(begun: &page::DownloadWillBegin, at: f64) -> Self {
-        let [guid, url, filename] = [&begun.guid, &begun.url, &begun.suggested_filename].map(String::clone);
+        Self::new([&begun.guid, &begun.url, &begun.suggested_filename].map(String::as_str), at)
+    }
+
+    pub fn new(guid_url_and_filename: [&str; 3], at: f64) -> Self {
+        let [guid, url, filename] = guid_url_and_filename.map(str::to_owned);
         Self { at, guid, is_told: Cell::new(false), url, filename, state: "in_progress", received_bytes: 0, path: None }
     }
 
@@ -52,6 +58,17 @@ impl Download {
 }
 
 impl Tab {
+    /// For one that began in a tab that this one opened.
+    pub fn add_download(&self, download: Download) {
+        keep_latest(&mut self.state.borrow_mut().downloads, download);
+    }
+
+    pub fn set_popup_blank(&self, id: TabId, is_blank: bool) {
+        let mut state = self.state.borrow_mut();
+        state.popups.iter_mut().filter(|popup| popup.tab_id == Some(id)).for_each(|popup| popup.is_blank = is_blank);
+        self.changed.notify();
+    }
+
     pub fn update_download(&self, download: Download) {
         let mut state = self.state.borrow_mut();
         if let Some(known) = state.downloads.iter_mut().find(|known| known.guid == download.guid && known.is_running())

@@ -149,12 +149,15 @@ impl State {
         };
         match self.popups.last_mut().filter(is_same) {
             Some(popup) => popup.url = url.to_owned(),
-            None => keep_latest(&mut self.popups, Popup { at: now, seq, url: url.to_owned(), tab_id: None }),
+            None => keep_latest(
+                &mut self.popups,
+                Popup { at: now, seq, url: url.to_owned(), tab_id: None, is_blank: false },
+            ),
         }
     }
 }
 
-fn keep_latest<T>(list: &mut Vec<T>, item: T) {
+pub(super) fn keep_latest<T>(list: &mut Vec<T>, item: T) {
     list.drain(..list.len().saturating_sub(NEWS_KEPT));
     list.push(item);
 }

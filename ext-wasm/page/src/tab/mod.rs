@@ -145,6 +145,9 @@ pub struct Popup {
     pub url: String,
     /// `None` until the tab exists.
     pub tab_id: Option<TabId>,
+    /// Its tab has no page yet, and may turn out to be a download.
+    #[serde(skip)]
+    pub is_blank: bool,
 }
 
 impl Dialog {

@@ -250,6 +250,7 @@ impl Tabs {
                 seq: opener.capture.borrow().seq,
                 url: String::new(),
                 tab_id: Some(id),
+                is_blank: false,
             }),
         }
         opener.changed.notify();
