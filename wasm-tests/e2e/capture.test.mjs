@@ -138,3 +138,13 @@ test('the DOM and the whole page are captured with true figures and no secrets',
   );
   assert.ok(page.console.errors.some(({ text }) => text === 'oops'));
 });
+
+test('a noisy console is answered briefly, with its latest errors', async () => {
+  const tab = await rig.page(`<script>for (let n = 1; n <= 60; n++)
+    console.error('Fault ' + n + ' ' + 'word '.repeat(n) + '\\n    at draw (app.js:1:1)'.repeat(30))</script>`);
+  const reply = await tab.json('get_console_logs');
+  assert.ok(JSON.stringify(reply).length < 4000);
+  assert.match(reply.errors.at(-1).text, /^Fault 60 .*…$/);
+  assert.deepEqual([reply.totalErrors, /inspect_log/.test(reply.more)], [60, true]);
+  assert.match((await tab.json('inspect_log', { id: reply.errors.at(-1).id })).text, /at draw/);
+});

@@ -319,3 +319,12 @@ test('a page is read whatever its fields are called, and however deep it is', as
   assert.match(tab.opened, /textbox "nodeType".*\n- unreadable .*\n- text: Deep$/);
   assert.match(await tab.call('browser_type', { label: 'parentNode', text: 'x' }), /~ textbox "parentNode" .*: x/);
 });
+
+test('a long run of nameless shapes is one line, unless all is asked for', async () => {
+  const tab = await rig.page(`${'<div style="cursor:pointer;height:2px"></div>'.repeat(100)}<p>End</p>`);
+  assert.deepEqual(body(tab.opened), [
+    '- generic [clickable] [ref] … and 99 more alike, which maxChars: 0 lists',
+    '- text: End',
+  ]);
+  assert.equal(body(await tab.call('browser_snapshot', { maxChars: 0 })).length, 101);
+});

@@ -104,3 +104,10 @@ fn a_name_finds_itself_first_with_a_schema_and_a_one_line_example() {
 fn nonsense_finds_nothing() {
     assert!(names("zzyzx the 😀", 10).is_empty());
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn only_the_best_hits_take_room() {
+    let hits = search("press a link", 10);
+    assert!(hits[0]["inputSchema"].is_object() && hits[9]["inputSchema"].is_null());
+    assert!(hits.as_array().unwrap()[2..].iter().all(|hit| hit.to_string().len() < 300));
+}

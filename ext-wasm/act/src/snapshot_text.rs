@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures::future::join_all;
 use tabroost_call::context::TabCx;
 use tabroost_page::scripts::InView;
-use tabroost_page::snapshot::lines::{Filter, Line, flatten};
+use tabroost_page::snapshot::lines::{Filter, Line, flatten, without_shapes};
 use tabroost_page::snapshot::{Key, fold};
 use tabroost_page::tab::Page;
 use tabroost_protocol::Result;
@@ -30,6 +30,9 @@ pub async fn render(
     let note = login_wall::on_page(&cx.tab, page, &page.root.children)
         .map(|obstacle| format!("\n{}", obstacle.note()))
         .unwrap_or_default();
+    // A cursor counts the lines of a snapshot that had a budget.
+    let fewer = (budget > 0 || cursor.is_some()).then(|| without_shapes(lines));
+    let lines = fewer.as_deref().unwrap_or(lines);
     let budget = if budget == 0 { MAX_CHARS } else { budget.saturating_sub(note.len()) };
     let text = match cursor {
         Some(cursor) => fold::from_cursor(&page.root, lines, cursor, budget),

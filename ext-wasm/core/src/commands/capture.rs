@@ -1,14 +1,40 @@
+use tabroost_base::text::shorten;
 use tabroost_features::devtools::picked;
 use tabroost_features::evidence::page::{capture_page, read_dom};
 use tabroost_page::capture::console::Log;
-use tabroost_page::capture::listing::{at_level, briefly, note_loss};
+use tabroost_page::capture::listing::{at_level, note_loss};
 use tabroost_page::capture::window::{Seqs, number_in};
 use tabroost_protocol::commands::capture::{CapturePage, GetConsoleLogs, GetDomSnapshot, InspectLog, Level};
 
 use super::prelude::*;
 
-const ERRORS_LISTED: usize = 50;
-const OTHERS_LISTED: usize = 10;
+/// The characters that the errors may take in a reply, and the warnings and the other messages each.
+const ERROR_CHARS: usize = 2400;
+const OTHER_CHARS: usize = 800;
+const TEXT_CHARS: usize = 300;
+
+/// The latest that fit, in their order, without their stacks.
+fn latest(cx: &TabCx, logs: &[&Log], mut room: usize) -> Vec<Value> {
+    let mut listed = Vec::new();
+    for log in logs.iter().rev() {
+        // A secret that is cut would no longer be known.
+        let mut text = cx.vault().masked(&log.text).into_owned();
+        if cx.settings().redact_secrets {
+            cx.vault().redact(&mut text);
+        }
+        let mut entry = log.brief();
+        let shown = text.split_once("\n    at ").map_or_else(|| text.clone(), |(message, _)| format!("{message}…"));
+        entry["text"] = shorten(&shown, TEXT_CHARS).into();
+        let size = entry.to_string().len();
+        if size > room && !listed.is_empty() {
+            break;
+        }
+        room = room.saturating_sub(size);
+        listed.push(entry);
+    }
+    listed.reverse();
+    listed
+}
 
 impl Handle for GetConsoleLogs {
     type Cx = TabCx;
@@ -29,19 +55,26 @@ impl Handle for GetConsoleLogs {
         let logs: Vec<_> = capture.logs.iter().filter(is_wanted).collect();
         let [errors, warnings, info, debug] = ["error", "warning", "info", "debug"].map(|level| at_level(&logs, level));
         let others: Vec<_> = logs.iter().copied().filter(|log| matches!(log.level, "info" | "debug")).collect();
+        let listed = [(&errors, ERROR_CHARS), (&warnings, OTHER_CHARS), (&others, OTHER_CHARS)]
+            .map(|(logs, room)| latest(cx, logs, if self.level == Level::All { room } else { ERROR_CHARS }));
         let mut summary = json!({
             "total": logs.len(),
-            "errors": briefly(&errors, ERRORS_LISTED),
-            "warnings": briefly(&warnings, OTHERS_LISTED),
+            "errors": listed[0],
+            "warnings": listed[1],
             "info": info.len(),
             "debug": debug.len(),
-            "latest": briefly(&others[others.len().saturating_sub(2 * OTHERS_LISTED)..], usize::MAX),
+            "latest": listed[2],
         });
-        if errors.len() > ERRORS_LISTED {
+        if errors.len() > listed[0].len() {
             (summary["totalErrors"], summary["errorsTruncated"]) = (errors.len().into(), true.into());
         }
-        if warnings.len() > OTHERS_LISTED {
+        if warnings.len() > listed[1].len() {
             summary["totalWarnings"] = warnings.len().into();
+        }
+        if listed.iter().map(Vec::len).sum::<usize>() < logs.len() {
+            let more = "These are the latest. inspect_log shows any id whole, and in execute this command returns all, \
+                        with since: \"all\".";
+            summary["more"] = more.into();
         }
         note_loss(&mut summary, capture.logs.dropped().saturating_sub(read));
         Ok(Output::json(logs.iter().map(|log| log.entry()).collect()).summarised(summary))

@@ -8,6 +8,8 @@ use super::Item;
 pub struct Line<'a> {
     pub item: &'a Item,
     pub depth: usize,
+    /// How many more like it are left out after it.
+    pub alike: usize,
 }
 
 impl Line<'_> {
@@ -16,6 +18,9 @@ impl Line<'_> {
         text.extend(std::iter::repeat_n("  ", self.depth));
         text.push_str("- ");
         self.item.write(text, None);
+        if self.alike > 0 {
+            text.push_str(&format!(" … and {} more alike, which maxChars: 0 lists", self.alike));
+        }
     }
 }
 
@@ -44,10 +49,28 @@ fn add<'a>(items: &'a [Rc<Item>], depth: usize, filter: &Filter, lines: &mut Vec
         let is_bare = item.words().is_empty() && item.value.is_empty() && !item.is_usable();
         let skipped = (filter.interactive && !item.is_usable()) || (filter.compact && is_bare && !item.is_record());
         if !skipped {
-            lines.push(Line { item, depth });
+            lines.push(Line { item, depth, alike: 0 });
         }
         add(&item.children, depth + usize::from(!skipped), filter, lines);
     }
+}
+
+/// Leaves one line for each long run of shapes that nothing tells apart, such as the squares of a heat map.
+pub fn without_shapes<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
+    const MOST_ALIKE: usize = 30;
+    let is_shape = |item: &Item| {
+        item.role == "generic" && item.words().is_empty() && item.value.is_empty() && item.children.is_empty()
+    };
+    let are_alike = |a: &Line, b: &Line| {
+        is_shape(a.item)
+            && is_shape(b.item)
+            && (a.depth, a.item.flags, &a.item.notes) == (b.depth, b.item.flags, &b.item.notes)
+    };
+    let mut kept = Vec::with_capacity(lines.len());
+    for run in lines.chunk_by(are_alike) {
+        if run.len() > MOST_ALIKE { kept.push(Line { alike: run.len() - 1, ..run[0] }) } else { kept.extend(run) }
+    }
+    kept
 }
 
 /// The index just past the lines under `lines[at]`.

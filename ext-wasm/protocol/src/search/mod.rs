@@ -24,7 +24,11 @@ const WRAPPER_WEIGHT: f64 = 0.6;
 /// Few people have the Crawlio app.
 const APP_WEIGHT: f64 = 0.3;
 
-/// The best hits first, each with its schema and an example.
+/// The first two hits always have their schemas. Later ones do while all fit in this many characters.
+const WHOLE_HITS: usize = 2;
+const WHOLE_CHARS: usize = 3000;
+
+/// The best hits first, with their schemas and examples. The others have only a name and a sentence.
 pub fn search(query: &str, limit: usize) -> Value {
     let index = index();
     let mut scores = vec![0.0; index.len()];
@@ -50,7 +54,17 @@ pub fn search(query: &str, limit: usize) -> Value {
     let mut hits: Vec<_> = index.iter().zip(scores).map(|(entry, score)| (weigh(entry, score), entry)).collect();
     hits.retain(|(score, _)| *score > 0.0);
     hits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    hits.into_iter().take(limit).map(|(_, entry)| entry.hit()).collect()
+    let mut chars = 0;
+    let shown = |(at, (_, entry)): (usize, (f64, &Entry))| {
+        let hit = entry.hit();
+        chars += hit.to_string().len();
+        if at < WHOLE_HITS || chars <= WHOLE_CHARS {
+            return hit;
+        }
+        let sentence = entry.description.split_inclusive(". ").next().unwrap_or_default().trim_end();
+        json!({ "name": entry.name, "description": sentence, "more": "search for its name" })
+    };
+    hits.into_iter().take(limit).enumerate().map(shown).collect()
 }
 
 fn term_scores(index: &[Entry], term: &str) -> Vec<f64> {
