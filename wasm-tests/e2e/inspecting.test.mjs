@@ -137,6 +137,19 @@ test('pictures are saved at full size, and can show refs', async () => {
   assert.deepEqual(await colorAt(tab, [149, 70]), WHITE);
 });
 
+test('a full-page picture covers an app that scrolls in a pane, and leaves the pane as it was', async () => {
+  const tab =
+    await rig.page(`<body style="margin:0;overflow:hidden"><div style="position:fixed;inset:0;display:grid;grid-template-rows:50px 1fr">
+    <nav>Mail</nav><div id="pane" style="overflow:auto"><div style="height:2400px"></div><div style="height:50px;background:#f00"></div></div></div>`);
+  const place = '[pane.scrollTop, pane.clientHeight]';
+  const before = await tab.eval(`pane.scrollTop = 300; ${place}`);
+  const { bytes } = await saved(tab, 'take_screenshot', { fullPage: true, format: 'png', save: true });
+  assert.equal(bytes.readUInt32BE(20), 2500);
+  assert.deepEqual(await colorAt(tab, [20, 1985], { fullPage: true }), [255, 0, 0]);
+  assert.deepEqual(await tab.eval(place), before);
+  assert.match(await tab.call('take_screenshot', { fullPage: true, annotate: true, save: true }), /a pane scrolls/);
+});
+
 test('a page prints to PDF', async () => {
   const tab = await rig.page('<p style="break-after: page">One</p><p style="break-after: page">Two</p><p>Three</p>');
   const { bytes, pages, data } = await saved(tab, 'print_to_pdf', { format: 'legal', landscape: true });

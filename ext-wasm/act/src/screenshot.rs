@@ -4,7 +4,7 @@ use tabroost_base::sync::Finally;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::page;
 use tabroost_chrome::debugger::Session;
-use tabroost_page::scripts::{PlaceInFrame, ReadViewport, Reveal, Viewport};
+use tabroost_page::scripts::{PlaceInFrame, ReadViewport, ReleasePane, Reveal, StretchPane, Viewport};
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::Obstacle;
@@ -34,7 +34,10 @@ const FRAME_MS: f64 = 120.0;
 
 pub enum Area {
     Viewport,
-    Page,
+    /// `stretches` takes in what a pane scrolls, which moves the elements in it.
+    Page {
+        stretches: bool,
+    },
     Element(Element),
 }
 
@@ -98,6 +101,15 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
         _ => None,
     };
     let top = cx.tab.top_document().await?;
+    let stretches = matches!(area, Area::Page { stretches: true });
+    let is_page = matches!(area, Area::Page { .. });
+    let _release = Finally(|| {
+        if stretches {
+            top.post(ReleasePane {});
+        }
+    });
+    let most = if stretches { fit.edge / fit.least_scale } else { 0.0 };
+    let in_pane = if is_page { cx.tab.ask(&top, StretchPane { most }).await? } else { 0.0 };
     let (view, layout) =
         futures::future::try_join(cx.tab.ask(&top, ReadViewport {}), cx.send(page::GetLayoutMetrics)).await?;
     let Viewport { x: left, y: above, width, height, density } = view;
@@ -105,7 +117,10 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],
-        (Area::Page, _) => {
+        (Area::Page { .. }, _) => {
+            notes.extend(
+                (in_pane > 0.0).then(|| format!("lacks {in_pane} px that a pane scrolls; scroll it for those")),
+            );
             let (content, most) = (&layout.css_content_size, fit.edge / fit.least_scale);
             let whole = content.height.max(height);
             notes.extend(

@@ -135,7 +135,11 @@ token: string, version: number, ordinals: number, url: string, title: string, re
 /**
  * The page asks agents to stay out.
  */
-optOut: boolean, takesInput: boolean, probe: Wants, };
+optOut: boolean, takesInput: boolean, probe: Wants,
+/**
+ * While an action is being followed.
+ */
+unlisted: Unlisted | null, };
 
 export type Dom = { snapshot: unknown,
 /**
@@ -183,7 +187,19 @@ frame?: string,
 /**
  * The name of an element that has no line of its own.
  */
-label?: string, };
+label?: string,
+/**
+ * Chrome's message on a field that is not valid.
+ */
+error?: string,
+/**
+ * What its tooltip or its icon's class suggests, if it may have no name.
+ */
+hint?: string,
+/**
+ * Its name without what sliders and icons add to it, if they do.
+ */
+brief?: string, };
 
 export type FetchOptions = RequestInit;
 
@@ -379,7 +395,7 @@ export type Probes = { class: Array<string>, dom: Array<string>, global: Array<s
 
 export type Pulse = { changes: number, readyState: string, };
 
-export type Read = { facts: DocumentFacts, recalled: unknown, patch: unknown, };
+export type Read = { facts: DocumentFacts, recalled: unknown, patch: unknown, supplements: Array<[number, Supplement | null]>, };
 
 export type ReadOptions = {
 /**
@@ -495,6 +511,31 @@ export type Spot = { id: number,
 place: number, role: string, name: string, isHidden?: boolean, };
 
 export type StepWork = { key: string, report: Partial<WorkReport> | null, quiet: boolean, };
+
+export type Supplement = { kind: SupplementKind, words: Array<string>, role?: string, value?: string,
+/**
+ * The collector's ordinal on arrival, and from then on the ref's number.
+ */
+ordinal?: number, };
+
+export type SupplementKind = "hover" | "scroll" | "field" | "drawing" | "sign";
+
+/**
+ * What has changed since an action began, and is in no record.
+ */
+export type Unlisted = {
+/**
+ * The first few elements whose attributes or wordless parts differ.
+ */
+restyled: Array<number>,
+/**
+ * Other text is selected.
+ */
+selected: boolean,
+/**
+ * The field at which Chrome stopped a form.
+ */
+refused?: number, };
 
 export type Unpacked = { text: string, cut: boolean, };
 
@@ -649,6 +690,7 @@ export interface CollectorFunctions {
   readyState: () => Awaitable<string>;
   record: (options: RecorderOptions) => Awaitable<void>;
   refocus: (id: number) => Awaitable<void>;
+  releasePane: () => Awaitable<void>;
   /** Has Chrome compute the styles and boxes that are due. */
   render: () => Awaitable<void>;
   retellSecrets: () => Awaitable<void>;
@@ -657,12 +699,15 @@ export interface CollectorFunctions {
   /** Scrolls the list that holds an option, by a page or to its start. False if it did not move. */
   scrollOptions: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
+  scrollToFading: (ids: Array<number>, text: string) => Awaitable<boolean>;
   scrolledAround: (id: number) => Awaitable<number>;
   selectorsOf: (ids: Array<number>) => Awaitable<Array<string | null>>;
   shownText: () => Awaitable<string>;
   shownValueOf: (id: number) => Awaitable<string | null>;
   signal: (name: string) => Awaitable<void>;
   stopRecording: () => Awaitable<void>;
+  /** Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides. */
+  stretchPane: (most: number) => Awaitable<number>;
   survey: (selectors: Array<string>, icon: string) => Awaitable<Pointed>;
   takesInput: () => Awaitable<boolean>;
   tellSecrets: () => Awaitable<void>;
@@ -672,6 +717,8 @@ export interface CollectorFunctions {
   useSpareRoute: (name: string) => Awaitable<void>;
   veil: (secrets: Array<string>, isForPrint: boolean) => Awaitable<void>;
   viewport: () => Awaitable<Viewport>;
+  /** Scrolls to each transparent element, and back. Gives how many it had no time for. */
+  visitFading: (ids: Array<number>, ms: number) => Awaitable<number>;
   vitals: () => Awaitable<PerformanceFacts>;
   waitAndRead: (options: WaitOptions, have: number, mostElements: number) => Awaitable<[WorkReport, Read | null]>;
   /** Until the document mutates. Styles change without that, so `ms` is also how often the core looks again. */

@@ -25,7 +25,7 @@ const MAX_INLINE_PDF: usize = 16 << 20;
 async fn area(cx: &TabCx, target: &Target, full_page: bool) -> Result<Area> {
     Ok(match target.is_empty() {
         false => Area::Element(locate::locate(cx, target).await?),
-        true if full_page => Area::Page,
+        true if full_page => Area::Page { stretches: true },
         true => Area::Viewport,
     })
 }
@@ -55,6 +55,9 @@ impl Handle for TakeScreenshot {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let area = area(cx, &self.target, self.full_page).await?;
+        // The labels are drawn where the controls are now.
+        let area =
+            if self.annotate && matches!(area, Area::Page { .. }) { Area::Page { stretches: false } } else { area };
         let labels = if self.annotate { Some(draw_refs(cx).await?) } else { None };
         let is_png =
             self.format == ImageFormat::Png || self.filename.as_ref().is_some_and(|name| name.ends_with(".png"));

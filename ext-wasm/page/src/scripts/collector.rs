@@ -51,6 +51,9 @@ page_functions! {
     /// Carries two points of an inner frame, as fractions of its viewport, into this one.
     "placeInFrame" => pub PlaceInFrame { id: NodeId, fractions: [[f64; 2]; 2] } -> [[f64; 2]; 2] as "[number, number][]";
     "scrollBy" => pub ScrollBy { id: Option<NodeId>, dx: f64, dy: f64 } -> Option<Scrolled>;
+    /// Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides.
+    "stretchPane" => pub StretchPane { most: f64 } -> f64;
+    "releasePane" => pub ReleasePane {} -> ();
     /// Takes each control's id and ref.
     "drawLabels" => pub DrawLabels { controls: Vec<(NodeId, u32)> } -> Vec<u32>;
     "eraseLabels" => pub EraseLabels {} -> ();

@@ -43,6 +43,7 @@ import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
 import { editorOver, filterOf, optionsOf, scrollOptions } from './options';
 import { drawLabels, eraseLabels } from './overlay';
+import { releasePane, stretchPane } from './pane';
 import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
 import { optsOut, read, waitAndRead } from './read';
@@ -75,7 +76,7 @@ const scrolling = <Args extends unknown[], Result>(act: (...args: Args) => Resul
 const methods = {
   ...recorderMethods,
   ...{ examine, locatorsFor, shownValueOf, survey },
-  ...{ drawLabels, eraseLabels, endPicking, pickElements, vitals },
+  ...{ drawLabels, eraseLabels, endPicking, pickElements, releasePane, stretchPane, vitals },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
