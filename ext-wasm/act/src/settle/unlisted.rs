@@ -38,8 +38,11 @@ pub(super) fn describe(page: &Page) -> String {
 }
 
 fn label_near(mirror: &Mirror, id: NodeId) -> String {
-    let lines = mirror.lineage(id).map(|at| mirror.outline_of(at)).find(|lines| !lines.is_empty());
-    lines
-        .filter(|lines| lines.len() <= MOST_LINES)
-        .map_or_else(|| "a part of the page".to_owned(), |lines| lines[0].label())
+    let nearest = mirror.lineage(id).map(|at| (at, mirror.outline_of(at))).find(|(_, lines)| !lines.is_empty());
+    match nearest.filter(|(_, lines)| lines.len() <= MOST_LINES) {
+        Some((at, lines)) if at == id || lines[0].key.node == at => lines[0].label(),
+        // The line is a neighbour's.
+        Some((_, lines)) => format!("something near {}", lines[0].label()),
+        None => "a part of the page".to_owned(),
+    }
 }
