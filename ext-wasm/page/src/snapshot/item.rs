@@ -105,10 +105,11 @@ impl Item {
         for note in self.notes.iter().map(String::as_str).chain(states) {
             line.extend([" [", note, "]"]);
         }
-        write_latent(&self.latent, line);
         if let Some(reference) = self.reference {
             let _ = write!(line, " [ref=e{reference}]");
         }
+        // After the ref, as programs look for that before the line's first colon.
+        write_latent(&self.latent, line);
         if let Some(context) = context {
             line.extend([" [in ", context, "]"]);
         }
