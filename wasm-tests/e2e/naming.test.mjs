@@ -81,9 +81,9 @@ test('an icon without a name has a hint', async () => {
     <button><i class="icon-save"></i>Save</button><button><i></i></button>
     <svg width="9" height="9"><a href="/east"><title>East gate</title><circle r="9"/></a></svg>`);
   assert.deepEqual(body(tab.opened), [
-    '- button [hint: printer] [ref]',
-    '- button [hint: Share] [ref]',
-    '- button [hint: undo] [ref]',
+    '- button [ref] [hint: printer]',
+    '- button [ref] [hint: Share]',
+    '- button [ref] [hint: undo]',
     '- button "Save" [ref]',
     '- button [ref]',
     '- link "East gate" [ref]',

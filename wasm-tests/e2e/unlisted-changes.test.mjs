@@ -28,8 +28,11 @@ test("Chrome's reason for stopping a form is shown, each time", async () => {
   const tab = await rig.page(`<form><input id="seat" aria-label="Seat"><button>Reserve</button></form>
     <script>seat.setCustomValidity('Row [9] is full')</script>`);
   assert.doesNotMatch(tab.opened, /full/);
-  assert.match(await click(tab, 'Reserve'), /^~ textbox "Seat" \[error: Row \(9\) is full\]/);
-  assert.match(await click(tab, 'Reserve'), /Chrome refuses textbox "Seat" \[error: Row \(9\) is full\]/);
+  assert.match(await click(tab, 'Reserve'), /^~ textbox "Seat" \[invalid\] \[ref\] \[error: Row \(9\) is full\]/);
+  assert.match(
+    await click(tab, 'Reserve'),
+    /Chrome refuses textbox "Seat" \[invalid\] \[ref\] \[error: Row \(9\) is full\]/,
+  );
 });
 
 test('a message that quotes a password is left out', async () => {

@@ -102,13 +102,15 @@ impl Item {
             return push_escaped(line, &shorten(&self.value, 2000), false);
         }
         let states = Flags::STATES.iter().filter(|(flag, _)| self.flags.has(*flag)).map(|(_, state)| *state);
-        for note in self.notes.iter().map(String::as_str).chain(states) {
+        let notes = |has_colon| self.notes.iter().map(String::as_str).filter(move |it| it.contains(": ") == has_colon);
+        for note in notes(false).chain(states) {
             line.extend([" [", note, "]"]);
         }
         if let Some(reference) = self.reference {
             let _ = write!(line, " [ref=e{reference}]");
         }
         // After the ref, as programs look for that before the line's first colon.
+        notes(true).for_each(|note| line.extend([" [", note, "]"]));
         write_latent(&self.latent, line);
         if let Some(context) = context {
             line.extend([" [in ", context, "]"]);
