@@ -2,6 +2,22 @@
 
 pub use tabroost_protocol::sites::matches_glob;
 
+/// In English and in lower case, from January on.
+pub const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
 /// Characters that draw nothing but can carry a message or reorder one. The joiners that scripts and emoji need stay.
 fn is_invisible(c: char) -> bool {
     c.is_control()

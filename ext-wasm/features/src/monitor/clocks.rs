@@ -3,6 +3,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
+use tabroost_base::text::MONTHS;
 
 const MASK: &str = "‹time›";
 const CUES: [&str; 17] = [
@@ -29,20 +30,6 @@ const SHORT_UNITS: [&str; 13] =
 const LONG_UNITS: [&str; 19] = [
     "d", "day", "w", "week", "mo", "month", "y", "year", "tagen", "stunde", "seconde", "heure", "jour", "segundo",
     "minuto", "hora", "día", "tag", "wochen",
-];
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
