@@ -19,7 +19,9 @@ const fixture = (name) =>
 
 /** Runs in the worker. */
 async function plant(documents, version) {
+  await new Promise((resolve) => indexedDB.deleteDatabase('tabroost').addEventListener('success', resolve));
   const opening = indexedDB.open('tabroost', version);
+  opening.onupgradeneeded = () => ['values', 'sizes'].map((table) => opening.result.createObjectStore(table));
   await new Promise((resolve) => opening.addEventListener('success', resolve));
   const transaction = opening.result.transaction(['values', 'sizes'], 'readwrite');
   for (const [key, document] of Object.entries(documents)) {
@@ -134,7 +136,7 @@ test('a script cannot take a backup', async () => {
 });
 
 test('a store from a newer release is refused untouched, and pages still work', async () => {
-  await startWith('{}', 2);
+  await startWith('{}', 99);
   const before = await storeContents(rig);
   const tab = await rig.page(`<button onclick="report('paid', true)">Pay</button>`);
   await tab.call('browser_click', { selector: 'button' });

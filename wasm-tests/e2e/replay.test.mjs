@@ -4,38 +4,14 @@ import { test } from 'node:test';
 import { APPS } from '../bench/replay/apps.mjs';
 import { demonstrate } from '../bench/replay/trial.mjs';
 import { fails } from './rig/expect.mjs';
+import { guestListOn } from './rig/guests.mjs';
 import { Rig, until } from './rig/index.mjs';
 import { STOCK } from './rig/stock.mjs';
 import { endpoint, storeContents } from './rig/training.mjs';
 
 const rig = await Rig.start();
 
-const GUESTS = `<label>Guest <input></label><button onclick="add()">Add</button><p role="status" id="news"></p>
-  <table aria-label="Guests"><tr><th>Name<th>Seat<tbody id="rows"><tr><td>Ada<td>1</table><script>async function add() {
-    const guest = document.querySelector('input').value;
-    const { ok } = await fetch('/guests', { method: 'POST', body: JSON.stringify({ guest }) });
-    news.textContent = ok ? 'Added ' + guest : 'The list is full';
-    if (ok) rows.insertRow().innerHTML = '<td>' + guest + '<td>2' }</script>`;
-
-/** A site with a guest list, and a routine called `guests` that adds one. */
-async function guestList(answer, edit = () => {}) {
-  const guests = endpoint(answer);
-  const [site, client] = [await rig.site({ '/': GUESTS, '/guests': guests }), await rig.client()];
-  const routine = {
-    params: [{ name: 'guest' }],
-    steps: [
-      { action: 'navigate', url: site.url('/') },
-      { action: 'fill', target: { role: 'textbox', name: 'Guest' }, value: '{{guest}}' },
-      { action: 'click', target: { name: 'Add' }, expect: { requests: ['POST /guests'] } },
-      { action: 'read_text', target: { locators: { css: '#news' } }, output: 'news' },
-      { action: 'read_table', target: { role: 'table', name: 'Guests' }, output: 'list' },
-    ],
-  };
-  edit(routine);
-  await client.json('save_routine', { name: 'guests', routine });
-  const run = (args, by = client) => by.json('run_routine', { name: 'guests', ...args });
-  return { client, run, sent: () => guests.bodies.map(({ guest }) => guest) };
-}
+const guestList = (answer, edit) => guestListOn(rig, answer, edit);
 
 test('a routine reads text and a table, closes its tab, and can be listed and deleted', async () => {
   const { client, run } = await guestList();
@@ -102,49 +78,6 @@ test('a failure shows the page, and a mended routine resumes there', async () =>
   await client.json('save_routine', { name: 'guests', routine });
   assert.equal((await run({ fromStep: 2 })).status, 'passed');
   assert.deepEqual(sent(), ['Bo']);
-});
-
-test('after a crash no row runs twice, and the row in doubt is named', async () => {
-  const answers = { Bo: [409, {}], Cy: new Promise(() => {}) };
-  const { run, sent } = await guestList(({ guest }) => answers[guest] ?? [200, {}]);
-  const rows = ['Al', 'Bo', 'Cy', 'Di', 'Al'].map((guest) => ({ guest }));
-  const cutOff = run({ rows }).catch((error) => error);
-  await until('the third row', () => sent().includes('Cy'));
-  await rig.stopWorker();
-  assert.ok((await cutOff).code);
-
-  const result = await run({ rows }, await rig.client());
-  assert.equal(result.status, 'failed');
-  assert.deepEqual(
-    result.rows.map(({ status }) => status),
-    ['passed', 'failed', 'in_doubt', 'passed', 'passed'],
-  );
-  assert.match(result.rows[1].failure.reason, /POST \/guests failed with HTTP 409.*The list is full/);
-  assert.deepEqual(sent(), ['Al', 'Bo', 'Cy', 'Di', 'Al']);
-});
-
-test('rows that were sent are held back until the caller says what they are', async () => {
-  let isFull = true;
-  const { run, sent } = await guestList(({ guest }) => [guest === 'Gus' && isFull ? 409 : 200, {}]);
-  const rows = ['Flo', 'Gus'].map((guest) => ({ guest }));
-  await run({ rows });
-  isFull = false;
-  assert.equal((await run({ rows, retryFailed: true })).status, 'passed');
-  const again = await run({ rows });
-  assert.deepEqual([again.status, again.held.toSendAll], ['failed', 'restart']);
-  assert.deepEqual([again.rows[0].earlier, again.rows[0].outputs.news], [true, 'Added Flo']);
-  await fails(run({ rows, resume: true, restart: true }), 'invalid_param', /contradict/);
-  assert.deepEqual(sent(), ['Flo', 'Gus', 'Gus']);
-  await run({ rows: rows.slice(0, 1), newList: true });
-  assert.deepEqual(sent().slice(3), ['Flo']);
-});
-
-test('a row that failed before it could send anything runs again', async () => {
-  const rows = [{ guest: 'Hal' }];
-  const broken = await guestList(undefined, ({ steps }) => Object.assign(steps[1], { expect: { host: 'other.test' } }));
-  assert.equal((await broken.run({ rows })).failure.code, 'permission_denied');
-  const { run, sent } = await guestList();
-  assert.deepEqual([(await run({ rows })).status, sent()], ['passed', ['Hal']]);
 });
 
 /** Runs these steps on a page. */

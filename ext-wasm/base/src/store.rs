@@ -68,8 +68,11 @@ pub struct Migration {
     pub apply: fn(&mut Value),
 }
 
-/// A format whose version is raised gets its step here. Every format is still in its first version.
-pub const MIGRATIONS: &[Migration] = &[];
+/// A format whose version is raised gets its step here.
+pub const MIGRATIONS: &[Migration] = &[
+    // Version 2 only adds steps and fields.
+    Migration { prefix: "routine/", from: 1, apply: |_| {} },
+];
 
 /// Brings a document up to the version `newest`, or refuses one that is above it. One without a version is in the first.
 pub fn migrate(key: &str, document: &mut Value, newest: u32, migrations: &[Migration]) -> Result<()> {

@@ -1,7 +1,7 @@
 // Texts by key in IndexedDB. Their sizes are kept apart, so that measuring the store does not read it.
 
 const NAME = 'tabroost';
-const VERSION = 1;
+const VERSION = 2;
 const TABLES = ['values', 'sizes'] as const;
 
 /** A key with its new text and size in bytes, or alone to delete it. */

@@ -36,7 +36,11 @@ pub fn export(routine: &Routine) -> Export {
         .filter(|(_, step)| step.expect.holds.is_some() || step.expect.business.is_some());
     let warn =
         |(index, _)| format!("Step {index} has conditions (`holds` or `business`), which the script does not check.");
-    Export { content, warnings: unchecked.map(warn).collect() }
+    let lost = routine.steps.iter().enumerate().filter(|(_, step)| action("page", &step.action, None).is_none());
+    let lost = lost.map(|(index, step)| {
+        format!("Step {index} ({}) cannot be said in this format. The script stops there.", step.action.name())
+    });
+    Export { content, warnings: unchecked.map(warn).chain(lost).collect() }
 }
 
 /// A template as an expression.
@@ -98,12 +102,12 @@ fn element(page: &str, target: &Target, is_field: bool) -> String {
     format!("(await one({}))", candidates.join(", "))
 }
 
-fn action(page: &str, action: &Action, host: Option<&str>) -> String {
+fn action(page: &str, action: &Action, host: Option<&str>) -> Option<String> {
     let on_host = |found: String| host.map_or(found.clone(), |host| format!("(await onHost({found}, {}))", text(host)));
     let control = |target| on_host(element(page, target, false));
     let field = |target| on_host(element(page, target, true));
     let output = |name: &str| format!("outputs[{}] =", text(name));
-    match action {
+    Some(match action {
         Action::Navigate { url } => format!("await {page}.goto({})", text(url)),
         Action::Back {} => format!("await {page}.goBack()"),
         Action::Forward {} => format!("await {page}.goForward()"),
@@ -155,7 +159,8 @@ fn action(page: &str, action: &Action, host: Option<&str>) -> String {
         Action::Evaluate { expression, output: name } => {
             format!("{} await {page}.evaluate({})", name.as_deref().map(output).unwrap_or_default(), text(expression))
         }
-    }
+        _ => return None,
+    })
 }
 
 fn statement(step: &Step, dialogs: &[Step]) -> String {
@@ -177,7 +182,10 @@ fn statement(step: &Step, dialogs: &[Step]) -> String {
     ];
     let effects = effects.into_iter().flatten().collect::<Vec<_>>().join(", ");
 
-    let mut code = action(&page, &step.action, step.expect.host.as_deref()).trim_start().to_owned();
+    let Some(code) = action(&page, &step.action, step.expect.host.as_deref()) else {
+        return format!("throw new Error({});", literal(format!("A {} step cannot be exported.", step.action.name())));
+    };
+    let mut code = code.trim_start().to_owned();
     if !effects.is_empty() {
         code = format!("await expecting({page}, {{ {effects} }}, async () => {{\n    {code};\n  }})");
     }

@@ -12,7 +12,8 @@ use tabroost_protocol::replies::{Handover, HandoverStatus};
 use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
 use super::locate::{Located, PATIENCE_MS, SLOW_MS};
-use super::{Replayer, StepStatus, verify};
+use super::step::Replayer;
+use super::{StepStatus, verify};
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
 use crate::steps::template;
@@ -41,14 +42,12 @@ async fn check_host(tab: &Tab, located: Option<&Located>, wanted: &str) -> Resul
 
 impl Replayer<'_> {
     /// The step's status, and its repair if it needed one.
-    pub(super) async fn step(&self, index: usize) -> Result<(StepStatus, Option<String>)> {
-        let step = &self.routine.steps[index];
+    pub(super) async fn step(&self, step: &Step, next: Option<&Step>) -> Result<(StepStatus, Option<String>)> {
         let tab = self.tab(step.tab).await?;
         if !matches!(step.action, Action::Navigate { .. } | Action::Dialog { .. }) {
             // Finding an element reads the page without the dispatcher.
             Cx::new(self.caller.clone(), RunRoutine::SPEC, Some(APPROVAL_MS)).enter(tab.id, false).await?;
         }
-        let next = self.routine.steps.get(index + 1);
         if step.optional && matches!(step.action, Action::Hover { .. }) && self.is_at_hand(&tab, next).await {
             return Ok((StepStatus::Skipped, None));
         }
@@ -66,8 +65,7 @@ impl Replayer<'_> {
             match self.perform(&tab, step, &located, next).await {
                 Err(problem) if problem.code == Code::StaleRef && !self.acted.get() && attempts.next().is_some() => {}
                 done => {
-                    let moved = located.first_mut().and_then(|one| one.locators.take());
-                    self.locators.borrow_mut().extend(moved.map(|locators| (index, locators)));
+                    self.locators.set(located.first_mut().and_then(|one| one.locators.take()));
                     return done.map(|status| (status, located.into_iter().find_map(|one| one.repair)));
                 }
             }
@@ -115,7 +113,7 @@ impl Replayer<'_> {
             call = call.unobserved();
         }
         let Expect { holds, business, .. } = template::rewrite(&step.expect, |text| template::fill(text, self.values));
-        self.window.begin(tab, self.caller, &action);
+        self.run.window.begin(tab, self.caller, &action);
         let output = self.caller.run(call.expecting(holds.as_ref(), business.as_ref())).await?;
         self.acted.set(true);
         let result: verify::StepReply = output.read()?;
@@ -138,7 +136,7 @@ impl Replayer<'_> {
     async fn awaits_answer(&self, tab: &Tab, message: &str, is_optional: bool) -> Result<bool> {
         let patience = if is_optional {
             0.0
-        } else if self.window.is_waiting(tab) {
+        } else if self.run.window.is_waiting(tab) {
             SLOW_MS
         } else {
             PATIENCE_MS
@@ -159,20 +157,20 @@ impl Replayer<'_> {
     }
 
     async fn enter_new_tab(&self, opener: &Tab) -> Result<()> {
-        let is_new = |id: &TabId| !self.tabs.borrow().contains(id);
+        let is_new = |id: &TabId| !self.run.tabs.borrow().contains(id);
         let opened = || {
             opener
                 .state()
                 .popups
                 .iter()
-                .filter(|popup| popup.at >= self.window.since())
+                .filter(|popup| popup.at >= self.run.window.since())
                 .filter_map(|popup| popup.tab_id)
                 .find(is_new)
         };
         let id = opener.ports.within(PATIENCE_MS, opener.changed.until(opened)).await;
         let id = id.ok_or_else(|| Problem::new(Code::NotFound, "The step was done, but opened no tab."))?;
-        self.tabs.borrow_mut().push(id);
-        self.own_tab.iter().for_each(|own| own.include(id));
+        self.run.tabs.borrow_mut().push(id);
+        self.run.own_tab.iter().for_each(|own| own.include(id));
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use tabroost_page::snapshot::{Boxes, Elements, NodeId, Peers, Transparent};
 use tabroost_page::tab::{Document, Page, Tab};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Replayer;
+use super::step::Replayer;
 use crate::steps::action::{Locators, Target};
 use crate::steps::identity::{Candidate, Context, Doubt, Pointed, Wanted};
 
@@ -95,7 +95,7 @@ async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate
 
 impl Replayer<'_> {
     async fn look(&self, tab: &Tab, wanted: &Wanted) -> Result<Result<Located, Doubt>> {
-        let page = tab.read_unless_fresh(self.window.since()).await?;
+        let page = tab.read_unless_fresh(self.run.window.since()).await?;
         let all = survey(tab, &page, wanted).await?;
         let shortlist = wanted.shortlist(&all);
         if shortlist.is_empty() {
@@ -131,7 +131,7 @@ impl Replayer<'_> {
         let (target, repair) = (&wanted.target, wanted.repair(chosen));
         // Locators vouch for a small change of name and choose among twins, so those must stay the demonstration's.
         let has_only_moved = repair.is_some() && target.twins == 0 && wanted.is_unchanged(chosen);
-        let locators = if self.relocates && has_only_moved {
+        let locators = if self.run.relocates && has_only_moved {
             tab.ask(&document, LocatorsFor { id: chosen.id }).await?
         } else {
             None
@@ -141,7 +141,7 @@ impl Replayer<'_> {
 
     /// With no `patience`, it looks once.
     pub(super) async fn locate(&self, tab: &Tab, target: &Target, patience: f64) -> Result<Located> {
-        let (wanted, started) = (Wanted::new(target, self.values, &self.defaults), self.caller.now());
+        let (wanted, started) = (Wanted::new(target, self.values, self.defaults), self.caller.now());
         let mut busy_at = started;
         loop {
             let looked = tab.ports.within(SLOW_MS, self.look(tab, &wanted)).await;
@@ -154,7 +154,7 @@ impl Replayer<'_> {
                 Err(problem) => return Err(problem),
             };
             let (now, label) = (self.caller.now(), wanted.target.label());
-            if patience > 0.0 && now < started + SLOW_MS && self.window.is_waiting(tab) {
+            if patience > 0.0 && now < started + SLOW_MS && self.run.window.is_waiting(tab) {
                 busy_at = now;
             }
             match doubt {

@@ -7,10 +7,8 @@ mod read;
 pub mod rows;
 mod running;
 pub mod sent;
+mod step;
 mod verify;
-
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 pub use running::Replays;
 use serde::{Deserialize, Serialize};
@@ -21,11 +19,11 @@ use tabroost_base::output::Output;
 use tabroost_base::store::Write;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
-use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::replies::{SnapshotText, unless_masked};
 use tabroost_protocol::{Code, Invoke, Problem, Result};
 
+use self::step::{Replayer, RunState};
 use crate::recording::secrets::Secrets;
 use crate::routine::{Routine, storage};
 use crate::steps::action::{Action, Locators};
@@ -112,21 +110,11 @@ pub struct LastRun {
     pub reason: Option<String>,
 }
 
-struct Replayer<'a> {
+struct Run<'a> {
     caller: &'a Caller,
     routine: &'a Routine,
     values: &'a Values,
-    defaults: Values,
-    relocates: bool,
-    /// By a step's `tab`.
-    tabs: RefCell<Vec<TabId>>,
-    /// Unless the caller named the tab.
-    own_tab: Option<BackgroundTab>,
-    /// Whether the current step has sent input.
-    acted: Cell<bool>,
-    window: verify::StepWindow,
-    outputs: RefCell<Map<String, Value>>,
-    locators: RefCell<Vec<(usize, Locators)>>,
+    state: RunState,
 }
 
 /// The key in session storage of the tabs of a routine's failed run.
@@ -179,33 +167,21 @@ pub async fn run(
     let (ports, started, _keep_alive) = (caller.ports(), caller.now(), caller.env.keep_alive());
     let _running = replays.enter(&routine.name);
     let (tabs, own_tab) = starting_tabs(caller, routine, options).await?;
-    let (acted, window, outputs, locators) = Default::default();
-    let mut replayer = Replayer {
-        caller,
-        routine,
-        values,
-        defaults: routine.defaults(),
-        relocates: options.relocates,
-        tabs: RefCell::new(tabs),
-        own_tab,
-        acted,
-        window,
-        outputs,
-        locators,
-    };
-    let mut outcome = replayer.play(options.from_step).await;
-    let are_own = replayer.own_tab.is_some();
+    let state = RunState::begin(caller, tabs, own_tab, options.relocates).await?;
+    let mut run = Run { caller, routine, values, state };
+    let mut outcome = run.play(options.from_step).await;
+    let are_own = run.state.own_tab.is_some();
     let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
-    replayer.own_tab.take_if(|_| keeps).into_iter().for_each(BackgroundTab::keep);
-    let stays_open = replayer.own_tab.is_none();
+    run.state.own_tab.take_if(|_| keeps).into_iter().for_each(BackgroundTab::keep);
+    let stays_open = run.state.own_tab.is_none();
     outcome.tab_id = outcome.tab_id.filter(|_| stays_open);
     let is_resumable = outcome.failure.is_some() && stays_open;
     ports.remember(
         &failed_tabs(routine),
-        if is_resumable { json!([*replayer.tabs.borrow(), are_own]) } else { Value::Null },
+        if is_resumable { json!([*run.state.tabs.borrow(), are_own]) } else { Value::Null },
     );
     outcome.duration_ms = (caller.now() - started) as u64;
-    replayer.hide_secrets(&mut outcome);
+    run.hide_secrets(&mut outcome);
     Ok(outcome)
 }
 
@@ -229,31 +205,37 @@ pub async fn save_repairs(caller: &Caller, routine: &Routine, outcome: &Outcome)
     Ok(outcome.locators.iter().map(|(index, _)| *index).collect())
 }
 
-impl Replayer<'_> {
+impl Run<'_> {
     async fn play(&self, from_step: usize) -> Outcome {
         let mut outcome = Outcome { status: StepStatus::Passed, ..Outcome::default() };
-        for (index, step) in self.routine.steps.iter().enumerate() {
+        let (steps, defaults, mut values) = (&self.routine.steps, self.routine.defaults(), self.values.clone());
+        for (index, step) in steps.iter().enumerate() {
             let mut done = StepOutcome { index, action: step.action.name(), ..StepOutcome::default() };
             if index >= from_step && outcome.failure.is_none() {
-                let started = self.caller.now();
-                self.acted.set(false);
-                outcome.tab_id = self.tabs.borrow().get(step.tab).copied();
-                match self.step(index).await {
-                    Ok((status, repair)) => {
-                        (done.status, done.repaired, done.repair) = (status, repair.is_some(), repair)
+                let (started, next) = (self.caller.now(), steps.get(index + 1));
+                outcome.tab_id = self.state.tabs.borrow().get(step.tab).copied();
+                let mut played = Replayer::new(self.caller, &self.state, &values, &defaults).play(step, next).await;
+                if let (Ok(status), None) = (&played.status, next) {
+                    played.status = self.state.end(self.caller).await.map(|()| *status);
+                }
+                let texts =
+                    played.outputs.iter().filter_map(|(name, it)| Some((name.clone(), it.as_str()?.to_owned())));
+                values.extend(texts);
+                outcome.outputs.extend(played.outputs);
+                outcome.locators.extend(played.locators.map(|locators| (index, locators)));
+                match played.status {
+                    Ok(status) => {
+                        (done.status, done.repaired, done.repair) = (status, played.repair.is_some(), played.repair)
                     }
                     Err(problem) => {
                         (done.status, outcome.status) = (StepStatus::Failed, StepStatus::Failed);
-                        let (action, acted) =
-                            (done.action.clone(), self.acted.get() || problem.code == Code::OutcomeUnknown);
-                        let snapshot = self.snapshot(outcome.tab_id).await;
                         outcome.failure = Some(Failure {
                             step: index,
-                            action,
+                            action: done.action.clone(),
                             code: problem.code,
+                            acted: played.acted || problem.code == Code::OutcomeUnknown,
                             reason: problem.into_message(),
-                            acted,
-                            snapshot,
+                            snapshot: self.snapshot(outcome.tab_id).await,
                         });
                     }
                 }
@@ -261,15 +243,7 @@ impl Replayer<'_> {
             }
             outcome.steps.push(done);
         }
-        (outcome.outputs, outcome.locators) = (self.outputs.take(), self.locators.take());
         outcome
-    }
-
-    async fn tab(&self, place: usize) -> Result<Rc<Tab>> {
-        let unopened =
-            || Problem::new(Code::NotFound, "The tab of this step was never opened. Run from the step that opens it.");
-        let id = self.tabs.borrow().get(place).copied().ok_or_else(unopened)?;
-        self.caller.env.tabs.attach(id).await
     }
 
     async fn snapshot(&self, tab: Option<TabId>) -> String {

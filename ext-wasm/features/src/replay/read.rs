@@ -10,8 +10,9 @@ use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
-use super::locate::{Located, PATIENCE_MS, SLOW_MS};
-use super::{Replayer, StepStatus};
+use super::StepStatus;
+use super::locate::{Located, PATIENCE_MS};
+use super::step::Replayer;
 use crate::content::collect::{Collector, Look};
 use crate::content::read::{Content, Wanted};
 use crate::content::{markdown, read, tables};
@@ -45,7 +46,7 @@ impl Replayer<'_> {
     async fn locate_at_rest(&self, tab: &Tab, target: &Target) -> Result<Located> {
         self.caller.settings().policy.check(Snapshot::SPEC.name)?;
         // What is shown may still be the answer to an earlier question.
-        tab.ports.within(SLOW_MS, tab.changed.until(|| (!self.window.is_waiting(tab)).then_some(()))).await;
+        self.rest(tab).await;
         self.locate(tab, target, PATIENCE_MS).await
     }
 

@@ -9,9 +9,9 @@ use tabroost_call::context::Caller;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::sent::{List, Plan, Record, Repeats, Sending};
+use super::step::{Writes, writes};
 use super::{Options, Outcome, Replays, StepStatus};
 use crate::routine::Routine;
-use crate::steps::action::Action;
 use crate::steps::template::Values;
 
 /// Only the first failures carry a snapshot, so that the reply stays readable.
@@ -74,13 +74,7 @@ fn may_have_sent(routine: &Routine, outcome: &Outcome) -> bool {
     // Other errors may come after the input, as when the tab is closed.
     let was_held_back = matches!(failure.code, Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::StaleRef);
     let mut done = routine.steps[..failure.step + usize::from(failure.acted || !was_held_back)].iter();
-    done.any(|step| match step.action {
-        Action::Wait { .. } | Action::ReadText { .. } | Action::ReadTable { .. } | Action::Hover { .. } => false,
-        // An address that holds a value may be all that the site needs.
-        Action::Navigate { .. } => !step.params().is_empty(),
-        Action::Fill { .. } => !step.expect.requests.is_empty(),
-        _ => true,
-    })
+    done.any(|step| writes(step) != Writes::No)
 }
 
 fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {

@@ -19,8 +19,8 @@ use tabroost_protocol::receipt::{BusinessStatus, Checks, VerificationStatus};
 use tabroost_protocol::replies::{Chosen, Consequences};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::Replayer;
 use super::locate::{PATIENCE_MS, SLOW_MS};
+use super::step::Replayer;
 use crate::recording::run::is_write;
 use crate::routine::{Expect, Step};
 use crate::steps::action::Action;
@@ -164,7 +164,7 @@ impl Replayer<'_> {
         let is_entry = matches!(action, Action::Fill { .. } | Action::Hover { .. })
             && step.expect.requests.is_empty()
             && step.expect.shows.is_empty();
-        let since = self.window.unchecked_since.get().unwrap_or_default();
+        let since = self.run.window.unchecked_since.get().unwrap_or_default();
         let (started, mut busy_at) = (self.caller.now(), self.caller.now());
         loop {
             let finding = match traffic(tab, &expect, since) {
@@ -178,7 +178,7 @@ impl Replayer<'_> {
                     && expect.requests.iter().any(|pattern| fits(pattern, &line(request)))
             };
             let is_busy = now < started + SLOW_MS
-                && (self.window.is_waiting(tab) || tab.capture.borrow().requests.iter().any(is_asked));
+                && (self.run.window.is_waiting(tab) || tab.capture.borrow().requests.iter().any(is_asked));
             busy_at = if is_busy { now } else { busy_at };
             match finding {
                 Finding::Met => break,
@@ -189,7 +189,7 @@ impl Replayer<'_> {
             }
         }
         if !is_entry {
-            self.window.unchecked_since.set(None);
+            self.run.window.unchecked_since.set(None);
         }
         Ok(())
     }
@@ -197,9 +197,9 @@ impl Replayer<'_> {
     /// `None` while the page cannot be read.
     async fn said(&self, tab: &Tab) -> Option<(Rc<Item>, Vec<PageText>)> {
         let read =
-            tab.ports.within(PATIENCE_MS, tab.answer_if_staying(tab.read_unless_fresh(self.window.since()))).await;
+            tab.ports.within(PATIENCE_MS, tab.answer_if_staying(tab.read_unless_fresh(self.run.window.since()))).await;
         let page = read?.ok()??.root;
-        let fresh = self.window.before.borrow().as_ref().map(|before| wording::fresh(before, &page));
+        let fresh = self.run.window.before.borrow().as_ref().map(|before| wording::fresh(before, &page));
         Some((page, fresh.unwrap_or_default()))
     }
 
@@ -208,7 +208,7 @@ impl Replayer<'_> {
             return Ok(Finding::Refused(format!("an unexpected {} opened", dialog.describe())));
         }
         // A pop-up closes itself when its work is done.
-        if tab.state().ended.is_some() && self.tabs.borrow().first() != Some(&tab.id) {
+        if tab.state().ended.is_some() && self.run.tabs.borrow().first() != Some(&tab.id) {
             return Ok(Finding::Met);
         }
         tab.blocker().map_or(Ok(()), Err)?;
@@ -216,7 +216,7 @@ impl Replayer<'_> {
             return Ok(Finding::Unmet("the page did not finish loading".to_owned()));
         };
         let is_same_page =
-            self.window.before.borrow().as_ref().is_some_and(|before| route(&before.value) == route(&page.value));
+            self.run.window.before.borrow().as_ref().is_some_and(|before| route(&before.value) == route(&page.value));
         let commits = is_last || !expect.requests.is_empty() || !expect.shows.is_empty() || expect.path.is_some();
         // A value may be any words.
         let values = || self.values.values().filter(|value| value.len() > 2);

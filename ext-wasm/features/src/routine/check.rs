@@ -36,7 +36,7 @@ fn parse_step(step: Value, path: &str) -> Result<Step> {
     let mut fields = read(step, path)?;
     let (tab, optional) = (take(&mut fields, path, "tab")?, take(&mut fields, path, "optional")?);
     let expect = take(&mut fields, path, "expect")?;
-    Ok(Step { action: read(fields.into(), path)?, tab, optional, expect })
+    Ok(Step { tab, optional, expect, ..read::<Action>(fields.into(), path)?.into() })
 }
 
 impl Routine {
@@ -88,18 +88,22 @@ impl Routine {
                 format!("({}) {complaint}.", quoted(name, 64)),
             ));
         }
-        let mut tabs = 1;
+        let (mut tabs, mut known) = (1, self.params.iter().map(|param| param.name.clone()).collect::<Vec<_>>());
         for (index, step) in self.steps.iter().enumerate() {
-            self.check_step(step, tabs, &format!("routine.steps[{index}]"))?;
+            Self::check_step(step, tabs, &known, &format!("routine.steps[{index}]"))?;
+            known.extend(step.action.output());
             tabs += usize::from(step.expect.opens_tab);
         }
         Ok(())
     }
 
-    fn check_step(&self, step: &Step, tabs: usize, path: &str) -> Result<()> {
+    fn check_step(step: &Step, tabs: usize, known: &[String], path: &str) -> Result<()> {
         let wrong = |field: &str, complaint: &str| Err(Problem::invalid(&format!("{path}{field}"), complaint));
-        if let Some(name) = step.params().iter().find(|name| !self.params.iter().any(|param| param.name == **name)) {
+        if let Some(name) = step.params().iter().find(|name| !known.contains(name)) {
             return wrong("", &format!("uses {}, which is not in `params`. Declare it.", template::placeholder(name)));
+        }
+        if step.action.is_flow() {
+            return wrong(".action", "is not supported.");
         }
         if step.tab >= tabs {
             return wrong(".tab", "names a tab that no earlier step opens. Give that step `expect.opensTab`.");

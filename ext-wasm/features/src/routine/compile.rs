@@ -172,7 +172,7 @@ impl Compiler {
             Action::Select { .. } | Action::Check { .. } => (expect.path, expect.shows) = (None, Vec::new()),
             _ => {}
         }
-        Step { optional: matches!(action, Action::Hover { .. }), action, tab, expect }
+        Step { optional: matches!(action, Action::Hover { .. }), tab, expect, ..action.into() }
     }
 
     fn action(&mut self, action: Action, label: &str, secret: bool) -> Action {

@@ -3,20 +3,20 @@
 mod check;
 mod compile;
 mod demonstration;
+mod expect;
 mod patterns;
 pub mod storage;
 mod values;
 
 pub use compile::compile;
 pub use demonstration::Demonstration;
+pub use expect::Expect;
 use serde::{Deserialize, Serialize};
 use tabroost_base::json::is_default;
-use tabroost_protocol::commands::shared::Business;
-use tabroost_protocol::condition::Condition;
 
 use crate::steps::action::Action;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Read one from a client with [`Routine::parse`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,38 +52,15 @@ pub struct Step {
     pub optional: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Expect,
+    /// What a loop repeats, or what an `if` does when its condition holds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub steps: Vec<Step>,
+    #[serde(default, rename = "else", skip_serializing_if = "is_default")]
+    pub otherwise: Vec<Step>,
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, tab: 0, optional: false, expect: Expect::default() }
+        Self { action, tab: 0, optional: false, expect: Expect::default(), steps: Vec::new(), otherwise: Vec::new() }
     }
-}
-
-/// What must follow from a step for it to pass. In these patterns, `*` stands for any text.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Expect {
-    /// The only host that the step may be done on. A secret is typed nowhere else.
-    #[serde(skip_serializing_if = "is_default")]
-    pub host: Option<String>,
-    /// Each of these, such as `POST /api/orders/*`, is sent and succeeds.
-    #[serde(skip_serializing_if = "is_default")]
-    pub requests: Vec<String>,
-    /// The path that the tab goes to.
-    #[serde(skip_serializing_if = "is_default")]
-    pub path: Option<String>,
-    /// One of these texts is shown.
-    #[serde(skip_serializing_if = "is_default")]
-    pub shows: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub opens_tab: bool,
-    /// A condition, as for a write's `expect`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub holds: Option<Condition>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub business: Option<Business>,
-    /// Failing requests and complaints that the demonstration had too.
-    #[serde(skip_serializing_if = "is_default")]
-    pub tolerates: Vec<String>,
 }

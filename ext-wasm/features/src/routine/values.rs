@@ -37,13 +37,17 @@ impl Routine {
         let mut values = self.defaults();
         values.extend(given.clone());
         for step in self.steps.iter().skip(from_step) {
-            if let Some(missing) = step.params().iter().find(|name| !values.contains_key(*name)) {
+            let is_param = |name: &&String| self.params.iter().any(|param| param.name == **name);
+            if let Some(missing) = step.params().iter().filter(is_param).find(|name| !values.contains_key(*name)) {
                 let is_secret = self.params.iter().any(|param| param.name == *missing && param.secret);
                 let why = if is_secret { "a secret is never stored" } else { "it has no default" };
                 return Err(Problem::invalid(
                     &format!("{path}.{missing}"),
                     format!("is required, as {why}. Nothing was done."),
                 ));
+            }
+            if !step.params().iter().all(|name| is_param(&name)) {
+                continue;
             }
             let field = |text: &str| format!("{path}.{}", template::names(text).next().unwrap_or_default());
             match &step.action {

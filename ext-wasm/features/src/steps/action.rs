@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use tabroost_base::json::is_default;
 use tabroost_base::text::quoted;
 
+use super::flow;
+
 /// An element, by what it means to a person and then by where it was. A target that is written by hand needs only a
 /// `name` or one locator.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -200,6 +202,13 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "is_default")]
         output: Option<String>,
     },
+    ForEach(flow::ForEach),
+    ForEachPage(flow::ForEachPage),
+    If(flow::If),
+    Call(flow::Call),
+    Set(flow::Set),
+    Collect(flow::Collect),
+    KeepDownload(flow::KeepDownload),
 }
 
 impl Action {

@@ -12,6 +12,7 @@ use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::{Invocation, Invoke};
 
 use super::action::{Action, Target};
+use super::flow::flow_step;
 
 /// How long a routine waits for the person.
 const HANDOVER_MS: u32 = 600_000;
@@ -47,7 +48,9 @@ impl Action {
             Self::Dialog { accept, value, .. } => {
                 HandleDialog { accept, prompt_text: value, ..HandleDialog::defaults() }.invocation()
             }
-            Self::Wait { .. } | Self::ReadText { .. } | Self::ReadTable { .. } => Snapshot::defaults().invocation(),
+            Self::Wait { .. } | Self::ReadText { .. } | Self::ReadTable { .. } | flow_step!() => {
+                Snapshot::defaults().invocation()
+            }
             Self::Handover { reason, until } => RequestHandover { reason, until }.within(HANDOVER_MS),
             Self::Evaluate { expression, .. } => Evaluate { expression, refs: None }.invocation(),
         };

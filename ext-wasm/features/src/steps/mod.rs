@@ -2,6 +2,7 @@
 
 pub mod action;
 mod command;
+pub mod flow;
 pub mod identity;
 pub mod template;
 pub(crate) mod wording;
