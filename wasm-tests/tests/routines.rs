@@ -84,7 +84,7 @@ fn what_is_wrong_with_a_routine_is_named() {
     let cases = [
         (json!("{"), "`routine` is not JSON"),
         (json!({ "steps": [] }), "`routine.steps` must list"),
-        (json!({ "version": 2 }), "A newer tabroost"),
+        (json!({ "version": 99 }), "A newer tabroost"),
         (json!({ "step": [] }), "`routine.step` is not part"),
         (
             json!({ "params": [{ "name": "pin", "secret": true, "default": "1" }], "steps": [{ "action": "back" }] }),
