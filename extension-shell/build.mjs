@@ -13,7 +13,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
@@ -35,6 +35,8 @@ const esbuild = createRequire(join(packages, 'package.json'))('esbuild');
 
 /** axe-core is under the MPL-2.0, so it ships unmodified, as a file of its own, with its licences. */
 const AXE_FILES = ['axe.min.js', 'LICENSE', 'LICENSE-3RD-PARTY.txt'];
+
+const PDF_FILES = ['legacy/build/pdf.min.mjs', 'legacy/build/pdf.worker.min.mjs', 'LICENSE'];
 
 /** Stands for the build id while the files that it is a hash of are made. */
 const PENDING_ID = '@pending-build-id@';
@@ -97,6 +99,12 @@ function asExpression([path, contents]) {
 /** @type {(path: string, source: string) => File} */
 const copied = (path, source) => [path, readFileSync(source)];
 
+const pdfJs = join(packages, 'node_modules/pdfjs-dist');
+const characterMaps = readdirSync(join(pdfJs, 'cmaps')).map((name) => [
+  name,
+  readFileSync(join(pdfJs, 'cmaps', name), 'base64'),
+]);
+
 const [modules, pageScripts] = await Promise.all([
   bundle(/^(?:(worker)|((?:sandbox|ui)\/[^/]+)\.entry)\.ts$/, '$1$2', release),
   bundle(/^(page\/[^/]+)\/main\.ts$/, '$1', true),
@@ -110,6 +118,8 @@ const files = [
   ...pageScripts.map(asExpression),
   ...filesIn('static').map((path) => copied(path, join(shell, 'static', path))),
   ...AXE_FILES.map((name) => copied(`axe-core/${name}`, join(packages, 'node_modules/axe-core', name))),
+  ...PDF_FILES.map((name) => copied(`pdf.js/${basename(name)}`, join(pdfJs, name))),
+  /** @type {File} */ (['pdf.js/cmaps.json', Buffer.from(JSON.stringify(Object.fromEntries(characterMaps)))]),
   copied('manifest.json', join(shell, '../manifest.json')),
   copied('core.wasm', join(bindings, 'core_bg.wasm')),
 ].sort(([a], [b]) => (a < b ? -1 : 1));

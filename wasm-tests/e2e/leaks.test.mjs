@@ -94,6 +94,14 @@ function* tour(site) {
   yield ['browser_select_option', { selector: 'select', value: 'M' }];
   yield ['browser_scroll', { deltaY: 10 }];
   yield ['browser_drag', { from: 'h1', to: '#echo' }];
+  yield* each('browser_mouse_move browser_mouse_down browser_mouse_up', { selector: '#echo' });
+  yield ['browser_mouse_wheel', { selector: '#echo', deltaY: 1 }];
+  yield ['browser_select_text', { selector: '#echo' }];
+  yield ['browser_press_key', { key: 'Control+c' }];
+  yield ['get_clipboard'];
+  yield* each('browser_paste browser_drop', { ...field, text: 'more' });
+  yield ['browser_http_login', { username: 'ada', password: '{{secret:jam}}' }];
+  yield ['read_pdf', { url }];
   yield ['browser_file_upload', { selector: '[type=file]', files: [rig.file('note.txt', 'Hi')] }];
   const { session: recorded } = yield ['stop_recording'];
   yield ['compile_recording', { session: recorded ?? { pages: [] }, name: 'Jam' }];

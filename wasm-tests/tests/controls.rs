@@ -99,6 +99,12 @@ fn dates_and_numbers_are_read_in_the_forms_that_pages_use() {
     assert_eq!(dates::only_reading("9 May 2032"), Some(Date { year: 2032, month: 5, day: 9 }));
     assert_eq!(dates::only_reading("05/09/2032"), None);
     assert_eq!(dates::month_of("Su Mo Sept 2032"), Some((2032, 9)));
+    for heading in ["Mai 2032 Mo Di", "may 2032 lun mar", "Май 2032", "2032年5月 日 月", "5월 2032"] {
+        assert_eq!(dates::month_of(heading), Some((2032, 5)), "{heading}");
+    }
+    for text in ["mar. 6 avr. 2032", "6 de abril de 2032", "6 kwietnia 2032"] {
+        assert_eq!(dates::only_reading(text), Some(Date { year: 2032, month: 4, day: 6 }), "{text}");
+    }
     assert_eq!(["45%", "-0.5", "1,5", "large"].map(numbers::value_of), [Some(45.0), Some(-0.5), Some(1.5), None]);
 }
 

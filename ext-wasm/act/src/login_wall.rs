@@ -50,12 +50,17 @@ const LOGIN_PHRASES: [&str; 8] = [
 pub enum LoginWall {
     Login,
     Captcha,
+    /// Chrome's own dialog, for HTTP authentication.
+    HttpLogin,
 }
 
 impl LoginWall {
     pub fn note(self) -> &'static str {
         match self {
             Self::Login => "This is a login wall. If you have no credentials, ask the person with request_handover.",
+            Self::HttpLogin => {
+                "Chrome's prompt asks for a user name and password. Use browser_http_login, or request_handover."
+            }
             Self::Captcha => "The page shows a CAPTCHA. Do not solve it: ask the person with request_handover.",
         }
     }
@@ -137,6 +142,9 @@ fn among(items: &[Rc<Item>], frame_url: FrameUrl) -> Option<LoginWall> {
 
 /// `items` are the page's, or some of them.
 pub fn on_page(tab: &Tab, page: &Page, items: &[Rc<Item>]) -> Option<LoginWall> {
+    if tab.asks_for_http_login() {
+        return Some(LoginWall::HttpLogin);
+    }
     among(items, &|item| {
         let (state, outer) = (tab.state(), page.document_of(item.key)?);
         let mut frames = state.frames.children_of(&outer.frame);

@@ -30,6 +30,8 @@ pub async fn render(
     let note = login_wall::on_page(&cx.tab, page, &page.root.children)
         .map(|obstacle| format!("\n{}", obstacle.note()))
         .unwrap_or_default();
+    let has_pdf = page.documents.iter().any(|document| document.facts.borrow().is_pdf);
+    let note = note + if has_pdf { "\nA PDF is shown here. Read it with read_pdf." } else { "" };
     // A cursor counts the lines of a snapshot that had a budget.
     let fewer = (budget > 0 || cursor.is_some()).then(|| without_shapes(lines));
     let lines = fewer.as_deref().unwrap_or(lines);

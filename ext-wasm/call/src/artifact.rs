@@ -1,5 +1,6 @@
 //! Results that go to a file in the artifact folder, and come back as its path.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::iso;
@@ -133,6 +134,20 @@ impl Stream {
         self.has_ended = chunk.eof;
         let kind = if chunk.base64_encoded == Some(true) { Contents::Base64 } else { Contents::Text };
         Ok(Some(kind(chunk.data)))
+    }
+
+    /// The rest, or a little more than `most` bytes of it.
+    pub async fn bytes(&mut self, most: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() <= most
+            && let Some(chunk) = self.next().await?
+        {
+            match chunk {
+                Contents::Text(text) => bytes.extend(text.bytes()),
+                Contents::Base64(text) => BASE64_STANDARD.decode_vec(text, &mut bytes).map_err(Problem::internal)?,
+            }
+        }
+        Ok(bytes)
     }
 }
 

@@ -12,6 +12,12 @@ pub enum HostRequest {
         /// Those that it may come from.
         folders: Vec<String>,
     },
+    /// As `ReadFile`, for a file or a folder. Answers with an [`Upload`].
+    ReadUpload {
+        path: String,
+        contents: bool,
+        folders: Vec<String>,
+    },
     /// Asked of the host. Answers with [`Posted`].
     PostJson {
         url: String,
@@ -123,6 +129,15 @@ pub struct LocalFile {
     pub mime_type: String,
     pub bytes: u64,
     pub base64: Option<String>,
+}
+
+/// A file or a folder that may be given to a page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    #[serde(flatten)]
+    pub file: LocalFile,
+    /// What a folder holds. `None` for a file.
+    pub inside: Option<Vec<Upload>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -125,6 +125,15 @@ root: number | null,
 mark: string | null, boxes: boolean, mostNodes: number, };
 
 /**
+ * What the page put on the clipboard.
+ */
+export type Copied = { text: string,
+/**
+ * The words around the control that was used, which may say that it is a secret.
+ */
+around: string, };
+
+/**
  * What the collector says of its document with each read.
  */
 export type DocumentFacts = {
@@ -135,7 +144,11 @@ token: string, version: number, ordinals: number, url: string, title: string, re
 /**
  * The page asks agents to stay out.
  */
-optOut: boolean, takesInput: boolean, probe: Wants,
+optOut: boolean, takesInput: boolean,
+/**
+ * Chrome's viewer shows a PDF here.
+ */
+isPdf: boolean, probe: Wants,
 /**
  * While an action is being followed.
  */
@@ -157,7 +170,7 @@ text: string, hasFocus: boolean,
  */
 isApple: boolean, };
 
-export type EditorKind = "rich" | "code" | "drawn";
+export type EditorKind = "rich" | "code" | "drawn" | "terminal";
 
 /**
  * An element, by the debugger's id for it.
@@ -232,6 +245,11 @@ face: number | null, isRendered: boolean, };
 export type FieldKind = "line" | "lines" | "picker" | "checkbox" | "radio" | "radios" | "select" | "dropdown" | "slider" | "segments" | "cell" | "file" | "other";
 
 export type FieldRange = { now: number | null, min: number | null, max: number | null, };
+
+/**
+ * What an input or a picker asks for.
+ */
+export type FilesWanted = { takesSeveral: boolean, takesFolder: boolean, };
 
 /**
  * An element as the collector reports it.
@@ -343,6 +361,8 @@ export type NotesPlan = {
  */
 badges: Array<string | null>, header: string | null, sidebar: Array<string> | null, };
 
+export type Offer = { text: string | null, html: string | null, files: Uploads, };
+
 /**
  * A last argument that is left out, where an `Option` would be null.
  */
@@ -393,6 +413,8 @@ others: Array<Spot>, };
  */
 export type Probes = { class: Array<string>, dom: Array<string>, global: Array<string>, property: Array<string>, };
 
+export type Prompt = { "kind": "print" } | { "kind": "permission", name: string, } | { "kind": "app", url: string, };
+
 export type Pulse = { changes: number, readyState: string, };
 
 export type Read = { facts: DocumentFacts, recalled: unknown, patch: unknown, supplements: Array<[number, Supplement | null]>, };
@@ -406,6 +428,19 @@ have: number, whole: boolean, rendering: string | null,
  * The ordinals of the refs that end here.
  */
 retire: Array<number>, begin: Limits | null, };
+
+/**
+ * What a page has done with a drag or a paste since it was watched.
+ */
+export type Reception = {
+/**
+ * What is under the pointer would take a drop.
+ */
+accepts: boolean,
+/**
+ * The page read what it was given, or left that to a field.
+ */
+took: boolean, };
 
 export type RecorderMessage = { document: string, number: number, oldest: number, at: number, step?: ReportedStep, work?: StepWork, state?: unknown, traverse?: unknown, stop?: unknown, };
 
@@ -520,6 +555,16 @@ ordinal?: number, };
 
 export type SupplementKind = "hover" | "scroll" | "field" | "drawing" | "sign";
 
+export type TextSelected = {
+/**
+ * How often the text occurs.
+ */
+count: number,
+/**
+ * Of what is selected now. Zero if nothing was done.
+ */
+length: number, };
+
 /**
  * What has changed since an action began, and is in no record.
  */
@@ -539,7 +584,7 @@ refused?: number, };
 
 export type Unpacked = { text: string, cut: boolean, };
 
-export type Uploads = { name: string, mimeType: string, base64: string }[];
+export type Uploads = import('../page/common/files').Upload[];
 
 export type VersionFacts = { linkCount: number, textLength: number, html: string,
 /**
@@ -612,7 +657,11 @@ caused: Array<[number, number]>, background: Array<[number, number]>, activeAt: 
 /**
  * How long until the last of the unfollowed timers that are due within a few seconds.
  */
-lastTimerIn?: number, };
+lastTimerIn?: number,
+/**
+ * The prompts of Chrome's that the page asked for, and was refused.
+ */
+dismissed: Array<Prompt>, copied?: Copied, };
 
 export interface CollectorFunctions {
   /** Takes the number of the last message that was stored, by document. */
@@ -623,7 +672,10 @@ export interface CollectorFunctions {
   allLinks: () => Awaitable<Array<Link>>;
   atOrdinal: (ordinal: number) => Awaitable<Found | null>;
   atPoint: (x: number, y: number) => Awaitable<Found | null>;
+  /** For where Chrome will not read the files itself. */
   attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
+  /** Until a scroll that the wheel began has ended. */
+  awaitScroll: () => Awaitable<void>;
   /** The calendar that is open beside a field. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
@@ -648,11 +700,17 @@ export interface CollectorFunctions {
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
   /** The text field that narrows a dropdown's options: its own, or one in its list. */
   filterOf: (id: number) => Awaitable<Found | null>;
+  /** Fires an untrusted drag event at a point, for where Chrome will not read the files itself. */
+  fireDrag: (kind: string, point: [number, number], offer: Offer) => Awaitable<void>;
   focus: (id: number, select: boolean) => Awaitable<boolean>;
   /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
   focusIfPlain: (id: number) => Awaitable<Field | null>;
   focused: () => Awaitable<Found | null>;
   forgetAnswers: () => Awaitable<void>;
+  /** Whether that input has got them, within `ms`. */
+  gotFiles: (ms: number) => Awaitable<boolean>;
+  /** The handle by which an item is dragged, if it has one and cannot be dragged itself. `other` is not of that item. */
+  gripOf: (id: number, other: number | null) => Awaitable<Found | null>;
   hasRoomBelow: (rowId: number) => Awaitable<boolean>;
   inView: () => Awaitable<Array<number>>;
   insertSecret: (id: number, text: string) => Awaitable<boolean>;
@@ -676,6 +734,8 @@ export interface CollectorFunctions {
   passwords: () => Awaitable<Array<string>>;
   /** Fires a paste event, which leaves the clipboard alone. Whether the page took it, or null if the focus has left. */
   paste: (id: number, text: string, asMarkup: boolean) => Awaitable<boolean | null>;
+  /** Fires a paste event at what has the focus. If the page leaves it to the browser, does what that would, and says so. */
+  pasteOffer: (offer: Offer) => Awaitable<boolean>;
   pick: (id: number, value: string) => Awaitable<boolean>;
   pickElements: (options: PickOptions) => Awaitable<Picking>;
   /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
@@ -701,6 +761,8 @@ export interface CollectorFunctions {
   scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollToFading: (ids: Array<number>, text: string) => Awaitable<boolean>;
   scrolledAround: (id: number) => Awaitable<number>;
+  /** Selects the one occurrence of a text, or that of `index`, or else all. A secret's text is not searched. */
+  selectText: (id: number | null, text: string | null, index: number | null) => Awaitable<TextSelected>;
   selectorsOf: (ids: Array<number>) => Awaitable<Array<string | null>>;
   shownText: () => Awaitable<string>;
   shownValueOf: (id: number) => Awaitable<string | null>;
@@ -711,6 +773,8 @@ export interface CollectorFunctions {
   survey: (selectors: Array<string>, icon: string) => Awaitable<Pointed>;
   takesInput: () => Awaitable<boolean>;
   tellSecrets: () => Awaitable<void>;
+  /** Whether something was dropped here since this was last asked. */
+  tookDrop: () => Awaitable<boolean>;
   /** Marks what the page does next as the action's, where no input event will. */
   touch: () => Awaitable<unknown>;
   unveil: () => Awaitable<void>;
@@ -724,6 +788,8 @@ export interface CollectorFunctions {
   /** Until the document mutates. Styles change without that, so `ms` is also how often the core looks again. */
   waitForChange: (ms: number) => Awaitable<void>;
   waitForWork: (options: WaitOptions) => Awaitable<Partial<WorkReport>>;
+  /** Begins to wait for the input's next files. */
+  watchInput: (input: ElementHandle) => Awaitable<FilesWanted>;
   workSoFar: () => Awaitable<Partial<WorkReport>>;
 }
 
@@ -772,6 +838,11 @@ export interface LooksFunctions {
   placements: (ids: Array<number>) => Awaitable<Array<Placement | null>>;
 }
 
+export interface MarkupFunctions {
+  /** The HTML without anything that would run, and its text. */
+  clean: (html: string) => Awaitable<[string, string]>;
+}
+
 export interface SectionsFunctions {
   position: () => Awaitable<ScrollPosition>;
   scrollTo: (top: number) => Awaitable<void>;
@@ -800,6 +871,21 @@ export interface HooksFunctions {
 
 export interface NamespacesFunctions {
   inspect: (namespace: string, method: string) => Awaitable<unknown>;
+}
+
+export interface PickerFunctions {
+  /** Gives the page its answer, and its own functions back. Null cancels. */
+  answer: (uploads: Uploads | null) => Awaitable<void>;
+  /** What the page has asked of them, if anything. */
+  asked: () => Awaitable<FilesWanted | null>;
+  /** Stands in for `showOpenFilePicker` and `showDirectoryPicker`, for a few seconds at most. */
+  standIn: () => Awaitable<void>;
+}
+
+export interface ReceptionFunctions {
+  report: (isOver: boolean) => Awaitable<Reception>;
+  /** Watches for a few seconds at most. */
+  watch: () => Awaitable<void>;
 }
 
 export interface SignalsFunctions {

@@ -1,9 +1,11 @@
-// The offscreen page: passes messages between the core and one Worker per script, and ends a Worker that is stuck.
+// The offscreen page: passes messages between the core and one Worker per script, and ends a Worker that is stuck. It
+// also reads PDFs, as a service worker can start no Worker.
 
 import engineFile from '@jitl/quickjs-wasmfile-release-sync/wasm';
 import { Mailbox } from './mailbox';
 import type { Start, ToSandbox } from './messages';
 import { type Answer, type Api, type Boot, type Event, type FromRunner, PORT_NAME } from './messages';
+import { readPdf } from './pdf';
 
 const SPARES = 2;
 const WATCH_MS = 100;
@@ -92,3 +94,8 @@ function connect(): void {
 }
 
 connect();
+chrome.runtime.onMessage.addListener(({ pdf }, { tab }, respond) => {
+  if (typeof pdf !== 'string' || tab) return false;
+  readPdf(pdf).then(respond);
+  return true;
+});

@@ -2,13 +2,34 @@
 
 import { toJson } from '../page/common/json';
 import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
+import type { PdfAnswer } from '../sandbox/pdf';
 import { spareRoute } from './spare-route';
 
 type Namespace = Record<string, unknown>;
 
-/** Calls that take a function, which JSON cannot carry. */
+let opening: Promise<void> | undefined;
+
+/** Chrome allows one such page, and refuses a second call while the first is under way. */
+function openOffscreen(): Promise<void> {
+  const open = async () => {
+    const page = { url: 'sandbox/offscreen.html', justification: 'Runs scripts, and reads PDFs.' };
+    if (!(await chrome.offscreen.hasDocument()))
+      await chrome.offscreen.createDocument({ ...page, reasons: ['WORKERS'] });
+  };
+  opening ??= open().finally(() => {
+    opening = undefined;
+  });
+  return opening;
+}
+
+/** Calls that take a function, which JSON cannot carry, or several steps. */
 const shell = {
   spareRoute,
+  openOffscreen,
+  async readPdf(pdf: string): Promise<PdfAnswer> {
+    await openOffscreen();
+    return chrome.runtime.sendMessage({ pdf });
+  },
   async foreignFrames(tabId: number, task: FrameTask): Promise<boolean> {
     const target = { tabId, allFrames: true };
     const injection = { target, func: withForeignFrames, args: [task] as [FrameTask], injectImmediately: true };

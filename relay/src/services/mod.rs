@@ -7,6 +7,7 @@ pub mod http;
 pub mod models;
 mod ocr;
 pub mod pipe;
+mod uploads;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -32,6 +33,9 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
         HostRequest::ReadFile { path, contents, folders } => {
             file_access::check_upload(path.as_ref(), &folders)?;
             files::read(&path, contents).map(|file| json!(file))
+        }
+        HostRequest::ReadUpload { path, contents, folders } => {
+            uploads::read(&path, contents, &folders).map(|upload| json!(upload))
         }
         HostRequest::PostJson { url, headers, body } => {
             http::post_json(&url, &headers, &body).map(|answer| json!(answer))

@@ -33,6 +33,8 @@ pub struct ReadyElement {
     pub point: Point,
     /// In the tab's viewport.
     pub page_point: Point,
+    /// In the viewport of its own frame.
+    pub own_point: Point,
     /// As in [`Facts`].
     pub field: Value,
     pub leads_to: Option<String>,
@@ -96,8 +98,11 @@ impl<'a> ElementWait<'a> {
     }
 
     /// Goes on to another element, such as an option of the dropdown that was found.
-    pub fn then(&self, element: &'a Element) -> Self {
-        Self { element: Some(element), started: self.action.cx.now(), attempts: 0, rescroll: false, ..*self }
+    pub fn then<'e>(&self, element: &'e Element) -> ElementWait<'e>
+    where
+        'a: 'e,
+    {
+        ElementWait { element: Some(element), started: self.action.cx.now(), attempts: 0, rescroll: false, ..*self }
     }
 
     pub fn with_patience(self, patience: f64) -> Self {
@@ -212,7 +217,7 @@ impl<'a> ElementWait<'a> {
             self.action.cx.check_all_frames(Access::Full)?;
         }
         let mut page_point = judge(&facts, needs, waited).map_err(|obstacle| obstacle.problem(element))?;
-        let (mut point, field) = (page_point, facts.field.take());
+        let (mut point, own_point, field) = (page_point, page_point, facts.field.take());
         let (leads_to, opens_tab, ends_edit) = (facts.leads_to.take(), facts.opens_tab, facts.ends_edit);
         let mut inner = element.document.clone();
         while let Some(outer) = tab.parent_of(&inner) {
@@ -227,7 +232,8 @@ impl<'a> ElementWait<'a> {
             }
             inner = outer;
         }
-        Ok(Some(ReadyElement { element: element.clone(), point, page_point, field, leads_to, opens_tab, ends_edit }))
+        let element = element.clone();
+        Ok(Some(ReadyElement { element, point, page_point, own_point, field, leads_to, opens_tab, ends_edit }))
     }
 }
 

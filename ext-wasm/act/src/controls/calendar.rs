@@ -120,7 +120,7 @@ pub(super) async fn set_segments(wait: &ElementWait<'_>, group: Element, field: 
     for ((before, part), number) in steps {
         let digits = format!("{number:02}");
         if before.kind == super::Kind::Slider {
-            slider::set(action, part.clone(), before, &digits).await?;
+            slider::set(wait, part.clone(), before, &digits).await?;
         } else {
             let typed = text::set(action, part.clone(), before.clone(), &digits, Typing::REPLACING).await?;
             typed.check_landing(action).await?;

@@ -1,6 +1,7 @@
 //! Dates as pages write them.
 
-use tabroost_base::text::MONTHS;
+/// A line for each month, with its names in twenty languages.
+const MONTH_NAMES: &str = include_str!("months.txt");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Date {
@@ -32,16 +33,24 @@ fn numbers(text: &str) -> Vec<&str> {
     text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect()
 }
 
+/// A whole name outranks the start of one, and "mar" comes last, as it is also a Tuesday.
 fn named_month(text: &str) -> Option<u32> {
     let text = text.to_lowercase();
-    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
-    words.find_map(|word| MONTHS.iter().position(|month| month.starts_with(word))).map(|at| at as u32 + 1)
+    let mut words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() >= 3).collect();
+    words.sort_by_key(|word| *word == "mar");
+    let find = |fits: fn(&str, &str) -> bool| {
+        words
+            .iter()
+            .find_map(|word| MONTH_NAMES.lines().position(|names| names.split(' ').any(|name| fits(name, word))))
+    };
+    find(|name, word| name == word).or_else(|| find(|name, word| name.starts_with(word))).map(|at| at as u32 + 1)
 }
 
 /// The year and month that a calendar's heading names.
 pub fn month_of(heading: &str) -> Option<(u32, u32)> {
     let year = numbers(heading).into_iter().find(|number| number.len() == 4)?;
-    Some((year.parse().ok()?, named_month(heading)?))
+    let numbered = || numbers(heading.split_once(['月', '월'])?.0).pop()?.parse().ok().filter(|month| *month <= 12);
+    Some((year.parse().ok()?, named_month(heading).or_else(numbered)?))
 }
 
 /// Each date that a text may mean: `03/04/2031` has two.

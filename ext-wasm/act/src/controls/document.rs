@@ -244,7 +244,7 @@ impl Pasted {
         match self.kind {
             EditorKind::Rich => compare::added(&self.kept, &self.text, shown, compare::prose),
             EditorKind::Code => compare::added(&self.kept, &self.text, shown, compare::code),
-            EditorKind::Drawn => Likeness::Different,
+            EditorKind::Drawn | EditorKind::Terminal => Likeness::Different,
         }
     }
 

@@ -84,6 +84,8 @@ pub enum EditorKind {
     Code,
     /// The keys go to a hidden field, and the text is drawn elsewhere.
     Drawn,
+    /// As `Drawn`, but the keys go to a program, which may not show them.
+    Terminal,
 }
 
 #[derive(Clone, Debug, Deserialize)]

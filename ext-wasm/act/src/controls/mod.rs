@@ -15,11 +15,13 @@ pub mod numbers;
 pub mod options;
 pub mod secrets;
 mod slider;
+mod terminal;
 mod text;
 pub mod toggle;
 pub mod upload;
 mod written;
 
+use field::EditorKind;
 pub use field::{Field, InspectField, Kind};
 use futures::FutureExt;
 use tabroost_privacy::write_back;
@@ -27,11 +29,12 @@ use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 pub use toggle::truth;
-pub use written::{Reading, Written, rejected};
+pub use written::{Reading, Written, lacks, rejected};
 
 use self::options::WantedOption;
 use crate::actionability::{ElementWait, Needs, ReadyElement};
 use crate::locate::Element;
+use crate::settle::Action;
 
 #[derive(Clone, Copy, Default)]
 pub struct Typing {
@@ -87,7 +90,7 @@ pub async fn type_into(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -
     let (mut element, mut field) = described(wait.ready(Needs::Keyboard).await?)?;
     match field.kind {
         Kind::Slider if !field.readonly => {
-            return slider::set(wait.action(), element, &field, text).boxed_local().await;
+            return slider::set(wait, element, &field, text).boxed_local().await;
         }
         Kind::Segments => return calendar::set_segments(wait, element, &field, text).boxed_local().await,
         Kind::Cell if !field.readonly => return cell::set(wait, element, text, typing).boxed_local().await,
@@ -100,9 +103,18 @@ pub async fn type_into(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -
     write(wait, element, field, text, typing).await
 }
 
+/// Whether typing there gives a value that can be read back.
+pub async fn takes_value(action: &Action<'_>, element: &Element) -> Result<bool> {
+    let kind = field::inspect(action, element).await?.kind;
+    Ok(matches!(kind, Kind::Line | Kind::Lines | Kind::Picker))
+}
+
 /// For a field that is known to be ready for text.
 async fn write(wait: &ElementWait<'_>, element: Element, field: Field, text: &str, typing: Typing) -> Result<Written> {
     match field.editor.clone() {
+        Some(editor) if editor.kind == EditorKind::Terminal => {
+            terminal::set(wait.action(), element, editor, text, typing).boxed_local().await
+        }
         Some(editor) if document::takes(&editor, text) => {
             document::set(wait.action(), element, &field, editor, text, typing).boxed_local().await
         }

@@ -9,9 +9,9 @@ use tabroost_page::tab::Page;
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::field::{Field, reinspect};
+use super::field::{EditorKind, Field, Kind, reinspect};
 use super::text::Typed;
-use super::{calendar, cell, choice, compare, document, dropdown, slider, toggle};
+use super::{calendar, cell, choice, compare, document, dropdown, slider, terminal, toggle};
 use crate::input::keyboard;
 use crate::locate;
 use crate::locate::{Element, Purpose};
@@ -39,6 +39,7 @@ pub(super) enum Wanted {
     Date(String),
     Segments(Vec<(NodeId, u32)>),
     Cell(String),
+    Keys(terminal::Keyed),
 }
 
 pub struct Written {
@@ -107,6 +108,18 @@ pub(super) fn shown(action: &Action<'_>, text: &str) -> String {
 pub(super) fn contrast(action: &Action<'_>, held: &str, wanted: &str) -> String {
     let [held, wanted] = compare::from_difference(&masked(action, held), &masked(action, wanted));
     format!("{}, not {}", quoted(&held, SHOWN_CHARS), quoted(&wanted, SHOWN_CHARS))
+}
+
+/// What a text field holds, if that lacks a text that was put into it by other means.
+pub async fn lacks(action: &Action<'_>, element: &Element, text: &str) -> Result<Option<String>> {
+    let is_readable = |field: &Field| {
+        let is_drawn = field.editor.as_ref().is_some_and(|editor| editor.kind != EditorKind::Rich);
+        matches!(field.kind, Kind::Line | Kind::Lines) && !field.secret && !is_drawn
+    };
+    let Some(field) = reinspect(action, element).await?.filter(is_readable) else { return Ok(None) };
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let is_there = squeezed(&field.value).contains(&squeezed(text));
+    Ok((!is_there).then(|| format!("it holds {}", shown(action, &field.value))))
 }
 
 impl Written {
@@ -189,6 +202,7 @@ impl Written {
             Wanted::Number(wanted) => Ok(slider::read(now, *wanted)),
             Wanted::Date(wanted) => Ok(calendar::read(action, now, wanted)),
             Wanted::Segments(parts) => calendar::read_segments(action, element, parts).await,
+            Wanted::Keys(keyed) => Ok(keyed.read(now)),
             Wanted::Cell(wanted) => Ok(cell::read(action, now, wanted)),
         }
     }

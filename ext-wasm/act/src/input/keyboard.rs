@@ -1,15 +1,19 @@
 //! Pressing keys and typing text.
 
+use std::rc::Rc;
+
 use tabroost_base::text::escaped;
+use tabroost_call::context::TabCx;
 use tabroost_cdp::input;
 use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_page::scripts::FocusField;
+use tabroost_page::tab::{Document, Page};
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::keys::Key;
-use super::{delivered, landing, modifier_bits};
-use crate::locate::Element;
+use super::{delivered, hold, landing, modifier_bits};
+use crate::locate::{Element, Focused};
 use crate::settle::Action;
 
 /// Of a longer text, all but this many characters at its end arrive at once, as if pasted.
@@ -26,8 +30,8 @@ fn event(kind: &str, key: &Key, bits: u32) -> input::DispatchKeyEvent {
     }
 }
 
-/// Sends a whole press at once, so that a cancelled call leaves no key held.
-fn send_press(session: &Session, key: &Key, held: Modifiers) -> Vec<Sent> {
+/// The events that press a key, and those that release it.
+fn strokes(key: &Key, held: Modifiers) -> [Vec<input::DispatchKeyEvent>; 2] {
     let key = if held.shift { key.clone().with_shift() } else { key.clone() };
     let modifiers = [(held.ctrl, "Control", 2), (held.alt, "Alt", 1), (held.shift, "Shift", 8), (held.meta, "Meta", 4)];
     let modifiers: Vec<_> = modifiers
@@ -61,18 +65,30 @@ fn send_press(session: &Session, key: &Key, held: Modifiers) -> Vec<Sent> {
         pressed |= bit;
         events.push(event("rawKeyDown", modifier, pressed));
     }
-    events.extend([down, event("keyUp", &key, bits)]);
+    events.push(down);
+    let mut release = vec![event("keyUp", &key, bits)];
     for (modifier, bit) in modifiers.iter().rev() {
         pressed &= !bit;
-        events.push(event("keyUp", modifier, pressed));
+        release.push(event("keyUp", modifier, pressed));
     }
+    [events, release]
+}
+
+fn send_all(session: &Session, events: Vec<input::DispatchKeyEvent>) -> Vec<Sent> {
     events.into_iter().map(|event| session.send(event)).collect()
 }
 
-/// `false` if the page stopped or began to leave meanwhile.
+pub async fn press_for(action: &Action<'_>, session: &Session, key: &Key, held: Modifiers, ms: u32) -> Result<bool> {
+    let [down, up] = strokes(key, held);
+    action.sending();
+    hold(action, send_all(session, down), ms, || send_all(session, up.clone())).await
+}
+
+/// Sends the whole press at once, so that a cancelled call leaves no key held. `false` if the page stopped or began to
+/// leave meanwhile.
 pub async fn press(action: &Action<'_>, session: &Session, key: &Key, held: Modifiers) -> Result<bool> {
     action.sending();
-    delivered(action, send_press(session, key, held)).await
+    delivered(action, send_all(session, strokes(key, held).concat())).await
 }
 
 pub async fn press_named(action: &Action<'_>, session: &Session, name: &str) -> Result<bool> {
@@ -91,12 +107,7 @@ async fn insert(action: &Action<'_>, session: &Session, text: &str) -> Result<bo
 }
 
 /// Types into the focused field: key by key with `held`, or else all at once.
-pub(crate) async fn type_text(
-    action: &Action<'_>,
-    session: &Session,
-    text: &str,
-    held: Option<Modifiers>,
-) -> Result<()> {
+pub async fn type_text(action: &Action<'_>, session: &Session, text: &str, held: Option<Modifiers>) -> Result<()> {
     let Some(held) = held else { return insert(action, session, text).await.map(drop) };
     let keyed_from = text.char_indices().rev().nth(MAX_KEYED - 1).map_or(0, |(at, _)| at);
     // Enter would send a chat message and Tab leave the field, and half of an emoji sequence is another emoji.
@@ -118,6 +129,31 @@ pub(crate) async fn type_text(
         at = end.max(at + c.len_utf8());
     }
     Ok(())
+}
+
+/// The element that has the focus, in whichever frame.
+pub async fn focused(cx: &TabCx, page: &Page) -> Result<Option<Element>> {
+    let mut document = page.documents[0].clone();
+    loop {
+        let found = cx.tab.answer_if_staying(document.call(Focused {})).await?.flatten();
+        let Some(element) = found.map(|found| Element::new(&document, &found)) else { return Ok(None) };
+        match page.documents.iter().find(|inner| document.mirror.borrow().owner_of(&inner.frame) == Some(element.id)) {
+            Some(inner) => document = inner.clone(),
+            None => return Ok(Some(element)),
+        }
+    }
+}
+
+/// The document that keys go to while `focused` has the focus. Fails if the site rules keep them out.
+pub fn receiver<'a>(cx: &TabCx, page: &'a Page, focused: Option<&'a Element>) -> Result<&'a Rc<Document>> {
+    let document = focused.map_or(&page.documents[0], |element| &element.document);
+    cx.check_frame(&document.frame)?;
+    for (frame, ..) in cx.tab.guarded_frames() {
+        if focused.is_some_and(|element| document.mirror.borrow().owner_of(&frame) == Some(element.id)) {
+            cx.check_frame(&frame)?;
+        }
+    }
+    Ok(document)
 }
 
 /// Focuses an element, and guards the keys that follow. `select` marks its text, so that typing replaces it.

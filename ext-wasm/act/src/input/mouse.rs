@@ -1,12 +1,11 @@
-//! Clicking, hovering and dragging.
+//! Clicking and hovering.
 
 use std::cell::Cell;
 
+use futures::FutureExt;
 use futures::future::{join, ready};
-use futures::{FutureExt, StreamExt};
-use serde_json::Value;
 use tabroost_base::sync::{Boxed, Finally};
-use tabroost_cdp::{Event, input};
+use tabroost_cdp::input;
 use tabroost_chrome::debugger::{Sent, Session};
 use tabroost_page::page_functions;
 use tabroost_page::scripts::{NextFrame, TakesInput};
@@ -15,7 +14,8 @@ use tabroost_protocol::commands::interaction::Button;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{delivered, landing, modifier_bits, pause};
+use super::hand::Hand;
+use super::{delivered, hold, landing, modifier_bits, pause};
 use crate::actionability::{ElementWait, Needs, Obstacle, Point, ReadyElement};
 use crate::settle::Action;
 
@@ -33,24 +33,26 @@ pub struct Press {
     pub button: Button,
     pub count: u32,
     pub held: Modifiers,
+    /// How long the button stays down, if that matters.
+    pub hold_ms: u32,
 }
 
 impl Default for Press {
     fn default() -> Self {
-        Self { button: Button::Left, count: 1, held: Modifiers::default() }
+        Self { button: Button::Left, count: 1, held: Modifiers::default(), hold_ms: 0 }
     }
 }
 
-fn event(kind: &str, [x, y]: Point, held: Modifiers) -> input::DispatchMouseEvent {
+pub(super) fn event(kind: &str, [x, y]: Point, held: Modifiers) -> input::DispatchMouseEvent {
     let modifiers = Some(modifier_bits(held).into());
     input::DispatchMouseEvent { r#type: kind.to_owned(), x, y, modifiers, ..Default::default() }
 }
 
-fn send_move(session: &Session, point: Point, held: Modifiers) -> Sent {
+pub(super) fn send_move(session: &Session, point: Point, held: Modifiers) -> Sent {
     session.send(event("mouseMoved", point, held))
 }
 
-fn send_button(session: &Session, kind: &str, point: Point, press: Press) -> Sent {
+pub(super) fn send_button(session: &Session, kind: &str, point: Point, press: Press) -> Sent {
     let bit = match press.button {
         Button::Left => 1,
         Button::Right => 2,
@@ -84,10 +86,21 @@ pub async fn wake(action: &Action<'_>, document: &Document, point: Point) -> Res
     Ok(())
 }
 
+pub(super) fn button_is_held() -> Problem {
+    Problem::new(Code::NotActionable, "A mouse button is still down. Nothing was done. Call browser_mouse_up.")
+}
+
 /// Sends the whole gesture at once, which is both fast and leaves no button held.
 pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, press: Press) -> Result<bool> {
+    if action.cx.tab.pointer.borrow().held.is_some() {
+        return Err(button_is_held());
+    }
     action.sending();
     let mut sent = vec![send_move(session, point, press.held)];
+    if press.hold_ms > 0 {
+        sent.push(send_button(session, "mousePressed", point, press));
+        return hold(action, sent, press.hold_ms, || vec![send_button(session, "mouseReleased", point, press)]).await;
+    }
     for count in 1..=press.count {
         sent.extend(
             ["mousePressed", "mouseReleased"].map(|kind| send_button(session, kind, point, Press { count, ..press })),
@@ -128,6 +141,9 @@ pub async fn click_then<'n, T>(
     next: &dyn Fn() -> Boxed<'n, T>,
 ) -> Result<(ReadyElement, T)> {
     let action = wait.action();
+    if action.cx.tab.pointer.borrow().held.is_some() {
+        return Err(button_is_held());
+    }
     action.intercept_file_chooser();
     loop {
         let ready = wait.ready(Needs::Click).await?;
@@ -139,7 +155,7 @@ pub async fn click_then<'n, T>(
         let was_sent = action.cx.input_sent();
         wake(action, document, ready.point).await?;
         let sent_at = action.cx.now();
-        let stayed = if ready.ends_edit && press.count == 1 && press.button == Button::Left {
+        let stayed = if ready.ends_edit && press.count == 1 && press.hold_ms == 0 && press.button == Button::Left {
             click_slowly(action, document, ready.point, press).boxed_local().await?
         } else {
             click_at(action, document.session(), ready.point, press).await?
@@ -163,7 +179,10 @@ pub async fn click_then<'n, T>(
                 );
                 return Err(Problem::new(Code::OutcomeUnknown, message));
             }
-            _ => return Ok((ready, after)),
+            _ => {
+                action.cx.tab.pointer.borrow_mut().at = Some(ready.page_point);
+                return Ok((ready, after));
+            }
         }
     }
 }
@@ -171,96 +190,12 @@ pub async fn click_then<'n, T>(
 pub async fn hover(wait: &mut ElementWait<'_>, held: Modifiers) -> Result<ReadyElement> {
     let action = wait.action();
     let ready = wait.ready(Needs::Hover).await?;
+    if action.cx.tab.pointer.borrow().held.is_some() {
+        return Hand::new(action, held).glide(ready.page_point, 1).await.map(|_| ready);
+    }
     action.sending();
+    action.cx.tab.pointer.borrow_mut().at = Some(ready.page_point);
     wake(action, &ready.element.document, ready.point).await?;
     delivered(action, vec![send_move(ready.element.document.session(), ready.point, held)]).await?;
     Ok(ready)
-}
-
-pub async fn move_to(action: &Action<'_>, point: Point, held: Modifiers) -> Result<()> {
-    action.sending();
-    delivered(action, vec![send_move(&action.cx.tab.session, point, held)]).await.map(drop)
-}
-
-/// Drags with the mouse. If the page starts a native drag, Chrome hands that over, and its events are sent instead.
-pub async fn drag(
-    from: &mut ElementWait<'_>,
-    to: &mut ElementWait<'_>,
-    steps: u32,
-) -> Result<(ReadyElement, ReadyElement)> {
-    let action = from.action();
-    let (tab, session) = (&action.cx.tab, &action.cx.tab.session);
-    // Nothing is picked up unless there is somewhere to put it.
-    to.element().await?;
-    let source = from.ready(Needs::Click).await?;
-    let in_reach = to.ready_in_place().await?;
-    wake(action, &source.element.document, source.point).await?;
-    let mut native_drags = tab.subscribe(|event| match event {
-        Event::InputDragIntercepted(drag) => Some(drag.data.clone()),
-        _ => None,
-    });
-    session.post(input::SetInterceptDrags { enabled: true });
-    let (start, is_held) = (source.page_point, Cell::new(true));
-    let _let_go = Finally(|| {
-        // A drag that failed ends where it began, which undoes it.
-        if is_held.get() {
-            session.post(input::CancelDragging);
-            drop(send_button(session, "mouseMoved", start, Press::default()));
-            drop(send_button(session, "mouseReleased", start, Press::default()));
-        }
-        session.post(input::SetInterceptDrags { enabled: false });
-    });
-
-    action.sending();
-    delivered(
-        action,
-        vec![
-            send_move(session, start, Modifiers::default()),
-            send_button(session, "mousePressed", start, Press::default()),
-        ],
-    )
-    .await?;
-    if let Some(cover) = landing(action, &source.element.document).await?.and_then(|seen| seen.stopped_at) {
-        return Err(Obstacle::Covered(cover).problem(&source.element));
-    }
-    let mut data: Option<Value> = None;
-    let mut step = async |kind: &str, [x, y]: Point| {
-        let arrived = native_drags.next().now_or_never().flatten();
-        let enters = arrived.is_some();
-        data = data.take().or(arrived);
-        let native = |kind: &str, data: &Value| {
-            session.send(input::DispatchDragEvent { r#type: kind.to_owned(), x, y, data: data.clone() })
-        };
-        let sent = match &data {
-            Some(data) => {
-                [enters.then_some("dragEnter"), Some("dragOver"), (kind == "mouseReleased").then_some("drop")]
-                    .into_iter()
-                    .flatten()
-                    .map(|kind| native(kind, data))
-                    .collect()
-            }
-            None => vec![send_button(session, kind, [x, y], Press::default())],
-        };
-        delivered(action, sent).await
-    };
-
-    // The drag must be under way before the page may scroll to a distant target.
-    let mut at = start;
-    if in_reach.is_none() {
-        at = [start[0] + 8.0, start[1] + 8.0];
-        step("mouseMoved", [start[0] + 4.0, start[1] + 4.0]).await?;
-        step("mouseMoved", at).await?;
-    }
-    let target = match in_reach {
-        Some(target) => target,
-        None => to.ready(Needs::Hover).await?,
-    };
-    let end = target.page_point;
-    // Libraries use one move to start a drag and later ones to find the target, so the last is made twice.
-    for done in (1..=steps).chain([steps]).map(|done| f64::from(done) / f64::from(steps)) {
-        step("mouseMoved", [at[0] + (end[0] - at[0]) * done, at[1] + (end[1] - at[1]) * done]).await?;
-    }
-    is_held.set(false);
-    step("mouseReleased", end).await?;
-    Ok((source, target))
 }

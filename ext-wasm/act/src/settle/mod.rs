@@ -3,6 +3,7 @@
 pub mod causes;
 pub(crate) mod effect;
 pub mod passing;
+mod prompts;
 mod report;
 mod unlisted;
 mod wait;

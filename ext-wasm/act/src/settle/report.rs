@@ -7,6 +7,7 @@ use tabroost_base::json::add_fields;
 use tabroost_base::output::{Output, Shown};
 use tabroost_base::text::{escaped, listed, quoted, shorten};
 use tabroost_page::capture::network::Request;
+use tabroost_page::scripts::{Copied, Prompt};
 use tabroost_page::snapshot::Item;
 use tabroost_page::snapshot::diff::{Diff, Sign};
 use tabroost_page::tab::{Download, Page};
@@ -14,7 +15,7 @@ use tabroost_protocol::Result;
 use tabroost_protocol::commands::shared::Observe;
 use tabroost_protocol::replies::Consequences;
 
-use super::{Action, unlisted};
+use super::{Action, prompts, unlisted};
 use crate::snapshot_text::DEFAULT_CHARS;
 use crate::{login_wall, snapshot_text};
 
@@ -34,6 +35,8 @@ pub struct Settled<'a> {
     pub(super) running: Vec<String>,
     /// If work was left running, the milliseconds until its last timer of a few seconds is due.
     pub more_to_come: Option<f64>,
+    pub(super) dismissed: Vec<Prompt>,
+    pub(super) copied: Option<Copied>,
 }
 
 /// Without its query, which is long and may hold secrets, and without the origin if that is the page's.
@@ -61,6 +64,18 @@ impl Settled<'_> {
     /// The status of the document that the action loaded.
     pub fn status(&self) -> Option<u32> {
         self.action.cx.tab.document_status().filter(|_| self.loaded)
+    }
+
+    /// Whether the page says or has sent anything new, or may have.
+    pub fn has_new_content(&self) -> bool {
+        let (first, Some(page)) = (self.action.first.borrow(), &self.page) else { return true };
+        let is_own = |request: &Request| request.stamp.caused && request.stamp.seq == self.action.seq;
+        first
+            .as_ref()
+            .is_none_or(|first| first.key != page.root.key || !Diff::between(first, &page.root).changes.is_empty())
+            || unlisted::has_canvas(page)
+            || !self.running.is_empty()
+            || self.action.cx.tab.capture.borrow().requests.iter().any(is_own)
     }
 
     pub async fn reply(self, did: String, observe: Observe, result: Value) -> Result<Output> {
@@ -175,6 +190,12 @@ impl Settled<'_> {
         if state.file_chooser.as_ref().is_some_and(|(at, _)| *at >= self.since) && !gave_files {
             news.push("it asks for a file: call browser_file_upload on it".to_owned());
         }
+
+        news.extend(self.dismissed.iter().take(5).map(prompts::describe));
+        news.extend(
+            state.app_link.iter().filter(|(at, _)| *at >= self.since).map(|(_, url)| prompts::describe_open(url)),
+        );
+        news.extend(self.copied.iter().map(|copied| prompts::note_copy(self.action.cx, copied)));
 
         news.extend((!self.passing.is_empty()).then(|| format!("shown briefly: {}", self.passing.join(", "))));
         result.shown_briefly = self.passing.clone();

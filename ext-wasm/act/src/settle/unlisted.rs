@@ -12,6 +12,11 @@ pub(super) fn has_changed(page: &Page) -> bool {
     })
 }
 
+/// Reading its pixels would slow every action, and most canvases do not allow it.
+pub(super) fn has_canvas(page: &Page) -> bool {
+    page.root.first(&|item| item.role == "canvas").is_some()
+}
+
 pub(super) fn describe(page: &Page) -> String {
     let (mut changes, mut restyled) = (Vec::new(), Vec::new());
     for document in &page.documents {
@@ -27,8 +32,7 @@ pub(super) fn describe(page: &Page) -> String {
         }
     }
     changes.extend((!restyled.is_empty()).then(|| format!("the style or markup of {} changed", restyled.join(", "))));
-    // Reading its pixels would slow every action, and most canvases do not allow it.
-    let has_canvas = page.root.first(&|item| item.role == "canvas").is_some();
+    let has_canvas = has_canvas(page);
     changes.extend(has_canvas.then(|| "a canvas may have been redrawn".to_owned()));
     if changes.is_empty() {
         return "no change".to_owned();

@@ -89,6 +89,8 @@ impl Action<'_> {
             passing: wait.passing.report(),
             running,
             more_to_come,
+            dismissed: wait.reports.values().flat_map(|report| report.dismissed.clone()).collect(),
+            copied: wait.reports.values().find_map(|report| report.copied.clone()),
         })
     }
 }

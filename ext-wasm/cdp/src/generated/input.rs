@@ -14,6 +14,8 @@ pub struct DispatchDragEvent {
     pub x: f64,
     pub y: f64,
     pub data: serde_json::Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modifiers: Option<i64>,
 }
 
 impl crate::Method for DispatchDragEvent {
@@ -60,6 +62,10 @@ pub struct DispatchMouseEvent {
     pub click_count: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub force: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delta_x: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delta_y: Option<f64>,
 }
 
 impl crate::Method for DispatchMouseEvent {

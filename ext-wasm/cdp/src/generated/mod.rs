@@ -31,6 +31,7 @@ pub enum Event {
     BrowserDownloadWillBegin(Box<browser::DownloadWillBegin>),
     CssStyleSheetAdded(Box<css::StyleSheetAdded>),
     CssStyleSheetRemoved(Box<css::StyleSheetRemoved>),
+    FetchAuthRequired(Box<fetch::AuthRequired>),
     FetchRequestPaused(Box<fetch::RequestPaused>),
     HeapProfilerAddHeapSnapshotChunk(Box<heap_profiler::AddHeapSnapshotChunk>),
     InputDragIntercepted(Box<input::DragIntercepted>),
@@ -86,6 +87,7 @@ impl Event {
             browser::DownloadWillBegin::NAME => Self::BrowserDownloadWillBegin(serde_json::from_str(params)?),
             css::StyleSheetAdded::NAME => Self::CssStyleSheetAdded(serde_json::from_str(params)?),
             css::StyleSheetRemoved::NAME => Self::CssStyleSheetRemoved(serde_json::from_str(params)?),
+            fetch::AuthRequired::NAME => Self::FetchAuthRequired(serde_json::from_str(params)?),
             fetch::RequestPaused::NAME => Self::FetchRequestPaused(serde_json::from_str(params)?),
             heap_profiler::AddHeapSnapshotChunk::NAME => {
                 Self::HeapProfilerAddHeapSnapshotChunk(serde_json::from_str(params)?)

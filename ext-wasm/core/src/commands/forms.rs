@@ -2,6 +2,7 @@ use tabroost_act::actionability::ElementWait;
 use tabroost_act::controls::choice::Picked;
 use tabroost_act::controls::options::{Choice, WantedOption};
 use tabroost_act::controls::{choice, toggle, upload};
+use tabroost_act::giving::Uploads;
 use tabroost_act::locate;
 use tabroost_act::locate::Purpose;
 use tabroost_act::settle::Action;
@@ -87,12 +88,15 @@ impl Handle for FileUpload {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let files = upload::read_files(cx, &self.files, false).await?;
+        let files = Uploads::read(cx, &self.files, false).await?;
         let action = Action::new(cx);
-        let element = upload::upload(&mut ElementWait::new(&action, &self.target, Purpose::Use), &files).await?;
-        let names: Vec<_> = files.iter().map(|file| quoted(&file.name, 80)).collect();
-        let did = format!("gave {} to {}", listed(&names, 5, ", "), element.label);
-        let result = json!({ "action": "file_upload", "selector": locate::as_selector(&self.target), "filesCount": files.len() });
+        let (element, was_dropped) =
+            upload::upload(&mut ElementWait::new(&action, &self.target, Purpose::Use), &files).await?;
+        let did = match was_dropped {
+            true => format!("dropped {} on {}, as it opened no file chooser", files.describe(), element.label),
+            false => format!("gave {} to {}", files.describe(), element.label),
+        };
+        let result = json!({ "action": "file_upload", "selector": locate::as_selector(&self.target), "filesCount": files.0.len() });
         action.settle().await?.reply(did, self.acting.observe, result).await
     }
 }

@@ -1,16 +1,18 @@
+use futures::FutureExt;
 use futures::future::try_join;
 use tabroost_act::actionability::{ElementWait, Needs};
 use tabroost_act::controls::{Reading, Typing};
 use tabroost_act::input::keyboard;
 use tabroost_act::input::keys::parse_chord;
-use tabroost_act::locate::{Element, Focused, Purpose};
+use tabroost_act::locate::{Element, Purpose};
 use tabroost_act::settle::Action;
 use tabroost_act::{controls, locate};
 use tabroost_base::text::{counted, quoted};
 use tabroost_page::tab::Page;
+use tabroost_privacy::write_back;
 use tabroost_protocol::commands::interaction::{Focus, PressKey, Type};
 use tabroost_protocol::locator::Target;
-use tabroost_protocol::secrets::is_placeholder;
+use tabroost_protocol::secrets::{first_placeholder, is_placeholder};
 
 use super::prelude::*;
 
@@ -18,11 +20,23 @@ impl Handle for Type {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let target = Target::from(self.field);
+        let target = Target::from(self.field.clone());
         let action = Action::new(cx);
         let typing = Typing { replace: self.clear_first, slowly: self.slowly, held: self.modifiers };
-        let written =
-            controls::type_into(&mut ElementWait::new(&action, &target, Purpose::Fill), &self.text, typing).await?;
+        let mut wait = ElementWait::new(&action, &target, Purpose::Fill);
+        let written = if target.is_empty() {
+            let page = action.page().await?;
+            let focused = keyboard::focused(cx, &page).await?;
+            keyboard::receiver(cx, &page, focused.as_ref())?;
+            match &focused {
+                Some(field) if controls::takes_value(&action, field).await? => {
+                    controls::type_into(&mut wait.then(field), &self.text, typing).boxed_local().await?
+                }
+                _ => return send_keys(&action, &page, focused.as_ref(), self).boxed_local().await,
+            }
+        } else {
+            controls::type_into(&mut wait, &self.text, typing).await?
+        };
         let (element, landed) = (&written.element, written.check_landing(&action));
 
         let submits = self.submit && written.awaits_enter();
@@ -73,17 +87,22 @@ impl Handle for Type {
     }
 }
 
-/// The element that has the focus, in whichever frame.
-async fn focused(cx: &TabCx, page: &Page) -> Result<Option<Element>> {
-    let mut document = page.documents[0].clone();
-    loop {
-        let found = cx.tab.answer_if_staying(document.call(Focused {})).await?.flatten();
-        let Some(element) = found.map(|found| Element::new(&document, &found)) else { return Ok(None) };
-        match page.documents.iter().find(|inner| document.mirror.borrow().owner_of(&inner.frame) == Some(element.id)) {
-            Some(inner) => document = inner.clone(),
-            None => return Ok(Some(element)),
-        }
+/// For a canvas, a game or a grid, which act on keys and hold no text to read back.
+async fn send_keys(action: &Action<'_>, page: &Page, focused: Option<&Element>, call: Type) -> Result<Output> {
+    let document = keyboard::receiver(action.cx, page, focused)?;
+    let place = focused.map_or("the page", |element| &element.label);
+    if call.clear_first || first_placeholder(&call.text).is_some() || !action.cx.tab.listens_to_keys(document).await? {
+        let message = format!("The focus is on {place}, which is no text field. Name the field, or click it first.");
+        return Err(Problem::new(Code::NotActionable, message));
     }
+    let text = write_back::into_field(action.cx.vault(), &call.text, "")?;
+    keyboard::type_text(action, document.session(), &text, Some(call.modifiers)).await?;
+    if call.submit {
+        keyboard::press_named(action, document.session(), "Enter").await?;
+    }
+    let keys = counted(text.chars().count() + usize::from(call.submit), "key");
+    let did = format!("pressed {keys} on {place}, which is no text field, so nothing was read back");
+    action.settle().await?.reply(did, call.acting.observe, json!({ "action": "type", "value": null })).await
 }
 
 impl Handle for PressKey {
@@ -95,20 +114,17 @@ impl Handle for PressKey {
         action.intercept_file_chooser();
         let page = action.page().await?;
         let before = if self.target.is_empty() {
-            focused(cx, &page).await?
+            keyboard::focused(cx, &page).await?
         } else {
             let element = ElementWait::new(&action, &self.target, Purpose::Use).ready(Needs::Keyboard).await?.element;
             keyboard::focus(&action, &element, false).await?;
             Some(element)
         };
-        let document = before.as_ref().map_or(&page.documents[0], |element| &element.document);
-        cx.check_frame(&document.frame)?;
-        for (frame, ..) in cx.tab.guarded_frames() {
-            if before.as_ref().is_some_and(|element| document.mirror.borrow().owner_of(&frame) == Some(element.id)) {
-                cx.check_frame(&frame)?;
-            }
-        }
-        keyboard::press(&action, document.session(), &key, held).await?;
+        let session = keyboard::receiver(cx, &page, before.as_ref())?.session();
+        match self.hold_ms {
+            0 => keyboard::press(&action, session, &key, held).await?,
+            ms => keyboard::press_for(&action, session, &key, held, ms).await?,
+        };
         if let Some(element) = before.as_ref().filter(|_| !self.target.is_empty()) {
             keyboard::check_landing(&action, element).await?;
         }
@@ -116,8 +132,9 @@ impl Handle for PressKey {
         let settled = action.settle().await?;
         let mut did = format!("pressed {}", tabroost_base::text::escaped(&self.key));
         if let Some(page) = settled.page.as_ref().filter(|_| !settled.loaded) {
-            let now =
-                focused(cx, page).await?.filter(|now| before.as_ref().is_none_or(|before| before.key() != now.key()));
+            let now = keyboard::focused(cx, page)
+                .await?
+                .filter(|now| before.as_ref().is_none_or(|before| before.key() != now.key()));
             did.extend(now.map(|now| format!("; focus is on {}", now.label)));
         }
         settled.reply(did, self.acting.observe, json!({ "action": "press_key", "key": self.key })).await

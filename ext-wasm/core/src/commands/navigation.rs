@@ -1,9 +1,11 @@
+use tabroost_act::controls::secrets;
 use tabroost_act::navigation;
 use tabroost_act::navigation::Destination;
 use tabroost_act::settle::{Action, Settled};
 use tabroost_cdp::{network, page};
-use tabroost_page::tab::{Running, resend_refusal};
-use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
+use tabroost_page::tab::{Credentials, ReadOptions, Running, resend_refusal};
+use tabroost_privacy::site_rules::origin_of;
+use tabroost_protocol::commands::interaction::{GoBack, GoForward, HttpLogin, Navigate, Reload};
 use tabroost_protocol::commands::shared::{Acting, Budget, Observe};
 
 use super::prelude::*;
@@ -74,6 +76,27 @@ impl Handle for GoForward {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         go_in_history(cx, 1, "go_forward", self.acting, self.budget).await
+    }
+}
+
+impl Handle for HttpLogin {
+    type Cx = TabCx;
+
+    async fn run(self, cx: &TabCx) -> Result<Output> {
+        let origin = origin_of(cx.tab.read(ReadOptions::default()).await?.url());
+        let origin = origin.filter(|_| cx.tab.asks_for_http_login()).ok_or_else(|| {
+            Problem::new(Code::NotFound, "The page asks for no password by HTTP. Open it first, or fill in its form.")
+        })?;
+        let username = secrets::fill(cx, &self.username, &origin).await?;
+        let pair = Some((username, secrets::fill(cx, &self.password, &origin).await?));
+        let action = Action::new(cx);
+        let settled =
+            cx.tab.logging_in(Credentials { origin, pair }, navigation::reload(&action, false, false)).await?;
+        if cx.tab.asks_for_http_login() {
+            let message = "The server refused that user name and password. Check them, or use request_handover.";
+            return Err(Problem::new(Code::Rejected, message));
+        }
+        arrived(cx, settled, "http_login", self.acting.observe, Budget::defaults()).await
     }
 }
 

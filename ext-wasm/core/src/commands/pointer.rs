@@ -1,17 +1,19 @@
 use futures::FutureExt;
 use tabroost_act::actionability::{ElementWait, Point, ReadyElement};
+use tabroost_act::input::hand::{Hand, point_of, reach};
 use tabroost_act::input::mouse;
 use tabroost_act::input::mouse::Press;
 use tabroost_act::locate;
-use tabroost_act::locate::{AtPoint, Element, Purpose};
+use tabroost_act::locate::Purpose;
 use tabroost_act::settle::Action;
 use tabroost_page::scripts::{Reveal, ScrollBy};
-use tabroost_privacy::site_rules::Access;
-use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Drag, Hover, Scroll};
-use tabroost_protocol::commands::shared::Observe;
-use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::commands::interaction::{Button, Click, DoubleClick, Hover, Scroll};
+use tabroost_protocol::commands::shared::{At, Observe};
+use tabroost_protocol::locator::Target;
 
 use super::prelude::*;
+
+pub(super) const XY: [&str; 2] = ["x", "y"];
 
 fn pointed(name: &str, target: &Target, ReadyElement { page_point: [x, y], .. }: &ReadyElement) -> Value {
     json!({ "action": name, "selector": locate::as_selector(target), "x": x.round() as i64, "y": y.round() as i64 })
@@ -26,56 +28,40 @@ async fn click(cx: &TabCx, target: &Target, press: Press, name: &str, verb: &str
     settled?.reply(format!("{verb} {}", ready.element.label), observe, pointed(name, target, &ready)).await
 }
 
-/// Moves the pointer to a point, and says what is there.
-async fn reach(action: &Action<'_>, point @ [x, y]: Point) -> Result<String> {
-    let top = &action.page().await?.documents[0];
-    action.cx.check_all_frames(Access::Full)?;
-    let found = action.cx.tab.ask(top, AtPoint { x, y }).await?;
-    let outside = || {
-        Problem::invalid(
-            "x",
-            format!("and `y` name a point outside the viewport: ({x}, {y}). Scroll first, or use a ref."),
-        )
-    };
-    let label = Element::around(top, &found.ok_or_else(outside)?).label;
-    mouse::wake(action, top, point).await?;
-    Ok(label)
-}
-
 /// The point that stands in for an element, if one does.
-fn point_for(target: &Target, x: Option<f64>, y: Option<f64>) -> Result<Option<Point>> {
-    match (target.is_empty(), x, y) {
-        (true, Some(_), None) => Err(Problem::invalid("y", "is required with `x`.")),
-        (true, None, Some(_)) => Err(Problem::invalid("x", "is required with `y`.")),
-        (true, Some(x), Some(y)) => Ok(Some([x, y])),
-        _ => Ok(None),
-    }
+pub(super) fn point_for(target: &Target, at: At) -> Result<Option<Point>> {
+    if target.is_empty() { point_of(at, XY) } else { Ok(None) }
 }
 
-async fn click_point(cx: &TabCx, point @ [x, y]: Point, press: Press, verb: &str, observe: Observe) -> Result<Output> {
+async fn click_point(
+    cx: &TabCx,
+    point @ [x, y]: Point,
+    press: Press,
+    name: &str,
+    verb: &str,
+    observe: Observe,
+) -> Result<Output> {
     let action = Action::new(cx);
     action.intercept_file_chooser();
-    let label = reach(&action, point).await?;
+    let label = reach(&action, point, XY).await?.label;
     mouse::click_at(&action, &cx.tab.session, point, press).await?;
-    action
-        .settle()
-        .await?
-        .reply(format!("{verb} {label} at ({x}, {y})"), observe, json!({ "action": "click", "x": x, "y": y }))
-        .await
+    cx.tab.pointer.borrow_mut().at = Some(point);
+    let result = json!({ "action": name, "x": x, "y": y });
+    action.settle().await?.reply(format!("{verb} {label} at ({x}, {y})"), observe, result).await
 }
 
 impl Handle for Click {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let press = Press { button: self.button, count: 1, held: self.modifiers };
+        let press = Press { button: self.button, count: 1, held: self.modifiers, hold_ms: self.hold_ms };
         let verb = if self.button == Button::Left {
             "clicked".to_owned()
         } else {
             format!("{}-clicked", self.button.as_str())
         };
-        match point_for(&self.target, self.x, self.y)? {
-            Some(point) => click_point(cx, point, press, &verb, self.acting.observe).await,
+        match point_for(&self.target, self.at)? {
+            Some(point) => click_point(cx, point, press, "click", &verb, self.acting.observe).await,
             None => click(cx, &self.target, press, "click", &verb, self.acting.observe).await,
         }
     }
@@ -85,15 +71,11 @@ impl Handle for DoubleClick {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        click(
-            cx,
-            &self.target,
-            Press { count: 2, ..Press::default() },
-            "double_click",
-            "double-clicked",
-            self.acting.observe,
-        )
-        .await
+        let (press, name, verb) = (Press { count: 2, ..Press::default() }, "double_click", "double-clicked");
+        match point_for(&self.target, self.at)? {
+            Some(point) => click_point(cx, point, press, name, verb, self.acting.observe).await,
+            None => click(cx, &self.target, press, name, verb, self.acting.observe).await,
+        }
     }
 }
 
@@ -102,9 +84,9 @@ impl Handle for Hover {
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let action = Action::new(cx);
-        if let Some(point @ [x, y]) = point_for(&self.target, self.x, self.y)? {
-            let did = format!("hovered over {} at ({x}, {y})", reach(&action, point).await?);
-            mouse::move_to(&action, point, self.modifiers).await?;
+        if let Some(point @ [x, y]) = point_for(&self.target, self.at)? {
+            let did = format!("hovered over {} at ({x}, {y})", reach(&action, point, XY).await?.label);
+            Hand::new(&action, self.modifiers).glide(point, 1).await?;
             return action
                 .settle()
                 .await?
@@ -114,28 +96,6 @@ impl Handle for Hover {
         let ready = mouse::hover(&mut ElementWait::new(&action, &self.target, Purpose::Use), self.modifiers).await?;
         let result = pointed("hover", &self.target, &ready);
         action.settle().await?.reply(format!("hovered over {}", ready.element.label), self.acting.observe, result).await
-    }
-}
-
-impl Handle for Drag {
-    type Cx = TabCx;
-
-    async fn run(self, cx: &TabCx) -> Result<Output> {
-        let end = |field: &str, r#ref, selector, text| {
-            let target = Target { locator: Locator { r#ref, selector, ..Locator::default() }, text };
-            let advice = "is missing. Name the source with refFrom, from or textFrom, and the destination with refTo, to or textTo.";
-            if target.is_empty() { Err(Problem::invalid(field, advice)) } else { Ok(target) }
-        };
-        let (from, to) = (
-            end("refFrom", self.ref_from, self.from, self.text_from)?,
-            end("refTo", self.ref_to, self.to, self.text_to)?,
-        );
-        let action = Action::new(cx);
-        let wait = |target| ElementWait::new(&action, target, Purpose::Use);
-        let (source, destination) = mouse::drag(&mut wait(&from), &mut wait(&to), self.steps).await?;
-        let did = format!("dragged {} to {}", source.element.label, destination.element.label);
-        let result = json!({ "action": "drag", "from": locate::as_selector(&from), "to": locate::as_selector(&to), "steps": self.steps });
-        action.settle().await?.reply(did, self.acting.observe, result).await
     }
 }
 

@@ -1,10 +1,13 @@
+use tabroost_act::pdf::{self, Pdf};
+use tabroost_act::request::address;
 use tabroost_base::text::{quoted, shorten};
 use tabroost_features::content::markdown::Style;
 use tabroost_features::content::read::Wanted;
 use tabroost_features::content::tree::MARKED;
 use tabroost_features::content::{article, html, markdown, passage, read, resources};
+use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::reading::{
-    ContentDepth, ContentFormat, GetPageContent, ListResources, Paging, ReadContent,
+    ContentDepth, ContentFormat, GetPageContent, ListResources, Paging, ReadContent, ReadPdf,
 };
 use tabroost_protocol::replies::{PageContent, Stretch};
 
@@ -68,6 +71,37 @@ impl Handle for ReadContent {
             result["hint"] = format!("Nothing shown matches {sought}. Headings: {}", json!(names)).into();
         }
         result["gaps"] = page.gaps.into();
+        Ok(Output::json(result))
+    }
+}
+
+/// The one that the tab shows or embeds.
+async fn shown_pdf(cx: &TabCx) -> Result<Pdf> {
+    let mut documents = cx.tab.read(ReadOptions::default()).await?.documents;
+    documents.retain(|document| document.facts.borrow().is_pdf);
+    let urls: Vec<_> = documents.iter().map(|document| shorten(&document.facts.borrow().url, 300)).collect();
+    match documents.as_slice() {
+        [document] => pdf::shown_in(cx, document).await,
+        [] => Err(Problem::new(Code::NotFound, "The tab shows no PDF. Give a `url` or a `path`.")),
+        _ => {
+            Err(Problem::new(Code::Ambiguous, format!("The tab shows several PDFs. Give a `url`: {}", urls.join(", "))))
+        }
+    }
+}
+
+impl Handle for ReadPdf {
+    type Cx = TabCx;
+
+    async fn run(self, cx: &TabCx) -> Result<Output> {
+        let pdf = match (self.url, self.path) {
+            (Some(_), Some(_)) => return Err(Problem::invalid("path", "cannot be given with `url`.")),
+            (Some(url), None) => pdf::at(cx, address(cx, &url)?).await?,
+            (None, Some(path)) => pdf::in_file(cx, path).await?,
+            (None, None) => shown_pdf(cx).await?,
+        };
+        let mut result = json!(stretch(&pdf.text(), &self.paging, 40_000));
+        (result["pages"], result["gaps"]) = (pdf.pages.len().into(), read::pdf_gap(&pdf).into_iter().collect());
+        result["title"] = pdf.title.into();
         Ok(Output::json(result))
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use tabroost_act::controls::upload::read_files;
+use tabroost_act::giving::Uploads;
 use tabroost_call::admission::admit;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;
@@ -75,7 +75,7 @@ async fn check_files(cx: &Cx, routine: &Routine, from_step: usize, sets: &[Value
     });
     let mut paths: Vec<_> = files.flat_map(|file| sets.iter().map(|values| template::fill(file, values))).collect();
     paths.dedup();
-    read_files(cx, &paths, false).await.map(drop)
+    Uploads::read(cx, &paths, false).await.map(drop)
 }
 
 fn repeats(run: &RunRoutine) -> Result<Repeats> {

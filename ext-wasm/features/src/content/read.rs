@@ -6,8 +6,9 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabroost_act::pdf::{self, Pdf};
 use tabroost_act::reveal;
-use tabroost_base::text::{quoted, shorten};
+use tabroost_base::text::{listed, quoted, shorten};
 use tabroost_call::context::TabCx;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::page_functions;
@@ -16,10 +17,11 @@ use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::{Document, Page, ReadOptions};
 use tabroost_protocol::{Problem, Result};
 
-use super::tree::{BLOCK, Node, Record, Tree};
+use super::tree::{BLOCK, Node, PREFORMATTED, Record, Tree};
 
 const MOST_NODES: usize = 150_000;
 const FRAME_MS: f64 = 3000.0;
+const PDF_MS: f64 = 15_000.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Wanted<'a> {
@@ -77,6 +79,12 @@ pub fn gap(dimension: &str, reason: impl Into<String>) -> Value {
     json!({ "dimension": dimension, "reason": reason.into(), "impact": "method-failed", "reducesConfidence": true })
 }
 
+pub fn pdf_gap(pdf: &Pdf) -> Option<Value> {
+    let numbers: Vec<_> = pdf.pages_without_text().iter().map(usize::to_string).collect();
+    let reason = format!("These pages of the PDF have no text, and may be scans: {}.", listed(&numbers, 20, ", "));
+    (!numbers.is_empty()).then(|| gap("content", reason + " Read a scan with ocr_screenshot."))
+}
+
 /// The document that the client is in, with its frames.
 pub async fn page(cx: &TabCx, wanted: Wanted<'_>) -> Result<Content> {
     loop {
@@ -127,12 +135,29 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     async fn ask(&mut self, document: &Document, root: Option<NodeId>) -> Result<Answer> {
+        if document.facts.borrow().is_pdf {
+            return self.read_pdf(document).boxed_local().await;
+        }
         let Wanted { mark, boxes } = self.wanted;
         let room = MOST_NODES.saturating_sub(self.records.len());
         let options = ContentOptions { root, mark: mark.map(str::to_owned), boxes, most_nodes: room };
         let answer = self.cx.tab.ask(document, ReadContent { options }).await?;
         let complaint = || format!("is not a valid CSS selector: {}.", quoted(mark.unwrap_or_default(), 200));
         answer.inspect(|answer| self.is_cut |= answer.cut).ok_or_else(|| Problem::invalid("selector", complaint()))
+    }
+
+    /// Each of its pages becomes a block of lines.
+    async fn read_pdf(&mut self, document: &Document) -> Result<Answer> {
+        let pdf = pdf::shown_in(self.cx, document).await?;
+        self.gaps.extend(pdf_gap(&pdf));
+        let block = |depth| Record { depth, name: "div".to_owned(), id: 1, flags: BLOCK, ..Record::default() };
+        let mut nodes = vec![block(0)];
+        for text in &pdf.pages {
+            nodes.push(Record { flags: BLOCK | PREFORMATTED, ..block(1) });
+            nodes.push(Record { depth: 2, name: text.clone(), ..Record::default() });
+        }
+        let url = document.facts.borrow().url.clone();
+        Ok(Answer { url, title: pdf.title, nodes, cut: false, view: [0; 4] })
     }
 
     fn add(
@@ -163,7 +188,8 @@ impl Reader<'_> {
     async fn add_frame(&mut self, frame: &str, depth: usize, corner: [i32; 2]) {
         let (cx, page) = (self.cx, self.page);
         if let Some(document) = page.documents.iter().find(|document| document.frame == frame)
-            && let Some(Ok(answer)) = cx.ports().within(FRAME_MS, self.ask(document, None)).await
+            && let patience = if document.facts.borrow().is_pdf { PDF_MS } else { FRAME_MS }
+            && let Some(Ok(answer)) = cx.ports().within(patience, self.ask(document, None)).await
         {
             return self.add(document.clone(), answer.nodes, depth, corner).await;
         }

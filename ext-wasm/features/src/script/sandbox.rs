@@ -101,11 +101,7 @@ impl Sandbox {
             return Ok(());
         }
         // A page that outlived the last service worker connects again by itself.
-        if self.browser.call("offscreen.hasDocument", json!([])).await? != true {
-            let page =
-                json!({ "url": "sandbox/offscreen.html", "reasons": ["WORKERS"], "justification": "Runs scripts." });
-            self.browser.call("offscreen.createDocument", json!([page])).await?;
-        }
+        self.browser.call("shell.openOffscreen", json!([])).await?;
         if self.ports.within(OPEN_WAIT_MS, self.changed.until(|| self.connected.get().then_some(()))).await.is_none() {
             drop(self.browser.call("offscreen.closeDocument", json!([])).await);
             return Err(Problem::internal("The script sandbox did not start"));

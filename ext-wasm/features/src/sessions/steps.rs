@@ -5,7 +5,7 @@ use tabroost_protocol::commands::agent_sessions::{ScrollDirection, SessionAction
 use tabroost_protocol::commands::interaction::{
     Click, Evaluate, Hover, Navigate, PressKey, Scroll, SelectOption, Type,
 };
-use tabroost_protocol::commands::shared::Labelled;
+use tabroost_protocol::commands::shared::{At, Labelled};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Invocation, Invoke, Problem, Result};
 
@@ -34,8 +34,10 @@ pub fn command(step: &SessionStep) -> Result<Invocation> {
         SessionAction::Evaluate => {
             Evaluate { expression: given("expression", &step.expression)?, refs: None }.invocation()
         }
-        SessionAction::Click => Click { target, x, y, ..Click::defaults() }.invocation(),
-        SessionAction::Hover | SessionAction::MoveMouse => Hover { target, x, y, ..Hover::defaults() }.invocation(),
+        SessionAction::Click => Click { target, at: At { x, y }, ..Click::defaults() }.invocation(),
+        SessionAction::Hover | SessionAction::MoveMouse => {
+            Hover { target, at: At { x, y }, ..Hover::defaults() }.invocation()
+        }
         SessionAction::InsertText | SessionAction::Type | SessionAction::Fill => {
             let text = given("text", &step.text.clone().or(step.value.clone()))?;
             let clear_first = step.clear_first || step.action == SessionAction::Fill;

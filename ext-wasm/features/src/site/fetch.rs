@@ -5,7 +5,6 @@ use tabroost_call::artifact::Stream;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::network;
 use tabroost_page::scripts::Unpack;
-use tabroost_protocol::host_request::Contents;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
@@ -45,15 +44,7 @@ async fn load(cx: &TabCx, url: &Url, most_bytes: usize) -> Result<Text> {
         };
         return if status >= 400 { Ok(Text { status, text: String::new(), is_cut: false }) } else { Err(failure()) };
     }
-    let (mut stream, mut bytes) = (Stream::new(top.session(), loaded.stream.unwrap_or_default()), Vec::new());
-    while bytes.len() <= most_bytes
-        && let Some(chunk) = stream.next().await?
-    {
-        match chunk {
-            Contents::Text(text) => bytes.extend(text.bytes()),
-            Contents::Base64(text) => BASE64_STANDARD.decode_vec(text, &mut bytes).map_err(Problem::internal)?,
-        }
-    }
+    let mut bytes = Stream::new(top.session(), loaded.stream.unwrap_or_default()).bytes(most_bytes).await?;
     let is_cut = bytes.len() > most_bytes;
     bytes.truncate(most_bytes);
     if ![[0x1f, 0x8b], [0xff, 0xfe], [0xfe, 0xff]].iter().any(|mark| bytes.starts_with(mark)) {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tabroost_protocol::host_request::LocalFile;
 
 use super::{ElementHandle, NodeHandles};
 use crate::page_functions;
@@ -39,7 +38,6 @@ page_functions! {
     "pick" => pub PickValue { id: NodeId, value: String } -> bool;
     "insertSecret" => pub InsertSecret { id: NodeId, text: String } -> bool;
     "chooseOptions" => pub ChooseOptions { id: NodeId, option_ids: Vec<NodeId> } -> ();
-    "attachFiles" => pub AttachFiles { input: ElementHandle, uploads: Uploads } -> ();
 }
 
 // Places and pictures.
@@ -50,6 +48,8 @@ page_functions! {
     "reveal" => pub Reveal { id: NodeId } -> Option<Rect>;
     /// Carries two points of an inner frame, as fractions of its viewport, into this one.
     "placeInFrame" => pub PlaceInFrame { id: NodeId, fractions: [[f64; 2]; 2] } -> [[f64; 2]; 2] as "[number, number][]";
+    /// Until a scroll that the wheel began has ended.
+    "awaitScroll" => pub AwaitScroll {} -> ();
     "scrollBy" => pub ScrollBy { id: Option<NodeId>, dx: f64, dy: f64 } -> Option<Scrolled>;
     /// Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides.
     "stretchPane" => pub StretchPane { most: f64 } -> f64;
@@ -131,14 +131,6 @@ pub struct Landing {
     #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub is_held: bool,
 }
-
-#[derive(Serialize)]
-#[cfg_attr(
-    feature = "typescript",
-    derive(ts_rs::TS),
-    ts(type = "{ name: string, mimeType: string, base64: string }[]")
-)]
-pub struct Uploads(pub Vec<LocalFile>);
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

@@ -56,4 +56,25 @@ pub struct Report {
     pub active_at: f64,
     /// How long until the last of the unfollowed timers that are due within a few seconds.
     pub last_timer_in: Option<f64>,
+    /// The prompts of Chrome's that the page asked for, and was refused.
+    pub dismissed: Vec<Prompt>,
+    pub copied: Option<Copied>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Prompt {
+    Print,
+    Permission { name: String },
+    App { url: String },
+}
+
+/// What the page put on the clipboard.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Copied {
+    pub text: String,
+    /// The words around the control that was used, which may say that it is a secret.
+    pub around: String,
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tabroost_base::text::shorten;
-use tabroost_cdp::{Event, fetch, page, runtime, target};
+use tabroost_cdp::{Event, fetch, input, page, runtime, target};
 use tabroost_chrome::debugger::Session;
 
 use super::document::WORLD_NAME;
@@ -68,6 +68,17 @@ impl Tab {
             }
             Event::CssStyleSheetRemoved(removed) => drop(state.sheets.remove(&removed.style_sheet_id)),
             Event::PageFileChooserOpened(chooser) => state.file_chooser = Some((now, (**chooser).clone())),
+            Event::PageFrameStartedNavigating(started) if is_for_app(&started.url) => {
+                state.app_link = Some((now, started.url.clone()))
+            }
+            Event::NetworkRequestWillBeSent(sent)
+                if sent.r#type.as_deref() == Some("Document") && is_for_app(&sent.request.url) =>
+            {
+                state.app_link = Some((now, sent.request.url.clone()))
+            }
+            Event::InputDragIntercepted(drag) => {
+                self.pointer.borrow_mut().held.iter_mut().for_each(|held| held.cargo = Some(drag.data.clone()))
+            }
             Event::InspectorTargetCrashed(_) if session.id.is_none() => state.crashed = true,
             _ => {}
         }
@@ -75,9 +86,13 @@ impl Tab {
         match event {
             Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
                 self.refuse_own_page();
+                if self.pointer.borrow_mut().held.take().is_some() {
+                    session.post(input::SetInterceptDrags { enabled: false });
+                }
                 self.follow_with_side_routes(&navigated.frame.url);
             }
             Event::FetchRequestPaused(paused) => self.on_request_paused(session, paused),
+            Event::FetchAuthRequired(asked) => self.on_challenge(session, asked),
             _ => {}
         }
         self.learn_secrets(event);
@@ -155,6 +170,12 @@ impl State {
             ),
         }
     }
+}
+
+/// Whether Chrome would hand the address to another program.
+fn is_for_app(url: &str) -> bool {
+    let own = ["http", "https", "about", "blob", "data", "file", "filesystem", "javascript", "view-source"];
+    url.split_once(':').is_some_and(|(scheme, _)| !own.contains(&scheme) && !scheme.starts_with("chrome"))
 }
 
 pub(super) fn keep_latest<T>(list: &mut Vec<T>, item: T) {

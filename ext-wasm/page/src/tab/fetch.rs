@@ -50,7 +50,9 @@ impl Tab {
             patterns.extend([document_at("Request"), document_at("Response"), by_kind("XHR")]);
         }
         patterns.extend(self.guards_against_resending().then(|| by_kind("Document")));
-        (!patterns.is_empty()).then_some(fetch::Enable { patterns: Some(patterns) })
+        let handle_auth_requests = self.login.borrow().is_some().then_some(true);
+        patterns.extend(handle_auth_requests.map(|_| by_kind("Document")));
+        (!patterns.is_empty()).then_some(fetch::Enable { patterns: Some(patterns), handle_auth_requests })
     }
 
     pub async fn set_rules(&self, rules: Rules) -> Result<()> {

@@ -8,10 +8,12 @@ mod events;
 mod fetch;
 mod frames;
 mod hooks;
+mod http_login;
 pub mod intercept;
 mod limits;
 mod loading;
 mod overrides;
+mod pointer;
 mod probe;
 mod read;
 mod refs;
@@ -32,8 +34,10 @@ pub use document::{Context, Document, WORLD_NAME, World};
 pub use downloads::Download;
 pub use frames::{Frame, Frames};
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+pub use http_login::Credentials;
 pub use limits::Limits;
 pub use overrides::{Overrides, Running};
+pub use pointer::{HeldButton, Pointer};
 pub use read::{Page, ReadOptions, opted_out};
 use refs::RefTable;
 pub use refs::parse_ref;
@@ -80,6 +84,8 @@ pub struct Tab {
     pub gate: RefCell<Option<fetch::Gate>>,
     /// Those under way: the address, and Chrome's id once it is known, which stays the same through redirects.
     own_requests: RefCell<Vec<(String, Option<String>)>>,
+    pub pointer: RefCell<Pointer>,
+    login: RefCell<Option<Credentials>>,
     overrides: RefCell<Overrides>,
     shared: Rc<Shared>,
     state: RefCell<State>,
@@ -99,6 +105,8 @@ pub struct State {
     pub downloads: Vec<Download>,
     /// The latest, while choosers are intercepted.
     pub file_chooser: Option<(f64, page::FileChooserOpened)>,
+    /// When a frame last went to another program's address, and that address.
+    pub app_link: Option<(f64, String)>,
     /// The session and the description of each worker, and of each frame in another process.
     pub targets: Vec<(String, target::TargetInfo)>,
     /// The address of each stylesheet by its id, while the `CSS` domain is on.

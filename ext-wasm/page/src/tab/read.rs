@@ -47,6 +47,9 @@ pub struct Facts {
     /// The page asks agents to stay out.
     pub opt_out: bool,
     pub takes_input: bool,
+    /// Chrome's viewer shows a PDF here.
+    #[serde(default)]
+    pub is_pdf: bool,
     probe: Wants,
     /// While an action is being followed.
     pub unlisted: Option<Unlisted>,

@@ -104,6 +104,8 @@ impl Tabs {
             overrides: RefCell::new(overrides_in(memory.as_ref())),
             overriding: Default::default(),
             gate: Default::default(),
+            pointer: Default::default(),
+            login: Default::default(),
             own_requests: RefCell::default(),
             input: Default::default(),
             changed: Default::default(),

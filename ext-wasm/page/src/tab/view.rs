@@ -17,6 +17,8 @@ pub struct View {
     pub observed: RefCell<Option<(Rc<Item>, f64)>>,
     /// How many console messages it has been given.
     pub logs_read: Cell<usize>,
+    /// What its last action to copy something copied, as it may be shown.
+    pub copied: RefCell<Option<String>>,
     /// Its holder is recording.
     pub needs_every_event: Cell<bool>,
     /// The frame that it switched to.

@@ -65,6 +65,19 @@ pub fn field_holds_secret(name: &str, value: &str) -> bool {
     }
 }
 
+/// Whether a value that comes alone, as from a Copy button, is a secret by the words beside it. An address and a block
+/// of text say for themselves what in them is one.
+pub fn is_secret_by_caption(caption: &str, value: &str) -> bool {
+    let is_address = value.starts_with("http://") || value.starts_with("https://");
+    let names_one = |word: &str| matches!(Secrecy::of(word), Secrecy::Password | Secrecy::Token | Secrecy::Card);
+    let is_named = speaks_of_secrets(caption)
+        || names_a_secret(&caption.to_lowercase())
+        || caption.split(|letter: char| !letter.is_alphabetic()).any(names_one);
+    let is_hidden = ["•••", "***", "●●●"].iter().any(|dots| caption.contains(dots));
+    let is_block = value.contains(' ') && (value.len() > 200 || caption.contains(value));
+    !is_address && !is_block && (is_hidden || is_named)
+}
+
 /// A snapshot's notes on what a hover or a scroll shows may stand between a label and its value.
 fn without_notes(text: &str) -> String {
     let mut parts = text.split(" [on ");

@@ -11,7 +11,7 @@ mod shapes;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use cues::field_holds_secret;
+pub use cues::{field_holds_secret, is_secret_by_caption};
 use scan::Guess;
 use serde_json::{Map, Value};
 pub use shapes::is_token;

@@ -218,6 +218,7 @@ impl Vault {
             | HostRequest::Crux { query: body, .. } => self.mask_json(body),
             HostRequest::Crawlio(request) => request.body.iter_mut().for_each(|body| self.mask_json(body)),
             HostRequest::ReadFile { .. }
+            | HostRequest::ReadUpload { .. }
             | HostRequest::ListProfiles
             | HostRequest::SwitchProfile { .. }
             | HostRequest::ChooseModel { .. }

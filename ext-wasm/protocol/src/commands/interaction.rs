@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::shared::{Acting, Budget, Labelled, Modifiers};
+use super::shared::{Acting, At, Budget, Labelled, Modifiers};
 use crate::args::Scalar;
 use crate::locator::Target;
 
@@ -50,23 +50,22 @@ family! {
 
     /// Click an element once it is visible, still, enabled and uncovered, or click a point. Returns what the click
     /// caused and what changed.
-    "browser_click" => Click with target: Target, acting: Acting {
-        /// CSS pixels from the viewport's left edge, instead of an element.
-        x: Option<f64> [0..=100_000],
-        /// CSS pixels from the viewport's top edge.
-        y: Option<f64> [0..=100_000],
+    "browser_click" => Click with target: Target, at: At, acting: Acting {
         /// The mouse button.
         button: Button = "left",
         /// Keys to hold.
         modifiers: Modifiers = {},
+        /// Keep the button down for this long.
+        hold_ms: u32 [0..=20_000] = 0,
     }
     scope: Tab, effect: Input, example: {"ref": "e3"};
 
-    /// Double-click an element.
-    "browser_double_click" => DoubleClick with target: Target, acting: Acting {}
+    /// Double-click an element or a point.
+    "browser_double_click" => DoubleClick with target: Target, at: At, acting: Acting {}
     scope: Tab, effect: Input, example: {"ref": "e3"};
 
-    /// Type text into a field or an editor, and read it back. Fails if the page holds another value.
+    /// Type text into a field, an editor or a terminal, or else into what has the focus, and read it back. Fails if the
+    /// page holds another value.
     "browser_type" => Type with field: Labelled, acting: Acting {
         /// The text to type. {{secret:NAME}} types a secret that the person has stored: see get_capabilities.
         text: String,
@@ -87,15 +86,13 @@ family! {
         key: String [1..=50],
         /// Keys to hold.
         modifiers: Modifiers = {},
+        /// Keep the key down for this long.
+        hold_ms: u32 [0..=20_000] = 0,
     }
     scope: Tab, effect: Input, example: {"key": "Escape"};
 
     /// Move the mouse pointer onto an element, as for a menu or a tooltip.
-    "browser_hover" => Hover with target: Target, acting: Acting {
-        /// CSS pixels from the viewport's left edge, instead of an element.
-        x: Option<f64> [0..=100_000],
-        /// CSS pixels from the viewport's top edge.
-        y: Option<f64> [0..=100_000],
+    "browser_hover" => Hover with target: Target, at: At, acting: Acting {
         /// Keys to hold.
         modifiers: Modifiers = {},
     }
@@ -142,7 +139,7 @@ family! {
     }
     scope: Tab, effect: Input, example: {"deltaY": 600};
 
-    /// Drag one element and drop it on another, by mouse or by HTML drag and drop.
+    /// Drag from an element or a point, to another or by an offset, by mouse or by HTML drag and drop.
     "browser_drag" => Drag with acting: Acting {
         /// The ref of the element to drag.
         ref_from: Option<String> [1..=40],
@@ -156,17 +153,40 @@ family! {
         text_from: Option<String> [1..=1000],
         /// The text of the element to drop on.
         text_to: Option<String> [1..=1000],
+        /// CSS pixels from the viewport's left edge, instead of an element to drag.
+        from_x: Option<f64> [0..=100_000],
+        /// CSS pixels from the viewport's top edge.
+        from_y: Option<f64> [0..=100_000],
+        /// CSS pixels from the viewport's left edge, instead of an element to drop on.
+        to_x: Option<f64> [0..=100_000],
+        /// CSS pixels from the viewport's top edge.
+        to_y: Option<f64> [0..=100_000],
+        /// Pixels to the right of the start, instead of a destination.
+        delta_x: Option<f64> [-100_000..=100_000],
+        /// Pixels below the start.
+        delta_y: Option<f64> [-100_000..=100_000],
         /// How many pointer moves to make on the way.
         steps: u32 [1..=100] = 10,
+        /// Keys to hold.
+        modifiers: Modifiers = {},
     }
     scope: Tab, effect: Input, example: {"refFrom": "e3", "refTo": "e8"};
 
-    /// Upload local files through a file input, or through a button that opens the file chooser.
+    /// Upload local files or a folder through a file input, a button that opens the file chooser, or a drop zone.
     "browser_file_upload" => FileUpload with target: Target, acting: Acting {
-        /// Paths of the files.
+        /// Paths of the files, or of a folder.
         files: Vec<String> [1..=100],
     }
     scope: Tab, effect: Input, example: {"ref": "e3", "files": ["/tmp/receipt.pdf"]};
+
+    /// Answer a page's request for a user name and password by HTTP authentication, and load it again.
+    "browser_http_login" => HttpLogin with acting: Acting {
+        /// The user name.
+        username: String [0..=1000],
+        /// The password, or {{secret:NAME}} for one that the person has stored.
+        password: String [0..=1000],
+    }
+    scope: Tab, effect: Input, timeout_ms: 40_000, example: {"username": "ada", "password": "{{secret:staff}}"};
 
     /// Run JavaScript in the page and return its value. Promises are awaited, and a top-level return is allowed.
     "browser_evaluate" => Evaluate {

@@ -15,6 +15,7 @@ pub mod evidence;
 pub mod exports;
 pub mod extraction;
 pub mod framework;
+pub mod gestures;
 pub mod interaction;
 pub mod monitors;
 pub mod network;
@@ -49,6 +50,7 @@ families! {
     snapshot,
     observation,
     interaction,
+    gestures,
     outcomes,
     wait,
     tabs_frames,

@@ -40,6 +40,15 @@ family! {
     }
     scope: Tab, effect: Read, example: {"heading": "Installation"};
 
+    /// Read a PDF as text, 40,000 characters at a time: the one that the tab shows or embeds, an address, or a file.
+    "read_pdf" => ReadPdf with paging: Paging {
+        /// Its address, which is loaded with the site's cookies.
+        url: Option<String> [1..=100_000],
+        /// The path of a download, or of another local file.
+        path: Option<String> [1..=4096],
+    }
+    scope: Tab, effect: Read, timeout_ms: 55_000, example: {"url": "https://example.com/invoice.pdf"};
+
     /// List all links, images and forms that the page shows.
     "list_resources" => ListResources {}
     scope: Tab, effect: Read, example: {};

@@ -44,7 +44,14 @@ fields! {
         idempotency_key: Option<String> [1..=200],
     }
 
-
+    /// A point that stands in for an element.
+    #[derive(Copy, Default)]
+    At {
+        /// CSS pixels from the viewport's left edge, instead of an element.
+        x: Option<f64> [0..=100_000],
+        /// CSS pixels from the viewport's top edge.
+        y: Option<f64> [0..=100_000],
+    }
 
     /// A form field, for commands in which `text` is the thing typed.
     Labelled with locator: Locator {

@@ -24,8 +24,7 @@ const WRAPPER_WEIGHT: f64 = 0.6;
 /// Few people have the Crawlio app.
 const APP_WEIGHT: f64 = 0.3;
 
-/// The first two hits always have their schemas. Later ones do while all fit in this many characters.
-const WHOLE_HITS: usize = 2;
+/// The first hit always has its schema. Later ones do while all fit in this many characters.
 const WHOLE_CHARS: usize = 3000;
 
 /// The best hits first, with their schemas and examples. The others have only a name and a sentence.
@@ -58,7 +57,7 @@ pub fn search(query: &str, limit: usize) -> Value {
     let shown = |(at, (_, entry)): (usize, (f64, &Entry))| {
         let hit = entry.hit();
         chars += hit.to_string().len();
-        if at < WHOLE_HITS || chars <= WHOLE_CHARS {
+        if at == 0 || chars <= WHOLE_CHARS {
             return hit;
         }
         let sentence = entry.description.split_inclusive(". ").next().unwrap_or_default().trim_end();

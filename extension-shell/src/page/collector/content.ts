@@ -14,10 +14,9 @@ import {
   isStruck,
 } from './appearance';
 import { isMonospace, isSpacedCode, linesInOrder, signOf } from './code';
-import { frameIds } from './describe';
 import { closest, flatChildren, isElement, lineage, matches } from './dom';
 import { hasFadedIn } from './fading';
-import { elementOf, entryOf } from './registry';
+import { elementOf, entryOf, frameIds } from './registry';
 import { matchesOf } from './search';
 import { isSecret } from './secrets';
 

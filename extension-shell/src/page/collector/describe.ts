@@ -16,7 +16,9 @@ import {
 } from './appearance';
 import { isSpacedCode } from './code';
 import { iconHint, mayBeIcon } from './icons';
+import { declaredBy } from './internals';
 import { authoredName, briefName, hintName, labelsOf } from './names';
+import { frameIds } from './registry';
 import { hasLabel, isAddressable, isControl, isEditingHost, roleOf } from './roles';
 import { shownValue, statesOf } from './states';
 import { validationOf } from './unlisted';
@@ -36,9 +38,8 @@ export interface Facts {
   visible: boolean;
 }
 
-/** Elements with a mouse listener and the frames of frame elements, both of which the core finds by the debugger. */
+/** Elements with a mouse listener, which the core finds by the debugger. */
 export const listeners = new WeakSet<Element>();
-export const frameIds = new WeakMap<Element, string>();
 
 const LEAVES = new Set('input textarea img iframe frame video audio progress meter br hr'.split(' '));
 const TELLING_TYPES = /^(password|file|color|date|time|datetime-local|month|week)$/;
@@ -187,7 +188,8 @@ function addMeaning(facts: Facts, element: Element): void {
   if (element instanceof HTMLTableElement && element.caption) facts.volatile = true;
   // A field has its value, and like a labelled button it has its name from elsewhere.
   const isField = 'form' in element && (tag !== 'button' || labelsOf(element).length > 0);
-  if (extras.value !== undefined || isField || element.hasAttribute('aria-labelledby')) facts.volatile = true;
+  if (extras.value !== undefined || isField || element.hasAttribute('aria-labelledby') || declaredBy(element))
+    facts.volatile = true;
   if (Object.values(extras).some((value) => value !== undefined)) facts.extras = extras;
 }
 

@@ -10,9 +10,7 @@ const LINE_PX = 30;
 /** A hidden element that takes the keys for an editor that draws its own text. */
 export function isProxy(element: Element): boolean {
   if ((element as { editContext?: object | null }).editContext) return !(element as HTMLElement).isContentEditable;
-  // A terminal has one too, but says that it takes single lines.
-  if (!(element instanceof HTMLTextAreaElement) || element.spellcheck || element.ariaMultiLine === 'false')
-    return false;
+  if (!(element instanceof HTMLTextAreaElement) || element.spellcheck) return false;
   const { width, height } = element.getBoundingClientRect();
   if (height > LINE_PX || !element.checkVisibility({ visibilityProperty: true })) return false;
   if (/searchbox|combobox/.test(roleOf(element))) return false;
@@ -69,7 +67,11 @@ function linesOf(editor: Element): string {
 /** Null for a text area, and for an editable element that is a part of a text or takes one line. */
 export function editorOf(field: Element): Editor | null {
   const state = { hasFocus: contains(field, focusedElement()), isApple: /^(Mac|iP)/.test(navigator.platform) };
-  if (isProxy(field)) return { ...state, kind: 'drawn', text: surfaceOf(field)?.textContent ?? '' };
+  if (isProxy(field)) {
+    const isTerminal =
+      field.ariaMultiLine === 'false' || /terminal|xterm/i.test(`${field.ariaLabel} ${field.className}`);
+    return { ...state, kind: isTerminal ? 'terminal' : 'drawn', text: surfaceOf(field)?.textContent ?? '' };
+  }
   if (!isEditingHost(field) || field.ariaMultiLine === 'false' || roleOf(field) === 'spinbutton') return null;
   const { fontFamily, whiteSpaceCollapse } = getComputedStyle(field);
   const isCode = /mono|courier|consolas|menlo/i.test(fontFamily) && whiteSpaceCollapse !== 'collapse';

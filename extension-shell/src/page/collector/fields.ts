@@ -1,10 +1,11 @@
 // Reading and preparing form fields.
 
 import { Flag } from '../../generated/page-flags';
-import type { Around, Field, FieldKind, Uploads } from '../../generated/page-types';
+import type { Around, Field, FieldKind } from '../../generated/page-types';
 import { closest, contains, descendants, focusedElement, isRendered } from './dom';
 import { editorOf, isProxy } from './editors';
 import { isEditOpen } from './focus';
+import { ariaOf } from './internals';
 import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
@@ -63,7 +64,7 @@ function rangeOf(field: Element): Field['range'] {
   if (field instanceof HTMLInputElement && !field.hasAttribute('aria-valuemax')) return null;
   if (!/^(slider|spinbutton)$/.test(roleOf(field))) return null;
   const [now = null, min = null, max = null] = ['now', 'min', 'max']
-    .map((name) => Number.parseFloat(field.getAttribute(`aria-value${name}`) ?? ''))
+    .map((name) => Number.parseFloat(ariaOf(field, `aria-value${name}`) ?? ''))
     .map((number) => (Number.isFinite(number) ? number : null));
   return { now, min, max };
 }
@@ -168,7 +169,7 @@ export function commit(id: number): boolean {
   return needsTime;
 }
 
-function announce(field: Element): void {
+export function announce(field: Element): void {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
@@ -198,17 +199,6 @@ export function chooseOptions(id: number, optionIds: number[]): void {
   select.selectedIndex = -1;
   for (const option of select.options) if (chosen.includes(option)) option.selected = true;
   announce(select);
-}
-
-/** For when the debugger may not name local files. */
-export function attachFiles(input: Element, uploads: Uploads): void {
-  const transfer = new DataTransfer();
-  for (const { name, mimeType, base64 } of uploads) {
-    const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
-    transfer.items.add(new File([bytes], name, { type: mimeType }));
-  }
-  (input as HTMLInputElement).files = transfer.files;
-  announce(input);
 }
 
 /**

@@ -1,7 +1,7 @@
 // Runs in an isolated world of every frame. It collects facts for the core and acts on its orders.
 // It decides only what cannot wait for the core, or must not leave the page: see `focusIfPlain`, the guard and secrets.
 
-import type { CollectorFunctions, Limits, ReadOptions } from '../../generated/page-types';
+import type { CollectorFunctions, Limits, ReadOptions, WaitOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
 import { eventNames } from '../common/work';
 import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
@@ -20,10 +20,10 @@ import {
   selectorsOf,
 } from './content';
 import { isElement, shadowOf } from './dom';
+import { gripOf, tookDrop } from './dragging';
 import { copy, paste } from './editors';
 import { scrollToFading, visitFading } from './fading';
 import {
-  attachFiles,
   chooseOptions,
   commit,
   controlOf,
@@ -38,7 +38,9 @@ import {
 } from './fields';
 import { keepFocus, listenForFocus } from './focus';
 import { type Point, pointInFrame, viewport } from './geometry';
+import { attachFiles, fireDrag, gotFiles, pasteOffer, watchInput } from './giving';
 import { drift, guardKeys, landing, listenForInput, takesInput } from './guard';
+import { listenForInternals } from './internals';
 import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
 import { editorOver, filterOf, optionsOf, scrollOptions } from './options';
@@ -48,15 +50,16 @@ import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
 import { optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
-import { scrollBy } from './scroll';
+import { awaitScroll, scrollBy } from './scroll';
 import { atOrdinal, atPoint, controlNamedBy, describeElement, focused, inView, narrowTo, query } from './search';
 import { isSecret, listenForSecrets, passwords, retellSecrets, tellSecrets } from './secrets';
+import { selectText } from './selection';
 import { listenForInvalid } from './unlisted';
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
 import { hasUnsent } from './walk';
-import { ask, connect, end, oweFrame, touch, waitForWork } from './work';
+import { ask, claim, connect, end, oweFrame, touch, waitForWork } from './work';
 
 /** For what changes the page without an input event. */
 const asAction =
@@ -80,6 +83,7 @@ const methods = {
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
+  ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
   aim,
   aimThrough,
   atOrdinal,
@@ -105,7 +109,10 @@ const methods = {
   touch,
   viewport,
   visitFading,
-  waitForWork,
+  waitForWork(options: WaitOptions) {
+    claim();
+    return waitForWork(options);
+  },
   readyState: () => document.readyState,
   render: () => void document.documentElement?.getBoundingClientRect(),
   signal: (name: string) => void dispatchEvent(new Event(name)),
@@ -125,7 +132,10 @@ const methods = {
   chooseOptions: asAction(chooseOptions),
   commit: asAction(commit),
   copy: (id: number) => copy(fieldOf(id)),
+  fireDrag: asAction(fireDrag),
   leave: asAction(leave),
+  pasteOffer: asAction(pasteOffer),
+  selectText: scrolling(selectText),
   paste: asAction((id: number, text: string, asMarkup: boolean) => paste(fieldOf(id), text, asMarkup)),
   refocus: asAction(refocus),
   scrollOptions: scrolling(scrollOptions),
@@ -205,6 +215,7 @@ export function install(channel: string, limits: Limits): void {
     listenForInput();
     listenForFocus();
     listenForInvalid();
+    listenForInternals(eventNames(channel));
     listenForSecrets();
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);

@@ -1,6 +1,7 @@
 // The name that an author gave an element. The core composes names from content itself.
 
 import { byIds, flatChildren, isElement } from './dom';
+import { ariaOf, declaredBy } from './internals';
 import { isSecret } from './secrets';
 
 const MAX_NAME = 500;
@@ -87,7 +88,7 @@ const joined = (sources: Element[], named: Element) =>
     .trim();
 
 function nativeName(element: Element, tag: string): string {
-  if ('labels' in element && tag !== 'form') {
+  if (('labels' in element && tag !== 'form') || declaredBy(element)) {
     readsWordless = true;
     const labelled = joined(labelsOf(element), element);
     readsWordless = false;
@@ -115,7 +116,7 @@ export function authoredName(element: Element, tag: string): string {
   hasReadWordless = false;
   const name =
     (element.hasAttribute('aria-labelledby') && joined(byIds(element, 'aria-labelledby'), element)) ||
-    element.getAttribute('aria-label')?.trim() ||
+    ariaOf(element, 'aria-label')?.trim() ||
     nativeName(element, tag);
   return name.trim().slice(0, MAX_NAME);
 }

@@ -1,9 +1,9 @@
 // What only the debugger can see: closed shadow roots and event listeners. The core looks, and tells us here.
 
 import { markDirty } from './changes';
-import { frameIds, listeners } from './describe';
+import { listeners } from './describe';
 import { closedRoots, isElement, shadowOf } from './dom';
-import { type Entry, knownEntry } from './registry';
+import { type Entry, frameIds, knownEntry } from './registry';
 
 const BUILT_IN_HOSTS = /^(div|span|p|section|article|aside|main|nav|header|footer|blockquote|body|h[1-6])$/;
 /** Up to this many possible hosts are all looked at. Of more, only the likely ones. */

@@ -11,7 +11,7 @@ import { retellSecrets } from './secrets';
 import { takeSupplements } from './supplements';
 import { unlisted } from './unlisted';
 import { encode, recall, takePatch, walk } from './walk';
-import { begin, waitForWork } from './work';
+import { begin, claim, waitForWork } from './work';
 
 const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
 let version = 0;
@@ -32,6 +32,7 @@ export function read(options: ReadOptions): string {
   if (options.begin) {
     setAgentActs(true);
     begin(options.begin);
+    claim();
   }
   const facts = toJson({
     token,
@@ -42,6 +43,7 @@ export function read(options: ReadOptions): string {
     readyState: document.readyState,
     optOut: optsOut(),
     takesInput: takesInput(),
+    isPdf: document.contentType === 'application/pdf',
     probe: wantsProbe(),
     unlisted: changes.isActing ? unlisted() : null,
   } satisfies DocumentFacts);
@@ -53,6 +55,7 @@ export function read(options: ReadOptions): string {
  * document with more than `mostElements`.
  */
 export async function waitAndRead(options: WaitOptions, have: number, mostElements: number): Promise<string> {
+  claim();
   const report = toJson(await waitForWork(options));
   const reads = have === version && (have > 0 || document.getElementsByTagName('*').length <= mostElements);
   return `[${report},${reads ? read({ have, whole: false, rendering: null, retire: [], begin: null }) : null}]`;

@@ -88,3 +88,6 @@ export function retire(ordinal: number): Element | undefined {
   if (element) entryOf(element).ordinal = 0;
   return element;
 }
+
+/** The frames that elements hold, which the core finds by the debugger. */
+export const frameIds = new WeakMap<Element, string>();

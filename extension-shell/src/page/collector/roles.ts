@@ -1,6 +1,8 @@
 // An element's ARIA role. The empty string stands for one that has no meaning of its own.
 
 import { closest } from './dom';
+import { ariaOf } from './internals';
+import { frameIds } from './registry';
 
 const words = (text: string) => new Set(text.split(' '));
 
@@ -90,8 +92,8 @@ export const isEditingHost = (element: Element) =>
   element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 
 export function roleOf(element: Element, tag = element.localName): string {
-  if (tag === 'iframe') return tag;
-  for (const token of element.getAttribute('role')?.toLowerCase().split(/\s+/) ?? []) {
+  if (tag === 'iframe' || ((tag === 'embed' || tag === 'object') && frameIds.has(element))) return 'iframe';
+  for (const token of ariaOf(element, 'role')?.toLowerCase().split(/\s+/) ?? []) {
     if (token === 'image') return 'img';
     if (token === 'region' && !hasLabel(element)) continue;
     if (isAddressable(token) || OTHERS.has(token)) return token;

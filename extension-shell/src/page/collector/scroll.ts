@@ -1,7 +1,9 @@
 // Scrolling by an offset.
 
+import { changes } from './changes';
 import { elementAt, lineage } from './dom';
 import { elementOf } from './registry';
+import { firstOf, nextFrame, onEvent } from './waiting';
 
 function canScroll(element: Element, dx: number, dy: number): boolean {
   const overflows = dy ? element.scrollHeight > element.clientHeight : dx && element.scrollWidth > element.clientWidth;
@@ -24,4 +26,16 @@ export function scrollBy(id: number | null, dx: number, dy: number) {
     position: Math.round(dy ? box.scrollTop : box.scrollLeft),
     extent: dy ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth,
   };
+}
+
+/** Longer than Chrome takes to ease the scroll of one turn of the wheel. */
+const EASING_MS = 400;
+
+export async function awaitScroll(): Promise<void> {
+  const since = performance.now();
+  for (let frames = 0; frames < 3; frames++) await nextFrame();
+  const last = changes.scrolledAt;
+  if (last < since) return;
+  await nextFrame();
+  if (changes.scrolledAt > last) await firstOf(EASING_MS, onEvent('scrollend'));
 }

@@ -2,6 +2,7 @@
 
 import { Flag } from '../../generated/page-flags';
 import { closest, matches } from './dom';
+import { ariaOf, declaredBy } from './internals';
 import { isEditingHost } from './roles';
 import { isSecret, noteField } from './secrets';
 
@@ -22,8 +23,9 @@ export const isDisabled = (element: Element) =>
 
 export function statesOf(element: Element): number {
   let flags = isDisabled(element) ? Flag.disabled : 0;
+  const declared = declaredBy(element);
   for (const [attribute, flag] of ARIA_FLAGS) {
-    const value = element.getAttribute(attribute);
+    const value = element.getAttribute(attribute) ?? declared?.[attribute];
     if (value === 'mixed') flags |= Flag.mixed;
     else if (value === 'false' && flag === Flag.expanded) flags |= Flag.collapsed;
     else if (value && value !== 'false' && value !== 'undefined') flags |= flag;
@@ -65,5 +67,5 @@ export function shownValue(element: Element): string | undefined {
   if (element instanceof HTMLProgressElement) return element.position < 0 ? undefined : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element)) return isSecret(element) ? '' : editorText(element as HTMLElement);
-  return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? undefined;
+  return ariaOf(element, 'aria-valuetext') ?? ariaOf(element, 'aria-valuenow') ?? undefined;
 }

@@ -33,7 +33,12 @@ function unseenField(entry: Entry, tag: string): Supplement | undefined {
   const around = [...lineage(element)].slice(1, 5).filter((at) => at !== document.body);
   const takesKeys = tag !== 'input' && !!element.ariaLabel && !element.hasAttribute('name');
   const liesOver = () => getComputedStyle(element).position === 'absolute' && hasRoom(element, 10, 10) && !entry.seen;
-  if (!(role === 'slider' || takesKeys || liesOver()) || !around.some((at) => hasRoom(at, 10, 10))) return undefined;
+  // A combobox's field is often transparent while it shows a choice.
+  if (
+    !(role === 'slider' || role === 'combobox' || takesKeys || liesOver()) ||
+    !around.some((at) => hasRoom(at, 10, 10))
+  )
+    return undefined;
   const words = [authoredName(element, tag) || hintName(element)];
   // The text in such a field is not what a person sees, and in a terminal may be a password.
   const value = role === 'slider' ? shownValue(element) : undefined;

@@ -56,6 +56,9 @@ export function end(): void {
 /** Marks what the page does next as the action's, where no input event will. */
 export const touch = () => tell({ do: 'touch' });
 
+/** Marks the work that is being followed as the core's, and not the person's. */
+export const claim = () => tell({ do: 'claim' });
+
 /** What a frame sets off, such as `transitionend` or an intersection, counts as the action's. */
 function actionsFrame(): Promise<void> {
   touch();

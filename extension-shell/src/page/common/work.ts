@@ -3,7 +3,11 @@
 import type { Adoption, Limits, WorkReport } from '../../generated/page-types';
 
 export type Order =
-  { do: 'begin'; limits: Limits } | { do: 'touch' } | { do: 'report'; adopt: Adoption } | { do: 'end' };
+  | { do: 'begin'; limits: Limits }
+  | { do: 'touch' }
+  | { do: 'claim' }
+  | { do: 'report'; adopt: Adoption }
+  | { do: 'end' };
 
 /** From and to, in epoch milliseconds. */
 export type Span = [number, number];
@@ -13,9 +17,16 @@ export interface Report extends WorkReport {
   reactsInFrames: boolean;
 }
 
+/** What a custom element declares of itself, by the names of the ARIA attributes. */
+export type Declared = Record<string, string | null>;
+
 export const eventNames = (channel: string) => ({
   order: `${channel}o`,
   report: `${channel}r`,
   progress: `${channel}p`,
   shadow: `${channel}s`,
+  prompt: `${channel}q`,
+  attached: `${channel}a`,
+  internals: `${channel}i`,
+  declared: `${channel}d`,
 });

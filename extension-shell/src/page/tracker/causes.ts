@@ -1,6 +1,6 @@
 // Says whether the code that is running now descends from the current action.
 
-import type { Adoption, Limits } from '../../generated/page-types';
+import type { Adoption, Copied, Limits, Prompt } from '../../generated/page-types';
 import type { Span } from '../common/work';
 import { attempt, currentEvent, epochNow, epochOffset, now } from './natives';
 
@@ -34,6 +34,13 @@ export interface Task {
   matters?: () => boolean;
 }
 
+/** A prompt of Chrome's that the page has asked for. */
+export interface Asked {
+  prompt: Prompt;
+  proceed(): void;
+  dismiss(): void;
+}
+
 export class Action {
   readonly tasks = new Set<Task>();
   readonly requests: [Origin | null, string, number][] = [];
@@ -45,6 +52,11 @@ export class Action {
   /** A message that the action posted to a scheduler, until it has had time to arrive. */
   posted: Cause | undefined;
   adoptsAll = false;
+  /** It is the core's. A recorded step is the person's, and so may be the loading of a page. */
+  isClaimed = false;
+  readonly undecided: Asked[] = [];
+  readonly dismissed: Prompt[] = [];
+  copied: Copied | undefined;
 
   constructor(
     public limits: Limits,

@@ -13,8 +13,11 @@ import {
   type Task,
   whenWorkEnds,
 } from './causes';
+import { followCopies, listenForCopies, noteInput } from './copies';
+import { followInternals } from './internals';
 import { followMessages } from './messages';
 import { attempt, emit, epochOffset, listen, now, wrap } from './natives';
+import { claim, followPrompts, listenForPrompts } from './prompts';
 import { followRequests } from './requests';
 import { followTimers, hasFrameLoop } from './timers';
 
@@ -53,6 +56,8 @@ function report(action: Action): Report {
     caused: spansOf(action, true),
     background: spansOf(action, false),
     activeAt: Math.max(0, action.activeAt + epochOffset()),
+    dismissed: action.dismissed,
+    copied: action.copied,
     reactsInFrames: observesLayout || hasFrameLoop(),
   };
 }
@@ -74,21 +79,31 @@ export function install(channel: string, limits: Limits): void {
     if (order.do === 'begin') setAction(new Action(order.limits, now() + ACTION_MS));
     else if (order.do === 'end') setAction(undefined);
     else if (order.do === 'touch') touch();
+    else if (order.do === 'claim') claim(action);
     else {
       if (action) adopt(action, order.adopt);
       emit(window, names.report, action ? report(action) : null);
     }
   };
-  const onInput = (event: Event) => event.isTrusted && touch();
+  const onInput = (event: Event) => {
+    if (!event.isTrusted) return;
+    touch();
+    noteInput(event);
+  };
   const subscribe = () => {
     listen(window, names.order, obey);
     for (const type of INPUT_EVENTS) listen(window, type, onInput);
+    listenForCopies();
+    listenForPrompts();
   };
+  followPrompts(names.prompt);
   subscribe();
   // document.open() removes every listener.
   new MutationObserver(() => attempt(subscribe)).observe(document, { childList: true });
   whenWorkEnds(() => emit(window, names.progress));
 
+  followCopies();
+  followInternals(names);
   followTimers();
   followRequests();
   const isLate = !!document.documentElement && document.URL !== 'about:blank';

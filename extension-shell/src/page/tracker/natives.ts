@@ -40,8 +40,8 @@ export function attempt(work: () => void): void {
   } catch {}
 }
 
-export function listen(target: EventTarget, type: string, listener: (event: Event) => void): void {
-  apply(addEventListener, target, [type, quietly(listener), { capture: true, passive: true }]);
+export function listen(target: EventTarget, type: string, listener: (event: Event) => void, passive = true): void {
+  apply(addEventListener, target, [type, quietly(listener), { capture: true, passive }]);
 }
 
 export function emit(target: EventTarget, type: string, detail?: unknown): void {

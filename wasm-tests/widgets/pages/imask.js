@@ -1,0 +1,5 @@
+import IMask from 'imask';
+import { mount } from './host.js';
+
+const mask = IMask(mount('<label>Card <input id="it"></label>'), { mask: 'aa-000/000' });
+window.read = () => mask.value;
