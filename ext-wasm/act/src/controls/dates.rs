@@ -1,5 +1,7 @@
 //! Dates as pages write them.
 
+use tabroost_base::text::MONTHS;
+
 /// A line for each month, with its names in twenty languages.
 const MONTH_NAMES: &str = include_str!("months.txt");
 
@@ -26,6 +28,16 @@ impl Date {
         let (year, rest) = text.split_once('-').filter(|(year, _)| text.len() == 10 && year.len() == 4)?;
         let (month, day) = rest.split_once('-')?;
         Self::new(year, month.parse().ok()?, day)
+    }
+
+    pub fn iso(self) -> String {
+        format!("{:04}-{:02}-{:02}", self.year, self.month, self.day)
+    }
+
+    fn exists(self) -> bool {
+        let is_leap = self.year.is_multiple_of(4) && (!self.year.is_multiple_of(100) || self.year.is_multiple_of(400));
+        let february = 28 + u32::from(is_leap);
+        self.day <= [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][self.month as usize - 1]
     }
 }
 
@@ -78,6 +90,42 @@ pub fn only_reading(text: &str) -> Option<Date> {
         [date] if is_date => Some(*date),
         _ => None,
     }
+}
+
+/// As [`readings`], for a text that is to be written in another form: it has a whole year, names a day that exists, and
+/// says nothing that would be lost.
+pub fn sure_readings(text: &str) -> Vec<Date> {
+    let midnights = [" 12:00:00 AM", " 12:00 AM", "T00:00:00", " 00:00:00", " 0:00:00", " 00:00", " 0:00"];
+    let text = midnights.into_iter().find_map(|time| text.strip_suffix(time)).unwrap_or(text).to_lowercase();
+    let weekdays = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    let is_filler = |word: &str| {
+        ["", "st", "nd", "rd", "th", "of", "de", "年", "月", "日"].contains(&word)
+            || word.len() >= 3 && weekdays.iter().any(|name| name.starts_with(word))
+    };
+    let months_of = |word: &str| {
+        let count =
+            |fits: &dyn Fn(&str) -> bool| MONTH_NAMES.lines().filter(|names| names.split(' ').any(fits)).count();
+        Some(count(&|name| name == word))
+            .filter(|whole| *whole > 0)
+            .unwrap_or_else(|| count(&|name| name.starts_with(word)))
+    };
+    let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !is_filler(word)).collect();
+    let is_plain = match words[..] {
+        [] => true,
+        [month] if month.len() >= 3 && MONTHS.iter().any(|english| english.starts_with(month)) => true,
+        [month] => months_of(month) == 1 && named_month(month).is_some() && named_month(month) == named_month(&text),
+        _ => false,
+    };
+    let mut dates = match numbers(&text).as_slice() {
+        _ if !is_plain => Vec::new(),
+        [all] if all.len() == 8 && text.len() == 8 && (all.starts_with("19") || all.starts_with("20")) => {
+            readings(&[&all[..4], &all[4..6], &all[6..]].join("-"))
+        }
+        numbers if numbers.iter().any(|number| number.len() == 4) => readings(&text),
+        _ => Vec::new(),
+    };
+    dates.retain(|date| date.exists());
+    dates
 }
 
 /// The page may add a time of day.

@@ -3,6 +3,7 @@
 //! [`set`] finds out the control's kind, and the kind's module sends the input. The caller lets the page settle, and then
 //! asks the [`Written`] for its [`Reading`].
 
+pub mod amounts;
 mod calendar;
 mod cell;
 pub mod choice;
@@ -11,6 +12,7 @@ pub mod dates;
 mod document;
 mod dropdown;
 mod field;
+mod native;
 pub mod numbers;
 pub mod options;
 pub mod secrets;

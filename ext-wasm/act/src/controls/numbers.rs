@@ -15,17 +15,26 @@ fn bare(text: &str) -> Option<(bool, &str)> {
     has_units.then_some((is_negative, &text[first..=last]))
 }
 
-/// Its digits with a plain point, if `point` is its decimal mark.
-fn reading(number: &str, point: char) -> Option<String> {
+/// The digits before and after `point`, if that is its decimal mark.
+pub(super) fn digits(number: &str, point: char) -> Option<(String, &str)> {
     let (whole, fraction) = number.split_once(point).unwrap_or((number, ""));
-    let groups: Vec<_> = whole.split(['.', ',', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+    let groups: Vec<_> = whole.split(['.', ',', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
+    // In India, all groups but the last have two digits.
+    let are_of = |size: usize| groups[1..groups.len() - 1].iter().all(|group| group.len() == size);
     let is_grouped = groups.len() == 1
         || (1..=3).contains(&groups[0].len())
             && !groups[0].starts_with('0')
-            && groups[1..].iter().all(|group| group.len() == 3);
+            && groups[groups.len() - 1].len() == 3
+            && (are_of(3) || are_of(2) && !whole.contains(|c: char| c != ',' && !c.is_ascii_digit()));
     let digits = groups.concat();
     let is_number = is_grouped && digits.chars().chain(fraction.chars()).all(|c| c.is_ascii_digit());
-    is_number.then(|| format!("0{}.{}0", digits.trim_start_matches('0'), fraction.trim_end_matches('0')))
+    is_number.then_some((digits, fraction))
+}
+
+/// Its digits with a plain point, if `point` is its decimal mark.
+fn reading(number: &str, point: char) -> Option<String> {
+    let (whole, fraction) = digits(number, point)?;
+    Some(format!("0{}.{}0", whole.trim_start_matches('0'), fraction.trim_end_matches('0')))
 }
 
 /// What it may mean, first with a point as the decimal mark and then with a comma.

@@ -18,7 +18,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::compare::{self, Likeness};
 use super::field::{Around, Field, Kind, look_around};
 use super::written::{Reading, Wanted, Written, contrast, shown};
-use super::{Typing, dates, is_literal, numbers, secrets};
+use super::{Typing, dates, is_literal, native, numbers, secrets};
 use crate::input::{keyboard, pause};
 use crate::locate;
 use crate::locate::{Element, Purpose};
@@ -55,7 +55,10 @@ pub(super) async fn set(
     let text = write_back::into_field(action.cx.vault(), &given.replace("\r\n", "\n"), &before.value)?;
     let text = if before.kind == Kind::Lines { text } else { text.trim_end_matches('\n').replace('\n', " ") };
     let is_stored = first_placeholder(&text).is_some();
-    let converted = dates::in_form(&text, &before.placeholder).filter(|_| before.kind == Kind::Line);
+    let is_whole = !is_stored && !before.secret && (typing.replace || before.value.is_empty());
+    let converted = if is_whole { native::in_form(&text, &before.input_type)? } else { None };
+    let converted =
+        converted.or_else(|| dates::in_form(&text, &before.placeholder).filter(|_| before.kind == Kind::Line));
     let was_converted = converted.as_ref().is_some_and(|converted| *converted != text);
     let mut text = converted.unwrap_or(text);
     if is_stored {
