@@ -338,6 +338,32 @@ test('a Playwright script reads as its routine does, and checks what a step show
   );
 });
 
+test('a Playwright script loops, branches and uses what it read', async () => {
+  const page = `<table aria-label="Guests"><tr><th>Full name<th>Reply<tr><td>Ada & Co<td>Yes<tr><td>Bo<td>No</table>`;
+  const echo =
+    '<h1></h1><script>document.querySelector("h1").append(...new URLSearchParams(location.search).values())</script>';
+  const [site, client] = await Promise.all([rig.site({ '/': page, '/echo': echo }), rig.client()]);
+  const greet = [
+    { action: 'navigate', url: site.url('/echo?q={{item.full_name}}&on={{today}}') },
+    { action: 'read_text', target: { role: 'heading' }, output: 'title' },
+  ];
+  const note = [{ action: 'set', output: 'absent', value: 'Dear {{item.full_name}}', pattern: 'Dear (.*)' }];
+  const branch = { action: 'if', value: '{{item.reply}}', equals: 'Yes', steps: greet, else: note };
+  const steps = [
+    { action: 'navigate', url: site.url('/') },
+    { action: 'read_table', target: { role: 'table', name: 'Guests' }, output: 'guests' },
+    { action: 'for_each', list: 'guests', steps: [branch] },
+  ];
+  await client.call('save_routine', { name: 'guests', routine: { steps } });
+  const { content, warnings } = await client.json('export_routine', { name: 'guests', format: 'playwright' });
+  const outputs = JSON.parse((await (await playwright(content))()).stdout);
+  assert.deepEqual(
+    [warnings, outputs.title, outputs.absent],
+    [[], [`Ada & Co${new Date().toLocaleDateString('sv')}`], ['Bo']],
+  );
+  assert.deepEqual(outputs, (await client.json('run_routine', { name: 'guests' })).outputs);
+});
+
 test("a flow as DevTools' Recorder writes it becomes a routine with parameters and no password", async () => {
   const [site, client] = await Promise.all([ordersApp(rig), rig.client()]);
   const on = (name, id) => ({

@@ -82,6 +82,14 @@ test('a bundle and a routine of version 1 open', async () => {
   await client.call('delete_routine', { name: 'old' });
 });
 
+test('a routine of version 2 opens', async () => {
+  const client = await rig.client();
+  await client.call('import_routine', { name: 'orders', content: fixture('../v2/routine.json') });
+  assert.deepEqual((await client.json('run_routine', { name: 'orders' })).outputs, { due: '1 Jan 2032' });
+  assert.deepEqual(order.bodies.splice(0), [{ name: 'Ada' }, { name: 'Bo' }]);
+  await client.call('delete_routine', { name: 'orders' });
+});
+
 test('a backup moves what was set up to another profile, and replaces nothing unasked', async (t) => {
   const [file, all] = [
     join(rig.workspace.dir, 'my backup.json'),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { Rig, until } from './rig/index.mjs';
 import { orderRoutine, ordersApp } from './rig/orders.mjs';
@@ -95,6 +96,31 @@ test("a run's outputs are kept whole, until the schedule is cancelled", async ()
   assert.deepEqual((await schedules())[0].runs[0].outputs, { orders });
   await rig.cli(['call', 'cancel_schedule', '{"name":"report"}']);
   assert.doesNotMatch(await storeContents(rig), /Order number/);
+});
+
+test("a schedule sends a file's new rows, and a row that fails raises an alert", async (t) => {
+  const { site, client } = await saved(t);
+  const rows = (...names) => rig.file('new.csv', ['Customer name', ...names].join('\n'));
+  const input = { name: 'order', file: { path: 'new.csv' }, params: { shipping: 'Express' } };
+  rows('Ida');
+  await client.call('run_routine', input);
+  await daysAgo(async () => {
+    await client.call('schedule_routine', { ...input, everyMinutes: 600, results: 'new-results.csv' });
+    rows('Ida', 'Nobody', 'Jo');
+  });
+  await until('the failure', async () => (await statuses()) === 'failed');
+  assert.deepEqual(
+    site.orders.map(({ name }) => name),
+    ['Ida', 'Jo'],
+  );
+  const [{ scheduleId, runs }] = await schedules();
+  assert.match(
+    readFileSync(runs[0].files[0], 'utf8'),
+    /Ida,passed,"From an earlier run.*\r\nNobody,failed,.*\r\nJo,passed/,
+  );
+  const alert = (await (await rig.client()).json('list_alerts')).alerts.find((it) => it.scheduleId === scheduleId);
+  assert.match(alert.reason, /1 of 2 rows failed\. Row 2: .*422/);
+  assert.match(alert.pictureId, /^pic_/);
 });
 
 test('cron is local time, and bad input is refused by name', async (t) => {

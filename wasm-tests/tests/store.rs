@@ -52,7 +52,7 @@ fn a_run_comes_back_as_it_was_and_goes_without_its_neighbours() {
 #[wasm_bindgen_test(unsupported = test)]
 fn the_oldest_saved_runs_are_evicted_by_count_and_by_size() {
     let store = Memory::default();
-    done(routine::storage::save(&store, &task())).unwrap();
+    done(routine::storage::save(&store, &task(), 0.0)).unwrap();
     keep(&store, 0, RecordingState::Recording, 1);
     for number in 1..=21 {
         keep(&store, number, RecordingState::Stopped, if number == 4 { 13 << 20 } else { 1 });
@@ -68,10 +68,10 @@ fn the_oldest_saved_runs_are_evicted_by_count_and_by_size() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn what_a_newer_release_stored_is_left_untouched() {
-    let (store, newer) = (Memory::default(), r#"{"version":2}"#);
+    let (store, newer) = (Memory::default(), r#"{"version":99}"#);
     done(store.write(vec![Write::Put("routine/task".to_owned(), newer.to_owned())])).unwrap();
     assert_eq!(done(routine::storage::load(&store, "task")).unwrap_err().code, Code::Unsupported);
-    assert_eq!(done(routine::storage::save(&store, &task())).unwrap_err().code, Code::Unsupported);
+    assert_eq!(done(routine::storage::save(&store, &task(), 0.0)).unwrap_err().code, Code::Unsupported);
     assert_eq!(done(store.get("routine/task")).unwrap().as_deref(), Some(newer));
 }
 

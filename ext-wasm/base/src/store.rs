@@ -70,9 +70,41 @@ pub struct Migration {
 
 /// A format whose version is raised gets its step here.
 pub const MIGRATIONS: &[Migration] = &[
-    // Version 2 only adds steps and fields.
-    Migration { prefix: "routine/", from: 1, apply: |_| {} },
+    Migration { prefix: "routine", from: 1, apply: keep_dotted_braces },
+    // Version 2 only adds fields.
+    Migration { prefix: "schedule/", from: 1, apply: |_| {} },
 ];
+
+/// `{{user.name}}` was plain text in a routine of version 1, and is a value in version 2.
+fn keep_dotted_braces(routine: &mut Value) {
+    fn escape(value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                let (mut done, mut rest) = (String::new(), text.as_str());
+                while let Some((before, after)) = rest.split_once("{{") {
+                    let inside = after.split_once("}}").map_or("", |(inside, _)| inside.trim());
+                    let is_word =
+                        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+                    let (braces, length) = match inside.split('.').all(is_word) {
+                        _ if after.starts_with("{{") => ("{{{{", 4),
+                        true if inside.contains('.') => ("{{{{", 2),
+                        true => ("{{", 2),
+                        false => ("{", 1),
+                    };
+                    done.extend([before, braces]);
+                    rest = &rest[before.len() + length..];
+                }
+                *text = done + rest;
+            }
+            Value::Array(items) => items.iter_mut().for_each(escape),
+            Value::Object(fields) => fields.values_mut().for_each(escape),
+            _ => {}
+        }
+    }
+    // One that has a loop was written for version 2, whatever it says.
+    let steps = routine.get_mut("steps").and_then(Value::as_array_mut);
+    steps.filter(|steps| steps.iter().all(|step| step.get("steps").is_none())).into_iter().flatten().for_each(escape);
+}
 
 /// Brings a document up to the version `newest`, or refuses one that is above it. One without a version is in the first.
 pub fn migrate(key: &str, document: &mut Value, newest: u32, migrations: &[Migration]) -> Result<()> {

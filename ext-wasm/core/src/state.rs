@@ -59,17 +59,17 @@ state! {
 
 impl State {
     pub fn new(env: &Rc<Env>, remembered: &Value) -> Self {
-        let replays = Rc::<Replays>::default();
+        let (replays, monitors) = (Rc::<Replays>::default(), Monitors::new(env.clone()));
         Self {
             crawls: Crawls::new(env.clone()),
             cursors: Rc::default(),
             jobs: Rc::default(),
-            monitors: Monitors::new(env.clone()),
             operations: Rc::new(Operations::restore(env.ports.clone(), remembered)),
             recorder: Recorder::new(env.clone()),
             sandbox: Rc::new(Sandbox::new(env.ports.clone())),
-            schedules: Schedules::new(env.clone(), replays.clone()),
+            schedules: Schedules::new(env.clone(), replays.clone(), monitors.clone()),
             sessions: Rc::new(Sessions::restore(env.ports.clone(), remembered)),
+            monitors,
             replays,
         }
     }

@@ -33,6 +33,10 @@ impl Clock {
 
     /// Takes at least a millisecond, as a browser's timer does, so that a loop of short waits comes to an end.
     pub fn sleep(&self, ms: f64) -> LocalBoxFuture<'static, ()> {
+        // A browser forgets a timer that is cleared, so those must not count as memory that the extension holds.
+        if self.timers_set.get().is_multiple_of(256) {
+            self.timers.borrow_mut().retain(|_, timer| !timer.is_canceled());
+        }
         let (sender, receiver) = oneshot::channel();
         let at = self.now.get().saturating_add(ms.ceil().max(1.0) as u64);
         self.timers.borrow_mut().insert((at, self.timers_set.replace(self.timers_set.get() + 1)), sender);

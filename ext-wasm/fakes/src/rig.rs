@@ -4,7 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use futures::FutureExt;
 use serde_json::{Value, json};
+use tabroost_base::store::Store;
 use tabroost_core::app::{App, link};
 use tabroost_protocol::Result;
 use tabroost_protocol::host_request::HostRequest;
@@ -80,6 +82,12 @@ impl Rig {
     pub fn reply_to(&self, id: u64) -> Result<Value> {
         self.run_until(120.0 * MINUTE, || self.replies.borrow().contains_key(&id));
         self.replies.borrow_mut().remove(&id).expect("a reply within two hours")
+    }
+
+    /// The size of all that is in the store, which is in this process's memory too.
+    pub fn stored_bytes(&self) -> usize {
+        let sizes = self.disk.sizes("").now_or_never().and_then(std::result::Result::ok).unwrap_or_default();
+        sizes.iter().map(|(key, size)| key.len() + size).sum()
     }
 
     /// While it is full, every write to the store fails.

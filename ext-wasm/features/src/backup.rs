@@ -1,5 +1,7 @@
-//! Moves what the person has set up between profiles: the stored documents themselves, by key, without their history.
+//! Moves what the person has set up between profiles: the stored documents themselves, by key. Of their
+//! history it has only a routine's earlier versions, and the record of the rows that were sent.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
@@ -12,16 +14,27 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use crate::monitor::history::{BASELINES, MONITORS, StoredBaseline};
 use crate::monitor::{MAX_MONITORS, Monitor, Monitors};
+use crate::replay::sent;
 use crate::routine::Routine;
 use crate::routine::storage::ROUTINES;
+use crate::routine::versions::{self, VERSIONS};
 use crate::saved_scripts::{Saved, Script};
 use crate::schedule::{MOST_SCHEDULES, SCHEDULES, Schedule, Schedules};
 use crate::{monitor, page_audit, routine, saved_scripts, schedule};
 
 const FORMAT: &str = "tabroost-backup";
 const VERSION: u64 = 1;
-const PREFIXES: [&str; 7] =
-    [ROUTINES, saved_scripts::PREFIX, SCHEDULES, MONITORS, BASELINES, idle::KEY, page_audit::serp::KEY];
+const PREFIXES: [&str; 9] = [
+    ROUTINES,
+    VERSIONS,
+    sent::KEYS,
+    saved_scripts::PREFIX,
+    SCHEDULES,
+    MONITORS,
+    BASELINES,
+    idle::KEY,
+    page_audit::serp::KEY,
+];
 
 /// How the dashboard's site rules are listed beside the documents' keys.
 const SITE_RULES: &str = "settings/siteRules";
@@ -62,6 +75,8 @@ fn check(key: &str, text: &str) -> Result<()> {
             let routine: Routine = decode(key, text, routine::VERSION)?;
             routine.check().map(|()| routine.name)?
         }
+        VERSIONS => return decode::<Routine>(key, text, routine::VERSION)?.check(),
+        sent::KEYS => return decode::<Map<String, Value>>(key, text, sent::VERSION).map(drop),
         saved_scripts::PREFIX => {
             let saved: Saved = decode(key, text, saved_scripts::VERSION)?;
             Script::read(saved.script).map(|_| saved.name)?
@@ -115,6 +130,25 @@ fn site_rules_in(backup: &Value) -> Result<SiteRules> {
     rules.check().map(|()| rules).map_err(unusable)
 }
 
+/// The writes that add earlier versions and sent rows, of which the later sending counts. Also says whether the rows had
+/// to be left out: their digests mean nothing in a profile that has sent rows under another salt.
+async fn merge_history(store: &(dyn Store + 'static), history: Vec<(String, String)>) -> Result<(Vec<Write>, bool)> {
+    let field = |text: &str, name: &str| serde_json::from_str::<Value>(text).unwrap_or_default()[name].take();
+    let own: HashMap<_, _> = store.list(sent::KEYS).await?.into_iter().collect();
+    let salts = |(key, text): &(String, String)| (field(text, "salt"), own.get(key).map(|own| field(own, "salt")));
+    let is_foreign =
+        own.len() > 1 && history.iter().map(salts).any(|(theirs, own)| own.is_some_and(|own| own != theirs));
+    let is_news = |(key, text): &(String, String)| match own.get(key) {
+        _ if key.starts_with(VERSIONS) => true,
+        _ if is_foreign => false,
+        Some(own) => {
+            field(own, "salt") != field(text, "salt") || field(own, "at").as_f64() < field(text, "at").as_f64()
+        }
+        None => true,
+    };
+    Ok((history.into_iter().filter(is_news).map(|(key, text)| Write::Put(key, text)).collect(), is_foreign))
+}
+
 /// Gives the keys that were `restored`, and those `kept` as they were. Site rules are never replaced, as that could loosen them.
 pub async fn restore(
     env: &Env,
@@ -126,8 +160,11 @@ pub async fn restore(
     let (documents, store) = (read(backup)?, &*env.ports.store);
     let rules = site_rules_in(backup)?;
     let turns = (monitors.writing.turn().await, schedules.turn.turn().await);
-    let present: Vec<_> = store.sizes("").await?.into_iter().map(|(key, _)| key).collect();
-    let (mut writes, mut restored, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    let (history, documents): (Vec<_>, Vec<_>) =
+        documents.into_iter().partition(|(key, _)| key.starts_with(VERSIONS) || key.starts_with(sent::KEYS));
+    let present: HashSet<_> = store.sizes("").await?.into_iter().map(|(key, _)| key).collect();
+    let (mut writes, lacks_sent_rows) = merge_history(store, history).await?;
+    let (mut restored, mut kept) = (Vec::new(), Vec::new());
     for (key, text) in &documents {
         // A baseline goes with its monitor.
         let owner = key.strip_prefix(BASELINES).map(|id| format!("{MONITORS}{id}"));
@@ -141,6 +178,12 @@ pub async fn restore(
         {
             return Err(problem);
         }
+        if key.starts_with(ROUTINES)
+            && let Ok(Some(old)) = store.load::<Routine>(key, routine::VERSION).await
+            && old != decode(key, text, routine::VERSION)?
+        {
+            writes.extend(versions::keep(store, &old, env.ports.now()).await?.1);
+        }
         restored.extend(owner.is_none().then_some(key));
         writes.push(match key.starts_with(SCHEDULES) {
             true => Write::put(key, &decode::<Schedule>(key, text, schedule::VERSION)?.afresh(&env.ports)?),
@@ -148,7 +191,7 @@ pub async fn restore(
         });
     }
     for (prefix, most) in [(MONITORS, MAX_MONITORS), (SCHEDULES, MOST_SCHEDULES)] {
-        let added = restored.iter().copied().filter(|key| !present.contains(key));
+        let added = restored.iter().copied().filter(|key| !present.contains(*key));
         if present.iter().chain(added).filter(|key| key.starts_with(prefix)).count() > most {
             let kind = prefix.trim_end_matches('/');
             return Err(
@@ -167,5 +210,7 @@ pub async fn restore(
     monitor::restore(monitors);
     schedule::restore(schedules).await;
     let has_other_rules = !rules.is_empty() && rules != env.stored_rules.dashboard();
-    Ok(json!({ "restored": restored, "kept": kept, "keptSiteRules": has_other_rules }))
+    Ok(
+        json!({ "restored": restored, "kept": kept, "keptSiteRules": has_other_rules, "lacksSentRows": lacks_sent_rows }),
+    )
 }

@@ -21,6 +21,7 @@ pub mod saved_scripts;
 pub mod schedule;
 pub mod script;
 pub mod sessions;
+pub mod sheet;
 pub mod site;
 pub mod steps;
 pub mod tracking;

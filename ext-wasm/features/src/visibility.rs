@@ -7,21 +7,22 @@ use tabroost_privacy::site_rules::{Access, origin_of};
 use tabroost_protocol::Result;
 
 use crate::recording::run::{Run, RunHeader};
-use crate::routine::Routine;
+use crate::routine::{Routine, all_steps};
 use crate::steps::action::Action;
 use crate::steps::template;
 use crate::steps::template::Values;
 
 /// The origins that it opens with these values, and the bare hosts that its steps expect.
 pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
-    let opened = routine.steps.iter().filter_map(|step| match &step.action {
+    let steps = all_steps(&routine.steps);
+    let opened = steps.iter().filter_map(|step| match &step.action {
         Action::Navigate { url } => origin_of(&template::fill(url, values)),
         _ => None,
     });
-    opened.chain(routine.steps.iter().filter_map(|step| step.expect.host.clone())).collect()
+    opened.chain(steps.iter().filter_map(|step| step.expect.host.clone())).collect()
 }
 
-pub(crate) fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
+pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
     sites.iter().try_for_each(|site| {
         // An `allow` entry may have a port, which a bare host cannot be held to.
         let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };

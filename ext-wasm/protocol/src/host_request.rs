@@ -26,6 +26,12 @@ pub enum HostRequest {
     },
     /// Asked of the host, as a job may outlive its client. Answers with a [`SavedFile`].
     SaveArtifact(Artifact),
+    /// As `SaveArtifact`, but a name may have any letters, and one that is taken gets a number. With a `download`, the
+    /// browser's file at that path is moved there.
+    KeepFile {
+        artifact: Box<Artifact>,
+        download: Option<String>,
+    },
     /// These two answer as the commands of the same names do. Only a client's relay can.
     ListProfiles,
     SwitchProfile {

@@ -11,6 +11,7 @@ pub mod condition;
 pub mod host_request;
 mod invocation;
 pub mod locator;
+pub mod parameters;
 pub mod policy;
 pub mod problem;
 pub mod receipt;

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 const OPENING: &str = "{{secret:";
+/// How a value starts that is the key of one-time codes, and is never typed itself.
+pub const CODE_KEY: &str = "otpauth://";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Secret {

@@ -10,6 +10,11 @@ interface Step {
   text?: string;
   value?: string;
   key?: string;
+  routine?: string;
+  list?: string;
+  file?: string;
+  steps?: Step[];
+  else?: Step[];
 }
 
 interface Run {
@@ -30,16 +35,16 @@ interface Routine {
   lastRun: { at: string; status: string; reason: string | null } | null;
 }
 
+function stepItem(step: Step): HTMLElement {
+  const { action, target, url, text, value, key, routine, list, file } = step;
+  const detail = url ?? text ?? value ?? key ?? routine ?? list ?? file;
+  const words = [action.replaceAll('_', ' '), target?.role, target?.name && `“${target.name}”`, detail];
+  const inner = (steps?: Step[]) => steps && h('ol', {}, ...steps.map(stepItem));
+  return h('li', {}, words.filter(Boolean).join(' '), inner(step.steps), step.else && 'else', inner(step.else));
+}
+
 function stepList(id: string, steps: Step[]): HTMLElement {
-  const words = ({ action, target, url, text, value, key }: Step) =>
-    [action.replaceAll('_', ' '), target?.role, target?.name && `“${target.name}”`, url ?? text ?? value ?? key]
-      .filter(Boolean)
-      .join(' ');
-  return folded(
-    `${id}:steps`,
-    `Steps (${steps.length})`,
-    h('ol', {}, ...steps.map((step) => h('li', {}, words(step)))),
-  );
+  return folded(`${id}:steps`, `Steps (${steps.length})`, h('ol', {}, ...steps.map(stepItem)));
 }
 
 function renderRun(run: Run & { steps: Step[] }): HTMLElement {

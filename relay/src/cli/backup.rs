@@ -78,6 +78,8 @@ pub async fn backup(BackupArgs { file, browser }: BackupArgs) -> Result<()> {
 
 fn keys(backup: &Value) -> Vec<String> {
     let documents = backup["documents"].as_object().into_iter().flat_map(|all| all.keys().cloned());
+    // Earlier versions and sent rows go with their routines.
+    let documents = documents.filter(|key| !key.starts_with("routine-version/") && !key.starts_with("rows/"));
     documents.chain(backup.get("siteRules").map(|_| SITE_RULES.to_owned())).collect()
 }
 
@@ -111,6 +113,12 @@ pub async fn restore(RestoreArgs { file, replace, browser }: RestoreArgs) -> Res
     print(format_args!("Restored {}.", tally(&restored)))?;
     if !kept.is_empty() {
         print(format_args!("Kept as they were, unless you add --replace: {}.", kept.join(", ")))?;
+    }
+    if reply["lacksSentRows"] == true {
+        print(
+            "The backup's record of sent rows was left out, as this profile has one of its own. A list that was sent \
+             from the other profile would be sent again from this one.",
+        )?;
     }
     if reply["keptSiteRules"] == true {
         print("This profile has other site rules, and keeps them. Change them in the dashboard.")?;

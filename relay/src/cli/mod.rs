@@ -8,6 +8,7 @@ mod egress;
 mod init;
 mod monitors;
 mod report;
+mod routines;
 mod rows;
 mod run;
 mod secret;
@@ -90,8 +91,10 @@ enum Command {
     Call(call::CallArgs),
     /// Record a task as you do it, and save it as a routine
     Train(train::TrainArgs),
-    /// Replay a routine, once or for each row of a CSV file
-    Run(run::RunArgs),
+    /// Replay a routine, once or for each row of a spreadsheet
+    Run(Box<run::RunArgs>),
+    /// List the routines, or show, save, restore or delete one
+    Routines(routines::RoutinesArgs),
     /// Watch a page for changes, with no client connected
     Watch(monitors::WatchArgs),
     /// List the monitors, or check, pause, resume, stop or delete one
@@ -212,7 +215,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         None => mcp::serve_stdio(arguments.surface.surface()?, arguments.browser.link(None)?).await?,
         Some(Command::Call(args)) => return call::run(args).await,
         Some(Command::Train(args)) => train::run(args).await?,
-        Some(Command::Run(args)) => return run::run(args).await,
+        Some(Command::Run(args)) => return run::run(*args).await,
+        Some(Command::Routines(args)) => routines::run(args).await?,
         Some(Command::Watch(args)) => monitors::watch(args).await?,
         Some(Command::Monitors(args)) => monitors::run(args).await?,
         Some(Command::Dashboard(browser)) => {

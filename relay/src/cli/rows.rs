@@ -1,250 +1,120 @@
-//! A spreadsheet's rows as values for a routine's parameters.
+//! The options of `tabroost run` for a spreadsheet. The extension reads the file, and makes that of the results.
 
-use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use tabroost_protocol::spelling::nearest;
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use clap::Args;
+use serde_json::{Map, Value, json};
+use tabroost_protocol::Problem;
 
-/// How far down the header may be.
-const MOST_TITLE_ROWS: usize = 50;
+use crate::file_access;
+use crate::home::write_file;
 
-pub type Values = BTreeMap<String, String>;
+const MOST_BYTES: usize = 16 << 20;
+/// What the extension's messages call each option.
+const OPTIONS: [(&str, &str); 9] = [
+    ("`params`", "--param"),
+    ("`useDefaults`", "--use-default"),
+    ("`encoding`", "--encoding"),
+    ("`sheet`", "--sheet"),
+    ("`columns`", "--column"),
+    ("`ignoreColumns`", "--ignore-column"),
+    ("`asWritten`", "--as-written"),
+    ("`dateOrder`", "--date-order"),
+    ("`decimalMark`", "--decimal-mark"),
+];
 
-#[derive(Clone, Debug, Default)]
-pub struct Parameter {
-    pub name: String,
-    /// Those of the fields that it fills.
-    pub labels: Vec<String>,
-    pub secret: bool,
-    pub required: bool,
+#[derive(Args)]
+pub struct RowsArgs {
+    /// Run once for each row of this CSV, .xlsx or .ods file, whose header names parameters; - is stdin
+    #[arg(long, value_name = "FILE")]
+    pub rows: Option<PathBuf>,
+    /// Write each row with its status, reason and outputs to this .csv or .xlsx file
+    #[arg(long, value_name = "FILE", requires = "rows")]
+    results: Option<PathBuf>,
+    /// Send the demonstration's value for this parameter, which has no column
+    #[arg(long, value_name = "NAME", requires = "rows")]
+    pub use_default: Vec<String>,
+    /// The workbook's sheet, if several have such rows
+    #[arg(long, value_name = "NAME", requires = "rows")]
+    sheet: Option<String>,
+    /// The parameter that a column gives, if its header is another word
+    #[arg(long, value_name = "COLUMN=NAME", requires = "rows", value_parser = pair)]
+    column: Vec<(String, String)>,
+    /// Leave out this column, given by its header or its number
+    #[arg(long, value_name = "COLUMN", requires = "rows")]
+    ignore_column: Vec<String>,
+    /// Type this column's cells as they stand, without reading them as dates or numbers
+    #[arg(long, value_name = "COLUMN", requires = "rows")]
+    as_written: Vec<String>,
+    /// Whether 03/04/2031 starts with its day or its month
+    #[arg(long, value_name = "ORDER", requires = "rows", value_parser = ["dmy", "mdy"])]
+    date_order: Option<String>,
+    /// The mark before a number's decimals
+    #[arg(long, value_name = "MARK", requires = "rows", value_parser = [".", ","])]
+    decimal_mark: Option<String>,
+    /// A CSV file's encoding, if it is neither UTF-8 nor marked, such as windows-1252
+    #[arg(long, requires = "rows")]
+    encoding: Option<String>,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Row {
-    /// In the file, from 1.
-    pub line: usize,
-    pub values: Values,
+fn pair(given: &str) -> Result<(String, String)> {
+    let (column, name) = given.rsplit_once('=').context("write it as COLUMN=NAME")?;
+    Ok((column.to_owned(), name.to_owned()))
 }
 
-struct Record {
-    line: usize,
-    cells: Vec<String>,
-    has_open_quote: bool,
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MOST_BYTES, "It is over {} MiB. Split it.", MOST_BYTES >> 20);
+    Ok(bytes)
 }
 
-/// Without case, spaces and punctuation.
-fn fold(text: &str) -> String {
-    text.to_uppercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+/// With the options as they are spelt here.
+pub fn in_own_words(mut problem: Problem) -> Problem {
+    problem.message = OPTIONS.iter().fold(problem.message.clone(), |message, (name, flag)| message.replace(name, flag));
+    problem
 }
 
-/// The parameter that a header or an option means: by its name, else by its field's label.
-pub fn find<'a>(parameters: &'a [Parameter], spelling: &str) -> Option<&'a Parameter> {
-    let folded = Some(fold(spelling)).filter(|folded| !folded.is_empty());
-    let only = |fits: &dyn Fn(&Parameter) -> bool| {
-        let mut fitting = parameters.iter().filter(|parameter| fits(parameter));
-        fitting.next().filter(|_| fitting.next().is_none())
-    };
-    only(&|parameter| parameter.name == spelling)
-        .or_else(|| only(&|parameter| Some(fold(&parameter.name)) == folded))
-        .or_else(|| only(&|parameter| parameter.labels.iter().any(|label| Some(fold(label)) == folded)))
-}
-
-/// A sentence that helps with a name that is no parameter.
-pub fn advise(parameters: &[Parameter], spelling: &str) -> String {
-    let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-    match nearest(spelling, names.iter().copied()).first() {
-        Some(name) => format!("Did you mean {name}?"),
-        None if names.is_empty() => "The routine has no parameters.".to_owned(),
-        None => format!("The routine's parameters are: {}.", names.join(", ")),
+impl RowsArgs {
+    /// The `file` of `run_routine`.
+    pub fn file(&self) -> Result<Option<Value>> {
+        let Some(path) = &self.rows else { return Ok(None) };
+        let bytes = bytes_of(path).with_context(|| format!("Nothing was run, as {} cannot be used", path.display()))?;
+        let columns: Map<_, _> = self.column.iter().map(|(column, name)| (column.clone(), json!(name))).collect();
+        Ok(Some(json!({
+            "base64": BASE64_STANDARD.encode(bytes), "encoding": self.encoding, "sheet": self.sheet, "columns": columns,
+            "ignoreColumns": self.ignore_column, "asWritten": self.as_written,
+            "dateOrder": self.date_order, "decimalMark": self.decimal_mark,
+        })))
     }
-}
 
-/// Blank rows are left out.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut record, mut start, mut lines_before) = (csv::StringRecord::new(), 0, 0);
-    let next = move || {
-        reader.read_record(&mut record).ok()?.then_some(())?;
-        let raw = &text[std::mem::replace(&mut start, reader.position().byte() as usize)..start];
-        let line = lines_before + raw.len() - raw.trim_start_matches('\n').len() + 1;
-        lines_before += raw.matches('\n').count();
-        // The reader would take the following rows for part of the cell.
-        let has_open_quote = record.as_slice().contains('\n') && raw.matches('"').count() % 2 == 1;
-        Some(Record { line, cells: record.iter().map(str::to_owned).collect(), has_open_quote })
-    };
-    std::iter::from_fn(next).filter(|record| record.cells.iter().any(|cell| !cell.trim().is_empty()))
-}
-
-/// The header is the first row that names the most parameters, with whichever delimiter makes it so.
-fn find_header(text: &str, parameters: &[Parameter]) -> Option<(u8, usize)> {
-    let candidates = b",;\t|".iter().flat_map(|&delimiter| {
-        records(text, delimiter).take(MOST_TITLE_ROWS).enumerate().map(move |(at, record)| {
-            let named = record.cells.iter().filter(|cell| find(parameters, cell).is_some()).count();
-            (named, at, record.cells.len(), delimiter)
-        })
-    });
-    let best = candidates.filter(|(named, ..)| *named > 0).min_by_key(|&(named, at, width, _)| (!named, at, !width));
-    best.map(|(_, at, _, delimiter)| (delimiter, at))
-}
-
-/// Whether the row is labelled as a total, and a number in it is the sum of its column.
-fn is_total(last: &Record, above: &[Record]) -> bool {
-    let number = |record: &Record, at: usize| record.cells.get(at)?.trim().replace(',', ".").parse::<f64>().ok();
-    let is_sum = |at| {
-        let sum: f64 = above.iter().filter_map(|record| number(record, at)).sum();
-        number(last, at).is_some_and(|total| (total - sum).abs() < 0.005)
-    };
-    let is_label =
-        |cell: &String| ["TOTAL", "TOTALS", "TOTALE", "GRANDTOTAL", "SUM", "SUMME"].contains(&fold(cell).as_str());
-    !above.is_empty() && last.cells.iter().any(is_label) && (0..last.cells.len()).any(is_sum)
-}
-
-pub struct Sheet<'a> {
-    pub parameters: &'a [Parameter],
-    /// What fills an empty cell or a missing column.
-    pub given: &'a Values,
-    /// Headers, or numbers from 1.
-    pub ignored: &'a [String],
-}
-
-enum Column<'a> {
-    Of(&'a Parameter),
-    Ignored,
-    Unnamed,
-}
-
-impl Sheet<'_> {
-    pub fn read(&self, text: &str) -> Result<Vec<Row>> {
-        ensure!(!text.contains('\0'), "It is not a text file. In your spreadsheet, save it as CSV UTF-8.");
-        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
-        let Some(first) = records(&text, b',').next() else { bail!("It is empty. It needs a header and a row.") };
-        let Some((delimiter, at)) = find_header(&text, self.parameters) else {
-            let start: String = first.cells.join(",").chars().take(80).collect();
-            bail!(
-                "No row names a parameter, so it has no header. It starts with {start:?}. {}",
-                advise(self.parameters, "")
-            );
+    /// The `resultsAs` of `run_routine`. A file that cannot be written is refused now, and not after the rows.
+    pub fn results_format(&self) -> Result<Option<String>> {
+        let Some(path) = &self.results else { return Ok(None) };
+        let format = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        ensure!(["csv", "xlsx"].contains(&format.as_str()), "--results must name a .csv or .xlsx file.");
+        let real = |path: &Path| path.canonicalize().ok();
+        let is_input = real(path).is_some() && real(path) == self.rows.as_deref().and_then(real);
+        ensure!(!is_input, "--results names the file of the rows, which it would replace. Choose another name.");
+        let path = std::path::absolute(path)?;
+        file_access::check_writable(&path, "")?;
+        let unwritable = || format!("Nothing was run, as {} cannot be written", path.display());
+        match path.exists() {
+            true => File::options().append(true).open(&path).with_context(unwritable)?,
+            false => tempfile::tempfile_in(path.parent().unwrap_or(&path)).with_context(unwritable)?,
         };
-        let mut records = records(&text, delimiter).skip(at);
-        let header = records.next().expect("the header was found among these");
-        let columns = self.columns(&header)?;
-        // A second table, or a printed page, repeats the header.
-        let records: Vec<_> = records.filter(|record| record.cells != header.cells).collect();
-        if let Some((Record { line, .. }, _)) = records.split_last().filter(|(last, above)| is_total(last, above)) {
-            bail!("Line {line} is a total of the rows above it. Remove it.");
-        }
-        let rows = records.into_iter().map(|record| self.row(&columns, record)).collect::<Result<Vec<_>>>()?;
-        ensure!(!rows.is_empty(), "It has no rows under its header, on line {}.", header.line);
-        Ok(rows)
+        Ok(Some(format))
     }
 
-    fn columns(&self, header: &Record) -> Result<Vec<Column<'_>>> {
-        let mut columns = Vec::new();
-        for (title, number) in header.cells.iter().map(|cell| cell.trim()).zip(1..) {
-            let is_ignored =
-                |name: &String| *name == format!("{number}") || !title.is_empty() && fold(name) == fold(title);
-            columns.push(match find(self.parameters, title) {
-                _ if self.ignored.iter().any(is_ignored) => Column::Ignored,
-                _ if title.is_empty() => Column::Unnamed,
-                Some(parameter) => {
-                    let name = &parameter.name;
-                    let is_taken =
-                        columns.iter().any(|column| matches!(column, Column::Of(other) if other.name == *name));
-                    ensure!(!is_taken, "Two columns give {name}. Remove one, or pass --ignore-column {number}.");
-                    Column::Of(parameter)
-                }
-                None => bail!(
-                    "The column {title:?} is not a parameter. {} To leave it out, pass --ignore-column {title:?}.",
-                    advise(self.parameters, title)
-                ),
-            });
-        }
-        Ok(columns)
-    }
-
-    fn row(&self, columns: &[Column], Record { line, cells, has_open_quote }: Record) -> Result<Row> {
-        ensure!(!has_open_quote, "Line {line} opens a quote that is not closed. Close it.");
-        let says_something = cells.iter().any(|cell| cell.chars().any(|c| !c.is_whitespace() && !"-–—=_".contains(c)));
-        ensure!(says_something, "Line {line} has only dashes. Remove it.");
-        let is_stray = |(at, cell): (usize, &String)| {
-            !cell.trim().is_empty() && matches!(columns.get(at), None | Some(Column::Unnamed))
-        };
-        if let Some(number) = cells.iter().enumerate().position(is_stray).map(|at| at + 1) {
-            let advice = match number > columns.len() {
-                true => "Put a value that holds the delimiter in double quotes.".to_owned(),
-                false => format!("Name the column, or pass --ignore-column {number}."),
-            };
-            bail!("Line {line} has a value in column {number}, which has no header. {advice}");
-        }
-        let mut values = Values::new();
-        for (at, column) in columns.iter().enumerate() {
-            let Column::Of(Parameter { name, secret, required, .. }) = column else { continue };
-            match cells.get(at).map(|cell| if *secret { cell } else { cell.trim() }) {
-                None | Some("") if self.given.contains_key(name) => {}
-                None => {
-                    bail!("Line {line} ends before its {name}. Complete or remove it, or pass --param {name}=VALUE.")
-                }
-                Some("") if *required => bail!("Line {line} has no {name}. Fill it in, or pass --param {name}=VALUE."),
-                Some(value) => _ = values.insert(name.clone(), value.to_owned()),
-            }
-        }
-        Ok(Row { line, values })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(text: &str, given: &[(&str, &str)], ignored: &[&str]) -> Result<String> {
-        let parameter =
-            |name: &str, label: &str| Parameter { name: name.into(), labels: vec![label.into()], ..Default::default() };
-        let parameters = &[parameter("customer_name", "Customer name"), parameter("count", "How many?")];
-        let given = &given.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        let ignored = &ignored.iter().map(|name| name.to_string()).collect::<Vec<_>>();
-        let rows = Sheet { parameters, given, ignored }.read(text)?;
-        Ok(rows.iter().map(|row| format!("{}:{:?}", row.line, row.values.values())).collect())
-    }
-
-    #[test]
-    fn any_spreadsheets_file_gives_the_same_values() {
-        for (text, line) in [
-            ("customer_name,count\n\"Lovelace, Ada\",\"1,5\"", 2),
-            ("sep=;\r\nCUSTOMER NAME;Count;\r\n;;\r\nLovelace, Ada;1,5;\r\n\r\n", 4),
-            ("Orders, week 3\r\r How many? \tCustomer name *\r1,5\t Lovelace, Ada \r", 4),
-            ("Count\ncustomerName|count\n\n\nLovelace, Ada|1,5\ncustomerName|count\n", 5),
-        ] {
-            assert_eq!(read(text, &[], &[]).unwrap(), format!(r#"{line}:["1,5", "Lovelace, Ada"]"#), "{text:?}");
-        }
-    }
-
-    #[test]
-    fn an_empty_cell_is_empty_unless_a_value_is_given() {
-        let text = "customer_name,count\n\"Ada\n\"\"L\"\"\",\nBob,2\n";
-        assert_eq!(read(text, &[], &[]).unwrap(), r#"2:["", "Ada\n\"L\""]4:["2", "Bob"]"#);
-        assert_eq!(read(text, &[("count", "9")], &[]).unwrap(), r#"2:["Ada\n\"L\""]4:["2", "Bob"]"#);
-        assert_eq!(read(",count,Notes\n0,5,x\n", &[], &["1", "notes"]).unwrap(), r#"2:["5"]"#);
-    }
-
-    #[test]
-    fn a_damaged_file_is_refused_by_name_or_line() {
-        for (text, complaint) in [
-            (" \n", "It is empty"),
-            ("PK\0\0", "not a text file"),
-            ("Ada,2\n", "no header"),
-            ("count\n", "no rows"),
-            ("count;custmer name\n1;Ada\n", "\"custmer name\" is not a parameter. Did you mean customer_name?"),
-            ("count,Count\n1,2\n", "Two columns give count"),
-            ("customer_name,count\nAda,1\n\"Bob,2\n\"Cy\",3\n", "Line 3 opens a quote"),
-            ("customer_name,count\nAda,\"1", "Line 2 opens a quote"),
-            ("customer_name,count\nLovelace, Ada,1\n", "Line 2 has a value in column 3"),
-            ("customer_name,count\nAda,1\nTotal\n", "Line 3 ends before its count"),
-            ("customer_name,count\nAda,1\nBob,2.5\nTotal,3.5\n", "Line 4 is a total"),
-            ("customer_name,count\n---,-\nAda,1\n", "Line 2 has only dashes"),
-        ] {
-            let error = read(text, &[], &[]).unwrap_err().to_string();
-            assert!(error.contains(complaint), "{text:?}: {error}");
-        }
+    /// Takes the file out of a reply, and writes it.
+    pub fn write_results(&self, reply: &mut Value) -> Result<()> {
+        let Some(path) = self.results.as_deref().map(std::path::absolute).transpose()? else { return Ok(()) };
+        let file = std::mem::replace(&mut reply["results"], json!({ "path": path }));
+        write_file(&path, &BASE64_STANDARD.decode(file["base64"].as_str().unwrap_or_default())?, 0o600)
     }
 }

@@ -1,21 +1,29 @@
 //! `tabroost run`: a routine, once or for each row of a spreadsheet.
 
-use std::fs::File;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::Args;
-use encoding_rs::Encoding;
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
-use tabroost_protocol::commands::routines::{GetRoutine, RunRoutine};
+use tabroost_protocol::commands::routines::{GetRoutine, ReadRows, RunRoutine};
+use tabroost_protocol::parameters::{self, Parameter};
 use tabroost_protocol::{Code, Command, Problem};
 
-use super::rows::{self, Parameter, Row, Sheet, Values};
+use super::rows::{RowsArgs, in_own_words};
 use super::session::Session;
 use super::terminal::{items, text};
 use super::{BrowserArgs, print};
+
+type Values = BTreeMap<String, String>;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum DryRun {
+    /// Print the values that each run would get, and run nothing
+    Values,
+    /// Do the steps in the browser, and stop before the first that writes
+    Steps,
+}
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -24,15 +32,8 @@ pub struct RunArgs {
     /// A parameter's value; with --rows, it fills what a row lacks. $TABROOST_PARAM_<NAME> gives one too
     #[arg(long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
-    /// Run once for each row of this CSV file, whose header names parameters; - is stdin
-    #[arg(long, value_name = "FILE")]
-    rows: Option<PathBuf>,
-    /// Leave out this column, given by its header or its number
-    #[arg(long, value_name = "COLUMN", requires = "rows")]
-    ignore_column: Vec<String>,
-    /// The file's encoding, if it is neither UTF-8 nor marked, such as windows-1252
-    #[arg(long, requires = "rows", value_parser = encoding)]
-    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    sheet: RowsArgs,
     /// This is an earlier list: send only the rows that have not been sent
     #[arg(long, requires = "rows", group = "repeats")]
     resume: bool,
@@ -48,18 +49,14 @@ pub struct RunArgs {
     /// Go on from this step, in the tab where the last run failed
     #[arg(long, value_name = "STEP", conflicts_with = "rows")]
     from_step: Option<u32>,
-    /// Print the values that each run would get, and run nothing
-    #[arg(long)]
-    dry_run: bool,
+    /// Change nothing on the site
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "values")]
+    dry_run: Option<DryRun>,
     /// Print only the result as JSON, or {"error": {"code", "message"}}
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     browser: BrowserArgs,
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding> {
-    Encoding::for_label(label.as_bytes()).context("it is no encoding; try windows-1252, shift_jis or utf-16le")
 }
 
 pub async fn run(args: RunArgs) -> Result<ExitCode> {
@@ -79,58 +76,67 @@ pub async fn run(args: RunArgs) -> Result<ExitCode> {
 
 /// Whether everything passed.
 async fn replay(args: RunArgs) -> Result<bool> {
-    let file = args.rows.as_deref().map(|path| read(path, args.encoding).with_context(|| refusal(path))).transpose()?;
+    let (file, results_as) = (args.sheet.file()?, args.sheet.results_format()?);
     let session = Session::open(args.browser)?;
-    let parameters = &parameters(&session.call(GetRoutine::SPEC.name, json!({ "name": args.name })).await?);
-    let given = &given(parameters, &args.params)?;
-    let sheet = Sheet { parameters, given, ignored: &args.ignore_column };
-    let rows = args
-        .rows
-        .as_deref()
-        .zip(file)
-        .map(|(path, text)| sheet.read(&text).with_context(|| refusal(path)))
-        .transpose()?;
-
-    let once = [Row { line: 0, values: Values::new() }];
-    let runs = rows.as_deref().unwrap_or(&once);
-    let is_missing = |name: &String| !given.contains_key(name) && runs.iter().any(|row| !row.values.contains_key(name));
+    let parameters = &parameters::of(&session.call(GetRoutine::SPEC.name, json!({ "name": args.name })).await?);
+    let given = given(parameters, &args.params)?;
+    let defaults =
+        args.sheet.use_default.iter().map(|spelling| name_of(parameters, spelling)).collect::<Result<Vec<_>>>()?;
     // Later steps may not need it, which the browser knows.
-    let missing =
-        parameters.iter().find(|one| one.required && is_missing(&one.name)).filter(|_| args.from_step.is_none());
-    if let Some(Parameter { name, .. }) = missing {
+    let is_missing = |one: &&Parameter| one.default.is_none() && !given.contains_key(&one.name);
+    if let Some(Parameter { name, .. }) =
+        parameters.iter().find(is_missing).filter(|_| args.from_step.is_none() && file.is_none())
+    {
         bail!("The parameter {name} is missing. Pass --param {name}=VALUE, or set {}.", variable(name));
     }
-    if args.dry_run {
-        for row in runs {
-            let show = |one: &Parameter| {
-                let value = row.values.get(&one.name).or(given.get(&one.name))?;
-                Some((one.name.clone(), if one.secret { "[REDACTED]" } else { value }))
-            };
-            print(parameters.iter().filter_map(show).collect::<Value>())?;
-        }
-        return Ok(true);
+    let mut call = json!({ "name": args.name, "params": given, "file": file, "useDefaults": defaults });
+    if args.dry_run == Some(DryRun::Values) {
+        return print_values(&session, call, parameters).await.map(|()| true);
     }
 
-    let values = rows.as_ref().map(|rows| rows.iter().map(|row| &row.values).collect::<Vec<_>>());
-    let list = args.rows.as_deref().filter(|path| *path != "-").map(std::path::absolute).transpose()?;
-    let call = json!({
-        "name": args.name, "params": given, "fromStep": args.from_step,
-        "rows": values, "list": list.map(|path| path.display().to_string()),
-        "resume": args.resume, "retryFailed": args.retry_failed, "newList": args.new_list, "restart": args.restart,
-    });
-    let result = session.call(RunRoutine::SPEC.name, call).await?;
-    match &rows {
-        _ if args.json => print(&result)?,
-        None => print(verdict(&result))?,
-        Some(rows) => {
-            let results = items(&result["rows"]);
-            for ((row, result), number) in rows.iter().zip(results).zip(1..) {
-                print(format_args!("row {number} (line {}): {}", row.line, verdict(result)))?;
-            }
-            print(summary(&result))?;
-        }
+    let list = args.sheet.rows.as_deref().filter(|path| *path != "-").map(std::path::absolute).transpose()?;
+    for (name, value) in [
+        ("list", json!(list)),
+        ("resultsAs", json!(results_as)),
+        ("fromStep", json!(args.from_step)),
+        ("dryRun", json!(args.dry_run.is_some())),
+        ("resume", json!(args.resume)),
+        ("retryFailed", json!(args.retry_failed)),
+        ("newList", json!(args.new_list)),
+        ("restart", json!(args.restart)),
+    ] {
+        call[name] = value;
     }
+    let mut result = session.call(RunRoutine::SPEC.name, call).await.map_err(in_own_words)?;
+    let written = args.sheet.write_results(&mut result);
+    if args.json {
+        print(&result)?;
+    } else if args.sheet.rows.is_none() {
+        print(verdict(&result))?;
+    } else {
+        for (row, number) in items(&result["rows"]).iter().zip(1..) {
+            print(format_args!("row {number} (line {}): {}", row["line"], verdict(row)))?;
+        }
+        print(summary(&result))?;
+    }
+    if !args.json && !result["failure"]["picture"].is_null() {
+        eprintln!("A picture of where it failed is in {}", text(&result["failure"]["picture"]));
+    }
+    written.context("The rows have run, but their results were not saved")?;
     Ok(result["status"] == "passed")
+}
+
+async fn print_values(session: &Session, mut call: Value, parameters: &[Parameter]) -> Result<()> {
+    if call["file"].is_null() {
+        let show = |one: &Parameter| {
+            let value = call["params"][&one.name].as_str()?;
+            Some((one.name.clone(), if one.secret { "[REDACTED]" } else { value }))
+        };
+        return Ok(print(parameters.iter().filter_map(show).collect::<Value>())?);
+    }
+    call["limit"] = 10_000.into();
+    let read = session.call(ReadRows::SPEC.name, call).await.map_err(in_own_words)?;
+    Ok(items(&read["rows"]).iter().try_for_each(|row| print(&row["values"]))?)
 }
 
 /// The last line for a list.
@@ -145,6 +151,9 @@ fn summary(result: &Value) -> String {
     }
     let with = |status: &'static str| rows.iter().filter(move |row| row["status"] == status);
     let mut line = format!("{} of {} rows passed", with("passed").count(), rows.len());
+    if rows.iter().any(|row| !row["dryRun"].is_null()) {
+        line += " the dry run, which sent none";
+    }
     match with("passed").filter(|row| row["earlier"] == true).count() {
         0 => {}
         earlier => line += &format!(", {earlier} of them in an earlier run"),
@@ -155,35 +164,9 @@ fn summary(result: &Value) -> String {
     line
 }
 
-fn refusal(path: &Path) -> String {
-    format!("Nothing was run, as {} cannot be used", path.display())
-}
-
-fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
-    let source: Box<dyn io::Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    crate::text::read_as(source, encoding).map_err(|error| match error.kind() {
-        ErrorKind::InvalidData => anyhow!(
-            "It is not UTF-8 text. In your spreadsheet, save it as CSV UTF-8, or pass its --encoding, such as windows-1252."
-        ),
-        _ => error.into(),
-    })
-}
-
-fn parameters(routine: &Value) -> Vec<Parameter> {
-    let describe = |param: &Value| {
-        let name = text(&param["name"]);
-        let placeholder = format!("{{{{{name}}}}}");
-        let takes_it =
-            |step: &&Value| [&step["value"], &step["values"][0], &step["files"][0]].contains(&&json!(placeholder));
-        let labels = items(&routine["steps"]).iter().filter(takes_it).map(|step| text(&step["target"]["name"]));
-        Parameter {
-            name,
-            labels: labels.collect(),
-            secret: param["secret"] == true,
-            required: param["default"].is_null(),
-        }
-    };
-    items(&routine["params"]).iter().map(describe).collect()
+fn name_of<'a>(parameters: &'a [Parameter], spelling: &str) -> Result<&'a String> {
+    let unknown = || format!("There is no parameter {spelling:?}. {}", parameters::advise(parameters, spelling));
+    Ok(&parameters::find(parameters, spelling).with_context(unknown)?.name)
 }
 
 fn variable(name: &str) -> String {
@@ -195,11 +178,10 @@ fn given(parameters: &[Parameter], options: &[String]) -> Result<Values> {
     for (option, number) in options.iter().zip(1..) {
         // Without its name, the option may be a bare password, so it is not repeated unless it is a name.
         let Some((spelling, value)) = option.split_once('=') else {
-            let name = rows::find(parameters, option).map_or("NAME", |parameter| &parameter.name);
+            let name = parameters::find(parameters, option).map_or("NAME", |parameter| &parameter.name);
             bail!("--param number {number} has no `=`. Write it as {name}=VALUE.");
         };
-        let unknown = || format!("There is no parameter {spelling:?}. {}", rows::advise(parameters, spelling));
-        let name = &rows::find(parameters, spelling).with_context(unknown)?.name;
+        let name = name_of(parameters, spelling)?;
         ensure!(values.insert(name.clone(), value.to_owned()).is_none(), "--param gives {name} twice. Keep one.");
     }
     let inherited =
@@ -211,6 +193,9 @@ fn given(parameters: &[Parameter], options: &[String]) -> Result<Values> {
 fn verdict(result: &Value) -> String {
     let mut line = text(&result["status"]).replace('_', " ");
     let failure = &result["failure"];
+    if !result["dryRun"].is_null() {
+        line = format!("dry run: {}", text(&result["dryRun"]));
+    }
     if !failure["step"].is_null() {
         line += &format!(" at step {}", failure["step"]);
     }
@@ -224,6 +209,9 @@ fn verdict(result: &Value) -> String {
     }
     for step in items(&result["steps"]).iter().filter(|step| step["repaired"] == true) {
         line += &format!("; repaired step {}: {}", step["index"], text(&step["repair"]));
+    }
+    for file in items(&result["files"]) {
+        line += &format!("; saved {}", text(file));
     }
     if result["outputs"].as_object().is_some_and(|outputs| !outputs.is_empty()) {
         line += &format!(" {}", text(&result["outputs"]));

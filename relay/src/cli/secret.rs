@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Read, stdin};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
-use tabroost_protocol::secrets::is_name;
+use tabroost_protocol::secrets::{CODE_KEY, is_name};
 use tabroost_protocol::sites::Pattern;
 
 use super::print;
@@ -26,6 +26,9 @@ pub enum SecretCommand {
         /// Where it may be typed, such as https://accounts.example.com; repeat it for more
         #[arg(long, required = true, value_parser = origin)]
         origin: Vec<String>,
+        /// The value is the key of an authenticator app, and its current one-time code is typed
+        #[arg(long)]
+        totp: bool,
     },
     /// List the names and their origins
     List {
@@ -70,13 +73,29 @@ fn read_value(name: &str) -> Result<String> {
     Ok(value.to_owned())
 }
 
+/// A site shows the key as base32, and its QR code holds it as an address.
+fn code_key(given: &str) -> Result<String> {
+    if given.starts_with(&format!("{CODE_KEY}totp/")) && given.contains("secret=") {
+        return Ok(given.to_owned());
+    }
+    let key = given.to_uppercase().replace([' ', '-', '='], "");
+    ensure!(
+        key.len() >= 16 && key.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7')),
+        "With --totp, give the key that the site shows beside its QR code (16 or more of A to Z and 2 to 7), or the \
+         code's {CODE_KEY}totp/ address."
+    );
+    Ok(format!("{CODE_KEY}totp/key?secret={key}"))
+}
+
 pub fn run(command: SecretCommand) -> Result<()> {
     let home = Home::find()?;
     let place =
         |is_in_keychain| if is_in_keychain { "the keychain".to_owned() } else { home.secrets().display().to_string() };
     match command {
-        SecretCommand::Set { name, origin } => {
-            let kept = place(secrets::set(&home, &name, origin.clone(), read_value(&name)?)?);
+        SecretCommand::Set { name, origin, totp } => {
+            let value = read_value(&name)?;
+            let value = if totp { code_key(value.trim())? } else { value };
+            let kept = place(secrets::set(&home, &name, origin.clone(), value)?);
             print(format_args!("Stored in {kept}. An agent can type {{{{secret:{name}}}}} on {}.", origin.join(", ")))?;
         }
         SecretCommand::List { json: true } => {

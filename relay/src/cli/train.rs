@@ -22,7 +22,7 @@ const POLL: Duration = Duration::from_millis(300);
 pub struct TrainArgs {
     /// The page on which the task starts
     url: String,
-    /// The routine's name; one of that name is replaced [default: a new one, after the site]
+    /// The routine's name; one of that name becomes an earlier version [default: a new one, after the site]
     #[arg(long, value_parser = routine_name)]
     name: Option<String>,
     /// The folder for the bundle [default: a new one under runs/]
@@ -72,6 +72,7 @@ pub async fn run(TrainArgs { url, name, output_dir, max_minutes, browser }: Trai
     };
     let saved = session.call(SaveRoutine::SPEC.name, json!({ "name": name, "runId": id })).await.with_context(kept)?;
     items(&saved["warnings"]).iter().for_each(|warning| eprintln!("warning: {}", text(warning)));
+    super::routines::tell_of_replaced(&saved);
     let option = |param: &Value| {
         let value = param.get("default").map_or_else(|| "VALUE".to_owned(), text);
         format!(" --param {}", shell_word(&format!("{}={value}", text(&param["name"]))))

@@ -41,6 +41,7 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
             http::post_json(&url, &headers, &body).map(|answer| json!(answer))
         }
         HostRequest::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
+        HostRequest::KeepFile { artifact, download } => artifacts::keep(*artifact, download).map(|file| json!(file)),
         HostRequest::ListProfiles | HostRequest::SwitchProfile { .. } => {
             Err(Problem::new(tabroost_protocol::Code::Unsupported, "Only a client can list or choose profiles."))
         }

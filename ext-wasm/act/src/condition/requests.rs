@@ -163,7 +163,7 @@ pub fn note(all: &mut Vec<Sent>, session: Option<&String>, event: &Event, takes_
 }
 
 /// Reads the responses whose JSON the conditions ask about.
-pub(crate) async fn read_bodies(tab: &Tab, conditions: &[&Condition], all: &mut [Sent]) {
+pub async fn read_bodies(tab: &Tab, conditions: &[&Condition], all: &mut [Sent]) {
     let leaves = conditions.iter().flat_map(|condition| condition.test.leaves());
     let tests: Vec<_> =
         leaves.filter_map(|leaf| if let Test::Request(test) = leaf { Some(test) } else { None }).collect();

@@ -66,7 +66,11 @@ impl Caller {
 
     /// The caller of background work that keeps to the policy of the client that set it up.
     pub fn background_under(env: Rc<Env>, policy: Policy) -> Self {
-        Self { settings: Some(Rc::new(Settings { policy, ..Settings::default() })), ..Self::background(env) }
+        let artifact_dir = env.host().settings.borrow().artifact_dir.clone();
+        Self {
+            settings: Some(Rc::new(Settings { policy, artifact_dir, ..Settings::default() })),
+            ..Self::background(env)
+        }
     }
 
     /// The caller of a script's commands, which starts in `tab`, else in the current one.

@@ -45,6 +45,7 @@ mod profiles;
 mod reading;
 mod recording;
 mod routines;
+mod runs;
 mod schedules;
 mod screenshot;
 mod security;

@@ -1,5 +1,5 @@
-use tabroost_features::monitor;
 use tabroost_features::monitor::{Monitor, MonitorStatus, Monitors, alerts, history};
+use tabroost_features::{monitor, visibility};
 use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
@@ -128,6 +128,7 @@ impl HandleWith for ListAlerts {
             is_after.as_ref().is_none_or(|is_after| is_after(alert))
                 && self.monitor_id.as_ref().is_none_or(|id| alert.monitor_id == *id)
                 && cx.may_see(&alert.url)
+                && visibility::check_sites(cx, &alert.sites).is_ok()
         });
         let listed = &all[all.len().saturating_sub(self.limit)..];
         if self.mark_read {

@@ -1,5 +1,6 @@
+use tabroost_features::replay::input::plain;
 use tabroost_features::schedule;
-use tabroost_features::schedule::{Schedules, Timing};
+use tabroost_features::schedule::{Order, Schedules, Timing};
 use tabroost_protocol::commands::schedules::{CancelSchedule, ListSchedules, ScheduleRoutine};
 
 use super::prelude::*;
@@ -14,8 +15,9 @@ impl HandleWith for ScheduleRoutine {
             (None, Some(line)) => Timing::Cron(line),
             _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
         };
-        let params = self.params.into_iter().map(|(name, value)| (name, value.0)).collect();
-        schedule::add(cx, schedules, &self.name, timing, params).await.map(Output::json)
+        let order =
+            Order { timing, params: plain(self.params), input: self.input, send: self.send, webhook: self.webhook };
+        schedule::add(cx, schedules, &self.name, order).await.map(Output::json)
     }
 }
 

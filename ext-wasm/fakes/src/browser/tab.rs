@@ -59,6 +59,7 @@ impl Tab {
     pub async fn command(self: &Rc<Self>, method: &str, params: &Value) -> Value {
         match method {
             "Page.getFrameTree" => return json!({ "frameTree": { "frame": self.frame() } }),
+            "Page.captureScreenshot" => return json!({ "data": "/9j/" }),
             "Page.navigate" => return self.load(params["url"].as_str().unwrap_or_default()).await,
             "Runtime.callFunctionOn" => return self.call_function(params).await,
             "Page.addScriptToEvaluateOnNewDocument" if params["worldName"].is_string() => {
@@ -171,6 +172,8 @@ impl Tab {
                 json!([args[0].as_array().into_iter().flatten().map(facts).collect::<Vec<_>>(), {}])
             }
             "landing" => json!({ "landed": true }),
+            "viewport" => json!({ "x": 0, "y": 0, "width": 1000, "height": 1000, "density": 1 }),
+            "shownText" => "".into(),
             "optsOut" => false.into(),
             "end" => {
                 self.document.borrow_mut().requests.clear();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use tabroost_act::locate;
-use tabroost_act::locate::Purpose;
+use tabroost_act::locate::{Element, Purpose};
 use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
@@ -116,6 +116,8 @@ pub struct Collector<'a> {
     pub stitch: Stitch,
     /// Whether it goes on to further pages, or only scrolls.
     pub turns_pages: bool,
+    /// The control that turns the page, if the caller knows it.
+    pub next: Option<Target>,
     first_page: Vec<Row>,
     /// For each of the latest pages that may only be its predecessor again, how many rows there were before it.
     doubted: Vec<usize>,
@@ -128,7 +130,7 @@ impl<'a> Collector<'a> {
     /// `target` must name the table on later pages too.
     pub fn new(cx: &'a TabCx, target: Target, look: Look) -> Self {
         let (stitch, first_page, doubted, gaps, warnings) = Default::default();
-        Self { cx, target, look, stitch, turns_pages: true, first_page, doubted, gaps, warnings, clicks: 0 }
+        Self { cx, target, look, stitch, turns_pages: true, next: None, first_page, doubted, gaps, warnings, clicks: 0 }
     }
 
     /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
@@ -150,6 +152,17 @@ impl<'a> Collector<'a> {
             self.stitch.all.rows.truncate(*certain);
         }
         has_ended
+    }
+
+    pub async fn has_next_page(&self) -> Result<bool> {
+        Ok(self.control().await?.is_some())
+    }
+
+    /// Turns one page, and gives what is then shown. `None` on the last.
+    pub async fn next_page(mut self) -> Result<Option<Look>> {
+        let Some(control) = self.control().await? else { return Ok(None) };
+        self.stitch.extend(&self.look.rows);
+        self.click(control).await.map(|()| Some(self.look))
     }
 
     fn count(&self) -> usize {
@@ -242,7 +255,20 @@ impl<'a> Collector<'a> {
         let (Some(table), Ok(url), false) = (table, url::Url::parse(&whole.url), whole.is_cut) else {
             return Err(Problem::new(Code::NotFound, "The page could not be searched for a next-page control."));
         };
-        match pager::find(whole.tree.root(), table, &tables::within(table).row_nodes(), &url) {
+        let pager = match &self.next {
+            Some(next) => {
+                let named = locate::all(cx, &page, next, Purpose::Look).await?;
+                let is_named = |node: &Node| {
+                    let is_it =
+                        |it: &Element| it.id == node.record().id && Rc::ptr_eq(&it.document, whole.document_of(*node));
+                    !node.is_text() && named.iter().any(|it| it.visible && is_it(it))
+                };
+                let control = whole.tree.nodes().find(is_named).filter(|control| !pager::is_disabled(*control));
+                control.map_or(Pager::Ended, Pager::Control)
+            }
+            None => pager::find(whole.tree.root(), table, &tables::within(table).row_nodes(), &url),
+        };
+        match pager {
             Pager::Ended => Ok(None),
             Pager::Doubtful(control) => {
                 let label = quoted(&control.label(), 40);

@@ -44,7 +44,7 @@ fn is_control(node: Node) -> bool {
         || (node.tag() == "input" && matches!(node.get("type"), "button" | "submit"))
 }
 
-fn is_disabled(control: Node) -> bool {
+pub(super) fn is_disabled(control: Node) -> bool {
     [control].into_iter().chain(control.parent()).any(|node| {
         node.attribute("disabled").is_some()
             || node.get("aria-disabled") == "true"

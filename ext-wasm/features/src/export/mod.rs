@@ -2,6 +2,7 @@
 
 pub mod import;
 pub mod playwright;
+mod playwright_flow;
 pub mod recorder;
 pub mod skill;
 
@@ -9,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use tabroost_base::text::portable;
 
-use crate::routine::Step;
+use crate::routine::{Routine, Step};
 use crate::steps::action::Action;
 
 /// Each key's name on the web, and in a click's `modifiers`.
@@ -20,6 +21,11 @@ pub struct Export {
     pub content: String,
     /// What the format could not hold.
     pub warnings: Vec<String>,
+}
+
+/// The first name in a step that is no parameter, and so has its value only during a run.
+fn late_value(routine: &Routine, step: &Step) -> Option<String> {
+    step.params().into_iter().find(|name| routine.param(name).is_none())
 }
 
 /// A value as a JavaScript literal, on one line.

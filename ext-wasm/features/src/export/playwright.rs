@@ -2,7 +2,8 @@
 
 use tabroost_base::text::{collapse, portable};
 
-use super::{Export, key_name, literal, with_dialogs};
+use super::playwright_flow::Writer;
+use super::{Export, key_name, literal};
 use crate::routine::{Routine, Step};
 use crate::steps::action::{Action, Target};
 use crate::steps::template::{Piece, names, pieces, placeholder};
@@ -13,40 +14,37 @@ pub fn export(routine: &Routine) -> Export {
     let declared = routine.params.iter().map(|param| {
         format!("    {},\n", literal([&param.name].into_iter().chain(&param.default).collect::<Vec<_>>()))
     });
-    let steps = with_dialogs(&routine.steps).map(|(_, step, dialogs)| format!("  {}\n", statement(step, dialogs)));
+    let mut writer = Writer { routine, lost: Vec::new(), unchecked: Vec::new() };
+    let mut steps = writer.block(&routine.steps, "");
+    if !writer.lost.is_empty() {
+        // Half a task is worse than none.
+        let refusal = format!("{} Write them by hand, and remove this line.", writer.lost.join(" "));
+        steps = format!("  throw new Error({});\n{steps}", literal(refusal));
+    }
     let content = format!(
         "// {title}\n\
          // Run it with `node FILE.mjs [name=value ...]`, or import `run`. Optional settings: CHROME, HEADED, STORAGE_STATE.\n\n\
          export async function run(page, given = {{}}) {{\n  \
            const params = withDefaults(given, [\n{declared}  ]);\n  \
+           params.today ??= new Date().toLocaleDateString(\"sv\");\n  \
            const tabs = [page];\n  \
            const outputs = {{}};\n\n{steps}  \
            return outputs;\n\
-         }}\n\n{HELPERS}\nconst checkHost = {host_check}\nconst read = {read}\nawait main(run);\n",
+         }}\n\n{HELPERS}\nconst checkHost = {host_check}\nconst read = {read}\n{values}\nawait main(run);\n",
         host_check = include_str!("scripts/host.js"),
         read = include_str!("scripts/read.js"),
         title = portable(&collapse(&format!("{} {}", routine.name, routine.description))),
         declared = declared.collect::<String>(),
-        steps = steps.collect::<String>(),
+        values = include_str!("scripts/values.js"),
     );
-    let unchecked = routine
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, step)| step.expect.holds.is_some() || step.expect.business.is_some());
-    let warn =
-        |(index, _)| format!("Step {index} has conditions (`holds` or `business`), which the script does not check.");
-    let lost = routine.steps.iter().enumerate().filter(|(_, step)| action("page", &step.action, None).is_none());
-    let lost = lost.map(|(index, step)| {
-        format!("Step {index} ({}) cannot be said in this format. The script stops there.", step.action.name())
-    });
-    Export { content, warnings: unchecked.map(warn).chain(lost).collect() }
+    Export { content, warnings: [writer.lost, writer.unchecked].concat() }
 }
 
 /// A template as an expression.
-fn text(template: &str) -> String {
+pub(super) fn text(template: &str) -> String {
     let spell = |piece| match piece {
         Piece::Text(text) => literal(text),
+        Piece::Param(name) if name.contains('.') => format!("String(lookUp(params, {}))", literal(name)),
         Piece::Param(name) if name.is_ascii() && !name.starts_with(char::is_numeric) => format!("params.{name}"),
         Piece::Param(name) => format!("params[{}]", literal(name)),
     };
@@ -163,7 +161,8 @@ fn action(page: &str, action: &Action, host: Option<&str>) -> Option<String> {
     })
 }
 
-fn statement(step: &Step, dialogs: &[Step]) -> String {
+/// `None` if the step cannot be said in a script.
+pub(super) fn statement(step: &Step, dialogs: &[Step]) -> Option<String> {
     let page = if step.tab == 0 { "page".to_owned() } else { format!("tabs[{}]", step.tab) };
     let expects = || [step].into_iter().chain(dialogs).map(|step| &step.expect);
     let answers = dialogs.iter().filter_map(|dialog| {
@@ -182,20 +181,17 @@ fn statement(step: &Step, dialogs: &[Step]) -> String {
     ];
     let effects = effects.into_iter().flatten().collect::<Vec<_>>().join(", ");
 
-    let Some(code) = action(&page, &step.action, step.expect.host.as_deref()) else {
-        return format!("throw new Error({});", literal(format!("A {} step cannot be exported.", step.action.name())));
-    };
-    let mut code = code.trim_start().to_owned();
+    let mut code = action(&page, &step.action, step.expect.host.as_deref())?.trim_start().to_owned();
     if !effects.is_empty() {
         code = format!("await expecting({page}, {{ {effects} }}, async () => {{\n    {code};\n  }})");
     }
     if opens_tab {
         code = format!("tabs.push({code})");
     }
-    match step.optional {
+    Some(match step.optional {
         true => format!(
             "try {{\n    {code};\n  }} catch (error) {{\n    if (!error.message.startsWith(\"No single\")) throw error;\n  }}"
         ),
         false => code + ";",
-    }
+    })
 }

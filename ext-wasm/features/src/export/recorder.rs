@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Export, invoke, key_name, literal, with_dialogs};
-use crate::routine::{Routine, Step};
+use super::{Export, invoke, key_name, late_value, literal, with_dialogs};
+use crate::routine::{Routine, Step, all_steps};
 use crate::steps::action::{Action, Target};
 use crate::steps::template;
 use crate::steps::template::Values;
@@ -24,11 +24,23 @@ pub fn export(routine: &Routine) -> Export {
         warnings.extend(param.default.is_none().then(|| format!("Replace {placeholder} with its value.")));
         values.insert(param.name.clone(), param.default.clone().unwrap_or(placeholder));
     }
+    for name in all_steps(&routine.steps).into_iter().flat_map(Step::params) {
+        values.entry(name.clone()).or_insert_with(|| template::placeholder(&name));
+    }
     let steps = template::rewrite(&routine.steps, |text| template::fill(text, &values));
     let mut flow = Vec::new();
     for (index, step, dialogs) in with_dialogs(&steps) {
         let mut warn = |about: &str| warnings.push(format!("Step {index} ({}) {about}.", step.action.name()));
         let is_framed = step.action.target().is_some_and(|target| !target.frame.is_empty());
+        let is_fixed = routine.steps[index..=index + dialogs.len()].iter().all(|it| late_value(routine, it).is_none());
+        if step.action.is_flow() || !is_fixed {
+            // To skip it would send what follows with a value or a decision missing.
+            warn("cannot be said in this format, which has no loops, branches, calls or values. The flow fails there");
+            let why = format!("Step {index} ({}) can be done only by tabroost.", step.action.name());
+            let stop = format!("(() => {{ throw new Error({}); }})()", literal(why));
+            flow.push(json!({ "type": "waitForExpression", "expression": stop }));
+            continue;
+        }
         let translated = translate(step, dialogs).filter(|_| step.tab == 0);
         let mut translated = translated.unwrap_or_else(|| {
             warn("cannot be said in this format. It is a customStep, which a replay skips");

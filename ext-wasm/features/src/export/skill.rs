@@ -15,7 +15,7 @@ use tabroost_protocol::{Command, Problem, Result, script};
 
 use super::{Export, literal};
 use crate::recording::run::{given_session, shortfall_of};
-use crate::routine::Routine;
+use crate::routine::{Routine, Step};
 use crate::steps::wording::host_of;
 
 const LONGEST_NAME: usize = 50;
@@ -64,15 +64,39 @@ fn block(lines: &[String]) -> String {
     format!("```js\n{}\n```", lines.join("\n"))
 }
 
+/// A numbered list, with the steps inside a step indented.
+fn outline(steps: &[Step]) -> Vec<String> {
+    let lines = |(index, step): (usize, &Step)| {
+        let target = step.action.target().or(step.action.flow_targets().next());
+        let target = target.map(|target| format!(" {}", prose(&target.label())));
+        let otherwise = (!step.otherwise.is_empty()).then(|| "- else".to_owned());
+        let inner = outline(&step.steps).into_iter().chain(otherwise).chain(outline(&step.otherwise));
+        let own = format!("{index}. {}{}", step.action.name(), target.unwrap_or_default());
+        [own].into_iter().chain(inner.map(|line| format!("    {line}"))).collect::<Vec<_>>()
+    };
+    steps.iter().enumerate().flat_map(lines).collect()
+}
+
+fn installation(routine: &Routine) -> [String; 4] {
+    let (name, document) = (literal(&routine.name), portable(&format!("{:#}", json!(routine))));
+    [
+        format!("await browser.get_routine({{ name: {name} }}).catch((error) => {{"),
+        "  if (error.problem !== \"not_found\") throw error;".to_owned(),
+        format!("  return browser.save_routine({{ name: {name}, routine: {} }});", document.replace('\n', "\n  ")),
+        "});".to_owned(),
+    ]
+}
+
 /// A skill that installs the routine where it is missing, and runs it.
 pub fn of_routine(routine: &Routine) -> Export {
+    with_called(routine, [])
+}
+
+/// As [`of_routine`]. It also installs the routines that this one calls.
+pub fn with_called<'a>(routine: &'a Routine, called: impl IntoIterator<Item = &'a Routine>) -> Export {
     let name = literal(&routine.name);
     let fallback = format!("Runs the browser routine {} with new values", routine.name);
     let description = if routine.description.is_empty() { &fallback } else { &routine.description };
-    let steps = routine.steps.iter().enumerate().map(|(index, step)| {
-        let target = step.action.target().map(|target| format!(" {}", prose(&target.label())));
-        format!("{index}. {}{}", step.action.name(), target.unwrap_or_default())
-    });
     let values = routine.params.iter().map(|param| match &param.default {
         Some(default) => format!("  {}: {},", literal(&param.name), literal(default)),
         None => format!(
@@ -82,18 +106,12 @@ pub fn of_routine(routine: &Routine) -> Export {
         ),
     });
     let run = [format!("return browser.run_routine({{ name: {name}, params: {{")].into_iter().chain(values);
-    let document = portable(&format!("{:#}", json!(routine)));
     let parts = [
         head(&routine.name, description),
         "## Steps".to_owned(),
-        steps.collect::<Vec<_>>().join("\n"),
+        outline(&routine.steps).join("\n"),
         "## Prerequisites\n\nRun this with `execute`. It saves the routine, unless the browser has it.".to_owned(),
-        block(&[
-            format!("await browser.get_routine({{ name: {name} }}).catch((error) => {{"),
-            "  if (error.problem !== \"not_found\") throw error;".to_owned(),
-            format!("  return browser.save_routine({{ name: {name}, routine: {} }});", document.replace('\n', "\n  ")),
-            "});".to_owned(),
-        ]),
+        block(&called.into_iter().chain([routine]).flat_map(installation).collect::<Vec<_>>()),
         "## Run\n\nPut in the values that the user wants, and run this with `execute`.".to_owned(),
         block(&run.chain(["} });".to_owned()]).collect::<Vec<_>>()),
         "If `status` is `failed`, `failure` has the step, the reason and a snapshot. Do not start again, as earlier steps \

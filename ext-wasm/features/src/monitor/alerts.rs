@@ -1,5 +1,6 @@
 //! Alerts: stored first, then shown on the badge and as a notification.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,14 @@ pub struct Alert {
     /// Sorts by time.
     pub id: String,
     pub monitor_id: String,
+    /// For an alert that is a schedule's, and no monitor's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule_id: Option<String>,
+    /// Those that a schedule's routine goes to, whose words its reason may hold.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub sites: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture_id: Option<String>,
     pub label: String,
     pub url: String,
     pub at: f64,
@@ -48,23 +57,20 @@ pub struct Delivery {
 }
 
 impl Alert {
+    pub(crate) fn raised(at: f64, reason: String, webhook: Option<String>, random: u64) -> Self {
+        let delivery = webhook.map(|url| Delivery { url, due_at: Some(at), ..Delivery::default() });
+        let id = format!("al_{:013}_{:04x}", at as u64, random as u16);
+        Self { version: VERSION, id, at, reason, delivery, ..Self::default() }
+    }
+
     pub fn new(monitor: &Monitor, snapshot: &Snapshot, reason: String, random: u64) -> Self {
         let settings = &monitor.settings;
         Self {
-            version: VERSION,
-            id: format!("al_{:013}_{:04x}", snapshot.at as u64, random as u16),
             monitor_id: monitor.id.clone(),
             label: settings.label.clone(),
             url: tabroost_privacy::redact::text(&settings.url).into_owned(),
-            at: snapshot.at,
-            reason,
             diff: shorten(&snapshot.diff, DIFF_CHARS),
-            delivery: settings.webhook.clone().map(|url| Delivery {
-                url,
-                due_at: Some(snapshot.at),
-                ..Delivery::default()
-            }),
-            ..Self::default()
+            ..Self::raised(snapshot.at, reason, settings.webhook.clone(), random)
         }
     }
 
@@ -90,6 +96,7 @@ impl Alert {
             view["webhook"] =
                 json!({ "status": status, "attempts": attempts, "error": error, "nextAttemptAt": due_at.map(iso) });
         }
+        self.picture_id.iter().for_each(|id| view["pictureId"] = id.as_str().into());
         self.routine.iter().for_each(|status| view["routine"] = status.as_str().into());
         view
     }
@@ -143,18 +150,23 @@ pub async fn show_badge(monitors: &Monitors) {
     drop(monitors.env.browser.call("action.setBadgeText", json!([{ "text": text.unwrap_or_default() }])).await);
 }
 
-/// For an alert that has been stored.
-pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
-    if monitor.settings.notify {
-        let notice =
-            json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": monitor.title(), "message": alert.reason });
+/// For an alert that has been stored. With a `title`, it is also shown as a notification.
+pub(crate) fn announce(monitors: &Rc<Monitors>, alert: &Alert, title: Option<&str>) {
+    if let Some(title) = title {
+        let notice = json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": title, "message": alert.reason });
         drop(monitors.env.browser.call("notifications.create", json!([alert.id, notice])));
     }
     delivery::send_due(monitors);
-    let (monitors, caller, routine) = (monitors.clone(), monitor.caller(monitors), monitor.settings.on_alert.clone());
+    let monitors = monitors.clone();
+    monitors.clone().env.ports.spawn(async move { show_badge(&monitors).await });
+}
+
+/// As [`announce`], and runs the monitor's `onAlert` routine.
+pub(super) fn raise(monitors: &Rc<Monitors>, monitor: &Monitor, alert: Alert) {
+    announce(monitors, &alert, monitor.settings.notify.then(|| monitor.title()));
+    let Some(name) = monitor.settings.on_alert.clone() else { return };
+    let (monitors, caller) = (monitors.clone(), monitor.caller(monitors));
     monitors.clone().env.ports.spawn(async move {
-        show_badge(&monitors).await;
-        let Some(name) = routine else { return };
         // It acts as the person, so a run that was cut off is never started again.
         let _keep_alive = monitors.env.keep_alive();
         drop(edit(&monitors, &alert.id, |alert| alert.routine = Some("started".to_owned())).await);

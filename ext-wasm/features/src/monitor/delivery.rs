@@ -64,6 +64,9 @@ pub(super) fn send_due(monitors: &Rc<Monitors>) {
 async fn current(monitors: &Monitors, id: &str) -> Result<Option<Alert>> {
     let _writing = monitors.writing.turn().await;
     let Some(mut alert) = alerts::load(monitors, id).await? else { return Ok(None) };
+    if alert.schedule_id.is_some() {
+        return Ok(Some(alert));
+    }
     let monitor = match history::monitor(&*monitors.env.ports.store, &alert.monitor_id).await {
         Err(problem) if problem.code == Code::NotFound => None,
         monitor => Some(monitor?),

@@ -27,6 +27,7 @@ use noise::Noise;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use settings::Settings;
+pub(crate) use settings::http_url;
 use tabroost_base::sync::{Queue, Signal};
 use tabroost_base::text::iso;
 use tabroost_call::context::{Caller, Env, KeepAlive};

@@ -34,7 +34,7 @@ impl Default for Settings {
     }
 }
 
-fn http_url(field: &str, given: &str) -> Result<String> {
+pub(crate) fn http_url(field: &str, given: &str) -> Result<String> {
     // With a scheme put before it, `ada@example.com` would be the user ada at the mail provider's web site.
     if given.split(['/', '?', '#']).next().is_some_and(|start| start.contains('@')) {
         return Err(Problem::invalid(

@@ -18,7 +18,7 @@ const GIVE_UP_MS: f64 = 7.0 * 86_400_000.0;
 pub fn fields(alert: &Alert) -> Value {
     let title = if alert.label.is_empty() { &alert.monitor_id } else { &alert.label };
     let text = shorten(format!("{title}: {}\n{}\n{}", alert.reason, alert.url, alert.diff).trim_end(), TEXT_CHARS);
-    json!({
+    let mut fields = json!({
         "monitorId": alert.monitor_id,
         "label": alert.label,
         "url": alert.url,
@@ -26,7 +26,9 @@ pub fn fields(alert: &Alert) -> Value {
         "reason": alert.reason,
         "diff": alert.diff,
         "text": text,
-    })
+    });
+    alert.schedule_id.iter().for_each(|id| fields["scheduleId"] = id.as_str().into());
+    fields
 }
 
 /// The same fields go to everyone. Slack shows `text`; Discord needs it as `content`, and ntfy a template that names it.

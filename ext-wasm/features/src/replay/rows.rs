@@ -8,11 +8,10 @@ use tabroost_base::text::{iso, quoted};
 use tabroost_call::context::Caller;
 use tabroost_protocol::{Code, Problem, Result};
 
+use super::input::Input;
 use super::sent::{List, Plan, Record, Repeats, Sending};
-use super::step::{Writes, writes};
 use super::{Options, Outcome, Replays, StepStatus};
-use crate::routine::Routine;
-use crate::steps::template::Values;
+use crate::routine::Program;
 
 /// Only the first failures carry a snapshot, so that the reply stays readable.
 const WHOLE_SNAPSHOTS: usize = 3;
@@ -22,6 +21,9 @@ const DOUBT: &str = "The run was cut off during this row, which may or may not h
 #[serde(default, rename_all = "camelCase")]
 pub struct BatchRow {
     pub index: usize,
+    /// In the file, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
     #[serde(flatten)]
     pub outcome: Outcome,
     /// It ran in an earlier call, and not in this one.
@@ -31,6 +33,9 @@ pub struct BatchRow {
     pub sent_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// In the record only: see [`Input::only_spelling`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<u16>,
 }
 
 pub struct Batch {
@@ -49,13 +54,28 @@ pub struct Held {
 
 impl BatchRow {
     fn earlier(index: usize, sending: Sending) -> Self {
-        Self { index, earlier: true, sent_at: (sending.at > 0.0).then(|| iso(sending.at)), ..sending.row }
+        Self {
+            index,
+            earlier: true,
+            spelling: None,
+            sent_at: (sending.at > 0.0).then(|| iso(sending.at)),
+            ..sending.row
+        }
+    }
+
+    /// So that a long list costs little more than its results.
+    pub fn drop_plain_steps(&mut self) {
+        if self.outcome.status == StepStatus::Passed {
+            self.outcome.steps.retain(|step| step.repaired);
+            self.outcome.steps.shrink_to_fit();
+        }
     }
 
     /// Without what is bulky or secret.
-    fn for_store(&self) -> Result<Self> {
-        let mut row = self.clone();
+    fn for_store(&self, spelling: Option<u16>) -> Result<Self> {
+        let mut row = Self { spelling, ..self.clone() };
         row.outcome.failure.iter_mut().for_each(|failure| failure.snapshot.clear());
+        row.drop_plain_steps();
         let mut stored = json!(row);
         tabroost_privacy::redact::json(&mut stored);
         Self::deserialize(stored).map_err(|_| {
@@ -66,15 +86,6 @@ impl BatchRow {
             Problem::new(Code::InternalError, message + " Check the site for that row, and call again to go on.")
         })
     }
-}
-
-/// Whether a run got as far as a step that may change something on the site.
-fn may_have_sent(routine: &Routine, outcome: &Outcome) -> bool {
-    let Some(failure) = &outcome.failure else { return true };
-    // Other errors may come after the input, as when the tab is closed.
-    let was_held_back = matches!(failure.code, Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::StaleRef);
-    let mut done = routine.steps[..failure.step + usize::from(failure.acted || !was_held_back)].iter();
-    done.any(|step| writes(step) != Writes::No)
 }
 
 fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
@@ -102,36 +113,46 @@ fn hold(Plan { earlier, is_recent, .. }: Plan) -> Batch {
 async fn send(
     caller: &Caller,
     replays: &Replays,
-    routine: &Routine,
+    program: &Program,
     record: &Record<'_>,
     index: usize,
-    values: &Values,
+    input: &Input,
     options: Options,
 ) -> Result<BatchRow> {
     let outcome = Outcome { status: StepStatus::InDoubt, ..Outcome::default() };
     let undo = record
         .note(BatchRow { index, outcome, note: Some(DOUBT.to_owned()), ..BatchRow::default() }, caller.now())
         .await?;
-    let ran = super::run(caller, replays, routine, values, Options { keeps_failed_tab: false, ..options }).await;
+    let ran = super::run(caller, replays, program, &input.sets[index], options).await;
     let row = ran.map(|outcome| BatchRow { index, outcome, ..BatchRow::default() });
     match &row {
-        Ok(row) if may_have_sent(routine, &row.outcome) => drop(record.note(row.for_store()?, caller.now()).await?),
+        Ok(row) if row.outcome.may_have_sent => {
+            drop(record.note(row.for_store(input.only_spelling())?, caller.now()).await?)
+        }
         _ => caller.ports().store.write(vec![undo]).await?,
     }
     row
 }
 
-/// `sets` has the result of [`Routine::values`] for each of the list's rows.
 pub async fn run(
     caller: &Caller,
     replays: &Replays,
-    routine: &Routine,
+    program: &Program,
     list: &List<'_>,
-    sets: &[Values],
+    input: &Input,
     options: Options,
     repeats: Repeats,
 ) -> Result<Batch> {
-    let (ports, running) = (caller.ports(), &replays.batches);
+    let (ports, running, routine) = (caller.ports(), &replays.batches, &program.main);
+    let sets = &input.sets;
+    let options = Options { keeps_failed_tab: false, ..options };
+    if options.is_dry {
+        let try_out = async |index: usize| {
+            let outcome = super::run(caller, replays, program, &sets[index], options).await?;
+            Ok(BatchRow { index, outcome, ..BatchRow::default() })
+        };
+        return each_row(caller, sets.len(), try_out).await;
+    }
     if !running.borrow_mut().insert(routine.name.clone()) {
         return Err(Problem::new(
             Code::LimitExceeded,
@@ -145,25 +166,42 @@ pub async fn run(
     let turn = replays.record.turn().await;
     let record = Record::open(&*ports.store, routine, list, caller.now(), salt).await?;
     drop(turn);
-    let plan = record.plan(repeats).await?;
+    let mut plan = record.plan(repeats).await?;
+    // A spreadsheet respells whole lists by itself. A file's only row, written anew after it passed, is the person's try.
+    if let ([Some(last)], Some(spelling)) = (plan.earlier.as_slice(), input.only_spelling())
+        && plan.is_held
+        && plan.is_recent
+        && last.row.outcome.status == StepStatus::Passed
+        && last.row.spelling.is_some_and(|earlier| earlier != spelling)
+    {
+        plan = record.plan(Repeats::Restart).await?;
+    }
     if plan.is_held {
         return Ok(hold(plan));
     }
-    let (mut rows, mut failures) = (Vec::new(), 0);
-    for (index, (values, earlier)) in sets.iter().zip(plan.earlier).enumerate() {
-        let mut row = match earlier {
-            Some(sending) => BatchRow::earlier(index, sending),
-            None => send(caller, replays, routine, &record, index, values, options).await?,
-        };
+    let mut earlier = plan.earlier;
+    let send_unless_sent = async |index: usize| match earlier[index].take() {
+        Some(sending) => Ok(BatchRow::earlier(index, sending)),
+        None => send(caller, replays, program, &record, index, input, options).await,
+    };
+    each_row(caller, sets.len(), send_unless_sent).await
+}
+
+async fn each_row(caller: &Caller, count: usize, mut run: impl AsyncFnMut(usize) -> Result<BatchRow>) -> Result<Batch> {
+    let (mut rows, mut failures) = (Vec::<BatchRow>::with_capacity(count), 0);
+    for index in 0..count {
+        let mut row = run(index).await?;
         if let Some(failure) = &mut row.outcome.failure {
             failures += usize::from(!row.earlier);
             if failures > WHOLE_SNAPSHOTS {
-                failure.snapshot.clear();
+                failure.snapshot = String::new();
             }
         }
         let status = json!(row.outcome.status);
-        let message = format!("row {} of {}: {}", index + 1, sets.len(), status.as_str().unwrap_or_default());
-        caller.report_progress(&message, Some((index + 1) as f64 * 100.0 / sets.len() as f64));
+        let message = format!("row {} of {count}: {}", index + 1, status.as_str().unwrap_or_default());
+        caller.report_progress(&message, Some((index + 1) as f64 * 100.0 / count as f64));
+        // The last row's steps stand for those of the list.
+        rows.last_mut().into_iter().for_each(BatchRow::drop_plain_steps);
         rows.push(row);
     }
     Ok(Batch { rows, held: None })

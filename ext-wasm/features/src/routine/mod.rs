@@ -1,20 +1,26 @@
 //! A routine: the steps of a task as a readable, editable document.
 
 mod check;
+mod check_flow;
 mod compile;
 mod demonstration;
 mod expect;
 mod patterns;
+mod program;
 pub mod storage;
 mod values;
+pub mod versions;
 
 pub use compile::compile;
 pub use demonstration::Demonstration;
 pub use expect::Expect;
+pub use program::Program;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tabroost_base::json::is_default;
 
 use crate::steps::action::Action;
+use crate::steps::template;
 
 pub const VERSION: u32 = 2;
 
@@ -62,5 +68,26 @@ pub struct Step {
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
         Self { action, tab: 0, optional: false, expect: Expect::default(), steps: Vec::new(), otherwise: Vec::new() }
+    }
+}
+
+/// Each step, and after it those inside it.
+pub fn all_steps(steps: &[Step]) -> Vec<&Step> {
+    steps.iter().flat_map(|step| [vec![step], all_steps(&step.steps), all_steps(&step.otherwise)].concat()).collect()
+}
+
+impl Step {
+    /// The names of the values that it uses, such as `guest` or `order.total`, without those of the steps inside it.
+    pub fn params(&self) -> Vec<String> {
+        let (mut names, mut own) = (Vec::new(), json!(self));
+        own.as_object_mut().into_iter().for_each(|own| own.retain(|key, _| key != "steps" && key != "else"));
+        template::each_string(&mut own, &mut |text| names.extend(template::names(text).map(str::to_owned)));
+        names
+    }
+
+    /// The parameters, outputs and items that those names and its `list` start with.
+    pub fn sources(&self) -> Vec<String> {
+        let list = if let Action::ForEach(each) = &self.action { each.list.clone() } else { None };
+        self.params().into_iter().chain(list).map(|name| template::head(&name).to_owned()).collect()
     }
 }

@@ -5,7 +5,7 @@ use tabroost_base::text::quoted;
 use tabroost_protocol::spelling::nearest;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::{Routine, VERSION};
+use super::{Routine, VERSION, versions};
 
 pub(crate) const ROUTINES: &str = "routine/";
 
@@ -26,11 +26,21 @@ async fn missing(store: &(dyn Store + 'static), name: &str) -> Problem {
     Problem::new(Code::NotFound, format!("There is no routine {}. {advice}", quoted(name, 100)))
 }
 
-/// Checks the routine, and replaces one of the same name unless a newer release stored that.
-pub async fn save(store: &(dyn Store + 'static), routine: &Routine) -> Result<()> {
+/// Checks the routine and stores it. Gives the id of the version that this has put aside, if it differed.
+pub async fn save(store: &(dyn Store + 'static), routine: &Routine, now: f64) -> Result<Option<String>> {
     routine.check()?;
     let key = key(&routine.name);
-    store.replace(&key, VERSION, Write::put(&key, routine)).await
+    let earlier = match store.load::<Routine>(&key, VERSION).await {
+        // A newer release stored it.
+        Err(problem) if problem.code == Code::Unsupported => return Err(problem),
+        earlier => earlier.unwrap_or_default().filter(|earlier| earlier != routine),
+    };
+    let (id, mut writes) = match earlier {
+        Some(earlier) => versions::keep(store, &earlier, now).await.map(|(id, writes)| (Some(id), writes))?,
+        None => Default::default(),
+    };
+    writes.push(Write::put(&key, routine));
+    Ok(store.write(writes).await.map(|()| id)?)
 }
 
 pub async fn load(store: &(dyn Store + 'static), name: &str) -> Result<Routine> {
@@ -48,7 +58,11 @@ pub async fn list(store: &(dyn Store + 'static)) -> Result<Vec<Routine>> {
 /// The record of the rows that it sent stays, for a routine that is shown anew under this name.
 pub async fn delete(store: &(dyn Store + 'static), name: &str) -> Result<()> {
     match store.get(&key(name)).await? {
-        Some(_) => Ok(store.write([key(name), last_run_key(name)].map(Write::Delete).into()).await?),
+        Some(_) => {
+            let mut writes = store.deletions(&versions::keys_of(name)).await?;
+            writes.extend([key(name), last_run_key(name)].map(Write::Delete));
+            Ok(store.write(writes).await?)
+        }
         None => Err(missing(store, name).await),
     }
 }

@@ -1,12 +1,14 @@
 //! Checks a run's values against a routine's parameters, before its first step.
 
+use std::collections::HashSet;
+
 use tabroost_act::controls::truth;
 use tabroost_base::text::shorten;
 use tabroost_chrome::browser::web_url;
 use tabroost_protocol::spelling::nearest;
 use tabroost_protocol::{Problem, Result};
 
-use super::Routine;
+use super::{Param, Routine, Step, all_steps};
 use crate::steps::action::Action;
 use crate::steps::template;
 use crate::steps::template::Values;
@@ -31,31 +33,45 @@ impl Routine {
         ))
     }
 
+    pub fn param(&self, name: &str) -> Option<&Param> {
+        self.params.iter().find(|param| param.name == name)
+    }
+
+    /// The parameters that the steps from `from_step` on use.
+    pub fn needed(&self, from_step: usize) -> Vec<&Param> {
+        let steps = all_steps(self.steps.get(from_step..).unwrap_or_default());
+        let used: HashSet<_> = steps.into_iter().flat_map(Step::sources).collect();
+        self.params.iter().filter(|param| used.contains(&param.name)).collect()
+    }
+
+    pub(super) fn require(&self, values: &Values, from_step: usize, path: &str) -> Result<()> {
+        let Some(Param { name, secret, .. }) =
+            self.needed(from_step).into_iter().find(|it| !values.contains_key(&it.name))
+        else {
+            return Ok(());
+        };
+        let why = if *secret { "a secret is never stored" } else { "it has no default" };
+        Err(Problem::invalid(&format!("{path}.{name}"), format!("is required, as {why}. Nothing was done.")))
+    }
+
     /// A value for each parameter that the steps from `from_step` on need.
     pub fn values(&self, given: &Values, from_step: usize, path: &str) -> Result<Values> {
         self.know(given, path)?;
         let mut values = self.defaults();
         values.extend(given.clone());
+        if self.params.iter().any(|param| !values.contains_key(&param.name)) {
+            self.require(&values, from_step, path)?;
+        }
+        // What is read from a page is not known yet, and a step inside another may not be reached.
+        let is_known = |text: &str| template::names(text).all(|name| values.contains_key(name));
+        let field = |text: &str| format!("{path}.{}", template::names(text).next().unwrap_or_default());
         for step in self.steps.iter().skip(from_step) {
-            let is_param = |name: &&String| self.params.iter().any(|param| param.name == **name);
-            if let Some(missing) = step.params().iter().filter(is_param).find(|name| !values.contains_key(*name)) {
-                let is_secret = self.params.iter().any(|param| param.name == *missing && param.secret);
-                let why = if is_secret { "a secret is never stored" } else { "it has no default" };
-                return Err(Problem::invalid(
-                    &format!("{path}.{missing}"),
-                    format!("is required, as {why}. Nothing was done."),
-                ));
-            }
-            if !step.params().iter().all(|name| is_param(&name)) {
-                continue;
-            }
-            let field = |text: &str| format!("{path}.{}", template::names(text).next().unwrap_or_default());
             match &step.action {
-                Action::Check { value, .. } => {
+                Action::Check { value, .. } if is_known(value) => {
                     truth(&template::fill(value, &values))
                         .map_err(|_| Problem::invalid(&field(value), "must be true or false."))?;
                 }
-                Action::Navigate { url } => drop(web_url(&field(url), &template::fill(url, &values))?),
+                Action::Navigate { url } if is_known(url) => drop(web_url(&field(url), &template::fill(url, &values))?),
                 _ => {}
             }
         }

@@ -1,11 +1,14 @@
 //! Routines that run at set times. The store says what is due, and alarms only wake the worker.
 
+mod alerts;
+mod batch;
 pub mod cron;
 mod runner;
 
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
+use batch::Batch;
 use cron::Cron;
 pub use runner::{Schedules, on_alarm, restore};
 use serde::{Deserialize, Serialize};
@@ -14,23 +17,25 @@ use tabroost_base::json::is_default;
 use tabroost_base::ports::Ports;
 use tabroost_base::store::Write;
 use tabroost_base::text::{iso, quoted};
-use tabroost_call::context::Caller;
+use tabroost_call::context::{Caller, Cx};
 use tabroost_privacy::redact;
+use tabroost_privacy::site_rules::origin_of;
 use tabroost_protocol::args::Args;
-use tabroost_protocol::commands::routines::RunRoutine;
-use tabroost_protocol::commands::schedules::ScheduleRoutine;
+use tabroost_protocol::commands::routines::{RowsInput, RunRoutine};
+use tabroost_protocol::commands::schedules::{RowsToSend, ScheduleRoutine};
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::secrets::is_placeholder;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
 use crate::recording::secrets::is_card_number;
 use crate::replay::StepStatus;
-use crate::routine::{Routine, storage};
+use crate::replay::input::Input;
+use crate::routine::{Program, Routine, storage};
 use crate::steps::template::Values;
-use crate::visibility;
 use crate::visibility::sites_of;
+use crate::{monitor, visibility};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const SCHEDULES: &str = "schedule/";
 /// Apart from their schedule, which is read and written at every run.
 pub(crate) const OUTPUTS: &str = "schedule-output/";
@@ -72,6 +77,13 @@ pub struct Schedule {
     name: String,
     timing: Timing,
     params: Values,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    batch: Option<Batch>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    webhook: Option<String>,
+    /// When its last alert was raised, and for what, unless a run has passed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    told: Option<(f64, String)>,
     /// That of the client that made it, which a schedule must not get around.
     policy: Policy,
     created_at: f64,
@@ -95,11 +107,18 @@ struct PastRun {
     step: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture_id: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<String>,
     #[serde(skip_serializing_if = "Map::is_empty")]
     outputs: Map<String, Value>,
     /// Whether they are stored as [`Outputs`] instead.
     #[serde(skip_serializing_if = "is_default")]
     has_outputs_apart: bool,
+    /// Whether it has had its alert.
+    #[serde(skip_serializing_if = "is_default")]
+    is_told: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,19 +158,19 @@ impl Schedule {
     /// Without its history, and next due in the future: the runs in between were another profile's to do.
     pub(crate) fn afresh(self, ports: &Ports) -> Result<Self> {
         let due_at = if self.due_at > ports.now() { self.due_at } else { self.timing.next(ports, self.due_at)? };
-        Ok(Self { due_at, run_count: 0, runs: Vec::new(), ..self })
+        Ok(Self { due_at, run_count: 0, runs: Vec::new(), told: None, ..self })
     }
 
     async fn learn_sites(&mut self, ports: &Ports) {
-        if let Ok(routine) = storage::load(&*ports.store, &self.name).await {
-            self.sites.extend(sites_of(&routine, &self.params));
+        let Ok(routine) = storage::load(&*ports.store, &self.name).await else { return };
+        self.sites.extend(sites_of(&routine, &self.params));
+        if let Ok(Program { called, .. }) = Program::load(&*ports.store, routine).await {
+            self.sites.extend(called.values().flat_map(|routine| sites_of(routine, &routine.defaults())));
         }
     }
 
-    /// Moves new outputs to keys of their own, and drops the runs that are too old, with theirs.
-    async fn save(&mut self, ports: &Ports) -> Result<()> {
-        self.learn_sites(ports).await;
-        let mut writes = Vec::new();
+    /// Moves new outputs to keys of their own, and drops the runs that are too old, with theirs. `writes` go with it.
+    async fn save(&mut self, ports: &Ports, mut writes: Vec<Write>) -> Result<()> {
         for past in self.runs.iter_mut().filter(|past| !past.outputs.is_empty()) {
             let outputs = Outputs { version: VERSION, outputs: std::mem::take(&mut past.outputs) };
             writes.push(Write::put(past.outputs_key(&self.id), &outputs));
@@ -171,7 +190,7 @@ impl Schedule {
     async fn view(&self, caller: &Caller, schedules: &Rc<Schedules>, offset: usize, limit: usize) -> Result<Value> {
         let mut runs = Vec::new();
         for (at, past) in self.runs.iter().enumerate().skip(offset).take(limit) {
-            let mut shown = PastRun { has_outputs_apart: false, ..past.clone() };
+            let mut shown = PastRun { has_outputs_apart: false, is_told: false, ..past.clone() };
             if past.has_outputs_apart {
                 let apart = caller.ports().store.load::<Outputs>(&past.outputs_key(&self.id), VERSION).await?;
                 shown.outputs = apart.map(|apart| apart.outputs).unwrap_or_default();
@@ -188,43 +207,63 @@ impl Schedule {
             "nextRunAt": iso(self.due_at), "runCount": self.run_count, "runsKept": self.runs.len(), "runs": runs,
         });
         json!(self.timing).as_object().into_iter().flatten().for_each(|(kind, value)| view[kind] = value.clone());
+        self.batch.iter().for_each(|batch| batch.describe(&mut view));
+        // A webhook's path is its password.
+        let origin = self.webhook.as_deref().and_then(origin_of);
+        origin.iter().for_each(|origin| view["webhook"] = format!("{origin}/…").into());
         Ok(view)
     }
 }
 
 /// What a schedule is given is stored, and so may be no secret.
-fn refuse_secrets(routine: &Routine, params: &Values) -> Result<()> {
-    let declared = routine.params.iter().filter(|param| param.secret).map(|param| &param.name);
+fn refuse_secrets(routine: &Routine, params: &Values, path: &str) -> Result<()> {
+    let declared = routine.params.iter().filter(|param| param.secret && params.contains_key(&param.name));
+    let declared = declared.map(|param| &param.name);
     let apparent = params.iter().filter(|(_, value)| is_card_number(value) || redact::text(value) != **value);
     let is_held = |name: &&String| !params.get(*name).is_some_and(|value| is_placeholder(value));
     let Some(name) = declared.chain(apparent.map(|(name, _)| name)).find(is_held) else { return Ok(()) };
     let complaint = "is a secret, and a schedule stores none. Give {{secret:NAME}}, after `tabroost secret set NAME`.";
-    Err(Problem::invalid(&format!("params.{name}"), complaint))
+    Err(Problem::invalid(&format!("{path}.{name}"), complaint))
 }
 
-/// The same routine, timing and values again give the schedule that has them.
-pub async fn add(
-    caller: &Caller,
-    schedules: &Rc<Schedules>,
-    name: &str,
-    timing: Timing,
-    params: Values,
-) -> Result<Value> {
+/// What a caller asks of a schedule.
+pub struct Order {
+    pub timing: Timing,
+    pub params: Values,
+    pub input: RowsInput,
+    pub send: Option<RowsToSend>,
+    pub webhook: Option<String>,
+}
+
+/// The same routine, timing and values again give the schedule that has them, with the webhook if one is given.
+pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Order) -> Result<Value> {
+    let Order { timing, params, input, send, webhook } = order;
     let (ports, policy) = (caller.ports(), caller.settings().policy.clone());
     policy.check(RunRoutine::SPEC.name)?;
     let due_at = timing.next(ports, ports.now())?;
-    let routine = storage::load(&*ports.store, name).await?;
+    let webhook = webhook.map(|url| monitor::http_url("webhook", &url)).transpose()?;
+    let routine = Program::load(&*ports.store, storage::load(&*ports.store, name).await?).await?.main;
     routine.know(&params, "params")?;
-    refuse_secrets(&routine, &params)?;
-    routine.values(&params, 0, "params")?;
-    sites_of(&routine, &params).iter().try_for_each(|site| caller.check_not_denied(site))?;
+    refuse_secrets(&routine, &params, "params")?;
+    let (sets, batch) = match Input::read(caller, &routine, input.clone(), &params).await? {
+        Some(read) => (read.sets.clone(), Some(Batch::new(&routine, input, read, send)?)),
+        None if send.is_some() => return Err(Problem::invalid("send", "goes with `rows` or `file`.")),
+        None => (vec![routine.values(&params, 0, "params")?], None),
+    };
+    let sites: BTreeSet<_> = sets.iter().flat_map(|values| sites_of(&routine, values)).collect();
+    sites.iter().try_for_each(|site| caller.check_not_denied(site))?;
 
     let _turn = schedules.turn.turn().await;
-    let all = load_all(ports).await?;
-    if let Some(same) = all.iter().find(|one| one.name == name && one.timing == timing && one.params == params) {
-        return same
-            .view(caller, schedules, 0, usize::from(visibility::check_sites(caller, &same.sites).is_ok()))
-            .await;
+    let mut all = load_all(ports).await?;
+    let is_same =
+        |one: &&mut Schedule| (&*one.name, &one.timing, &one.params, &one.batch) == (name, &timing, &params, &batch);
+    if let Some(same) = all.iter_mut().find(is_same) {
+        let is_visible = visibility::check_sites(caller, &same.sites).is_ok();
+        if webhook.is_some() && is_visible {
+            same.webhook = webhook;
+            same.save(ports, Vec::new()).await?;
+        }
+        return same.view(caller, schedules, 0, usize::from(is_visible)).await;
     }
     if all.len() >= MOST_SCHEDULES {
         let message = format!("There are {MOST_SCHEDULES} schedules, which is the limit. Cancel one.");
@@ -242,9 +281,13 @@ pub async fn add(
         due_at,
         run_count: 0,
         runs: Vec::new(),
-        sites: BTreeSet::new(),
+        sites,
+        batch,
+        webhook,
+        told: None,
     };
-    schedule.save(ports).await?;
+    schedule.learn_sites(ports).await;
+    schedule.save(ports, Vec::new()).await?;
     runner::arm(schedules, &schedule);
     schedule.view(caller, schedules, 0, 1).await
 }

@@ -12,9 +12,11 @@ use tabroost_privacy::redact;
 use tabroost_protocol::Result;
 
 use super::{PastRun, Schedule, VERSION, key, load_all};
+use crate::monitor::Monitors;
+use crate::monitor::alerts::{self, Alert};
 use crate::replay;
 use crate::replay::{Options, Outcome, Replays, StepStatus};
-use crate::routine::storage;
+use crate::routine::{Program, storage};
 
 const ALARM: &str = "schedule:";
 /// An alarm goes on ringing, so that a run that could not even be noted is tried again.
@@ -25,6 +27,8 @@ const EARLY_MS: f64 = 1000.0;
 pub struct Schedules {
     pub env: Rc<Env>,
     replays: Rc<Replays>,
+    /// They keep the alerts.
+    monitors: Rc<Monitors>,
     /// Held from reading a schedule to writing it, so that a run cannot bring back one that was cancelled.
     pub turn: Queue,
     /// Each schedule keeps a launched browser open.
@@ -34,9 +38,9 @@ pub struct Schedules {
 }
 
 impl Schedules {
-    pub fn new(env: Rc<Env>, replays: Rc<Replays>) -> Rc<Self> {
+    pub fn new(env: Rc<Env>, replays: Rc<Replays>, monitors: Rc<Monitors>) -> Rc<Self> {
         let (turn, armed, playing) = Default::default();
-        Rc::new(Self { env, replays, turn, armed, playing })
+        Rc::new(Self { env, replays, monitors, turn, armed, playing })
     }
 }
 
@@ -59,7 +63,15 @@ pub(super) fn disarm(schedules: &Schedules, id: &str) {
 
 /// Chrome may forget alarms when it restarts. Whatever was missed meanwhile runs once.
 pub async fn restore(schedules: &Rc<Schedules>) {
-    load_all(&schedules.env.ports).await.unwrap_or_default().iter().for_each(|schedule| arm(schedules, schedule));
+    for schedule in load_all(&schedules.env.ports).await.unwrap_or_default() {
+        arm(schedules, &schedule);
+        if schedule.runs.first().is_some_and(|past| past.status == StepStatus::InDoubt && !past.is_told) {
+            let tell = |schedule: &mut Schedule| {
+                Ok(if schedules.is_playing(&schedule.id) { None } else { schedule.alert(&schedules.env.ports) })
+            };
+            drop(change(schedules, &schedule.id, tell).await);
+        }
+    }
 }
 
 pub fn on_alarm(schedules: &Rc<Schedules>, name: &str) {
@@ -73,26 +85,31 @@ pub fn on_alarm(schedules: &Rc<Schedules>, name: &str) {
     }
 }
 
-/// Stores the change and sets the alarm. `None` if the schedule has been cancelled.
+/// Stores the change, with its alert if it gives one, and sets the alarm. `None` if the schedule has been cancelled.
 async fn change(
     schedules: &Rc<Schedules>,
     id: &str,
-    edit: impl FnOnce(&mut Schedule) -> Result<()>,
+    edit: impl FnOnce(&mut Schedule) -> Result<Option<Alert>>,
 ) -> Result<Option<Schedule>> {
     let _turn = schedules.turn.turn().await;
     let Some(mut schedule) = schedules.env.ports.store.load::<Schedule>(&key(id), VERSION).await? else {
         disarm(schedules, id);
         return Ok(None);
     };
-    edit(&mut schedule)?;
-    schedule.save(&schedules.env.ports).await?;
+    schedule.learn_sites(&schedules.env.ports).await;
+    let alert = edit(&mut schedule)?;
+    schedule.save(&schedules.env.ports, alert.iter().map(Alert::write).collect()).await?;
     arm(schedules, &schedule);
+    if let Some(alert) = alert {
+        alerts::announce(&schedules.monitors, &alert, Some(&alert.label));
+    }
     Ok(Some(schedule))
 }
 
 async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
     let ports = &schedules.env.ports;
-    let schedule = change(schedules, id, |_| Ok(())).await?;
+    // The alarm may come before `restore` has told of a run that was cut off.
+    let schedule = change(schedules, id, |schedule| Ok(schedule.alert(ports))).await?;
     let Some(Schedule { name, .. }) = schedule.filter(|schedule| schedule.due_at <= ports.now() + EARLY_MS) else {
         return Ok(());
     };
@@ -111,7 +128,7 @@ async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
             },
         );
         schedule.run_count += 1;
-        schedule.timing.next(ports, schedule.due_at).map(|next| schedule.due_at = next)
+        schedule.timing.next(ports, schedule.due_at).map(|next| schedule.due_at = next).map(|()| None)
     };
     let Some(schedule) = change(schedules, id, begin).await? else { return Ok(()) };
     let past =
@@ -130,36 +147,33 @@ async fn play_if_due(schedules: &Rc<Schedules>, id: &str) -> Result<()> {
             );
             schedule.due_at = schedule.timing.next(ports, schedule.due_at)?;
         }
-        Ok(())
+        Ok(schedule.alert(ports))
     };
     change(schedules, id, end).await.map(drop)
 }
 
-async fn play(schedules: &Rc<Schedules>, schedule: &Schedule) -> Result<Outcome> {
-    let caller = Caller::background_under(schedules.env.clone(), schedule.policy.clone());
-    let routine = storage::load(&*schedules.env.ports.store, &schedule.name).await?;
-    let outcome = replay::run(
-        &caller,
-        &schedules.replays,
-        &routine,
-        &routine.values(&schedule.params, 0, "params")?,
-        Options::default(),
-    )
-    .await?;
-    drop(replay::note_last_run(&caller, &schedule.name, outcome.status, outcome.failure.as_ref()).await);
-    Ok(outcome)
+async fn play(schedules: &Rc<Schedules>, schedule: &Schedule) -> Result<PastRun> {
+    let (caller, store) =
+        (Caller::background_under(schedules.env.clone(), schedule.policy.clone()), &*schedules.env.ports.store);
+    if let Some(batch) = &schedule.batch {
+        return batch.play(&caller, schedule).await;
+    }
+    let program = Program::load(store, storage::load(store, &schedule.name).await?).await?;
+    let values = program.main.values(&schedule.params, 0, "params")?;
+    let Outcome { status, outputs, files, failure, duration_ms, .. } =
+        replay::run(&caller, &schedules.replays, &program, &values, Options::default()).await?;
+    drop(replay::note_last_run(&caller, &schedule.name, status, failure.as_ref()).await);
+    let picture_id = failure.as_ref().and_then(|failure| failure.picture_id.clone());
+    let (step, reason) = failure.map(|failure| (failure.step, failure.reason)).unzip();
+    Ok(PastRun { status, duration_ms, step, reason, picture_id, files, outputs, ..PastRun::default() })
 }
 
-fn summarise(result: Result<Outcome>) -> PastRun {
-    let mut past = match result {
-        Ok(Outcome { status, outputs, failure, duration_ms, .. }) => {
-            let (step, reason) = failure.map(|failure| (failure.step, failure.reason)).unzip();
-            PastRun { status, duration_ms, step, reason, outputs, ..PastRun::default() }
-        }
-        Err(problem) => {
-            PastRun { status: StepStatus::Failed, reason: Some(problem.into_message()), ..PastRun::default() }
-        }
-    };
+fn summarise(result: Result<PastRun>) -> PastRun {
+    let mut past = result.unwrap_or_else(|problem| PastRun {
+        status: StepStatus::Failed,
+        reason: Some(problem.into_message()),
+        ..PastRun::default()
+    });
     past.reason.iter_mut().for_each(redact::in_place);
     past
 }

@@ -30,6 +30,11 @@ fn runs(rig: &Rig, field: &str) -> Vec<Value> {
     listed["schedules"][0]["runs"].as_array().unwrap().iter().map(|run| run[field].clone()).collect()
 }
 
+fn alerts(rig: &Rig) -> Vec<String> {
+    let listed = rig.call("list_alerts", json!({})).unwrap();
+    listed["alerts"].as_array().unwrap().iter().map(|alert| alert["reason"].as_str().unwrap().to_owned()).collect()
+}
+
 #[test]
 fn a_cron_line_runs_on_its_days_for_a_week_and_leaves_no_tab() {
     let rig = scheduled(report(), json!({ "cron": "30 9 * * 1-5" }));
@@ -54,6 +59,41 @@ fn a_run_that_was_cut_off_is_in_doubt_and_is_not_repeated() {
     rig.restart_worker();
     rig.advance(30.0 * MINUTE);
     assert_eq!((runs(&rig, "status"), loads(&rig), rig.open_tabs()), (vec![json!("in_doubt")], 1, 0));
+    rig.restart_worker();
+    rig.advance(HOUR);
+    assert_eq!(alerts(&rig), ["The run was cut off, and may or may not have taken effect. Check the site."]);
+}
+
+#[test]
+fn a_run_that_fails_raises_an_alert_but_not_each_time() {
+    let rig = scheduled(report().status(503), json!({ "everyMinutes": 5, "webhook": "https://hooks.test/a" }));
+    rig.advance(30.0 * MINUTE);
+    assert!(matches!(&alerts(&rig)[..], [only] if only.contains("failed at step 0") && only.contains("503")));
+    assert_eq!(rig.webhooks.borrow()[0]["label"], "report");
+    rig.serve(REPORT, report());
+    rig.advance(5.0 * MINUTE);
+    rig.call("delete_routine", json!({ "name": "report" })).unwrap();
+    rig.advance(90.0 * MINUTE);
+    assert!(matches!(&alerts(&rig)[1..], [first, second] if first == second && first.contains("no routine")));
+    assert_eq!(rig.webhooks.borrow().len(), 3);
+}
+
+#[test]
+fn rows_run_each_time_or_only_once() {
+    for (send, wanted) in [(Value::Null, 6), ("new".into(), 2)] {
+        let rig = scheduled(report(), json!({ "cron": "@yearly" }));
+        let steps = json!([{ "action": "navigate", "url": format!("{REPORT}{{{{end}}}}") }]);
+        rig.call(
+            "save_routine",
+            json!({ "name": "report", "routine": { "params": [{ "name": "end" }], "steps": steps } }),
+        )
+        .unwrap();
+        let rows = json!([{ "end": "" }, { "end": "" }]);
+        rig.call("schedule_routine", json!({ "name": "report", "everyMinutes": 60, "rows": rows, "send": send }))
+            .unwrap();
+        rig.advance(3.5 * HOUR);
+        assert_eq!((loads(&rig), alerts(&rig).len()), (wanted, 0));
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `{{name}}` in a routine's texts. `{{{{` stands for `{{` itself.
+//! `{{name}}` and `{{name.field}}` in a routine's texts. `{{{{` stands for `{{` itself.
 
 use std::collections::BTreeMap;
 
@@ -19,11 +19,24 @@ pub fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
 }
 
+/// The local date, as `2031-12-24`. Any routine may use it.
+pub const TODAY: &str = "today";
+
+/// `order` for `order.total`.
+pub fn head(name: &str) -> &str {
+    name.split('.').next().unwrap_or_default()
+}
+
+/// Whether a value that follows this start of an address is one step of its path, or one value of its query.
+pub fn is_in_address(before: &str) -> bool {
+    before.ends_with('/') && !before.ends_with("//") || before.contains(['?', '#'])
+}
+
 pub fn pieces(mut text: &str) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     while let Some((before, after)) = text.split_once("{{") {
         pieces.push(Piece::Text(before));
-        let named = after.split_once("}}").filter(|(name, _)| is_name(name.trim()));
+        let named = after.split_once("}}").filter(|(name, _)| name.trim().split('.').all(is_name));
         let (piece, rest) = match (after.strip_prefix("{{"), named) {
             (Some(rest), _) => (Piece::Text("{{"), rest),
             (None, Some((name, rest))) => (Piece::Param(name.trim()), rest),

@@ -1,5 +1,6 @@
 //! The person's stored secrets, and masking them wherever they turn up.
 
+pub mod codes;
 pub mod seen;
 
 use std::borrow::Cow;
@@ -96,12 +97,13 @@ pub(super) fn with_cut_values<'a>(
 impl Vault {
     pub fn set(&self, secrets: Vec<Secret>) {
         let (mut values, mut known) = (self.values.borrow_mut(), self.spellings.borrow_mut());
-        for value in secrets.iter().filter_map(|secret| secret.value.as_ref()).filter(|value| !value.is_empty()) {
-            if !values.contains(value) {
-                values.push(value.clone());
-                for spelling in spellings(value) {
+        let stored = secrets.iter().filter_map(|secret| secret.value.as_ref());
+        for value in stored.flat_map(|value| codes::key_in(value).into_iter().chain([value.clone()])) {
+            if !value.is_empty() && !values.contains(&value) {
+                for spelling in spellings(&value) {
                     known.add_beyond_limit(&spelling);
                 }
+                values.push(value);
             }
         }
         self.secrets.replace(secrets);
@@ -217,6 +219,8 @@ impl Vault {
             | HostRequest::AskModel { body, .. }
             | HostRequest::Crux { query: body, .. } => self.mask_json(body),
             HostRequest::Crawlio(request) => request.body.iter_mut().for_each(|body| self.mask_json(body)),
+            // A workbook is packed, so its cells are masked before it is made.
+            HostRequest::KeepFile { artifact, .. } => self.mask(&mut artifact.name),
             HostRequest::ReadFile { .. }
             | HostRequest::ReadUpload { .. }
             | HostRequest::ListProfiles

@@ -2,13 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::routines::RowsInput;
 use crate::args::Scalar;
+
+choices! {
+    RowsToSend { New = "new", All = "all" }
+}
 
 family! {
     "routines";
 
-    /// Run a saved routine regularly, at an interval or by a cron line, with no client connected.
-    "schedule_routine" => ScheduleRoutine {
+    /// Run a saved routine regularly, at an interval or by a cron line, with no client connected. A run that fails
+    /// raises an alert.
+    "schedule_routine" => ScheduleRoutine with input: RowsInput {
         /// The routine's name.
         name: String [1..=100],
         /// Run this often, starting one interval from now.
@@ -17,6 +23,10 @@ family! {
         cron: Option<String> [1..=200],
         /// Values by parameter name. They are stored, so none may be a secret.
         params: BTreeMap<String, Scalar> = {},
+        /// Which rows each run sends. By default the new ones of a file that is given by its path, and else all.
+        send: Option<RowsToSend>,
+        /// An address to post the alerts to.
+        webhook: Option<String> [1..=2000],
     }
     scope: Browser, effect: Write, example: {"name": "daily-report", "cron": "0 9 * * mon-fri"};
 

@@ -1,0 +1,67 @@
+//! Pictures of where runs failed. They are in the store, so that the extension alone can show them.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use tabroost_base::store::Write;
+use tabroost_base::text::quoted;
+use tabroost_call::context::Caller;
+use tabroost_chrome::debugger::TabId;
+use tabroost_privacy::site_rules::origin_of;
+use tabroost_privacy::vault::seen::Kind;
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
+use tabroost_protocol::replies::Screenshot;
+use tabroost_protocol::secrets::is_placeholder;
+use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
+
+use super::files;
+
+const VERSION: u32 = 1;
+const PICTURES: &str = "failure-picture/";
+const MOST_KEPT: usize = 200;
+const SHOT_MS: u32 = 5000;
+
+#[derive(Serialize, Deserialize)]
+pub struct Picture {
+    version: u32,
+    /// The origins of the page and its frames.
+    sites: Vec<String>,
+    /// A JPEG, as base64.
+    pub data: String,
+}
+
+/// Gives its id. There is none if the page cannot be pictured, or not without showing one of the run's `secrets`.
+pub(super) async fn keep(caller: &Caller, tab: Option<TabId>, secrets: &[String]) -> Option<String> {
+    let (tab, seen) = (caller.env.tabs.get(tab?)?, &caller.vault().seen);
+    for secret in secrets.iter().filter(|secret| !is_placeholder(secret)) {
+        seen.learn(Kind::Typed, secret);
+        if !caller.settings().redact_secrets || seen.spans(secret).is_empty() {
+            return None;
+        }
+    }
+    let shot = TakeScreenshot { quality: 70, ..TakeScreenshot::defaults() }.in_tab(tab.id).within(SHOT_MS);
+    let Screenshot { data, .. } = caller.run(shot).await.ok()?.read().ok()?;
+    let sites = tab.open_documents().iter().filter_map(|document| origin_of(&document.facts.borrow().url)).collect();
+    let (ports, picture) = (caller.ports(), Picture { version: VERSION, sites, data });
+    let id = format!("pic_{:013}_{:04x}", ports.now() as u64, ports.runtime.random() as u16);
+    let old = ports.store.sizes(PICTURES).await.ok()?.into_iter().rev().skip(MOST_KEPT - 1);
+    let writes = old.map(|(key, _)| Write::Delete(key)).chain([Write::put(format!("{PICTURES}{id}"), &picture)]);
+    ports.store.write(writes.collect()).await.ok().map(|()| id)
+}
+
+pub async fn load(caller: &Caller, id: &str) -> Result<Picture> {
+    caller.settings().policy.check(TakeScreenshot::NAME)?;
+    let missing = || {
+        Problem::new(
+            Code::NotFound,
+            format!("There is no picture {}. The latest {MOST_KEPT} are kept.", quoted(id, 100)),
+        )
+    };
+    let picture: Picture = caller.ports().store.load(&format!("{PICTURES}{id}"), VERSION).await?.ok_or_else(missing)?;
+    picture.sites.iter().try_for_each(|site| caller.check_may_see(site)).map(|()| picture)
+}
+
+/// Copies it into the artifact folder, and gives its path.
+pub async fn save(caller: &Caller, id: &str) -> Result<String> {
+    let bytes = BASE64_STANDARD.decode(load(caller, id).await?.data).map_err(Problem::internal)?;
+    files::keep(caller, format!("failures/{id}.jpg"), &bytes, None).await
+}
