@@ -38,6 +38,24 @@ for (const name of ['react-select', 'tom-select', 'choices']) {
   });
 }
 
+test('a date reaches a calendar whose field does not tell its form, also from far away', async () => {
+  for (const [date, held] of [
+    ['2031-03-04', '04/03/2031'],
+    ['1984-11-02', '02/11/1984'],
+  ]) {
+    const tab = await open('pikaday');
+    await tab.call('browser_type', { role: 'textbox', text: date });
+    await tab.eval('document.activeElement.blur()');
+    assert.equal(await tab.eval('read()'), held);
+  }
+});
+
+test('a calendar without a field is turned to the month, and its day is chosen', async () => {
+  const tab = await open('flatpickr-inline');
+  await tab.call('browser_fill_form', { fields: [{ selector: '.flatpickr-days', value: '2030-11-30' }] });
+  assert.equal(await tab.eval('read()'), '2030-11-30');
+});
+
 test('tagify makes a tag of what is typed', async () => {
   const tab = await open('tagify');
   await tab.call('browser_type', { role: 'textbox', text: 'urgent', submit: true });

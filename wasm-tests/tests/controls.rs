@@ -98,6 +98,9 @@ fn dates_and_numbers_are_read_in_the_forms_that_pages_use() {
     assert_eq!(["Due date", "e.g. today", "dd/mmm/yyyy", ""].map(form), [None, None, None, None]);
     assert_eq!(dates::only_reading("9 May 2032"), Some(Date { year: 2032, month: 5, day: 9 }));
     assert_eq!(dates::only_reading("05/09/2032"), None);
+    let told = ["20.01.2031", "1/20/2031", "2031-01-01", "05/09/2032", "01/01/2031", "9 May 2032"].map(dates::form_of);
+    let forms = [Some("dd.mm.yyyy"), Some("mm/dd/yyyy"), Some("yyyy-mm-dd"), None, None, None];
+    assert_eq!(told.each_ref().map(Option::as_deref), forms);
     assert_eq!(dates::month_of("Su Mo Sept 2032"), Some((2032, 9)));
     for heading in ["Mai 2032 Mo Di", "may 2032 lun mar", "Май 2032", "2032年5月 日 月", "5월 2032"] {
         assert_eq!(dates::month_of(heading), Some((2032, 5)), "{heading}");

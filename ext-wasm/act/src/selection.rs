@@ -9,7 +9,7 @@ use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::ElementWait;
-use crate::locate::Purpose;
+use crate::locate::field_first;
 use crate::settle::Action;
 
 #[derive(Deserialize)]
@@ -34,12 +34,13 @@ pub async fn select(
     text: Option<&str>,
     index: Option<usize>,
 ) -> Result<(String, usize)> {
-    action.page().await?;
+    let page = action.page().await?;
     let (document, id, place) = if target.is_empty() {
         text.ok_or_else(|| Problem::invalid("text", "is missing. Give the text to select, or name an element."))?;
         (action.cx.document().await?, None, "the page".to_owned())
     } else {
-        let element = ElementWait::new(action, target, Purpose::Use).element().await?;
+        let purpose = field_first(action.cx, &page, target).await;
+        let element = ElementWait::new(action, target, purpose).element().await?;
         (element.document, Some(element.id), element.label)
     };
     action.cx.check_frame(&document.frame)?;

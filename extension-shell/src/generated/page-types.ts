@@ -94,13 +94,17 @@ export type Calendar = {
 /**
  * All that it says besides its days.
  */
-heading: string, days: Array<CalendarDay>, previous: number | null, next: number | null, };
+heading: string, days: Array<CalendarDay>, previous: number | null, next: number | null,
+/**
+ * What holds it, if it is part of the page and no field's pop-up.
+ */
+ownBox: number | null, };
 
 export type CalendarDay = { id: number, number: number,
 /**
  * Its whole date, if the page gives that.
  */
-label: string, };
+label: string, isSelected: boolean, };
 
 export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean,
 /**
@@ -676,7 +680,7 @@ export interface CollectorFunctions {
   attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
   /** Until a scroll that the wheel began has ended. */
   awaitScroll: () => Awaitable<void>;
-  /** The calendar that is open beside a field. */
+  /** The calendar that is open beside a control, or that the element is a part of. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
   /** Takes the focus from a field. True if the page may need time for that, so that the focus was not yet given back. */
@@ -692,7 +696,7 @@ export interface CollectorFunctions {
   drawLabels: (controls: Array<[number, number]>) => Awaitable<Array<number>>;
   /** How far the pointer has to move to be on the pressed element again. */
   drift: () => Awaitable<[number, number]>;
-  /** The focused text field, if it lies over the cell. */
+  /** The focused text field, if it lies over the cell, or else a dropdown in the cell. */
   editorOver: (id: number) => Awaitable<Found | null>;
   end: () => Awaitable<void>;
   endPicking: (id?: OptionalText) => Awaitable<boolean>;

@@ -1,4 +1,4 @@
-//! Dates that cannot be typed whole: those in segments, and those that are picked in a calendar.
+//! Dates that are picked in a calendar, or typed into a field that has one.
 
 use serde::Deserialize;
 use tabroost_base::text::quoted;
@@ -7,27 +7,32 @@ use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::{Problem, Result};
 
 use super::dates::{self, Date};
-use super::field::{Field, inspect, reinspect};
+use super::field::{Field, inspect};
 use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
-use super::{Typing, slider, text};
+use super::{Typing, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
-use crate::input::{keyboard, mouse, pause};
+use crate::input::{keyboard, mouse};
 use crate::locate::Element;
 use crate::settle::Action;
 
 const MOST_MONTHS: usize = 240;
+const FEW_YEARS: u32 = 1;
+const TELLING_DAY: u32 = 20;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CalendarDay"))]
 struct Day {
     id: NodeId,
     number: u32,
     /// Its whole date, if the page gives that.
     label: String,
+    is_selected: bool,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Calendar {
     /// All that it says besides its days.
@@ -35,15 +40,22 @@ struct Calendar {
     days: Vec<Day>,
     previous: Option<NodeId>,
     next: Option<NodeId>,
+    /// What holds it, if it is part of the page and no field's pop-up.
+    own_box: Option<NodeId>,
 }
 
 page_functions! {
     Collector;
-    /// The calendar that is open beside a field.
+    /// The calendar that is open beside a control, or that the element is a part of.
     "calendarOf" => CalendarOf { id: NodeId } -> Option<Calendar>;
 }
 
 impl Calendar {
+    fn day(&self, wanted: Date) -> Option<&Day> {
+        let (_, id) = self.dated().into_iter().find(|(date, _)| *date == wanted)?;
+        self.days.iter().find(|day| day.id == id)
+    }
+
     /// By their labels, or else those from the first of the month that the heading names.
     fn dated(&self) -> Vec<(Date, NodeId)> {
         let labelled =
@@ -58,36 +70,137 @@ impl Calendar {
     }
 }
 
-fn date_in(text: &str, element: &Element) -> Result<Date> {
+pub(super) fn date_in(text: &str, element: &Element) -> Result<Date> {
     let complaint = || format!("does not suit {}. Write it like 2031-12-24.", element.label);
     dates::only_reading(text).ok_or_else(|| Problem::invalid("text", complaint()))
 }
 
-/// Opens the calendar of a read-only field, turns to the month and clicks the day.
-pub(super) async fn pick(wait: &mut ElementWait<'_>, element: Element, text: &str) -> Result<Written> {
-    let (action, wanted) = (wait.action(), date_in(text, &element)?);
-    let look = async || action.cx.tab.ask(&element.document, CalendarOf { id: element.id }).await;
-    if look().await?.is_none() {
-        mouse::click(wait, Press::default()).await?;
-        action.settle().await?;
+async fn look(action: &Action<'_>, element: &Element) -> Result<Option<Calendar>> {
+    Ok(action.cx.tab.answer_if_staying(element.document.call(CalendarOf { id: element.id })).await?.flatten())
+}
+
+/// The calendar that a control is, or opens on a click.
+async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
+    if let Some(calendar) = look(wait.action(), element).await? {
+        return Ok(Some(calendar));
     }
-    let mut last = None;
-    for _ in 0..MOST_MONTHS {
-        let calendar = look().await?.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"))?;
-        let days = calendar.dated();
-        let Some((first, _)) = days.first().filter(|(first, _)| last.replace(*first) != Some(*first)) else { break };
-        let day = days.iter().find(|(date, _)| *date == wanted).map(|(_, id)| *id);
-        let Some(id) = day.or(if wanted < *first { calendar.previous } else { calendar.next }) else { break };
-        let mut part = element.part(id);
-        part.label = format!("The way to {} in the calendar of {}", quoted(text, 60), element.label);
-        mouse::click(&mut wait.then(&part), Press::default()).await?;
-        if day.is_some() {
-            return Ok(Written::new(element.clone(), Wanted::Date(text.to_owned())));
+    mouse::click(&mut wait.then(element), Press::default()).await?;
+    wait.action().settle().await?;
+    look(wait.action(), element).await
+}
+
+async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
+    let Date { year, month, day } = wanted;
+    let mut part = element.part(id);
+    part.label = format!("The way to {year}-{month:02}-{day:02} in the calendar of {}", element.label);
+    mouse::click(&mut wait.then(&part), Press::default()).await?;
+    wait.action().settle().await.map(drop)
+}
+
+/// Turns to the month and clicks the day. `false` if the calendar does not lead there.
+async fn walk(wait: &ElementWait<'_>, element: &Element, mut calendar: Calendar, wanted: Date) -> Result<bool> {
+    // A calendar in the page may draw the part that was named anew for each month.
+    let anchor = calendar.own_box.map_or_else(|| element.clone(), |id| element.part(id));
+    let mut seen = Vec::new();
+    while let Some((first, _)) = calendar.dated().first().filter(|(first, _)| !seen.contains(first)) {
+        seen.push(*first);
+        if let Some(day) = calendar.day(wanted) {
+            // In the page, a second click would take the choice back.
+            if !(day.is_selected && calendar.own_box.is_some()) {
+                click(wait, element, day.id, wanted).await?;
+            }
+            return Ok(true);
         }
-        action.settle().await?;
+        let arrow = if wanted < *first { calendar.previous } else { calendar.next };
+        let Some(arrow) = arrow.filter(|_| seen.len() <= MOST_MONTHS) else { break };
+        click(wait, element, arrow, wanted).await?;
+        let Some(next) = look(wait.action(), &anchor).await? else { break };
+        calendar = next;
     }
-    keyboard::press_named(action, element.document.session(), "Escape").await?;
-    Err(rejected(&element, &format!("it is read-only, and {} was not found in its calendar", quoted(text, 60))))
+    Ok(false)
+}
+
+async fn close(action: &Action<'_>, element: &Element) -> Result<()> {
+    if look(action, element).await?.is_some_and(|calendar| calendar.own_box.is_none()) {
+        keyboard::press_named(action, element.document.session(), "Escape").await?;
+    }
+    Ok(())
+}
+
+/// For a control that takes no text. `None` if it neither is a calendar nor opens one.
+pub(super) async fn pick(wait: &ElementWait<'_>, element: &Element, text: &str) -> Result<Option<Written>> {
+    let wanted = date_in(text, element)?;
+    let Some(calendar) = open(wait, element).await? else { return Ok(None) };
+    let own_box = calendar.own_box;
+    if !walk(wait, element, calendar, wanted).await? {
+        close(wait.action(), element).await?;
+        return Err(rejected(element, &format!("{} was not found in its calendar", quoted(text, 60))));
+    }
+    Ok(Some(match own_box {
+        Some(id) => Written::new(element.part(id), Wanted::Day(wanted)),
+        None => Written::new(element.clone(), Wanted::Date(text.to_owned())),
+    }))
+}
+
+pub(super) async fn is_in_page(action: &Action<'_>, element: &Element) -> Result<bool> {
+    Ok(look(action, element).await?.is_some_and(|calendar| calendar.own_box.is_some()))
+}
+
+/// Types a date into a field that does not say which form it takes. Such a field keeps any text, while its calendar
+/// keeps the old date and gives that to the page. So if the calendar does not follow, the day is picked there.
+pub(super) async fn type_date(
+    wait: &ElementWait<'_>,
+    element: Element,
+    field: Field,
+    wanted: Date,
+    text: &str,
+) -> Result<Written> {
+    let action = wait.action();
+    let enter = async |field: Field, text: &str| {
+        let typed = text::set(action, element.clone(), field, text, Typing::REPLACING).await?;
+        typed.check_landing(action).await?;
+        action.settle().await.map(|_| typed)
+    };
+    let in_form_of = |example: &str| dates::form_of(example).and_then(|form| dates::in_form(text, &form));
+    let picked = || Written::new(element.clone(), Wanted::Date(text.to_owned()));
+    if let Some(converted) = in_form_of(&field.value) {
+        let typed = enter(field, &converted).await?;
+        let remark = (converted != text).then(|| format!("it now holds {}", quoted(&converted, 60)));
+        return Ok(Written { remark, ..typed });
+    }
+    let typed = enter(field.clone(), text).await?;
+    let is_followed = |calendar: &Calendar| calendar.day(wanted).is_some_and(|day| day.is_selected);
+    if look(action, &element).await?.is_none_or(|calendar| is_followed(&calendar)) {
+        return Ok(typed);
+    }
+    // What it made of the text may have taken the calendar far away.
+    enter(inspect(action, &element).await?, &field.value).await?;
+    let lost = || rejected(&element, &format!("its calendar did not take {}", quoted(text, 60)));
+    let mut calendar = open(wait, &element).await?.ok_or_else(lost)?;
+    if calendar.dated().is_empty() {
+        return enter(inspect(action, &element).await?, text).await;
+    }
+    let telling = calendar.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY);
+    if let Some((date, id)) =
+        telling.filter(|(date, _)| date.year.abs_diff(wanted.year) > FEW_YEARS || calendar.next.is_none())
+    {
+        // A day that cannot be a month shows the field's form, which is quicker than turning every page.
+        click(wait, &element, id, date).await?;
+        let now = inspect(action, &element).await?;
+        if let Some(converted) = in_form_of(&now.value) {
+            return enter(now, &converted).await;
+        }
+        calendar = open(wait, &element).await?.ok_or_else(lost)?;
+    }
+    if walk(wait, &element, calendar, wanted).await? { Ok(picked()) } else { Err(lost()) }
+}
+
+pub(super) async fn read_day(action: &Action<'_>, element: &Element, wanted: Date) -> Result<Reading> {
+    Ok(match look(action, element).await? {
+        Some(calendar) if calendar.day(wanted).is_some_and(|day| day.is_selected) => Reading::default(),
+        Some(_) => Reading::missed("the day was clicked, but is not marked as chosen".to_owned()),
+        None => Reading::gone(),
+    })
 }
 
 pub(super) fn read(action: &Action<'_>, now: &Field, wanted: &str) -> Reading {
@@ -98,50 +211,4 @@ pub(super) fn read(action: &Action<'_>, now: &Field, wanted: &str) -> Reading {
         (true, false) => Reading::noted(held, format!("it now holds {}", shown(action, held))),
         (false, _) => Reading::missed(format!("it holds {}", contrast(action, held, wanted))),
     }
-}
-
-/// Each segment is known by the largest number that it takes, which holds in any language.
-pub(super) async fn set_segments(wait: &ElementWait<'_>, group: Element, field: &Field, text: &str) -> Result<Written> {
-    let (action, date) = (wait.action(), date_in(text, &group)?);
-    let mut segments = Vec::new();
-    for id in &field.parts {
-        let part = group.part(*id);
-        segments.push((inspect(action, &part).await?, part));
-    }
-    let taking = |least: f64, most: f64| {
-        let takes =
-            |field: &Field| field.range.and_then(|range| range.max).is_some_and(|max| (least..=most).contains(&max));
-        let complaint = || format!("cannot be given to {} as a whole. Fill each of its parts.", group.label);
-        segments.iter().find(|(field, _)| takes(field)).ok_or_else(|| Problem::invalid("text", complaint()))
-    };
-    // The day comes last, as the month decides how many there are.
-    let steps =
-        [(taking(1000.0, f64::MAX)?, date.year), (taking(12.0, 12.0)?, date.month), (taking(28.0, 31.0)?, date.day)];
-    for ((before, part), number) in steps {
-        let digits = format!("{number:02}");
-        if before.kind == super::Kind::Slider {
-            slider::set(wait, part.clone(), before, &digits).await?;
-        } else {
-            let typed = text::set(action, part.clone(), before.clone(), &digits, Typing::REPLACING).await?;
-            typed.check_landing(action).await?;
-        }
-        pause(action, &group.document).await?;
-    }
-    let parts = steps.iter().map(|((_, part), number)| (part.id, *number)).collect();
-    Ok(Written::new(group, Wanted::Segments(parts)))
-}
-
-pub(super) async fn read_segments(action: &Action<'_>, group: &Element, parts: &[(NodeId, u32)]) -> Result<Reading> {
-    let (mut held, mut wanted) = (Vec::new(), Vec::new());
-    for (id, number) in parts {
-        let Some(now) = reinspect(action, &group.part(*id)).await? else { return Ok(Reading::gone()) };
-        held.push(now.range.and_then(|range| range.now).map_or(now.value, |now| format!("{:02}", now as u32)));
-        wanted.push(format!("{number:02}"));
-    }
-    let (held, wanted) = (held.join("-"), wanted.join("-"));
-    Ok(if held == wanted {
-        Reading::same(&held)
-    } else {
-        Reading::missed(format!("it holds {}", contrast(action, &held, &wanted)))
-    })
 }

@@ -1,14 +1,16 @@
 //! A grid's cells: start the edit, set the field that appears, and confirm it.
 
+use futures::FutureExt;
 use tabroost_base::text::collapse;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::compare::{self, Likeness};
-use super::field::{Field, inspect};
+use super::field::{Field, Kind, inspect};
+use super::options::WantedOption;
 use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
-use super::{Typing, is_literal, write};
+use super::{Typing, choice, is_literal, write};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
@@ -17,7 +19,7 @@ use crate::settle::Action;
 
 page_functions! {
     Collector;
-    /// The focused text field, if it lies over the cell.
+    /// The focused text field, if it lies over the cell, or else a dropdown in the cell.
     "editorOver" => EditorOver { id: NodeId } -> Option<Found>;
 }
 
@@ -38,7 +40,12 @@ pub(super) async fn set(wait: &mut ElementWait<'_>, cell: Element, text: &str, t
     if field.secret {
         return Err(rejected(&cell, "it opened a field for a secret, which you have to type into yourself"));
     }
-    let typed = write(wait, editor, field, text, Typing { replace: true, ..typing }).await?;
+    let typed = if matches!(field.kind, Kind::Select | Kind::Dropdown) {
+        let wishes = [WantedOption::Value(text.to_owned())];
+        choice::pick_in(&mut wait.then(&editor), editor.clone(), field, &wishes).boxed_local().await?.written
+    } else {
+        write(wait, editor, field, text, Typing { replace: true, ..typing }).await?
+    };
     typed.check_landing(action).await?;
     action.settle().await?;
     let reading = typed.read(action, &typed.element).await?;

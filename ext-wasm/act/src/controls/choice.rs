@@ -28,7 +28,8 @@ pub struct Picked {
 async fn find(wait: &mut ElementWait<'_>) -> Result<(Element, Field)> {
     let element = wait.element().await?;
     let field = inspect(wait.action(), &element).await?;
-    if !field.has_list && !matches!(field.kind, Kind::Select | Kind::Dropdown | Kind::Radios) {
+    // A text field may offer options without saying so, and a click on it does no harm.
+    if !field.has_list && !matches!(field.kind, Kind::Select | Kind::Dropdown | Kind::Radios | Kind::Line) {
         let message = format!("{} is not a select or a dropdown. Use browser_click.", element.label);
         return Err(Problem::new(Code::NotActionable, message));
     }

@@ -171,3 +171,17 @@ pub fn in_form(text: &str, placeholder: &str) -> Option<String> {
     kinds.sort_unstable();
     (kinds == [0, 1, 2]).then(|| parts.join(&separator.to_string()))
 }
+
+/// The placeholder that would stand for a date in digits, if that can be read in only one way.
+pub fn form_of(example: &str) -> Option<String> {
+    let date = only_reading(example).filter(|_| !example.contains(char::is_alphabetic))?;
+    let separator = example.chars().find(|c| "/.-".contains(*c))?;
+    let groups = numbers(example);
+    let parts = match groups.first()? {
+        year if year.len() == 4 => ["yyyy", "mm", "dd"],
+        _ if date.day == date.month => return None,
+        first if first.parse() == Ok(date.day) => ["dd", "mm", "yyyy"],
+        _ => ["mm", "dd", "yyyy"],
+    };
+    Some(parts.join(&separator.to_string()))
+}

@@ -121,7 +121,10 @@ impl Editing<'_> {
             if first == Likeness::Different || has_lost_lines {
                 last = self.again(Way::Markup, true).await?;
             }
-            if last == Likeness::Different && first == Likeness::Reformed {
+            if last != Likeness::Same && has_lost_lines {
+                last = self.again(Way::Insertion, true).await?;
+            }
+            if last != Likeness::Same && has_lost_lines && first == Likeness::Reformed {
                 last = self.again(Way::Paste, true).await?;
             }
         }

@@ -16,6 +16,7 @@ mod native;
 pub mod numbers;
 pub mod options;
 pub mod secrets;
+mod segments;
 mod slider;
 mod terminal;
 mod text;
@@ -33,6 +34,7 @@ use tabroost_protocol::{Code, Problem, Result};
 pub use toggle::truth;
 pub use written::{Reading, Written, lacks, rejected};
 
+use self::dates::Date;
 use self::options::WantedOption;
 use crate::actionability::{ElementWait, Needs, ReadyElement};
 use crate::locate::Element;
@@ -61,45 +63,72 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
     let action = wait.action();
     let element = wait.element().await?;
     // The aim describes a text box anyway.
-    if element.item.as_ref().is_none_or(|item| item.role != "textbox") {
-        let field = field::inspect(action, &element).await?;
-        let wishes = [WantedOption::Value(value.to_owned())];
-        match field.kind {
-            Kind::Checkbox | Kind::Radio => {
-                // Naming a radio button is choosing it, whatever the value says.
-                let is_radio = field.kind == Kind::Radio;
-                let wanted = truth(value).or_else(|problem| if is_radio { Ok(true) } else { Err(problem) })?;
-                return Ok(toggle::set(wait, wanted).await?.0);
-            }
-            Kind::Select | Kind::Dropdown | Kind::Radios => {
-                return Ok(choice::pick_in(wait, element, field, &wishes).boxed_local().await?.written);
-            }
-            Kind::Line if field.has_list && !field.is_search && !field.secret && is_literal(value) => {
-                return choice::pick_or_type(wait, element, field, value).boxed_local().await;
-            }
-            Kind::File => {
-                return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload."));
-            }
-            _ => {}
+    let is_text_box = element.item.as_ref().is_some_and(|item| item.role == "textbox");
+    let (element, field) = match is_text_box {
+        true => described(wait.ready(Needs::Keyboard).await?)?,
+        false => field::inspect(action, &element).await.map(|field| (element, field))?,
+    };
+    let is_date = Date::of_iso(value).is_some();
+    if is_date && field.kind == Kind::Dropdown || field.kind == Kind::Other && dates::only_reading(value).is_some() {
+        // Any other button might do anything when it is clicked.
+        let may_click = field.kind == Kind::Dropdown || calendar::is_in_page(action, &element).await?;
+        if may_click && let Some(written) = calendar::pick(wait, &element, value).boxed_local().await? {
+            return Ok(written);
         }
     }
-    let written = type_into(wait, value, Typing::REPLACING).await?;
+    match field.kind {
+        Kind::Checkbox | Kind::Radio => {
+            // Naming a radio button is choosing it, whatever the value says.
+            let is_radio = field.kind == Kind::Radio;
+            let wanted = truth(value).or_else(|problem| if is_radio { Ok(true) } else { Err(problem) })?;
+            return Ok(toggle::set(wait, wanted).await?.0);
+        }
+        Kind::Select | Kind::Dropdown | Kind::Radios => {
+            let wishes = [WantedOption::Value(value.to_owned())];
+            return Ok(choice::pick_in(wait, element, field, &wishes).boxed_local().await?.written);
+        }
+        Kind::Line if field.has_list && !field.is_search && !field.secret && !is_date && is_literal(value) => {
+            return choice::pick_or_type(wait, element, field, value).boxed_local().await;
+        }
+        Kind::File => return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload.")),
+        _ => {}
+    }
+    let (element, field) = if is_text_box { (element, field) } else { described(wait.ready(Needs::Keyboard).await?)? };
+    let written = type_into_ready(wait, element, field, value, Typing::REPLACING).await?;
     written.check_landing(action).await.map(|()| written)
 }
 
 /// Gives `text` to a control that is worked with the keyboard. Call [`Written::check_landing`] before any further input.
 pub async fn type_into(wait: &mut ElementWait<'_>, text: &str, typing: Typing) -> Result<Written> {
-    let (mut element, mut field) = described(wait.ready(Needs::Keyboard).await?)?;
+    let (element, field) = described(wait.ready(Needs::Keyboard).await?)?;
+    type_into_ready(wait, element, field, text, typing).await
+}
+
+async fn type_into_ready(
+    wait: &mut ElementWait<'_>,
+    mut element: Element,
+    mut field: Field,
+    text: &str,
+    typing: Typing,
+) -> Result<Written> {
+    let is_formless = || {
+        let is_whole = (typing.replace || field.value.is_empty()) && !typing.slowly && !typing.holds_keys();
+        is_whole && !field.secret && dates::in_form(text, &field.placeholder).is_none()
+    };
     match field.kind {
-        Kind::Slider if !field.readonly => {
-            return slider::set(wait, element, &field, text).boxed_local().await;
-        }
-        Kind::Segments => return calendar::set_segments(wait, element, &field, text).boxed_local().await,
+        Kind::Slider if !field.readonly => return slider::set(wait, element, &field, text).boxed_local().await,
+        Kind::Segments => return segments::set(wait, element, &field, text).boxed_local().await,
         Kind::Cell if !field.readonly => return cell::set(wait, element, text, typing).boxed_local().await,
         Kind::Line if field.readonly && dates::only_reading(text).is_some() => {
-            return calendar::pick(wait, element, text).boxed_local().await;
+            let picked = calendar::pick(wait, &element, text).boxed_local().await?;
+            return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
         }
-        Kind::Line | Kind::Lines | Kind::Picker if !field.readonly => {}
+        Kind::Line if !field.readonly => {
+            if let Some(date) = Date::of_iso(text).filter(|_| is_formless()) {
+                return calendar::type_date(wait, element, field, date, text).boxed_local().await;
+            }
+        }
+        Kind::Lines | Kind::Picker if !field.readonly => {}
         _ => (element, field) = described(wait.ready(Needs::Text).await?)?,
     }
     write(wait, element, field, text, typing).await

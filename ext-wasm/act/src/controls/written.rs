@@ -11,7 +11,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::field::{EditorKind, Field, Kind, reinspect};
 use super::text::Typed;
-use super::{calendar, cell, choice, compare, document, dropdown, slider, terminal, toggle};
+use super::{calendar, cell, choice, compare, document, dropdown, segments, slider, terminal, toggle};
 use crate::input::keyboard;
 use crate::locate;
 use crate::locate::{Element, Purpose};
@@ -37,6 +37,8 @@ pub(super) enum Wanted {
     Dropdown(dropdown::Confirmed),
     Number(f64),
     Date(String),
+    /// In a calendar that has no field.
+    Day(super::dates::Date),
     Segments(Vec<(NodeId, u32)>),
     Cell(String),
     Keys(terminal::Keyed),
@@ -201,7 +203,8 @@ impl Written {
             Wanted::Dropdown(confirmed) => confirmed.read(action, element).await,
             Wanted::Number(wanted) => Ok(slider::read(now, *wanted)),
             Wanted::Date(wanted) => Ok(calendar::read(action, now, wanted)),
-            Wanted::Segments(parts) => calendar::read_segments(action, element, parts).await,
+            Wanted::Day(wanted) => calendar::read_day(action, element, *wanted).await,
+            Wanted::Segments(parts) => segments::read(action, element, parts).await,
             Wanted::Keys(keyed) => Ok(keyed.read(now)),
             Wanted::Cell(wanted) => Ok(cell::read(action, now, wanted)),
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tabroost_base::text::collapse;
-use tabroost_page::snapshot::{Item, is_control};
+use tabroost_page::snapshot::{self, Item, is_control};
 use tabroost_page::tab::parse_ref;
 
 use super::Purpose;
@@ -81,6 +81,19 @@ pub fn find(scope: &[Rc<Item>], wanted: &Wanted) -> Vec<Match> {
         (fit != Fit::Part || wanted.purpose == Purpose::Look).then_some((fit.max(Fit::Loose), lesser, fit))
     };
     best(scope, rank)
+}
+
+/// The only field of each section that has this name, for a form whose labels are its headings.
+pub fn sole_fields(scope: &[Rc<Item>], name: &str) -> Vec<Match> {
+    let is_named = |item: &Rc<Item>| {
+        let is_section = matches!(item.role.as_str(), "region" | "group");
+        fit(&item.name, name).filter(|fit| is_section && *fit <= Fit::Loose)
+    };
+    let sole = |section: Match| {
+        let mut fields = best(&section.item.children, |item| snapshot::is_field(&item.role).then_some(()));
+        fields.pop().filter(|_| fields.is_empty())
+    };
+    best(scope, is_named).into_iter().filter_map(sole).collect()
 }
 
 /// The containers that `region` names: by ref, by name or role, or by a text that a row or a form holds.

@@ -11,7 +11,7 @@ use element::{ControlNamedBy, listing};
 use matching::{Match, Wanted};
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
-use tabroost_page::snapshot::{Item, Key, NodeId};
+use tabroost_page::snapshot::{Item, Key, NodeId, is_control, is_field};
 use tabroost_page::tab::{Page, ReadOptions, parse_ref};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Problem, Result};
@@ -86,6 +86,12 @@ pub async fn locate(cx: &TabCx, target: &Target) -> Result<Element> {
     one(cx, &cx.tab.read(ReadOptions::default()).await?, target, Purpose::Use).await
 }
 
+/// For what works on any element, but is most often meant for a field.
+pub async fn field_first(cx: &TabCx, page: &Page, target: &Target) -> Purpose {
+    let found = one(cx, page, target, Purpose::Fill).await.ok().and_then(|element| element.item);
+    if found.is_some_and(|item| is_field(&item.role)) { Purpose::Fill } else { Purpose::Use }
+}
+
 /// Fails with `not_found` if nothing matches, and `ambiguous` if several visible elements do.
 pub async fn one(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> Result<Element> {
     let mut elements = all(cx, page, target, purpose).await?;
@@ -156,7 +162,12 @@ pub async fn all(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> 
 
 async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
     let mut elements = Vec::new();
-    let matches = matching::find(scope, wanted);
+    let mut matches = matching::find(scope, wanted);
+    if let Some(text) = wanted.text.as_ref().filter(|_| wanted.purpose == Purpose::Fill && wanted.role.is_none())
+        && !matches.iter().any(|found| is_control(&found.item.role))
+    {
+        matches = Some(matching::sole_fields(scope, text)).filter(|fields| !fields.is_empty()).unwrap_or(matches);
+    }
     for found in &matches {
         let Some(document) = page.document_of(found.item.key) else { continue };
         let element = Element::matched(document, found);
@@ -173,18 +184,33 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
             None => elements.push(element),
         }
     }
-    if elements.is_empty() && wanted.purpose == Purpose::Fill {
-        return by_caption(cx, page, scope, wanted).await;
+    // A dropdown's list goes by the same label.
+    let has_role = |element: &Element, role: &str| element.item.as_ref().is_some_and(|item| item.role == role);
+    if wanted.purpose == Purpose::Fill && elements.iter().any(|element| has_role(element, "combobox")) {
+        elements.retain(|element| !has_role(element, "listbox"));
     }
-    Ok(elements)
+    if elements.len() == 1 || wanted.purpose != Purpose::Fill {
+        return Ok(elements);
+    }
+    // The parts of a date each have the name of the whole in theirs.
+    let whole = by_caption(cx, page, scope, wanted).await?;
+    let holds_all = |group: &Element| {
+        let holds =
+            |part: &Element| group.item.iter().any(|item| item.first(&|inner| inner.key == part.key()).is_some());
+        elements.iter().all(holds)
+    };
+    Ok(if whole.iter().any(holds_all) { whole } else { elements })
 }
 
 /// The controls that are no field of the outline: a group that has one value, or a select behind a widget.
 async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
     let Some(text) = &wanted.text else { return Ok(Vec::new()) };
-    let any = Wanted { text: Some(text.clone()), role: wanted.role.clone(), purpose: Purpose::Use };
+    let find = |role| matching::find(scope, &Wanted { text: Some(text.clone()), role, purpose: Purpose::Use });
+    // A group's label may be clickable, and would then hide the group.
+    let groups = ["group", "radiogroup"].into_iter().filter(|_| wanted.role.is_none());
+    let captions = groups.flat_map(|role| find(Some(role.to_owned()))).chain(find(wanted.role.clone()));
     let mut elements: Vec<Element> = Vec::new();
-    for caption in matching::find(scope, &any).iter().take(MOST_CAPTIONS) {
+    for caption in captions.take(MOST_CAPTIONS).collect::<Vec<_>>() {
         let Some(document) = page.document_of(caption.item.key) else { continue };
         for part in cx.tab.ask(document, NarrowTo { id: caption.item.key.node, text: text.clone() }).await? {
             let named = cx.tab.ask(document, ControlNamedBy { id: Element::new(document, &part).id }).await?;

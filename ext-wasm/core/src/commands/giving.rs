@@ -3,7 +3,7 @@ use tabroost_act::giving::drop::{self, Spot};
 use tabroost_act::giving::{Offer, paste};
 use tabroost_act::input::hand::reach;
 use tabroost_act::input::keyboard;
-use tabroost_act::locate::Purpose;
+use tabroost_act::locate::{Purpose, field_first};
 use tabroost_act::settle::Action;
 use tabroost_act::{controls, selection};
 use tabroost_base::text::{counted, quoted};
@@ -47,7 +47,8 @@ impl Handle for Paste {
         let element = if target.is_empty() {
             keyboard::focused(cx, &page).await?
         } else {
-            Some(ElementWait::new(&action, &target, Purpose::Use).ready(Needs::Keyboard).await?.element)
+            let purpose = field_first(cx, &page, &target).await;
+            Some(ElementWait::new(&action, &target, purpose).ready(Needs::Keyboard).await?.element)
         };
         let document = keyboard::receiver(cx, &page, element.as_ref())?;
         let offer = Offer::of(cx, document, self.cargo).await?;

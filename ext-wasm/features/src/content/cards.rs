@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Node;
 use super::rows::{Column, Row, Rows, snake_case};
-use super::tree::BLOCK;
+use super::tree::{BLOCK, STRUCK};
 
 const MOST_COLUMNS: usize = 100;
 
@@ -106,7 +106,9 @@ impl Reader<'_> {
         if is_sentence && !is_said {
             let inline = node.children().map(|child| if child.has(BLOCK) { " ".to_owned() } else { child.raw_text() });
             let text = tabroost_base::text::collapse(&inline.collect::<String>());
+            let is_struck = node.has(STRUCK) || matches!(node.tag(), "s" | "del");
             let name = |card: Node| match &text {
+                text if is_price(text) && is_struck => "old_price".to_owned(),
                 text if is_price(text) => "price".to_owned(),
                 text if is_domain(text) => "source_domain".to_owned(),
                 _ => name_of(node, card),

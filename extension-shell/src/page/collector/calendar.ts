@@ -7,6 +7,7 @@ import { isSecret } from './secrets';
 import { isShown, layerBeside } from './widgets';
 
 const DAYS_OF_A_MONTH = 28;
+const HOLDER_LEVELS = 4;
 const LEAPS = /year|decade|century|super|double|«|»/i;
 
 const ownText = (element: Element) =>
@@ -14,9 +15,12 @@ const ownText = (element: Element) =>
 
 const attributes = (element: Element, ...names: string[]) => names.flatMap((name) => element.getAttribute(name) ?? []);
 
+const wrappersOf = (day: Element) => [...lineage(day)].slice(0, 3).filter((at) => at.textContent === day.textContent);
+
 function labelOf(day: Element): string {
-  const near = [...lineage(day)].slice(0, 3).filter((at) => at.textContent === day.textContent);
-  const labels = near.flatMap((at) => attributes(at, 'aria-label', 'title', 'datetime', 'data-date', 'data-day'));
+  const labels = wrappersOf(day).flatMap((at) =>
+    attributes(at, 'aria-label', 'title', 'datetime', 'data-date', 'data-day'),
+  );
   return labels.find((label) => /\d{4}/.test(label)) ?? '';
 }
 
@@ -27,28 +31,68 @@ function said(element: Element): string {
 
 /** An arrow is seldom more than an icon, so any word that the page has for it counts. */
 function arrowIn(parts: Element[], words: RegExp): number | null {
-  const wordsOf = (part: Element) => [...attributes(part, 'aria-label', 'title', 'class'), ownText(part)].join(' ');
+  const names = (part: Element) =>
+    part.getAttributeNames().filter((name) => /^(aria-label|title|class|name|data-.*)$/.test(name));
+  const wordsOf = (part: Element) => [...attributes(part, ...names(part)), ownText(part)].join(' ');
   const arrow = parts.find((part) => words.test(wordsOf(part)) && !LEAPS.test(wordsOf(part)));
   return arrow ? idOf(arrow) : null;
 }
 
-function read(layer: Element): Calendar | null {
+/** Failing words: of the wordless buttons above the days, the middle two. Any outer ones leap by years. */
+function arrowsByPlace(parts: Element[], top: number): (number | null)[] {
+  const isButton = (part: Element) =>
+    part.matches('button,a,[role=button]') && part.getBoundingClientRect().bottom <= top;
+  const arrows = parts.filter((part) => isButton(part) && !/[\p{L}\d]/u.test(part.textContent ?? '')).map(idOf);
+  return arrows.length % 2 ? [] : arrows.slice(arrows.length / 2 - 1, arrows.length / 2 + 1);
+}
+
+function isChosen(day: Element): boolean {
+  const marks = (at: Element) =>
+    at.matches(
+      '[aria-selected=true],[aria-pressed=true],[aria-checked=true],[data-selected]:not([data-selected=false])',
+    ) || [...at.classList].some((name) => /(^|[-_])(selected|active|range-start|range-end)\b/i.test(name));
+  return wrappersOf(day).some(marks);
+}
+
+function read(layer: Element, isInPage = false): Calendar | null {
   const parts = [...descendants(layer)].filter(isShown);
   const days = parts.filter((part) => /^\s*(0?[1-9]|[12]\d|3[01])\s*$/.test(ownText(part)));
   if (days.length < DAYS_OF_A_MONTH) return null;
   // The days of the months before and after are often called so too.
   const rest = parts.filter((part) => !days.some((day) => contains(part, day)));
+  const [left = null, right = null] = arrowsByPlace(rest, days[0]?.getBoundingClientRect().top ?? 0);
   return {
     heading: rest.map(said).join(' '),
-    days: days.map((day) => ({ id: idOf(day), number: Number(ownText(day)), label: labelOf(day) })),
-    previous: arrowIn(rest, /prev|‹|^\s*<\s*$/i),
-    next: arrowIn(rest, /next|›|^\s*>\s*$/i),
+    days: days.map((day) => ({
+      id: idOf(day),
+      number: Number(ownText(day)),
+      label: labelOf(day),
+      isSelected: isChosen(day),
+    })),
+    previous: arrowIn(rest, /prev|‹|^\s*<\s*$/i) ?? left,
+    next: arrowIn(rest, /next|›|^\s*>\s*$/i) ?? right,
+    ownBox: isInPage ? idOf(layer) : null,
   };
 }
 
+/** Its arrows may be beside the grid of days. */
+function inPage(element: Element): Calendar | null {
+  const own = read(element, true);
+  if (!own) return null;
+  const holders = [...lineage(element)].slice(0, HOLDER_LEVELS).filter((at) => !at.matches('body,html'));
+  const isWhole = (calendar: Calendar | null) => calendar?.next && calendar.days.length <= 2 * own.days.length + 7;
+  return holders.map((holder) => read(holder, true)).find(isWhole) ?? own;
+}
+
 export function calendarOf(id: number): Calendar | null {
-  const field = elementOf(id);
-  if (!field) return null;
-  const layers = [...byIds(field, 'aria-controls'), ...byIds(field, 'aria-owns'), layerBeside(field) ?? []].flat();
-  return layers.map(read).find(Boolean) ?? null;
+  const control = elementOf(id);
+  if (!control) return null;
+  const opens = control.matches('input,button,[role=combobox],[aria-haspopup]');
+  if (!opens) return inPage(control);
+  const layers = [
+    ...byIds(control, 'aria-controls'),
+    ...byIds(control, 'aria-owns'),
+    layerBeside(control) ?? [],
+  ].flat();
+  return layers.map((layer) => read(layer)).find(Boolean) ?? null;
 }

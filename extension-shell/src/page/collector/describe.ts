@@ -55,6 +55,13 @@ function isOutOfReach(input: Element): boolean {
   return input.getBoundingClientRect().right + scrollX <= 0 || getComputedStyle(input).clip !== 'auto';
 }
 
+/** A wrapper that keeps a control's field for the keyboard alone. */
+const hidesItsField = (element: Element) =>
+  element.childNodes.length === 1 &&
+  !!element.firstElementChild?.matches('input[role=combobox],input[type=range]') &&
+  getComputedStyle(element).overflow === 'hidden' &&
+  isTiny(element);
+
 /** The label that a person uses in place of a hidden input. */
 export function standInFor(input: Element): HTMLLabelElement | undefined {
   if (!isStyledAway(input) || !isOutOfReach(input)) return undefined;
@@ -75,7 +82,8 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
   const isRendered = isSeen || display === 'contents' || element.checkVisibility();
   if (!isRendered && tag !== 'option' && tag !== 'optgroup') return undefined;
   const overlay = tag === 'select' || (tag === 'input' && isStyledAway(element));
-  if ((!overlay && isFadedOut(element, style)) || (overlay && standInFor(element))) return undefined;
+  if ((!overlay && isFadedOut(element, style) && !hidesItsField(element)) || (overlay && standInFor(element)))
+    return undefined;
 
   const inline = display === 'inline' || display === 'contents';
   const isPage = tag === 'html' || tag === 'body';

@@ -10,7 +10,8 @@ const LINE_PX = 30;
 /** A hidden element that takes the keys for an editor that draws its own text. */
 export function isProxy(element: Element): boolean {
   if ((element as { editContext?: object | null }).editContext) return !(element as HTMLElement).isContentEditable;
-  if (!(element instanceof HTMLTextAreaElement) || element.spellcheck) return false;
+  if (!(element instanceof HTMLTextAreaElement)) return false;
+  if (element.spellcheck && (element.name || element.getAttribute('autocorrect') !== 'off')) return false;
   const { width, height } = element.getBoundingClientRect();
   if (height > LINE_PX || !element.checkVisibility({ visibilityProperty: true })) return false;
   if (/searchbox|combobox/.test(roleOf(element))) return false;

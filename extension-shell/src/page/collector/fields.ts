@@ -6,6 +6,7 @@ import { closest, contains, descendants, focusedElement, isRendered } from './do
 import { editorOf, isProxy } from './editors';
 import { isEditOpen } from './focus';
 import { ariaOf } from './internals';
+import { seemsToDrop, seemsToSuggest } from './lookalikes';
 import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
@@ -32,7 +33,9 @@ export function kindOf(element: Element): FieldKind {
   if (role === 'radio' || role === 'menuitemradio') return 'radio';
   if (/checkbox|switch/.test(role) || element.hasAttribute('aria-pressed')) return 'checkbox';
   if (role === 'combobox' || role === 'listbox' || element.hasAttribute('aria-haspopup')) return 'dropdown';
-  return role === 'gridcell' ? 'cell' : 'other';
+  // A double click on a plain table's cell must not work a control in it.
+  const isBareCell = role === 'cell' && !element.querySelector('a,button,input,select,textarea,[role],[onclick]');
+  return role === 'gridcell' || isBareCell ? 'cell' : 'other';
 }
 
 export const isEditable = (element: Element) =>
@@ -72,11 +75,13 @@ function rangeOf(field: Element): Field['range'] {
 /** The browser's own suggestions are never a field's only values. */
 const hasList = (element: Element) =>
   !element.hasAttribute('list') &&
-  (roleOf(element) === 'combobox' || element.matches('[aria-autocomplete=list],[aria-autocomplete=both]'));
+  (roleOf(element) === 'combobox' ||
+    element.matches('[aria-autocomplete=list],[aria-autocomplete=both]') ||
+    seemsToSuggest(element));
 
 function describeField(named: Element): Field {
   const field = controlOf(named);
-  const kind = kindOf(field);
+  const kind = kindOf(field) === 'other' && !roleOf(field) && seemsToDrop(field) ? 'dropdown' : kindOf(field);
   const flags = statesOf(field);
   const isText = kind === 'line' || kind === 'lines';
   const secret = isText && isSecret(field);

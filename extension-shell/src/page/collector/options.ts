@@ -4,7 +4,7 @@ import { Flag } from '../../generated/page-flags';
 import type { Choice, Found } from '../../generated/page-types';
 import { byIds, closest, contains, descendants, flatParent, focusedElement, isRendered, lineage } from './dom';
 import { controlOf, isEditable, kindOf } from './fields';
-import { authoredName, forgetLabels } from './names';
+import { authoredName, contentText, forgetLabels } from './names';
 import { elementOf, idOf } from './registry';
 import { found } from './search';
 import { isDisabled, statesOf } from './states';
@@ -44,6 +44,10 @@ function shownOptions(element: Element, field: Element, anywhere: boolean): Elem
   return anywhere ? [...(layer ? rowsIn(layer) : []), ...optionsIn([document.documentElement])] : [];
 }
 
+/** `innerText` leaves out what comes through a slot. */
+const textIn = (option: Element) =>
+  option.shadowRoot || option.querySelector('slot') ? contentText(option) : ((option as HTMLElement).innerText ?? '');
+
 function describeOption(option: Element): Choice {
   const native = option instanceof HTMLOptionElement;
   const value = ['data-value', 'value', ...(option.role === 'radio' ? ['aria-posinset'] : [])]
@@ -52,7 +56,7 @@ function describeOption(option: Element): Choice {
   return {
     id: idOf(option),
     value: native ? option.value : (value ?? ''),
-    label: native ? option.label : authoredName(option, option.localName) || ((option as HTMLElement).innerText ?? ''),
+    label: native ? option.label : authoredName(option, option.localName) || textIn(option),
     selected: !!(statesOf(option) & (Flag.selected | Flag.checked)),
     disabled: isDisabled(option),
     isCommand: option.role === 'menuitem',
@@ -95,7 +99,8 @@ export function filterOf(id: number): Found | null {
 
 export function editorOver(id: number): Found | null {
   const [cell, field] = [elementOf(id), focusedElement()];
-  if (!cell || !takesText(field)) return null;
+  const list = cell && [...descendants(cell)].find((part) => /select|dropdown/.test(kindOf(part)) && isShown(part));
+  if (!cell || !takesText(field)) return list ? found(list) : null;
   const [a, b] = [cell.getBoundingClientRect(), field.getBoundingClientRect()];
   return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom ? found(field) : null;
 }

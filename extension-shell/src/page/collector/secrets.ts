@@ -4,6 +4,7 @@ import type { SecretReport } from '../../generated/page-types';
 import { CAPTION, TELLING, UNREAD_FIELD } from '../../generated/secret-names';
 import { toJson } from '../common/json';
 import { byIds, descendants, focusedElement } from './dom';
+import { seemsToSuggest } from './lookalikes';
 
 /** A "show password" button makes the field a text field, but not its value less secret. */
 const oncePasswords = new WeakSet<Element>();
@@ -15,7 +16,10 @@ export function isSecret(field: Element): boolean {
   if (oncePasswords.has(field)) return true;
   const secret =
     (field instanceof HTMLInputElement && field.type === 'password') ||
-    /-password\b|cc-csc/.test(field.getAttribute('autocomplete') ?? '') ||
+    // Dropdowns call themselves a new password only to keep the browser's suggestions away.
+    (/-password\b|cc-csc/.test(field.getAttribute('autocomplete') ?? '') &&
+      field.role !== 'combobox' &&
+      !seemsToSuggest(field)) ||
     (field instanceof HTMLInputElement && field.type === 'text' && UNREAD_FIELD.test(field.name)) ||
     (!veiled.size && /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security')));
   if (secret) oncePasswords.add(field);

@@ -7,6 +7,7 @@ import { signOf } from './code';
 import type { Facts } from './describe';
 import { lineage } from './dom';
 import { wordsOfDrawing } from './drawings';
+import { isProxy } from './editors';
 import { mayFadeIn } from './fading';
 import { shownOnHover } from './hover';
 import { authoredName, hintName } from './names';
@@ -31,7 +32,7 @@ function unseenField(entry: Entry, tag: string): Supplement | undefined {
   if (!isField(role) || !element.checkVisibility({ visibilityProperty: true })) return undefined;
   if (element.matches('[aria-hidden=true],[tabindex^="-"],:disabled')) return undefined;
   const around = [...lineage(element)].slice(1, 5).filter((at) => at !== document.body);
-  const takesKeys = tag !== 'input' && !!element.ariaLabel && !element.hasAttribute('name');
+  const takesKeys = tag !== 'input' && (!!element.ariaLabel || isProxy(element)) && !element.hasAttribute('name');
   const liesOver = () => getComputedStyle(element).position === 'absolute' && hasRoom(element, 10, 10) && !entry.seen;
   // A combobox's field is often transparent while it shows a choice.
   if (
@@ -47,7 +48,8 @@ function unseenField(entry: Entry, tag: string): Supplement | undefined {
 
 function supplementOf(entry: Entry, tag: string, facts: Facts | undefined): Supplement | undefined {
   const { element, outer } = entry;
-  if (outer.concealment) return undefined;
+  // A field may be hidden by a wrapper of its own, in a control that is in sight.
+  if (outer.concealment) return entry.parent?.outer.concealment ? undefined : unseenField(entry, tag);
   if (facts?.visible && !(facts.flags & Flag.concealed)) {
     const words = tag === 'svg' || tag === 'canvas' ? wordsOfDrawing(element, facts.leaf) : undefined;
     if (words) return { kind: 'drawing', words };

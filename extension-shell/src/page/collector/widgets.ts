@@ -85,7 +85,7 @@ function frameOf(field: Element): Element {
     const isOther = (other: Element) => !contains(field, other) && !contains(other, field) && isShown(other);
     if (at !== field && (isPage(at) || at.clientHeight > TALLEST_CONTROL)) break;
     if (at !== field && [...at.querySelectorAll(`${FIELDS},label`)].some(isOther)) break;
-    if (hasOutline(at)) return at;
+    if (hasOutline(at) && !isTiny(at) && !(at.parentElement && isTiny(at.parentElement) && at === field)) return at;
     holders.push(at);
   }
   return holders.slice(0, 3).at(-1) ?? field;
@@ -94,9 +94,13 @@ function frameOf(field: Element): Element {
 /** The element that a person sees and presses in place of a field that is hidden. */
 export function surfaceFor(field: Element): Element | undefined {
   if (isProxy(field)) return surfaceOf(field);
+  // A slider's own input may be clipped away inside its thumb.
+  if (field.matches('[type=range]') && field.parentElement && isTiny(field.parentElement))
+    return [...lineage(field)].slice(2, 4).find(isShown);
   if (!field.matches('input[role=combobox]') || !isRendered(field)) return faceOf(field);
   const { width, height, right } = field.getBoundingClientRect();
-  return width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
+  const isClipped = !!field.parentElement && isTiny(field.parentElement) && floats(field.parentElement);
+  return isClipped || width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
 }
 
 /** Any options that it shows now are those that were chosen. */
