@@ -16,7 +16,7 @@ const html = (make) => (request, response) =>
     .end(make(new URL(request.url, 'http://a').searchParams));
 
 /** Two invoices a page. A reminder is noted, and an archived invoice leaves the list. */
-async function books(next = 'Next page') {
+async function books(next = 'Next page', count = 'from') {
   const invoices = [
     ['A-1', 'Ash', '1.250,50 €'],
     ['A/2', '=Beech', '20,00 €'],
@@ -37,12 +37,12 @@ async function books(next = 'Next page') {
     <button onclick="${post('/remind', id)}">Remind</button> <button onclick="${post('/archive', id)}.then(() => location.reload())">Archive</button>`;
   const site = await rig.site({
     '/': html((query) => {
-      const from = Number(query.get('from'));
+      const from = Number(query.get(count));
       return `<table aria-label="Invoices"><thead><tr><th>Number<th>Customer<th>Total<th>Actions<tbody>${invoices
         .slice(from, from + 2)
         .map(row)
         .join('')}</table>
-        ${from + 2 < invoices.length ? `<a href="/?from=${from + 2}">${next}</a>` : ''}`;
+        ${from + 2 < invoices.length ? `<a href="/?${count}=${from + 2}">${next}</a>` : ''}`;
     }),
     '/invoice': html(
       (query) => `<h1>Invoice ${query.get('id')}</h1><a href="/file?id=${query.get('id')}">Download</a>`,
@@ -72,7 +72,7 @@ const everyInvoice = (...steps) => [
 ];
 
 test('each item of each page takes its own branch', async () => {
-  const { site, reminded } = await books();
+  const { site, reminded } = await books('Következő', 'offset');
   const { failure, outputs, steps } = await run(
     site,
     everyInvoice({

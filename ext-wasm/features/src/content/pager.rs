@@ -1,5 +1,7 @@
 //! Finds the control that brings a table's next rows. A wrong click is worse than a missed page, so doubt means none.
 
+use std::collections::BTreeSet;
+
 use url::Url;
 
 use super::Node;
@@ -89,6 +91,27 @@ fn next_number<'a>(controls: &[Node<'a>]) -> Result<Option<Node<'a>>, Node<'a>> 
     next.map_or(Ok(None), |next| if next.href().is_some() || is_in_pager(*next) { Ok(Some(*next)) } else { Err(*next) })
 }
 
+/// The link, in any language, whose address is the page's own with the next page's number or offset.
+fn next_by_address<'a>(controls: impl Iterator<Item = Node<'a>>, page: &Url) -> Option<Node<'a>> {
+    let is_count = |name: &str| ["page", "paged", "offset", "start", "skip"].contains(&name);
+    let parts = |url: &Url| {
+        let (counts, rest): (Vec<_>, Vec<_>) = url.query_pairs().into_owned().partition(|(name, _)| is_count(name));
+        (counts, rest.into_iter().filter(|(_, value)| !value.is_empty()).collect::<BTreeSet<_>>())
+    };
+    let (own_counts, own_rest) = parts(page);
+    let step_to = |control: Node| {
+        let to =
+            Url::parse(control.href()?).ok().filter(|to| to.origin() == page.origin() && to.path() == page.path())?;
+        let (counts, rest) = parts(&to);
+        let [(name, count)] = counts.as_slice() else { return None };
+        let is_number = name.starts_with("page");
+        let own = own_counts.iter().find(|(own, _)| own == name).map(|(_, own)| own.parse::<u64>());
+        let step = count.parse::<u64>().ok()?.checked_sub(own.unwrap_or(Ok(is_number.into())).ok()?)?;
+        (rest == own_rest && (step == 1 || step > 1 && !is_number)).then_some(step)
+    };
+    controls.filter_map(|control| Some((step_to(control)?, control))).min_by_key(|(step, _)| *step).map(|(_, it)| it)
+}
+
 fn leaves(control: Node, page: &Url) -> bool {
     control.href().and_then(|href| Url::parse(href).ok()).is_some_and(|to| to.origin() != page.origin())
 }
@@ -151,7 +174,7 @@ pub fn find<'a>(root: Node<'a>, table: Node<'a>, rows: &[Node], page: &Url) -> P
                 controls().filter(|it| it.text().parse::<usize>().is_ok()).filter(is_ours).collect();
             numbers.sort_by_key(distance);
             match next_number(&numbers) {
-                Ok(None) => Pager::Ended,
+                Ok(None) => next_by_address(controls().filter(is_ours), page).map_or(Pager::Ended, Pager::Control),
                 Ok(Some(control)) if !leaves(control, page) => Pager::Control(control),
                 Ok(Some(control)) | Err(control) => Pager::Doubtful(control),
             }
