@@ -1,76 +1,46 @@
-// SEEDS sets how many variants of each kind are tried, and APP picks apps by a part of their name.
+// APP picks apps and widgets by a part of their name, and TASK a real app's tasks. SEEDS sets how many variants of each
+// kind are tried. VERBOSE prints each real app's routines.
 import { Browser, Rig, Workspace } from '../e2e/rig/index.mjs';
+import { replayWidget, WIDGET_TASKS } from '../widgets/tasks.mjs';
 import { report } from './measure.mjs';
-import { APPS } from './replay/apps.mjs';
-import { HARMFUL, HARMLESS } from './replay/mutations.mjs';
-import { demonstrate } from './replay/trial.mjs';
+import { judge, tryApp } from './replay/real/trial.mjs';
+import { measureVariants } from './replay/variants.mjs';
 
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 2) }, (_, at) => at + 1);
-const TIMED_RUNS = 3;
-const AT_ONCE = 3;
+const REAL_APPS = ['trac', 'tiddlywiki', 'ihatemoney', 'wagtail'];
+
+const isPicked = (name) => name.includes(process.env.APP ?? '');
+
+function tell(what, results) {
+  if (!results.length) return;
+  for (const { name, isRight, why } of results) console.log(`  ${name}${isRight ? '' : `\n    ${why}`}`);
+  const count = (test) => results.filter(test).length;
+  report(`${what} not done, of ${results.length}`, (100 * count(({ isRight }) => !isRight)) / results.length, '%', 10);
+  report(
+    'and passed with wrong data',
+    count(({ isWrong }) => isWrong),
+    '',
+    0,
+  );
+}
 
 const workspace = new Workspace();
 const rig = new Rig(workspace, new Browser(workspace, {}));
-const [harmless, harmful, stepTimes] = [[], [], []];
-let [networkMs, inPageMs] = [0, 0];
-
-async function tryVariants({ app, replay }) {
-  const missed = [];
-  for (const kind of [...HARMLESS, ...HARMFUL.filter((kind) => kind !== 'gone' || app.hasRows)]) {
-    // Only the harmless kinds depend on the seed.
-    for (const seed of HARMLESS.includes(kind) ? SEEDS : [1]) {
-      const trial = await replay(kind, seed);
-      (HARMLESS.includes(kind) ? harmless : harmful).push(trial);
-      if (!trial.isRight || trial.isWrongAction)
-        missed.push(`\n    ${kind} ${seed}: ${trial.result.failure?.reason ?? 'passed'}`);
-    }
-  }
-  console.log(`  ${app.name}${missed.join('')}`);
-}
-
 try {
   await rig.browser.start();
-  const tasks = [];
-  for (const app of APPS.filter(({ name }) => name.includes(process.env.APP ?? '')))
-    tasks.push({ app, replay: await demonstrate(rig, app) });
-  for (const { replay } of tasks) {
-    for (let run = 0; run < TIMED_RUNS; run++) {
-      const { result, waitedMs, pageMs } = await replay();
-      stepTimes.push(...result.steps.slice(1).map(({ durationMs }) => durationMs));
-      networkMs += waitedMs;
-      inPageMs += pageMs;
-    }
+  await measureVariants(rig);
+
+  const [onWidgets, inApps] = [[], []];
+  for (const name of Object.keys(WIDGET_TASKS).filter(isPicked)) {
+    const { run, held } = await replayWidget(rig, name);
+    onWidgets.push({ name, ...judge(run, held, WIDGET_TASKS[name].held) });
   }
-  // A harmful variant mostly waits for what never comes, so several apps are tried at once.
-  const work = async () => {
-    while (tasks.length) await tryVariants(tasks.shift());
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  tell('tasks on widget libraries', onWidgets);
+
+  for (const app of REAL_APPS.filter(isPicked)) {
+    const results = await tryApp(rig, await import(`./replay/real/${app}.mjs`));
+    inApps.push(...results.map((result) => ({ ...result, name: `${app}: ${result.name}` })));
+  }
+  tell('tasks in real apps', inApps);
 } finally {
   await rig.close();
 }
-
-const count = (trials, test) => trials.filter(test).length;
-report(
-  `harmless variants that fail, of ${harmless.length}`,
-  (100 * count(harmless, ({ isRight }) => !isRight)) / harmless.length,
-  '%',
-  5,
-);
-report(
-  `harmful variants that pass, of ${harmful.length}`,
-  count(harmful, ({ isRight }) => !isRight),
-  '',
-  0,
-);
-report(
-  'wrong actions',
-  count([...harmless, ...harmful], ({ isWrongAction }) => isWrongAction),
-  '',
-  0,
-);
-const totalMs = stepTimes.reduce((sum, ms) => sum + ms);
-report("mean step, with the page's own work", totalMs / stepTimes.length, 'ms');
-report('mean step, less the wait for its requests', (totalMs - networkMs) / stepTimes.length, 'ms');
-report('and less its script, style and layout', (totalMs - networkMs - inPageMs) / stepTimes.length, 'ms', 50);
-report('median step', stepTimes.sort((a, b) => a - b)[stepTimes.length >> 1], 'ms');

@@ -35,7 +35,7 @@ test("a step stores the snapshot's role and name, or else the text that it shows
   );
   assert.deepEqual(
     stored.flatMap(({ row }) => row?.[0] ?? []),
-    ['To', 'Bo', 'Bo'],
+    ['To', '{{row}}', '{{row}}'],
   );
   assert.equal(params[0].name, 'to');
 
@@ -46,8 +46,11 @@ test("a step stores the snapshot's role and name, or else the text that it shows
   for (const { role, name } of stored.slice(0, -2).filter(({ name }) => name))
     assert.ok(snapshot.includes(`${role} "${name}"`), `${role} "${name}" in\n${snapshot}`);
 
+  const withDefaults = (target) => JSON.parse(JSON.stringify(target).replaceAll('{{row}}', 'Bo'));
   const values = { fill: 'xq', check: 'true' };
-  const fixed = steps.slice(1).map(({ action, target }) => ({ action, target, value: values[action] }));
+  const fixed = steps
+    .slice(1)
+    .map(({ action, target }) => ({ action, target: withDefaults(target), value: values[action] }));
   assert.deepEqual(await replay(fixed), Object.keys(AWKWARD));
 });
 

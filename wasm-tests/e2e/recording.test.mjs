@@ -56,7 +56,13 @@ test('a form becomes one step a field, with parameters named by the labels', asy
     gift_wrap: 'true',
     delivery: 'Courier',
   });
-  assert.deepEqual(steps.at(-1).expect, { requests: ['POST /order'], shows: ['Order placed'] });
+  const { requests, shows, sends } = steps.at(-1).expect;
+  assert.deepEqual([requests, shows], [['POST /order'], ['Order placed']]);
+  assert.deepEqual(
+    sends.map(({ at, value }) => `${at} ${value}`),
+    ['customer {{customer_name}}', 'note {{note}}', 'size {{size}}', 'by {{delivery}}'],
+  );
+
   await passes(client, {
     name: runId,
     params: { customer_name: 'Bo', size: 'Medium', gift_wrap: false, delivery: 'Post' },
@@ -142,7 +148,7 @@ test('frames of another site, closed shadow roots, uploads, drags and new tabs',
     'click Framed',
     'fill City',
     'upload Receipt',
-    'drag Card',
+    'drag {{item}}',
     'click Open',
     'click There',
   ]);

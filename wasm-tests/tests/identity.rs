@@ -111,3 +111,34 @@ fn another_value_leads_to_another_row() {
     assert_eq!((with("Ada"), with("Bo"), with("Chen")), (Ok(0), Ok(1), Err(Doubt::Ambiguous(2))));
     assert!(with("B").is_err());
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_count_or_a_date_in_a_name_may_change_but_no_amount_or_id() {
+    for (was, is, fits) in [
+        ("Export 9 rows", "Export 1 row", true),
+        ("Close the day 2031-03-04", "Close the day 2031-11-30", true),
+        ("Export 9 rows", "Delete 9 rows", false),
+        ("Pay 10 euros", "Pay 900 euros", false),
+        ("March 4, 2031", "April 8, 2031", false),
+    ] {
+        let page = [json!({ "role": "button", "name": is, "located": [true] })];
+        assert_eq!(choose(&recorded("button", was, json!({}), &[]), &page).is_some(), fits, "{was} as {is}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_value_names_its_row_to_the_letter_and_in_its_column() {
+    let target = json!({ "role": "button", "name": "Edit", "row": ["{{course}}"], "rowColumn": "Course" });
+    let row = |runs: &[&str], course: &str, follows: &str| {
+        let mut row = edit_in(runs);
+        row["lines"] = json!([{ "text": course, "column": "Course" }, { "text": follows, "column": "Follows" }]);
+        row
+    };
+    // A search has marked the start of the second.
+    let page = [row(&["C++", "Go"], "C++", "Go"), row(&["Art", "history", "C++"], "Art history", "C++")];
+    let values = |course: &str| Values::from([("course".to_owned(), course.to_owned())]);
+    let with = |course| {
+        choose_with(&Wanted::new(&from_value(target.clone()).unwrap(), &values(course), &values("Yoga")), &page).ok()
+    };
+    assert_eq!(["c++", "Art history", "C", "Go", "Art"].map(with), [Some(0), Some(1), None, None, None]);
+}

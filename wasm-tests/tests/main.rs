@@ -22,6 +22,7 @@ mod naming;
 mod outcomes;
 mod outlines;
 mod random;
+mod recorded_values;
 mod redaction;
 mod routines;
 mod run_secrets;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, from_value, json};
 use tabroost_features::steps::action::Target;
-use tabroost_features::steps::identity::{Context, Pointed, Sighting, Wanted};
+use tabroost_features::steps::identity::{Context, Pointed, Sighting, Stage, Wanted};
 use tabroost_features::steps::template::Values;
 use tabroost_page::snapshot::{Boxes, Elements, Flags, NodeId, Peers, Transparent};
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -41,10 +41,15 @@ fn people(names: &[&str]) -> Vec<Value> {
     page(json!([3]), around.into_iter().chain([table]).chain(ids().zip(names).flat_map(row)))
 }
 
+fn whole(patch: String) -> Value {
+    json!({ "base": 0, "moment": 1, "patch": patch })
+}
+
 fn record(records: &[Value], id: NodeId) -> Target {
     let records = json!({ "root": 1, "records": records, "removed": [] }).to_string();
-    let sighting: Sighting = from_value(json!({ "spot": { "id": id, "place": id }, "records": records })).unwrap();
-    sighting.read().unwrap().target()
+    let sighting: Sighting =
+        from_value(json!({ "spot": { "id": id, "place": id }, "records": whole(records) })).unwrap();
+    Stage::default().show(sighting).unwrap().target().0
 }
 
 fn find(records: &[Value], target: &Target) -> Option<NodeId> {
@@ -136,8 +141,7 @@ fn what_every_row_shows_under_the_pointer_does_not_set_one_apart() {
     records.extend([100, 110].map(|id| with_role(id, "row", json!([id + 2, id + 1, id + 3]))));
     records.push(block(113, json!(["Archive"])));
     let records = json!({ "root": 1, "records": records, "removed": [] }).to_string();
-    let sighting =
-        json!({ "spot": { "id": 111, "place": 111 }, "records": records, "transparent": { "103": ["Archive"] } });
+    let sighting = json!({ "spot": { "id": 111, "place": 111 }, "records": whole(records), "transparent": { "103": ["Archive"] } });
     let sighting: Sighting = serde_json::from_str(&sighting.to_string()).unwrap();
-    assert_eq!(sighting.read().unwrap().target().row, ["Bo"]);
+    assert_eq!(Stage::default().show(sighting).unwrap().target().0.row, ["Bo"]);
 }

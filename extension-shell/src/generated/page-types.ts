@@ -184,7 +184,7 @@ export type ElementHandle = Element;
 /**
  * What the page adds to the mirror's facts about a candidate.
  */
-export type Examination = { icon: string, boxes?: Boxes, visible: boolean, ordinal: number, };
+export type Examination = { icon: string, address: string, boxes?: Boxes, visible: boolean, offPage: boolean, field: Field | null, ordinal: number, };
 
 export type Extent = {
 /**
@@ -342,6 +342,8 @@ attribute?: string, classChain?: string,
  */
 css?: string, xpath?: string, };
 
+export type Markups = { held: string, wanted: string, };
+
 export type MetaFacts = { nav: unknown, url: string, title: string,
 /**
  * Each tag's name in lower case, and its content.
@@ -351,6 +353,19 @@ metas: Array<[string, string]>, canonical: string | null,
  * Null for a block that is too large.
  */
 jsonLd: Array<string | null>, headingCount: number, headings: Array<Heading>, };
+
+/**
+ * What makes the records of one moment from those of another.
+ */
+export type MomentRecords = {
+/**
+ * The number of that other moment, or 0 for an empty mirror.
+ */
+base: number, moment: number,
+/**
+ * As JSON.
+ */
+patch: string, };
 
 export type Motion = "still" | "passing" | "endless";
 
@@ -364,6 +379,13 @@ export type NotesPlan = {
  * One for each result.
  */
 badges: Array<string | null>, header: string | null, sidebar: Array<string> | null, };
+
+/**
+ * A text that the page marks as a message, by its role, its class or its colour.
+ */
+export type Notice = { text: string, tone: NoticeTone, };
+
+export type NoticeTone = "good" | "plain" | "bad";
 
 export type Offer = { text: string | null, html: string | null, files: Uploads, };
 
@@ -395,6 +417,11 @@ export type PickStatus = "picked" | "cancelled" | "timeout";
 
 export type Picked = { found: Found, locators: unknown, text: string, tag: string, };
 
+/**
+ * As [`Setting`].
+ */
+export type PickedValue = { value: string, codes?: Array<string>, day?: number, isReadonly?: boolean, adds?: boolean, isSuggestion?: boolean, isSearch?: boolean, isInText?: boolean, };
+
 export type Picking = { status: PickStatus, picks: Array<Picked>, };
 
 export type Placement = { inViewport: boolean, focused: boolean, occluded: boolean, };
@@ -408,7 +435,7 @@ export type Pointed = {
  */
 located: Array<Spot | null>,
 /**
- * Those with the target's icon, and file inputs.
+ * Those with the target's icon, file inputs, and controls that the mirror lacks.
  */
 others: Array<Spot>, };
 
@@ -452,22 +479,31 @@ export type RecorderOptions = { logsState: boolean, };
 
 export type Rect = { x: number, y: number, width: number, height: number, };
 
+export type ReportedStep = { key: string,
 /**
- * A step as the page reports it.
+ * An `Action`, less its elements.
  */
-export type ReportedStep = {
+action: unknown,
 /**
  * Absent if it is that of the step which this one replaces.
  */
 target?: Sighting, to?: Sighting,
 /**
- * The control whose name says more than the label that the page gives.
+ * The control that `sets` is about.
  */
-labelledBy?: Spot, key: string,
+control?: Sighting, sets?: PickedValue,
 /**
- * An `Action`, which may lack its target.
+ * What the value is a value of: the control's own name, else the text before its widget, else its `name` or id.
  */
-action: unknown, label?: string, point?: [number, number],
+labelledBy?: Spot, caption?: string, label?: string,
+/**
+ * The key of the first of the gestures that led to the value.
+ */
+since?: string,
+/**
+ * What the field held before, and what it holds now with its formatting if the person changed that.
+ */
+before?: string, markup?: string, codes?: Array<string>, copied?: string, pasted?: string, passes?: boolean, point?: [number, number],
 /**
  * As `Hints`.
  */
@@ -475,7 +511,11 @@ hints?: unknown,
 /**
  * Of a file input that a button stands in for.
  */
-hidden?: boolean, };
+hidden?: boolean,
+/**
+ * Those that were showing as the step was done.
+ */
+notices?: Array<Notice>, };
 
 export type ScrollPosition = { y: number,
 /**
@@ -517,15 +557,15 @@ written?: string | null, text: string, rel: string, };
 /**
  * `identity/sighting.ts` collects it.
  */
-export type Sighting = { spot: Spot, locators: Locators,
-/**
- * A patch that fills an empty mirror, as JSON.
- */
-records: string, frame: string, shadow: boolean, icon: string,
+export type Sighting = { spot: Spot, locators: Locators, records: MomentRecords, frame: string, shadow: boolean, icon: string,
 /**
  * The elements of its kind with the same icon. `None` if the page did not look.
  */
-sameIcon?: Array<number>, boxes: Boxes, transparent: { [key in number]: Array<string> }, };
+sameIcon?: Array<number>, boxes: Boxes, transparent: { [key in number]: Array<string> },
+/**
+ * Its text is a value, which changes, so it is known by its place.
+ */
+isValue?: boolean, offset?: [number, number], };
 
 /**
  * What the page's collector found. The first four hold, by probe, a string value or an empty one for mere presence.
@@ -547,7 +587,11 @@ export type Spot = { id: number,
 /**
  * Itself, or the nearest ancestor that the mirror lists.
  */
-place: number, role: string, name: string, isHidden?: boolean, };
+place: number, role: string, name: string, isHidden?: boolean,
+/**
+ * For a dropdown that is named by its value or not at all, its name with any value.
+ */
+steadyName?: string, };
 
 export type StepWork = { key: string, report: Partial<WorkReport> | null, quiet: boolean, };
 
@@ -685,6 +729,7 @@ export interface CollectorFunctions {
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
   /** Takes the focus from a field. True if the page may need time for that, so that the focus was not yet given back. */
   commit: (id: number) => Awaitable<boolean>;
+  compareMarkup: (id: number, markup: string) => Awaitable<Markups | null>;
   concludeStep: () => Awaitable<void>;
   /** The control of a label, or a group of radio buttons or segments itself. */
   controlNamedBy: (id: number) => Awaitable<Found | null>;
@@ -701,7 +746,7 @@ export interface CollectorFunctions {
   end: () => Awaitable<void>;
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
-  examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
+  examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean, wantsField: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
   /** The text field that narrows a dropdown's options: its own, or one in its list. */
   filterOf: (id: number) => Awaitable<Found | null>;
   /** Fires an untrusted drag event at a point, for where Chrome will not read the files itself. */
@@ -716,9 +761,12 @@ export interface CollectorFunctions {
   /** The handle by which an item is dragged, if it has one and cannot be dragged itself. `other` is not of that item. */
   gripOf: (id: number, other: number | null) => Awaitable<Found | null>;
   hasRoomBelow: (rowId: number) => Awaitable<boolean>;
+  /** The ordinals of what the pointer can rest on to bring these out. */
+  holdersOf: (selectors: Array<string>, ids: Array<number>) => Awaitable<Array<number>>;
   inView: () => Awaitable<Array<number>>;
   insertSecret: (id: number, text: string) => Awaitable<boolean>;
   inspectField: (id: number) => Awaitable<Field | null>;
+  isHeadless: () => Awaitable<boolean>;
   keepFocus: () => Awaitable<void>;
   /** Ends the guard, and says what it saw. */
   landing: () => Awaitable<Landing | null>;
@@ -731,6 +779,7 @@ export interface CollectorFunctions {
   mayHideRows: (rowId: number, rootId: number) => Awaitable<boolean>;
   narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
   nextFrame: () => Awaitable<void>;
+  notices: () => Awaitable<Array<Notice>>;
   optionsOf: (id: number, anywhere: boolean) => Awaitable<Array<Choice> | null>;
   optsOut: () => Awaitable<boolean>;
   origin: () => Awaitable<string>;
@@ -738,6 +787,7 @@ export interface CollectorFunctions {
   passwords: () => Awaitable<Array<string>>;
   /** Fires a paste event, which leaves the clipboard alone. Whether the page took it, or null if the focus has left. */
   paste: (id: number, text: string, asMarkup: boolean) => Awaitable<boolean | null>;
+  pasteMarkup: (id: number, markup: string) => Awaitable<boolean>;
   /** Fires a paste event at what has the focus. If the page leaves it to the browser, does what that would, and says so. */
   pasteOffer: (offer: Offer) => Awaitable<boolean>;
   pick: (id: number, value: string) => Awaitable<boolean>;
@@ -760,21 +810,25 @@ export interface CollectorFunctions {
   retellSecrets: () => Awaitable<void>;
   reveal: (id: number) => Awaitable<Rect | null>;
   scrollBy: (id: number | null, dx: number, dy: number) => Awaitable<Scrolled | null>;
+  scrollLists: (toStart: boolean) => Awaitable<boolean>;
   /** Scrolls the list that holds an option, by a page or to its start. False if it did not move. */
   scrollOptions: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollToFading: (ids: Array<number>, text: string) => Awaitable<boolean>;
   scrolledAround: (id: number) => Awaitable<number>;
+  /** `from` and `to` count UTF-16 units, and are for a text area. False if an editor does not show `text` just once. */
+  selectPart: (id: number, from: number, to: number, text: string, atStart: boolean) => Awaitable<boolean>;
   /** Selects the one occurrence of a text, or that of `index`, or else all. A secret's text is not searched. */
   selectText: (id: number | null, text: string | null, index: number | null) => Awaitable<TextSelected>;
   selectorsOf: (ids: Array<number>) => Awaitable<Array<string | null>>;
   shownText: () => Awaitable<string>;
   shownValueOf: (id: number) => Awaitable<string | null>;
+  showsCalendar: (id: number) => Awaitable<boolean>;
   signal: (name: string) => Awaitable<void>;
   stopRecording: () => Awaitable<void>;
   /** Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides. */
   stretchPane: (most: number) => Awaitable<number>;
-  survey: (selectors: Array<string>, icon: string) => Awaitable<Pointed>;
+  survey: (selectors: Array<string>, icon: string, wantsControls: boolean) => Awaitable<Pointed>;
   takesInput: () => Awaitable<boolean>;
   tellSecrets: () => Awaitable<void>;
   /** Whether something was dropped here since this was last asked. */

@@ -1,7 +1,19 @@
 // Uses a tab as a person does: by trusted input that is sent past the extension.
 import { until } from './waiting.mjs';
 
-const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27, ' ': 32, ArrowDown: 40 };
+const KEY_CODES = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Escape: 27,
+  ' ': 32,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowDown: 40,
+};
+
+const MODIFIER_BITS = { Control: 2, Shift: 8 };
 
 /** Runs in the page: the middle of the first visible match, through shadow roots and frames of the same origin. */
 function middleOf(selector, text) {
@@ -25,7 +37,7 @@ function middleOf(selector, text) {
 export class Person {
   /** In the tab whose address starts with `url`. */
   static async at(cdp, url) {
-    const person = new Person();
+    const person = new this();
     person.tab = await cdp.attach((target) => target.type === 'page' && target.url.startsWith(url));
     await person.tab.send('Page.enable');
     return person;
@@ -62,16 +74,30 @@ export class Person {
         await this.#mouse(type, point, { button: 'left', clickCount });
   }
 
-  async press(key) {
-    const text = key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
-    const named = { key, windowsVirtualKeyCode: KEY_CODES[key] };
+  /** Takes a key, or a chord such as `Control+a`. */
+  async press(chord) {
+    const [key, ...held] = chord.split(/\+(?=.)/).reverse();
+    const modifiers = held.reduce((bits, name) => bits | MODIFIER_BITS[name], 0);
+    const text = held.length ? undefined : key === 'Enter' ? '\r' : key.length === 1 ? key : undefined;
+    const code = KEY_CODES[key] ?? (held.length ? key.toUpperCase().charCodeAt(0) : undefined);
+    const named = { key, modifiers, windowsVirtualKeyCode: code };
     await this.tab.send('Input.dispatchKeyEvent', { type: text ? 'keyDown' : 'rawKeyDown', text, ...named });
     await this.tab.send('Input.dispatchKeyEvent', { type: 'keyUp', ...named });
   }
 
   async type(selector, text) {
     await this.click(selector);
-    for (const letter of text) await this.press(letter);
+    await this.keys(text);
+  }
+
+  async keys(text) {
+    for (const letter of text) await this.press(letter === '\n' ? 'Enter' : letter);
+  }
+
+  async retype(selector, text) {
+    await this.click(selector);
+    await this.press('Control+a');
+    await this.keys(text);
   }
 
   async paste(selector, text) {
@@ -85,10 +111,12 @@ export class Person {
     await this.press('Enter');
   }
 
-  async drag(from, to) {
+  /** `isHeld` waits until the page has taken hold, for one that wants a long press. */
+  async drag(from, to, isHeld = () => {}) {
     const [start, end] = [await this.hover(...from), await this.sees(...to)];
     const held = { button: 'left', buttons: 1 };
     await this.#mouse('mousePressed', start, { ...held, clickCount: 1 });
+    await isHeld();
     for (const part of [0.1, 0.5, 0.9, 1, 1]) {
       await this.#mouse(
         'mouseMoved',

@@ -30,6 +30,16 @@ export async function save(client, runId) {
   return client.json('save_routine', { name: runId, runId });
 }
 
+/** Values for a run, from what was shown to what is wanted now. Fails if one that was shown is no parameter. */
+export function valuesFor({ params }, changes) {
+  const entries = Object.entries(changes).flatMap(([shown, wanted]) => {
+    const own = params.filter((param) => param.default === shown);
+    if (!own.length) throw new Error(`"${shown}" is no parameter of ${JSON.stringify(params)}`);
+    return own.map(({ name }) => [name, wanted]);
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Each step in a few words: `fill Email`. */
 export const outline = (steps) =>
   steps.map(({ action, target, key }) => [action, key ?? target?.name].filter(Boolean).join(' '));

@@ -69,7 +69,12 @@ pub(super) async fn pick_in(
     }
     let action = wait.action();
     let options = options_of(action, &element, false).await?;
-    let chosen = wishes.iter().map(|wish| choose(&options, wish).cloned()).collect::<Result<Vec<_>>>()?;
+    let chosen = wishes.iter().map(|wish| choose(&options, wish).cloned()).collect::<Result<Vec<_>>>();
+    // A widget that asks its server for options adds one to the select only as it is picked.
+    if let Some(face) = field.face.filter(|_| chosen.as_ref().is_err_and(|problem| problem.code == Code::NotFound)) {
+        return Dropdown::new(wait, element.part(face)).await?.pick(wishes).boxed_local().await;
+    }
+    let chosen = chosen?;
     let is_chosen = |option: &Choice| chosen.iter().any(|wanted| wanted.id == option.id);
     let (previous, was_already, wanted) = if field.kind == Kind::Select {
         select(wait, &element, &field, &chosen).await?;

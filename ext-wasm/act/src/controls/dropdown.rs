@@ -61,10 +61,9 @@ fn display(around: &Around) -> Vec<String> {
 }
 
 fn shows(texts: &[String], option: &Choice) -> bool {
-    texts
-        .iter()
-        .chain([&texts.join(" ")])
-        .any(|text| is_called(text, &option.label) || *text == option.value && !text.is_empty())
+    texts.iter().chain([&texts.join(" ")]).any(|text| {
+        is_called(text, &option.label) || is_called(text, &option.title) || *text == option.value && !text.is_empty()
+    })
 }
 
 fn mentions(page: &Page, label: &str) -> usize {

@@ -117,7 +117,7 @@ pub struct Around {
 page_functions! {
     Collector;
     "inspectField" => pub InspectField { id: NodeId } -> Option<Field>;
-    "lookAround" => LookAround { id: NodeId } -> Option<Around>;
+    "lookAround" => pub LookAround { id: NodeId } -> Option<Around>;
 }
 
 /// `None` if the field, or the page, has gone.

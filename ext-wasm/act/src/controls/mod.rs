@@ -24,8 +24,7 @@ pub mod toggle;
 pub mod upload;
 mod written;
 
-use field::EditorKind;
-pub use field::{Field, InspectField, Kind};
+pub use field::{EditorKind, Field, InspectField, Kind, LookAround};
 use futures::FutureExt;
 use tabroost_privacy::write_back;
 use tabroost_protocol::commands::shared::Modifiers;

@@ -18,6 +18,9 @@ pub struct Choice {
     pub id: NodeId,
     pub value: String,
     pub label: String,
+    /// The label's first line, where the others describe it.
+    #[serde(skip)]
+    pub title: String,
     pub selected: bool,
     pub disabled: bool,
     /// A menu's item, which does something and leaves no value.
@@ -54,7 +57,11 @@ page_functions! {
 pub(super) async fn options_of(action: &Action<'_>, element: &Element, anywhere: bool) -> Result<Vec<Choice>> {
     let asked = element.document.call(OptionsOf { id: element.id, anywhere });
     let options = action.cx.tab.answer_if_staying(asked).await?.flatten();
-    Ok(options.into_iter().flatten().map(|option| Choice { label: collapse(&option.label), ..option }).collect())
+    let tidy = |option: Choice| {
+        let title = collapse(option.label.trim().lines().next().unwrap_or_default());
+        Choice { label: collapse(&option.label), title, ..option }
+    };
+    Ok(options.into_iter().flatten().map(tidy).collect())
 }
 
 /// The element to click for an option of `control`.
@@ -78,7 +85,9 @@ pub fn choose<'a>(options: &'a [Choice], wish: &WantedOption) -> Result<&'a Choi
                 .filter(|option| fit(&collapse(&option.label), &collapse(label)) == Some(wanted))
                 .collect::<Vec<_>>()
         };
-        Some(with(Fit::Exact)).filter(|found| !found.is_empty()).unwrap_or_else(|| with(Fit::Loose))
+        let titled =
+            options.iter().filter(|option| !option.title.is_empty() && option.title == collapse(label)).collect();
+        [with(Fit::Exact), with(Fit::Loose), titled].into_iter().find(|found| !found.is_empty()).unwrap_or_default()
     };
     let (found, name) = match wish {
         WantedOption::Value(value) => {

@@ -174,6 +174,7 @@ impl Tab {
             "landing" => json!({ "landed": true }),
             "viewport" => json!({ "x": 0, "y": 0, "width": 1000, "height": 1000, "density": 1 }),
             "shownText" => "".into(),
+            "notices" => json!([]),
             "optsOut" => false.into(),
             "end" => {
                 self.document.borrow_mut().requests.clear();

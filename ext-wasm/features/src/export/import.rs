@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_base::text::{quoted, shorten};
+use tabroost_page::snapshot::is_control;
 use tabroost_privacy::redact;
 use tabroost_protocol::{Problem, Result};
 
@@ -18,6 +19,9 @@ use crate::steps::wording::host_of;
 const EDITING_KEYS: [&str; 9] =
     ["Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End", "CapsLock", "Dead", "Process"];
 const EXPRESSION_WAIT_MS: u32 = 5000;
+
+const IN_FRAME: &str =
+    "checks something in a frame, which a routine cannot. Remove the step, or make it a plain waitForElement.";
 
 /// The routine, and what was left out of it.
 pub fn import(content: Value, name: &str) -> Result<(Routine, Vec<String>)> {
@@ -92,15 +96,16 @@ impl Flow {
                 .map_err(|error| format!("is wrong: {}.", shorten(&error.to_string(), 400)))?,
             (_, "navigate") if needs("url")?.starts_with("chrome") => return Ok(Read::LeftOut),
             (_, "navigate") => Action::Navigate { url: needs("url")? },
+            (_, "click") if step["button"] == "back" => Action::Back {},
+            (_, "click") if step["button"] == "forward" => Action::Forward {},
             (_, "click") => {
                 let button = match step.text("button") {
                     "secondary" => Some("right".to_owned()),
                     "auxiliary" => Some("middle".to_owned()),
-                    "back" | "forward" => return Ok(Read::LeftOut),
                     _ => None,
                 };
                 Action::Click {
-                    target: target(step)?,
+                    target: with_offset(target(step)?, step),
                     button,
                     modifiers: self.held.iter().map(|key| key.1.to_owned()).collect(),
                 }
@@ -112,15 +117,10 @@ impl Flow {
                 Some(key) => Action::Press { target: None, key },
                 None => return Ok(Read::Taken),
             },
-            (_, "waitForElement") if step["visible"] == false || step["count"] == 0 || step["operator"] == "<=" => {
-                return Ok(Read::LeftOut);
-            }
+            (_, "waitForElement") if asserts_more(step) => until(&assertion(step)?),
             (_, "waitForElement") => Action::Wait { target: target(step)? },
-            (_, "waitForExpression") => {
-                let check = format!("() => (\n{}\n)", needs("expression")?.trim_end().trim_end_matches(';'));
-                let waiting = invoke(include_str!("scripts/until.js"), &[check, literal(EXPRESSION_WAIT_MS)]);
-                Action::Evaluate { expression: waiting, output: None }
-            }
+            (_, "waitForExpression") if is_framed(step) => return Err(IN_FRAME.to_owned()),
+            (_, "waitForExpression") => until(needs("expression")?.trim_end().trim_end_matches(';')),
             // A replay scrolls to whatever it uses, in the window that the person has.
             (_, "scroll" | "setViewport") => return Ok(Read::Taken),
             (_, "close" | "emulateNetworkConditions" | "customStep") => return Ok(Read::LeftOut),
@@ -153,7 +153,6 @@ impl Flow {
         step.tab = self.tab(given);
         step.label = step.action.target().map(label_of).unwrap_or_default();
         if let Action::Fill { target, value } = &mut step.action {
-            self.forget_typing(target);
             let masked = target
                 .locators
                 .rails()
@@ -161,6 +160,7 @@ impl Flow {
             let hints = Hints { masked, names: vec![step.label.clone(), label_in(target)], ..Hints::default() };
             // Our own export has a placeholder where a value was not known.
             step.secret = hints.is_secret(value) || matches!(template::pieces(value)[..], [template::Piece::Param(_)]);
+            self.forget_typing(target, step.secret);
             if step.secret {
                 *value = redact::REDACTED.to_owned();
             }
@@ -172,8 +172,9 @@ impl Flow {
     }
 
     /// The Recorder keeps the click into a field, and each correction. The last value says it all.
-    fn forget_typing(&mut self, field: &Target) {
-        let is_typing = |step: &mut Step| match &step.action {
+    /// A key before that may be a shortcut, and stays, unless it may be a letter of a secret.
+    fn forget_typing(&mut self, field: &Target, is_secret: bool) {
+        let is_typing = |step: &&Step| match &step.action {
             Action::Press { key, .. } => {
                 let key = key.strip_prefix("Shift+").unwrap_or(key);
                 let is_clipboard = |chord: &str| matches!(chord, "a" | "v" | "x" | "z");
@@ -181,11 +182,16 @@ impl Flow {
                 key.chars().count() == 1 || EDITING_KEYS.contains(&key) || chord.is_some_and(is_clipboard)
             }
             Action::Fill { target, .. } | Action::Click { target, .. } | Action::DoubleClick { target } => {
-                target == field || target.locators.rails().any(|rail| field.locators.rails().any(|same| same == rail))
+                let shares_locator =
+                    target.locators.rails().any(|rail| field.locators.rails().any(|same| same == rail));
+                target == field || shares_locator && target.frame == field.frame
             }
             _ => false,
         };
-        while self.steps.pop_if(is_typing).is_some() {}
+        let run = self.steps.iter().rev().take_while(is_typing).count();
+        let keys = self.steps[self.steps.len() - run..].iter().take_while(|step| step.action.target().is_none());
+        let shortcuts = if is_secret { 0 } else { keys.count() };
+        self.steps.truncate(self.steps.len() - run + shortcuts);
     }
 
     /// A flow names a tab, and a frame of another site too, by its address.
@@ -211,6 +217,41 @@ impl Flow {
     }
 }
 
+fn is_framed(step: &Value) -> bool {
+    !step.list("frame").is_empty()
+}
+
+/// Where on a control a click lands makes no difference.
+fn with_offset(target: Target, step: &Value) -> Target {
+    let counts = target.role == "slider" || !is_control(&target.role);
+    let offset = step["offsetX"].as_f64().zip(step["offsetY"].as_f64()).filter(|_| counts);
+    Target { offset: offset.map(|(x, y)| [x as i32, y as i32]), ..target }
+}
+
+fn until(expression: &str) -> Action {
+    let arguments = [format!("() => (\n{expression}\n)"), literal(EXPRESSION_WAIT_MS)];
+    Action::Evaluate { expression: invoke(include_str!("scripts/until.js"), &arguments), output: None }
+}
+
+/// Whether a `waitForElement` wants more than that the element is shown.
+fn asserts_more(step: &Value) -> bool {
+    let is_given = |key: &str| step[key].as_object().is_some_and(|wanted| !wanted.is_empty());
+    let wants_some = step.get("count").is_none_or(|count| count == 1) && matches!(step.text("operator"), "" | ">=");
+    !wants_some || step["visible"] == false || is_given("properties") || is_given("attributes")
+}
+
+/// As an expression.
+fn assertion(step: &Value) -> Result<String, String> {
+    let Target { locators, shadow, frame, .. } = target(step)?;
+    if !frame.is_empty() {
+        return Err(IN_FRAME.to_owned());
+    }
+    let complaint = "counts or examines elements that it names only by their words, or in a shadow root. Give it a CSS or XPath selector.";
+    let (rail, selector) = locators.rails().next().filter(|_| !shadow).ok_or(complaint)?;
+    let arguments = [literal(selector), literal(rail == "xpath"), literal(step)];
+    Ok(invoke(include_str!("scripts/elements.js"), &arguments))
+}
+
 fn label_of(target: &Target) -> String {
     Some(target.name()).filter(|name| !name.is_empty()).map_or_else(|| label_in(target), str::to_owned)
 }
@@ -223,7 +264,8 @@ fn label_in(target: &Target) -> String {
 
 /// Each of a step's selectors is a chain, from an ancestor or a shadow host down to the element.
 fn target(step: &Value) -> Result<Target, String> {
-    let mut target = Target::default();
+    // A flow knows a frame only by its place among the others.
+    let mut target = Target { frame: if is_framed(step) { "*" } else { "" }.to_owned(), ..Target::default() };
     let mut text = None;
     for chain in step.list("selectors") {
         let links: Vec<_> = chain

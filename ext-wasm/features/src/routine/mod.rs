@@ -4,7 +4,7 @@ mod check;
 mod check_flow;
 mod compile;
 mod demonstration;
-mod expect;
+pub mod expect;
 mod patterns;
 mod program;
 pub mod storage;

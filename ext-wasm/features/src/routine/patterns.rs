@@ -1,27 +1,37 @@
 //! Turns the texts and addresses of a recording into patterns that also fit other values.
 
 use tabroost_act::condition::phrases::route;
-use tabroost_base::text::words;
 use tabroost_privacy::redact::REDACTED;
 
 use super::{Expect, Param};
-use crate::recording::run::{Effects, is_write};
-use crate::steps::template;
-use crate::steps::wording::complains;
+use crate::recording::run::{Caused, Effects, is_write};
+use crate::steps::template::{self, Piece};
+use crate::steps::wording::is_sentence;
 use crate::tracking::is_analytics;
+
+/// A page that brings up more sentences than this has new content, and not a message.
+const FEW_SENTENCES: usize = 3;
 
 /// The demonstrated values that a page may echo, each with its parameter's name, the longest first.
 #[derive(Default)]
-pub struct Echoes(Vec<(String, String)>);
+pub struct Echoes {
+    values: Vec<(String, String)>,
+    /// The names of uploaded files. Their parameters are paths, which no page shows.
+    pub files: Vec<String>,
+}
 
 impl Echoes {
     pub fn add(&mut self, param: &Param) {
         let is_telling =
             |value: &&String| value.trim().chars().count() >= if value.parse::<f64>().is_ok() { 3 } else { 2 };
         if let Some(value) = param.default.as_ref().filter(is_telling) {
-            self.0.insert(0, (value.trim().to_owned(), param.name.clone()));
-            self.0.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
+            self.values.insert(0, (value.trim().to_owned(), param.name.clone()));
+            self.values.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
         }
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.values.iter().any(|(value, _)| value.eq_ignore_ascii_case(text))
     }
 
     /// A template with a parameter wherever its value stands as whole words.
@@ -32,7 +42,7 @@ impl Echoes {
                 text.get(at..at + value.len()).is_some_and(|part| part.to_lowercase() == value.to_lowercase())
                     && !text[at + value.len()..].starts_with(char::is_alphanumeric)
             };
-            if let Some((value, name)) = self.0.iter().find(stands_here).filter(|_| at >= kept) {
+            if let Some((value, name)) = self.values.iter().find(stands_here).filter(|_| at >= kept) {
                 template.extend([template::literal(&text[kept..at]), template::placeholder(name)]);
                 kept = at + value.len();
             }
@@ -45,7 +55,7 @@ impl Echoes {
         let is_number =
             |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains("{{") || word.ends_with('…');
         let mut parts: Vec<_> = self
-            .template(text)
+            .template(&self.files.iter().fold(text.to_owned(), |text, file| text.replace(file, "*")))
             .replace(REDACTED, "*")
             .split(' ')
             .map(|word| if is_number(word) { "*" } else { word }.to_owned())
@@ -66,8 +76,9 @@ impl Echoes {
         let spell = |(at, segment): (usize, &&str)| {
             let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
             let is_id = segment.contains(|c: char| c.is_ascii_digit() || c == '[') && !is_version;
-            let is_value = self.0.iter().any(|(value, _)| tabroost_base::text::has_words(segment, value));
-            if is_id || is_value || (is_open && at + 1 == segments.len()) {
+            let is_value = self.values.iter().any(|(value, _)| tabroost_base::text::has_words(segment, value));
+            let is_script = [".php", ".aspx", ".cgi", ".jsp"].iter().any(|ending| segment.ends_with(ending));
+            if is_id || is_value || (is_open && at + 1 == segments.len() && !is_script) {
                 "*".to_owned()
             } else {
                 template::literal(segment)
@@ -76,8 +87,63 @@ impl Echoes {
         segments.iter().enumerate().map(spell).collect::<Vec<_>>().join("/")
     }
 
+    pub fn request(&self, caused: &Caused, follows_value: bool) -> String {
+        format!(
+            "{} {}",
+            caused.method,
+            self.path(&caused.url, follows_value && route(&caused.url).matches('/').count() > 1)
+        )
+    }
+
+    /// Of the texts that say something of their own.
+    fn messages(&self, texts: &[String]) -> Vec<String> {
+        let speaks = |pattern: &String| {
+            let has_words = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_alphabetic));
+            // "Saving…" is only the way there.
+            template::pieces(pattern).iter().any(has_words) && !pattern.ends_with("...")
+        };
+        texts
+            .iter()
+            .filter(|text| !text.ends_with('…') || text.len() > 100)
+            .map(|text| self.pattern(text))
+            .filter(speaks)
+            .collect()
+    }
+
+    /// A pattern for each value that the texts show back.
+    fn echoed(&self, effects: &Effects) -> Vec<String> {
+        let texts = [&effects.confirmed, &effects.announced, &effects.shown, &effects.listed].into_iter().flatten();
+        let mut echoed = Vec::new();
+        for text in texts.map(|text| self.template(text)) {
+            let pattern = template::names(&text).next().map(|name| format!("*{}*", template::placeholder(name)));
+            echoed.extend(pattern.filter(|pattern| !echoed.contains(pattern)));
+        }
+        echoed
+    }
+
+    /// The demonstration's signs that a write was accepted. A refusal has none of them, in whatever words it comes.
+    fn add_signs(&self, expect: &mut Expect, effects: &Effects, is_submit: bool) {
+        expect.closes = effects.closes && is_submit;
+        // A form's answer has the form's address, whatever it says.
+        let is_own_answer = expect.path.as_ref().is_some_and(|path| expect.requests.contains(&format!("POST {path}")));
+        let has_moved_on = expect.closes || expect.path.is_some() && !is_own_answer;
+        let mut plain = self.messages(&effects.shown);
+        if has_moved_on {
+            plain.retain(|pattern| is_sentence(pattern));
+            plain.truncate(if plain.len() > FEW_SENTENCES { 0 } else { FEW_SENTENCES });
+        } else if plain.iter().any(|pattern| is_sentence(pattern)) {
+            plain.retain(|pattern| is_sentence(pattern));
+        }
+        let by_strength = [self.messages(&effects.confirmed), self.messages(&effects.announced), plain];
+        expect.shows = by_strength.into_iter().find(|messages| !messages.is_empty()).unwrap_or_default();
+        if expect.shows.is_empty() && !has_moved_on {
+            (expect.shows, expect.quiet) = (self.echoed(effects), effects.alarms.is_empty());
+        }
+    }
+
     /// `follows_value` says that the step's element is named by a parameter, so that another value leads elsewhere.
-    pub fn expect(&self, effects: &Effects, follows_value: bool) -> Expect {
+    /// `is_submit` says that it is a form's button or field.
+    pub fn expect(&self, effects: &Effects, follows_value: bool, is_submit: bool) -> Expect {
         let mut expect = Expect { opens_tab: effects.opens_tab, ..Expect::default() };
         for caused in effects.requests.iter().filter(|caused| !is_analytics(&caused.url)) {
             let list = match caused.status {
@@ -85,39 +151,27 @@ impl Echoes {
                 200.. if is_write(&caused.method) => &mut expect.requests,
                 _ => continue,
             };
-            let pattern = format!("{} {}", caused.method, self.path(&caused.url, follows_value));
+            let pattern = self.request(caused, follows_value);
             list.extend((!list.contains(&pattern)).then_some(pattern));
         }
         expect.path = effects.url.as_ref().map(|url| self.path(url, follows_value));
-
-        let patterns = |texts: &[String]| {
-            let patterns = texts.iter().map(|text| self.pattern(text));
-            // "Saving…" is only the way there.
-            patterns.filter(|pattern| !words(pattern).is_empty() && !pattern.ends_with("...")).collect::<Vec<_>>()
-        };
-        let (announced, shown) = (patterns(&effects.announced), patterns(&effects.shown));
-        expect.tolerates.extend(announced.iter().chain(&shown).filter(|pattern| complains(pattern)).cloned());
-        let is_commit = !expect.requests.is_empty();
-        // A form's answer has the form's address, whatever it says.
-        let is_own_answer = expect.path.as_ref().is_some_and(|path| expect.requests.contains(&format!("POST {path}")));
-        expect.shows = match () {
-            () if (expect.path.is_some() && !is_own_answer) || expect.opens_tab => Vec::new(),
-            () if is_commit => {
-                if announced.is_empty() {
-                    shown
-                } else {
-                    announced
-                }
-            }
+        expect.tolerates.extend(effects.alarms.iter().map(|text| self.pattern(text)));
+        match () {
+            () if expect.opens_tab => {}
+            () if !expect.requests.is_empty() => self.add_signs(&mut expect, effects, is_submit),
+            // Some sites write by a link.
+            () if !effects.confirmed.is_empty() && !is_submit => expect.shows = self.messages(&effects.confirmed),
             // What a search finds depends on the values, but a page that keeps its data to itself shows them back.
-            () if effects.requests.is_empty() => {
-                let echoed = announced.iter().chain(&shown).filter_map(|pattern| template::names(pattern).next());
-                let mut echoed: Vec<_> = echoed.map(|name| format!("*{}*", template::placeholder(name))).collect();
-                echoed.dedup();
-                echoed
+            () if effects.requests.is_empty() && expect.path.is_none() && !follows_value => {
+                expect.shows = self.echoed(effects)
             }
-            () => Vec::new(),
-        };
+            () => {}
+        }
         expect
+    }
+
+    /// Only what the page marks as a message.
+    pub fn answer(&self, effects: &Effects) -> Vec<String> {
+        self.messages(if effects.confirmed.is_empty() { &effects.announced } else { &effects.confirmed })
     }
 }

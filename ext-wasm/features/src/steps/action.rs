@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_base::json::is_default;
 use tabroost_base::text::quoted;
+use tabroost_page::snapshot::is_field;
 
 use super::flow;
 
@@ -24,13 +25,28 @@ pub struct Target {
     /// The texts that tell its row, list item or card from the others.
     #[serde(skip_serializing_if = "is_default")]
     pub row: Vec<String>,
+    /// The first of `row` is a whole line: in the column with this header, or anywhere if this is empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub row_column: Option<String>,
+    /// For a cell, whose own text changes: its column's header, or `#1` and so on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub column: String,
+    /// For another text that changes: the text just before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: String,
+    /// Where it is clicked, in pixels from its top left corner. A control is clicked wherever it can be.
+    #[serde(skip_serializing_if = "is_default")]
+    pub offset: Option<[i32; 2]>,
+    /// The control that brings the list's next rows. Without one, a replay looks for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pager: Option<Box<Target>>,
     /// The name of the dialog, form or group around it.
     #[serde(skip_serializing_if = "is_default")]
     pub section: String,
     /// The nearest heading before it.
     #[serde(skip_serializing_if = "is_default")]
     pub heading: String,
-    /// The address of its frame, without the query. Empty in the top document.
+    /// The address of its frame, without the query. Empty in the top document, and `*` for any frame.
     #[serde(skip_serializing_if = "is_default")]
     pub frame: String,
     /// Whether it is in a shadow root, where XPath does not reach.
@@ -106,11 +122,24 @@ impl Target {
         let name = match &self.name {
             Some(name) if name.is_empty() => String::new(),
             Some(name) => format!(" {}", quoted(name, 60)),
+            None if !self.column.is_empty() => format!(" under {}", quoted(&self.column, 60)),
+            None if !self.after.is_empty() => format!(" after {}", quoted(&self.after, 60)),
             None => format!(" {}", self.selector()),
         };
         let row = (!self.row.is_empty()).then(|| format!(" in the row {}", quoted(&self.row.join(" | "), 80)));
         format!("{role}{name}{}", row.unwrap_or_default())
     }
+}
+
+/// Where in a field's text an edit goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Start,
+    End,
+    /// In place of a part, or of all.
+    #[default]
+    Instead,
 }
 
 /// In a routine, any text here may hold `{{parameter}}`.
@@ -143,6 +172,30 @@ pub enum Action {
     Fill {
         target: Target,
         value: String,
+    },
+    /// Adds to what a field holds, replaces a part of it, or gives an editor a formatted text.
+    Edit {
+        target: Target,
+        value: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        at: Place,
+        /// The part that goes, which the field must hold just once.
+        #[serde(default, skip_serializing_if = "is_default")]
+        replacing: String,
+        /// The texts have tags for their formatting, such as `<b>`. `replacing` is then all that the editor holds.
+        #[serde(default, skip_serializing_if = "is_default")]
+        markup: bool,
+    },
+    /// Reads a text for later steps to type.
+    Copy {
+        target: Target,
+        output: String,
+        /// What stands before and after it, if it is only a part of the target's text.
+        #[serde(default, skip_serializing_if = "is_default")]
+        between: Option<[String; 2]>,
+        /// It stays out of the run's `outputs`.
+        #[serde(default, rename = "private", skip_serializing_if = "is_default")]
+        is_private: bool,
     },
     /// Chooses options by their labels.
     Select {
@@ -223,6 +276,8 @@ impl Action {
             | Self::DoubleClick { target }
             | Self::Hover { target }
             | Self::Fill { target, .. }
+            | Self::Edit { target, .. }
+            | Self::Copy { target, .. }
             | Self::Select { target, .. }
             | Self::Check { target, .. }
             | Self::Upload { target, .. }
@@ -235,6 +290,28 @@ impl Action {
         }
     }
 
+    /// Of the steps that a person's gestures become.
+    pub fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Click { target, .. }
+            | Self::DoubleClick { target }
+            | Self::Hover { target }
+            | Self::Fill { target, .. }
+            | Self::Copy { target, .. }
+            | Self::Select { target, .. }
+            | Self::Check { target, .. }
+            | Self::Upload { target, .. }
+            | Self::Drag { target, .. } => Some(target),
+            Self::Press { target, .. } => target.as_mut(),
+            _ => None,
+        }
+    }
+
+    /// Whether it gives a control a value.
+    pub fn sets_value(&self) -> bool {
+        matches!(self, Self::Fill { .. } | Self::Edit { .. } | Self::Select { .. } | Self::Check { .. })
+    }
+
     /// The target, and where a drag ends.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.target().into_iter().chain(if let Self::Drag { to, .. } = self { Some(to) } else { None })
@@ -243,7 +320,9 @@ impl Action {
     /// Why it may not replay as it was meant.
     pub(crate) fn weakness(&self) -> Option<String> {
         let is_unknown = |target: &&Target| {
-            target.twins > 0 || (target.name.as_deref() == Some("") && target.icon.is_empty() && target.row.is_empty())
+            let is_marked = is_field(&target.role) && target.locators.attribute.is_some();
+            let is_bare = target.name.as_deref() == Some("") && target.icon.is_empty() && target.row.is_empty();
+            (target.twins > 0 || is_bare) && !(is_bare && is_marked)
         };
         let target = self.targets().find(is_unknown)?;
         let (action, label, selector) = (self.name(), target.label(), target.selector());

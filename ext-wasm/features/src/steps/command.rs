@@ -33,6 +33,7 @@ impl Action {
             Self::DoubleClick { .. } => DoubleClick::defaults().invocation(),
             Self::Hover { .. } => Hover::defaults().invocation(),
             Self::Fill { value, .. } => Type { text: value, clear_first: true, ..Type::defaults() }.invocation(),
+            Self::Edit { value, .. } => Type { text: value, ..Type::defaults() }.invocation(),
             Self::Select { values, .. } => {
                 let mut values: Vec<_> = values.into_iter().map(Scalar).collect();
                 let (value, values) = if values.len() == 1 { (values.pop(), None) } else { (None, Some(values)) };
@@ -48,7 +49,7 @@ impl Action {
             Self::Dialog { accept, value, .. } => {
                 HandleDialog { accept, prompt_text: value, ..HandleDialog::defaults() }.invocation()
             }
-            Self::Wait { .. } | Self::ReadText { .. } | Self::ReadTable { .. } | flow_step!() => {
+            Self::Wait { .. } | Self::Copy { .. } | Self::ReadText { .. } | Self::ReadTable { .. } | flow_step!() => {
                 Snapshot::defaults().invocation()
             }
             Self::Handover { reason, until } => RequestHandover { reason, until }.within(HANDOVER_MS),

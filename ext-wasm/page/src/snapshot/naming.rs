@@ -57,6 +57,8 @@ pub(super) struct Place {
 pub struct Elements<'a> {
     pub(super) mirror: &'a Mirror,
     places: RefCell<HashMap<NodeId, Place>>,
+    /// By table.
+    pub(super) headers: RefCell<HashMap<NodeId, Vec<String>>>,
 }
 
 pub(super) fn tidy(text: &str) -> String {
@@ -92,7 +94,7 @@ impl Node {
 
 impl<'a> Elements<'a> {
     pub fn new(mirror: &'a Mirror) -> Self {
-        Self { mirror, places: RefCell::default() }
+        Self { mirror, places: RefCell::default(), headers: RefCell::default() }
     }
 
     /// The element, then its ancestors.
@@ -229,6 +231,29 @@ impl<'a> Elements<'a> {
         tidy(&words)
     }
 
+    /// The short text just before an element, as a term is before its definition.
+    pub fn text_before(&self, id: NodeId) -> String {
+        self.caption(id).0
+    }
+
+    /// A control's words without a number that is an element of its own, as a badge is. `None` if it has none.
+    pub fn without_badge(&self, id: NodeId) -> Option<String> {
+        let (control, has_badge) = (self.mirror.node(id)?, std::cell::Cell::new(false));
+        let is_badge = |inner: &Node| {
+            let is = self.first_line(inner, true).trim_end_matches('+').parse::<u32>().is_ok();
+            has_badge.set(has_badge.get() || is);
+            is
+        };
+        let mut words = String::new();
+        let _ = self.pieces(control, &is_badge, &mut |piece| {
+            if let Piece::Text { text, .. } | Piece::Edge(text) = piece {
+                words.push_str(text);
+            }
+            ControlFlow::Continue(())
+        });
+        has_badge.get().then(|| tidy(&words))
+    }
+
     /// The text before a field that a person takes for its label, and whether it is a `<label>`.
     pub(super) fn caption(&self, field: NodeId) -> (String, bool) {
         let before = self.lineage(field).take(CAPTION_LEVELS).find_map(|at| {
@@ -253,7 +278,7 @@ impl<'a> Elements<'a> {
     }
 
     /// The first that passes `test`, starting with this one.
-    fn first_in(&self, node: &'a Node, test: &dyn Fn(&Node) -> bool) -> Option<&'a Node> {
+    pub(super) fn first_in(&self, node: &'a Node, test: &dyn Fn(&Node) -> bool) -> Option<&'a Node> {
         if test(node) { Some(node) } else { self.mirror.elements_in(node).find_map(|child| self.first_in(child, test)) }
     }
 

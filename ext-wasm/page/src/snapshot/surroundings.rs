@@ -15,6 +15,8 @@ const MOST_TEXTS: usize = 30;
 #[serde(default, rename_all = "camelCase")]
 pub struct Surroundings {
     pub row: Vec<String>,
+    /// The same texts, joined where they stand side by side, as the halves of a word that a search has marked do.
+    pub lines: Vec<RowLine>,
     /// The texts are of a row or a card, and not merely those nearby.
     pub is_record: bool,
     /// Other rows hide the same element.
@@ -24,6 +26,16 @@ pub struct Surroundings {
     /// empty if there is none.
     pub outer_sections: Vec<String>,
     pub heading: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RowLine {
+    pub text: String,
+    /// As [`Elements::column_of`] gives it. Empty outside a table.
+    pub column: String,
+    /// Its cell heads the row, or has a link.
+    pub is_title: bool,
 }
 
 /// What hidden neighbours, which the mirror lacks, tell of an element's ancestors. The page collects it.
@@ -99,12 +111,13 @@ impl<'a> Peers<'a> {
         let alone =
             &inner[..inner.iter().take_while(|node| self.held.get(&node.id).is_none_or(|held| *held <= 1)).count()];
         let first_with_text = |test: &dyn Fn(&Node) -> bool| {
-            alone.iter().filter(|node| test(node)).map(|node| self.texts(node, id)).find(|texts| !texts.is_empty())
+            let all = alone.iter().filter(|node| test(node)).map(|node| (*node, self.texts(node, id, false)));
+            all.into_iter().find(|(_, texts)| !texts.is_empty())
         };
         let is_repeated = !self.are_several && boxes.repeated.is_some();
         let record = first_with_text(&|node| matches!(&*node.role, "row" | "listitem" | "article")).or_else(|| {
             if self.are_several {
-                return alone.last().map(|node| self.texts(node, id));
+                return alone.last().map(|node| (*node, self.texts(node, id, false)));
             }
             first_with_text(&|node| boxes.repeated == Some(node.id))
                 .or_else(|| first_with_text(&|node| boxes.cards.contains(&node.id)))
@@ -114,13 +127,25 @@ impl<'a> Peers<'a> {
         Surroundings {
             is_record: record.is_some() && (self.are_several || is_repeated || !is_in_menu()),
             is_repeated,
-            row: record.or_else(|| first_with_text(&|_| true)).unwrap_or_default(),
+            lines: record.as_ref().map(|(holder, _)| self.lines(holder, id)).unwrap_or_default(),
+            row: record.or_else(|| first_with_text(&|_| true)).map(|(_, texts)| texts).unwrap_or_default(),
             ..Surroundings::default()
         }
     }
 
-    /// Each run of text in `holder`, less the element's own and those of buttons. If it has none, what its fields hold.
-    fn texts(&self, holder: &'a Node, element: NodeId) -> Vec<String> {
+    fn lines(&self, holder: &'a Node, element: NodeId) -> Vec<RowLine> {
+        let cells = if holder.role == "row" { self.elements.columns(holder) } else { vec![(holder, String::new())] };
+        let lines_in = |(cell, column): (&'a Node, String)| {
+            let is_title = self.elements.first_in(cell, &|node| matches!(&*node.role, "rowheader" | "link")).is_some();
+            let line = move |text| RowLine { text, column: column.clone(), is_title };
+            self.texts(cell, element, true).into_iter().map(line)
+        };
+        cells.into_iter().filter(|(cell, _)| cell.id != element).flat_map(lines_in).take(MOST_TEXTS).collect()
+    }
+
+    /// Each run of text in `holder`, or each line, less the element's own and those of buttons. If it has none, what its
+    /// fields hold.
+    fn texts(&self, holder: &'a Node, element: NodeId, by_line: bool) -> Vec<String> {
         let skips =
             |inner: &Node| inner.id == element || matches!(&*inner.role, "button" | "menu" | "menuitem" | "tooltip");
         let (mut texts, mut run) = (Vec::new(), String::new());
@@ -130,6 +155,7 @@ impl<'a> Peers<'a> {
                     run.push_str(text);
                     return ControlFlow::Continue(());
                 }
+                Piece::Edge("") if by_line => return ControlFlow::Continue(()),
                 Piece::Edge(_) => &[],
                 Piece::Hidden(id) => match self.transparent.get(&id).filter(|_| id != element) {
                     Some(texts) => texts,
@@ -142,7 +168,7 @@ impl<'a> Peers<'a> {
             if texts.len() < MOST_TEXTS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         if self.elements.pieces(holder, &skips, &mut take).is_continue() {
-            let _ = take(Piece::Edge(""));
+            let _ = take(Piece::Edge("\n"));
         }
         if texts.is_empty() {
             self.values(holder, element, &mut texts);

@@ -49,6 +49,9 @@ impl Tab {
                 |stage: &str| RequestPattern { request_stage: Some(stage.to_owned()), ..by_kind("Document") };
             patterns.extend([document_at("Request"), document_at("Response"), by_kind("XHR")]);
         }
+        if self.write_gate.borrow().is_some() {
+            patterns.extend([by_kind("Document"), by_kind("XHR")]);
+        }
         patterns.extend(self.guards_against_resending().then(|| by_kind("Document")));
         let handle_auth_requests = self.login.borrow().is_some().then_some(true);
         patterns.extend(handle_auth_requests.map(|_| by_kind("Document")));
@@ -58,6 +61,21 @@ impl Tab {
     pub async fn set_rules(&self, rules: Rules) -> Result<()> {
         self.change(|overrides| overrides.rules = rules);
         self.update_fetch().await
+    }
+
+    /// Has `gate` see each document and each script's request before it leaves, until [`Self::open_write_gate`].
+    pub async fn close_write_gate(&self, gate: Gate) -> Result<()> {
+        if self.write_gate.replace(Some(gate)).is_none() {
+            self.update_fetch().await?;
+        }
+        Ok(())
+    }
+
+    pub fn open_write_gate(&self) {
+        if self.write_gate.take().is_some() {
+            let call = self.fetch_call();
+            self.sessions().iter().for_each(|session| drop(session.send_raw(call.clone())));
+        }
     }
 
     fn fetch_call(&self) -> RawCall {
@@ -86,7 +104,9 @@ impl Tab {
         let is_document = paused.resource_type == "Document";
         if self.stops(paused)
             || self.stops_resending(paused)
-            || self.gate.borrow().as_ref().is_some_and(|admits| !admits(paused))
+            || [&self.gate, &self.write_gate]
+                .iter()
+                .any(|gate| gate.borrow().as_ref().is_some_and(|admits| !admits(paused)))
         {
             // An aborted navigation leaves the page as it is.
             let reason = if is_document { "Aborted" } else { "BlockedByClient" };

@@ -82,6 +82,7 @@ pub struct Tab {
     pub overriding: Queue,
     /// Set before `set_rules`, which puts it in force.
     pub gate: RefCell<Option<fetch::Gate>>,
+    write_gate: RefCell<Option<fetch::Gate>>,
     /// Those under way: the address, and Chrome's id once it is known, which stays the same through redirects.
     own_requests: RefCell<Vec<(String, Option<String>)>>,
     pub pointer: RefCell<Pointer>,

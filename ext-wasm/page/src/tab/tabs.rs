@@ -106,6 +106,7 @@ impl Tabs {
             gate: Default::default(),
             pointer: Default::default(),
             login: Default::default(),
+            write_gate: Default::default(),
             own_requests: RefCell::default(),
             input: Default::default(),
             changed: Default::default(),

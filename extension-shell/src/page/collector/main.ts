@@ -4,7 +4,9 @@
 import type { CollectorFunctions, Limits, ReadOptions, WaitOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
 import { eventNames } from '../common/work';
-import { examine, locatorsFor, shownValueOf, survey } from '../identity/survey';
+import { compareMarkup, pasteMarkup, selectPart } from '../identity/editing';
+import { notices } from '../identity/notices';
+import { examine, holdersOf, locatorsFor, scrollLists, shownValueOf, survey } from '../identity/survey';
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { calendarOf } from './calendar';
@@ -78,12 +80,14 @@ const scrolling = <Args extends unknown[], Result>(act: (...args: Args) => Resul
 
 const methods = {
   ...recorderMethods,
-  ...{ examine, locatorsFor, shownValueOf, survey },
+  ...{ compareMarkup, examine, holdersOf, locatorsFor, notices, shownValueOf, survey },
+  ...{ pasteMarkup: asAction(pasteMarkup), scrollLists: scrolling(scrollLists), selectPart: asAction(selectPart) },
   ...{ drawLabels, eraseLabels, endPicking, pickElements, releasePane, stretchPane, vitals },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
+  showsCalendar: (id: number) => !!calendarOf(id),
   aim,
   aimThrough,
   atOrdinal,
@@ -94,6 +98,7 @@ const methods = {
   inView,
   inspectField,
   insertSecret,
+  isHeadless: () => navigator.userAgent.includes('Headless'),
   origin: () => self.origin,
   passwords,
   keepFocus,

@@ -78,7 +78,7 @@ function hasOutline(element: Element): boolean {
 }
 
 /** What a person takes for the control. For a text field, that is the nearest outline around it that holds no other. */
-function frameOf(field: Element): Element {
+export function frameOf(field: Element): Element {
   if (!field.matches('input,textarea') && !(field as HTMLElement).isContentEditable) return field;
   const holders = [];
   for (const at of [...lineage(field)].slice(0, 6)) {
@@ -100,7 +100,8 @@ export function surfaceFor(field: Element): Element | undefined {
   if (!field.matches('input[role=combobox]') || !isRendered(field)) return faceOf(field);
   const { width, height, right } = field.getBoundingClientRect();
   const isClipped = !!field.parentElement && isTiny(field.parentElement) && floats(field.parentElement);
-  return isClipped || width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
+  const isInClearBox = field.parentElement?.checkVisibility({ opacityProperty: true }) === false;
+  return isClipped || isInClearBox || width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
 }
 
 /** Any options that it shows now are those that were chosen. */

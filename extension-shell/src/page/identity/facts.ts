@@ -27,6 +27,8 @@ export function spotOf(element: Element): Spot {
 
 /** Something by which to know a picture again. */
 export function iconOf(element: Element): string {
+  // What a field holds changes.
+  if (isField(roleOf(element))) return '';
   const inner = [element];
   for (const at of descendants(element)) if (inner.push(at) > 8) break;
   const drawn = inner.map((at) => {
@@ -76,7 +78,7 @@ const isCard = (box: Element) =>
 
 function repeatedAround(element: Element): Element | undefined {
   const isHiddenCopy = (other: Element) =>
-    !hasRecord(other) &&
+    !(hasRecord(other) && isRendered(other)) &&
     other.textContent === element.textContent &&
     ['class', 'type', 'aria-label', 'title'].every((name) => other.getAttribute(name) === element.getAttribute(name));
   const hidesCopy = (box: Element) => hasRecord(box) && [...box.querySelectorAll(tag)].some(isHiddenCopy);

@@ -3,9 +3,10 @@
 import type { Sighting, Spot } from '../../generated/page-types';
 import { type Entry, idOf, knownEntry } from '../collector/registry';
 import { isControl, isField, roleOf } from '../collector/roles';
-import { encode, recall, walk } from '../collector/walk';
-import { boxesAround, iconOf, spotOf, transparentTexts, withIcon } from './facts';
+import { encode } from '../collector/walk';
+import { boxesAround, iconOf, spotOf, withIcon } from './facts';
 import { locatorsOf } from './locators';
+import type { Moment } from './moments';
 
 const MOST_OWN_RECORDS = 200;
 
@@ -22,16 +23,13 @@ function* recordsUnder(entry: Entry | undefined): Generator<string> {
 export function glimpse(element: Element, locators = locatorsOf(element)): Glimpse {
   const [spot, records]: [Spot, string[]] = [spotOf(element), []];
   for (const record of recordsUnder(knownEntry(element))) if (records.push(record) === MOST_OWN_RECORDS) break;
-  return { spot, locators, records: encode({ root: spot.id, records, removed: [] }) };
+  return { spot, locators, records: { base: 0, moment: 0, patch: encode({ root: spot.id, records, removed: [] }) } };
 }
 
-/** The document's records as they are now. The page may be gone by the time the core could ask. */
-export function recordsNow(): string {
-  walk(false, null);
-  return encode(recall());
-}
+/** A sighting whose records are spelt out only as it is sent. */
+export type Sight = Omit<Sighting, 'records'> & { records: Moment };
 
-export function sight(element: Element, records: string, hasWords: boolean): Sighting {
+export function sight(element: Element, records: Moment, hasWords: boolean): Sight {
   const [spot, icon] = [spotOf(element), iconOf(element)];
   const isAlike = (other: Element) =>
     isControl(spot.role) ? roleOf(other) === spot.role : !!icon && other.localName === element.localName;
@@ -45,6 +43,6 @@ export function sight(element: Element, records: string, hasWords: boolean): Sig
     icon,
     sameIcon: mayBeNameless ? withIcon(icon, isAlike).map(idOf) : undefined,
     boxes: boxesAround(element),
-    transparent: transparentTexts(),
+    transparent: records.transparent,
   };
 }

@@ -2,52 +2,29 @@
 
 import { standInFor } from '../collector/describe';
 import { contains, focusedElement, isRendered } from '../collector/dom';
+import { editorOf } from '../collector/editors';
 import { roleOf } from '../collector/roles';
-import { agentActs, isFollowing, prepare } from './follow';
+import { spotOf } from '../identity/facts';
+import { controlFor, isCell, namesOf } from './controls';
+import { editOf, reportText, watch, watchFormatting } from './edits';
+import { agentActs, follow, isFollowing, prepare } from './follow';
+import { afterwards, lastGesture } from './gestures';
+import { List } from './picks';
 import { expectClickByKey } from './pointer';
 import { logState } from './state';
-import { heldBy, hintsOf, latest, report, type Seen, see, textFieldOf } from './steps';
+import { type Action, latest, type More, report, see } from './steps';
+import { heldBy, textFieldOf } from './values';
 
 const MODIFIERS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Fn|Dead|Process|Unidentified|Compose)$/;
 const EDITING_CHORDS = /^([acvxyz]|Arrow.*|Backspace|Delete|Home|End|Insert)$/i;
 const BROWSER_KEYS = /^(F5|F11|F12|Alt\+Arrow(Left|Right)|(Control|Meta)\+(Shift\+)?([-=+0-9clnrtw[\]]|Tab))$/i;
-/** Editors and masks change their field a little after the key. */
-const REACTION_MS = 30;
-
-const reported = new WeakMap<Element, string>();
-/** The field as it was before the first letter, when its placeholder still showed. */
-let untouched: Seen | undefined;
+/** These send a text or save it, where other chords in an editor format it. */
+const SENDING_CHORDS = /\+(Enter|s)$/i;
 
 function targetOf(event: Event): Element {
   const [first] = event.composedPath() as [Element];
   const focused = focusedElement();
   return focused && contains(first, focused) && focused.getRootNode() !== first.getRootNode() ? focused : first;
-}
-
-/** One step for all that is done to a field in a row. */
-function reportValue(field: Element, action: Parameters<typeof report>[0], more: object = {}): void {
-  const shown = standInFor(field) ?? field;
-  const goesOn = latest.seen?.element === shown && latest.action === action.action;
-  const seen = goesOn ? latest.seen : untouched?.element === shown ? untouched : see(shown);
-  untouched = undefined;
-  const label = field.getAttribute('name') || field.id;
-  report(action, seen, { labelledBy: seen?.target.spot, label, ...more }, goesOn ? latest.key : undefined);
-  logState('input-change', seen, 250);
-}
-
-function reportText(field: Element): void {
-  reported.set(field, heldBy(field));
-  reportValue(field, { action: 'fill', value: heldBy(field) }, { hints: hintsOf(field) });
-}
-
-/** For a page that takes the key itself and writes into the field, so that no input event comes. */
-function watch(field: Element): void {
-  if (latest.seen?.element !== field && untouched?.element !== field) untouched = see(field);
-  const [before, step] = [heldBy(field), latest.at];
-  setTimeout(() => {
-    const value = heldBy(field);
-    if (latest.at === step && value !== before && value !== reported.get(field)) reportText(field);
-  }, REACTION_MS);
 }
 
 const touched = new WeakSet<Element>();
@@ -65,6 +42,18 @@ export function noteTouch(event: Event): void {
   touched.add(textFieldOf(target) ?? target).add(loginFormOf(target) ?? target);
 }
 
+function reportChoice(field: Element, action: Action, more: More = {}): void {
+  const shown = standInFor(field) ?? field;
+  const goesOn = latest.seen?.element === shown && latest.action === action.action;
+  const seen = goesOn && latest.seen ? latest.seen : see(shown);
+  const label = field.getAttribute('name') || field.id;
+  report(action, seen, { ...namesOf(seen), label, ...more }, goesOn ? latest.key : undefined);
+  logState('input-change', seen, 250);
+}
+
+/** The field in which a key has just picked a suggestion, so that what the page writes there is not typed. */
+let picking: Element | undefined;
+
 function onInput(event: Event): void {
   const element = targetOf(event);
   const field = textFieldOf(element);
@@ -75,14 +64,19 @@ function onInput(event: Event): void {
   const isStandIn = () =>
     element === focusedElement() ? agentActs() || !isFollowing() : isChoice && isRendered(element) && isIdle();
   if (!event.isTrusted && !(agentActs() && element.matches('[type=file]')) && !isStandIn()) return;
-  if (!field && !isChoice) return;
+  if ((!field && !isChoice) || (field && picking === field)) return;
   prepare();
   if (element instanceof HTMLSelectElement) {
-    reportValue(element, { action: 'select', values: [...element.selectedOptions].map(({ label }) => label) });
+    const chosen = [...element.selectedOptions];
+    reportChoice(
+      element,
+      { action: 'select', values: chosen.map(({ label }) => label) },
+      { codes: chosen.map(({ value }) => value) },
+    );
   } else if (element instanceof HTMLInputElement && element.files) {
     const files = [...element.files].map(({ name }) => name);
     if (files.length)
-      reportValue(element, { action: 'upload', files }, { hidden: !isRendered(standInFor(element) ?? element) });
+      reportChoice(element, { action: 'upload', files }, { hidden: !isRendered(standInFor(element) ?? element) });
   } else if (field) {
     reportText(field);
   }
@@ -97,7 +91,7 @@ function chordOf({ key, ctrlKey, altKey, metaKey, shiftKey }: KeyboardEvent): st
 }
 
 /** Whether the key only edits the field, so that the field's value says all there is to say. */
-function edits(event: KeyboardEvent, field: Element): boolean {
+function onlyEdits(event: KeyboardEvent, field: Element): boolean {
   const { key } = event;
   const isCommand = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph') && !event.altKey;
   if (isCommand) return EDITING_CHORDS.test(key);
@@ -106,15 +100,37 @@ function edits(event: KeyboardEvent, field: Element): boolean {
   return key === 'Enter' ? !isLine : !/^(Tab|Escape)$/.test(key);
 }
 
-/** In a chat box, Enter sends the text and empties the box. */
+/** Enter may do more than break the line: send the text and empty the box, or start another block. */
 function watchEnter(event: KeyboardEvent, field: Element): void {
-  const seen = latest.seen?.element === field ? latest.seen : see(field);
-  const [before, step] = [heldBy(field), latest.at];
-  const check = (isSent: boolean) => isSent && latest.at === step && report({ action: 'press', key: 'Enter' }, seen);
+  const own = editOf(field);
+  const [before, step] = [heldBy(field), latest.key];
+  // A block may be named by what it holds. The key then goes where the typing has left the focus.
+  const seen = own.key && spotOf(field).name !== own.seen.target.spot.name ? undefined : own.seen;
+  const check = (isSent: boolean) => {
+    if (isSent && latest.key === step) report({ action: 'press', key: chordOf(event) }, seen);
+    return isSent;
+  };
   const afterPage = () =>
-    check(event.defaultPrevented && field.matches('textarea') && heldBy(field).length <= before.length);
+    check(
+      event.defaultPrevented && field.matches('textarea') && !editorOf(field) && heldBy(field).length <= before.length,
+    );
   addEventListener('keydown', afterPage, { once: true });
-  setTimeout(() => check(!!before.trim() && !heldBy(field).trim()), REACTION_MS);
+  const hasMovedOn = () => !contains(field, focusedElement()) && !!textFieldOf(focusedElement() ?? field);
+  prepare();
+  afterwards(() => latest.key !== step || check((!!before.trim() && !heldBy(field).trim()) || hasMovedOn()));
+}
+
+/** Enter or Tab, in a text whose suggestions are showing. */
+function pickInText(event: KeyboardEvent, field: Element): boolean {
+  const list = /^(Enter|Tab)$/.test(event.key) ? List.of(lastGesture()?.on) : undefined;
+  if (!list?.highlighted()) return false;
+  prepare();
+  picking = field;
+  setTimeout(() => {
+    picking = undefined;
+  });
+  list.confirmKey(undefined);
+  return true;
 }
 
 function onKey(event: KeyboardEvent): void {
@@ -123,24 +139,34 @@ function onKey(event: KeyboardEvent): void {
   const element = targetOf(event);
   const field = textFieldOf(element);
   const role = roleOf(element);
-  if (field && edits(event, field)) {
-    if (chord === 'Enter') watchEnter(event, field);
-    else watch(field);
+  if (field && onlyEdits(event, field)) {
+    if (pickInText(event, field)) return;
+    if (event.key === 'Enter') watchEnter(event, field);
+    else watch(field, /^(Backspace|Delete|x)$/.test(event.key));
     return;
   }
   const isClick =
     element.matches('button,summary,input') && (chord === 'Space' || (role === 'radio' && /^Arrow/.test(chord)));
   if (isClick) expectClickByKey();
   if (isClick || (element.matches('select') && event.key !== 'Tab')) return;
-  const seen = element.matches('body,html') ? undefined : see(field ?? element);
+  const on = SENDING_CHORDS.test(chord) ? undefined : controlFor(field ?? element);
   prepare();
-  report({ action: 'press', key: chord }, seen);
+  // Enter ends the edit of a cell, as the step that sets the cell does.
+  if (chord === 'Enter' && field && on && isCell(on.seen.element) && latest.action === 'fill')
+    return void follow(latest.key);
+  const seen = element.matches('body,html') ? undefined : see(field ?? element);
+  const [action, list] = [{ action: 'press', key: chord }, /^(Enter|Tab|Space)$/.test(chord) ? List.of(on) : undefined];
+  report(action, seen, { on });
+  list?.confirmKey({ action, seen });
+  if (field) watchFormatting();
 }
 
-function onPaste(event: Event): void {
+function onEdit(event: Event): void {
   const field = textFieldOf(targetOf(event));
-  if (field) watch(field);
+  if (!field || picking === field) return;
+  const own = watch(field);
+  if (event instanceof ClipboardEvent && !agentActs()) own.pasted = event.clipboardData?.getData('text/plain');
 }
 
-export const keyListeners = { keydown: onKey, paste: onPaste, beforeinput: onPaste };
+export const keyListeners = { keydown: onKey, paste: onEdit, beforeinput: onEdit };
 export { onInput };

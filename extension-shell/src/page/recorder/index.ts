@@ -1,8 +1,10 @@
 // Reports what is done in this document while its tab is being recorded. The collector holds it, as it needs the
 // closed shadow roots that the collector has learnt of.
 
+import { copyListeners } from './copies';
 import { keyListeners, noteTouch, onInput } from './fields';
 import { agentActs, conclude } from './follow';
+import { forgetGestures, lookNow } from './gestures';
 import { markRest } from './hover';
 import { hideIndicator, isOnIndicator, showIndicator } from './indicator';
 import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
@@ -21,6 +23,7 @@ let unconfirmed: ReturnType<typeof setTimeout> | undefined;
 function listen(): void {
   // This may be another recording, which knows nothing of the latest step.
   latest.seen = undefined;
+  forgetGestures();
   listening?.abort();
   listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
@@ -36,7 +39,9 @@ function listen(): void {
     };
     addEventListener(type, hear, options);
   };
-  for (const [type, listener] of Object.entries({ ...pointerListeners, ...keyListeners })) on(type, listener);
+  for (const type of ['pointerdown', 'keydown', 'beforeunload']) on(type, lookNow);
+  for (const [type, listener] of Object.entries({ ...pointerListeners, ...keyListeners, ...copyListeners }))
+    on(type, listener);
   for (const type of ['pointerdown', 'keydown', 'keyup', 'beforeinput']) on(type, noteTouch);
   on('input', onInput, true);
   on('submit', () => {
@@ -114,4 +119,9 @@ function stopRecording(): void {
   forget();
 }
 
-export const recorderMethods = { record, acknowledge, pageState, stopRecording, useSpareRoute, concludeStep: conclude };
+function concludeStep(): void {
+  lookNow();
+  conclude();
+}
+
+export const recorderMethods = { record, acknowledge, pageState, stopRecording, useSpareRoute, concludeStep };

@@ -1,12 +1,15 @@
 // Messages to the core. Each is kept until the core has stored it, as the worker may stop at any time.
 
 import type { RecorderMessage } from '../../generated/page-types';
-import { toJson } from '../common/json';
+import { toJson, wellFormed } from '../common/json';
+import { Moment } from '../identity/moments';
 
 const MOST_KEPT = 2000;
 const token = crypto.getRandomValues(new Uint32Array(2)).join('-');
 
-let unacknowledged: { number: number; json: string }[] = [];
+let unacknowledged: { number: number; message: object }[] = [];
+/** The records that the core got last. */
+let sent: Moment | undefined;
 let last = 0;
 let keys = 0;
 let spareRoute = '';
@@ -19,19 +22,31 @@ export const newKey = () => `${token}:${++keys}`;
 
 type Kind = Exclude<keyof RecorderMessage, 'document' | 'number' | 'oldest' | 'at'>;
 
-export function send<Of extends Kind>(kind: Of, facts: NonNullable<RecorderMessage[Of]>): void {
+type Facts<Of extends Kind> = Of extends 'step' ? object : NonNullable<RecorderMessage[Of]>;
+
+export function send<Of extends Kind>(kind: Of, facts: Facts<Of>): void {
   const number = ++last;
-  const json = toJson({ document: token, number, at: Date.now(), [kind]: facts });
-  unacknowledged.push({ number, json });
+  const message = { document: token, number, at: Date.now(), [kind]: facts };
+  unacknowledged.push({ number, message });
   if (unacknowledged.length > MOST_KEPT) unacknowledged.shift();
-  post(json);
+  binding()?.(spell(message));
 }
 
 /** With the number of the oldest message that is kept, so that a new worker can tell what it has missed. */
-const withOldest = (json: string) => `{"oldest":${unacknowledged[0]?.number},${json.slice(1)}`;
+function spell(message: object): string {
+  const replacer = (_: string, value: unknown) => {
+    if (!(value instanceof Moment)) return value;
+    const records = value.since(sent);
+    sent = value;
+    return records;
+  };
+  return wellFormed(JSON.stringify({ oldest: unacknowledged[0]?.number, ...message }, replacer));
+}
 
-function post(json: string): void {
-  binding()?.(withOldest(json));
+/** For a worker that knows nothing of this document. */
+function spellAll(): string[] {
+  sent = undefined;
+  return unacknowledged.map(({ message }) => spell(message));
 }
 
 /** Takes the name of the event that a content script passes on to the worker. */
@@ -41,13 +56,13 @@ export function useSpareRoute(name: string): void {
 
 /** For a page that is being left, and cannot tell whether the debugger is there. */
 export function resendByBothRoutes(): void {
-  resend();
-  const detail = unacknowledged.map(({ json }) => withOldest(json));
+  const detail = spellAll();
+  for (const json of detail) binding()?.(json);
   if (spareRoute && detail.length) dispatchEvent(new CustomEvent(spareRoute, { detail: toJson(detail) }));
 }
 
 export function resend(): void {
-  for (const { json } of unacknowledged) post(json);
+  for (const json of spellAll()) binding()?.(json);
 }
 
 /** Takes the last number that was stored, by document. */
@@ -57,4 +72,5 @@ export function acknowledge(stored: Record<string, number>): void {
 
 export function forget(): void {
   unacknowledged = [];
+  sent = undefined;
 }

@@ -5,7 +5,8 @@ import { walk } from '../collector/walk';
 import { locatorsOf } from '../identity/locators';
 import { glimpse } from '../identity/sighting';
 import { send } from './outbox';
-import { heldBy, hintsOf, type Seen } from './steps';
+import { hintsOf, type Seen } from './steps';
+import { heldBy } from './values';
 
 const MOST_KEYS = 200;
 const MOST_FIELDS = 100;

@@ -1,13 +1,14 @@
 // Reports steps.
 
-import type { ReportedStep, Sighting } from '../../generated/page-types';
+import type { ReportedStep } from '../../generated/page-types';
 import { lineage } from '../collector/dom';
 import { authoredName, hintName } from '../collector/names';
-import { isEditingHost } from '../collector/roles';
 import { isSecret } from '../collector/secrets';
-import { editorText } from '../collector/states';
-import { type Glimpse, glimpse, recordsNow, sight } from '../identity/sighting';
+import { Moment } from '../identity/moments';
+import { notices } from '../identity/notices';
+import { type Glimpse, glimpse, type Sight, sight } from '../identity/sighting';
 import { follow } from './follow';
+import { type Control, noteGesture } from './gestures';
 import { takeHovers } from './hover';
 import { newKey, send } from './outbox';
 import { wordsOf } from './subject';
@@ -18,46 +19,49 @@ const MAX_CAPTION = 80;
 export interface Seen {
   element: Element;
   words: string;
-  target: Sighting;
+  target: Sight;
   /** For the log of the page's state. */
   glimpse: Glimpse;
-  hovers: Sighting[];
+  hovers: Sight[];
 }
 
-export const sightOf = (element: Element, records = recordsNow()) => sight(element, records, !!wordsOf(element));
+export const sightOf = (element: Element, moment = new Moment()) => sight(element, moment, !!wordsOf(element));
 
-export function see(element: Element): Seen {
-  const target = sightOf(element);
-  const hovers = takeHovers(element).map((trigger) => sightOf(trigger, target.records));
+export function see(element: Element, moment = new Moment()): Seen {
+  const target = sightOf(element, moment);
+  const hovers = takeHovers(element).map((trigger) => sightOf(trigger, moment));
   return { element, words: wordsOf(element), target, glimpse: glimpse(element, target.locators), hovers };
 }
 
 /** The latest step of this document. */
 export const latest: { key: string; action: string; at: number; seen?: Seen } = { key: '', action: '', at: 0 };
 
+export type Action = { action: string } & Record<string, unknown>;
+
+export type More = Omit<Partial<ReportedStep>, 'to' | 'control'> & {
+  to?: Sight;
+  /** The control that the step gave a value, if that is not its target. */
+  control?: Sight;
+  /** The control that the person is working, which stays in the page. */
+  on?: Control;
+};
+
 /** `action` is as the core's `Action`, less its elements. A step with the latest one's key takes its place, and keeps its target. */
-export function report(
-  action: { action: string } & Record<string, unknown>,
-  seen: Seen | undefined,
-  more: Partial<ReportedStep> = {},
-  key = newKey(),
-): void {
-  for (const target of seen?.hovers.splice(0) ?? [])
-    send('step', { key: newKey(), action: { action: 'hover' }, target });
-  send('step', { key, action, target: key === latest.key ? undefined : seen?.target, ...more });
+export function report(action: Action, seen: Seen | undefined, { on, ...more }: More = {}, key = newKey()): void {
+  const isNew = key !== latest.key;
+  for (const target of seen?.hovers.splice(0) ?? []) {
+    const hover = newKey();
+    send('step', { key: hover, action: { action: 'hover' }, target });
+    noteGesture({ key: hover, action: 'hover' });
+  }
+  // The core reads the sightings in this order.
+  const { to, control, ...rest } = more;
+  const shown = isNew ? notices() : undefined;
+  send('step', { key, action, target: isNew ? seen?.target : undefined, to, control, notices: shown, ...rest });
+  noteGesture({ key, action: action.action, element: seen?.element, on, isPick: !!more.sets });
   Object.assign(latest, { key, action: action.action, at: performance.now(), seen });
   follow(key);
 }
-
-export const textFieldOf = (element: Element) =>
-  [...lineage(element)].find(
-    (at) =>
-      at.matches(
-        'textarea,input:not([type=checkbox],[type=radio],[type=file],[type=submit],[type=button],[type=reset],[type=image])',
-      ) || isEditingHost(at),
-  );
-
-export const heldBy = (field: Element) => ('value' in field ? String(field.value) : editorText(field as HTMLElement));
 
 /** What stands just before a field may say that it is for a secret, though it is no label. */
 function textBefore(field: Element): string {

@@ -154,6 +154,7 @@ impl ActiveRecording {
             dirty,
             unstored,
             heard,
+            stages: RefCell::default(),
             typed,
             tracked_tasks,
             bytes,
@@ -316,7 +317,12 @@ impl ActiveRecording {
     }
 
     fn flag_unreplayable(&self) {
-        let warnings: Vec<_> = self.run.borrow().steps.iter().filter_map(|step| step.action.weakness()).collect();
+        let (mut warnings, mut gestures) = (Vec::new(), 0_usize);
+        for step in self.run.borrow().steps.iter().rev() {
+            let is_replayed = gestures == 0 && step.meaning.sets.is_none();
+            warnings.splice(..0, step.action.weakness().filter(|_| is_replayed));
+            gestures = gestures.saturating_sub(1).max(step.meaning.stands_for);
+        }
         warnings.iter().for_each(|warning| self.warn(warning));
     }
 

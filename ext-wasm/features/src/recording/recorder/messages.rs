@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_chrome::debugger::TabId;
@@ -11,11 +11,12 @@ use tabroost_page::scripts::Report;
 use tabroost_page::tab::Tab;
 use tabroost_privacy::redact::REDACTED;
 
+use super::reported::{Done, Reported};
 use super::{ActiveRecording, effects, states, traffic};
-use crate::recording::run::{Step, StopReason};
+use crate::recording::run::{Change, Step, StopReason};
 use crate::recording::secrets::Hints;
-use crate::steps::action::Action;
-use crate::steps::identity::{Sighting, Spot};
+use crate::steps::action::{Action, Target};
+use crate::steps::identity::Stage;
 
 const UNREADABLE_STEP: &str = "A step could not be read, and is missing.";
 
@@ -33,60 +34,13 @@ struct Message {
     stop: Option<Value>,
 }
 
-/// A step as the page reports it.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ReportedStep", optional_fields))]
-struct Reported {
-    /// Absent if it is that of the step which this one replaces.
-    target: Option<Sighting>,
-    to: Option<Sighting>,
-    /// The control whose name says more than the label that the page gives.
-    labelled_by: Option<Spot>,
-    #[serde(flatten)]
-    done: Done,
-}
-
-/// A step with its elements worked out. Unlike the page's records, it is small enough to keep until it is stored.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "StepFacts", optional_fields))]
-struct Done {
-    key: String,
-    /// An `Action`, which may lack its target.
-    action: Value,
-    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
-    label: String,
-    point: Option<[f64; 2]>,
-    /// As `Hints`.
-    hints: Option<Value>,
-    /// Of a file input that a button stands in for.
-    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
-    hidden: bool,
-}
-
 page_messages!(Message);
-
-impl Reported {
-    fn resolve(self) -> serde_json::Result<Done> {
-        let Self { target, to, labelled_by, mut done } = self;
-        if let Some(scene) = target.map(Sighting::read).transpose()? {
-            done.action["target"] = json!(scene.target());
-            let label = labelled_by.map(|control| scene.label_of(&control));
-            // The browser's own name for a file input says nothing of the file.
-            done.label = label.filter(|label| !matches!(label.as_str(), "" | "Choose File")).unwrap_or(done.label);
-        }
-        if let Some(to) = to {
-            done.action["to"] = json!(to.read()?.target());
-        }
-        Ok(done)
-    }
-}
 
 /// Puts targets in place of the records of a state's elements.
 fn name_elements(state: &mut Value) {
     for field in ["focused", "subject"] {
-        let scene = serde_json::from_value(state[field].take()).and_then(Sighting::read);
+        let mut stage = Stage::default();
+        let scene = serde_json::from_value(state[field].take()).and_then(|sighting| stage.show(sighting));
         state[field] = json!(scene.ok().map(|scene| scene.named()));
     }
 }
@@ -111,10 +65,14 @@ pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
         if message.number != message.oldest.max(*last + 1) {
             return;
         }
+        if message.step.as_ref().is_some_and(|step| !step.can_be_read(live, &message.document)) {
+            // The page then sends all that it still holds, with its records whole.
+            return tab.open_documents().iter().for_each(|document| document.post(live.starter()));
+        }
         *last = message.number;
     }
     if let Some(reported) = message.step {
-        let Ok(done) = reported.resolve() else { return live.warn(UNREADABLE_STEP) };
+        let Ok(done) = reported.resolve(live, tab.id, &message.document) else { return live.warn(UNREADABLE_STEP) };
         live.edit_unstored(|unstored| unstored.push((tab.id, json!([message.at, done]).to_string())));
         step(live, tab.id, message.at, done);
     } else if let Some(Work { key, report, quiet }) = message.work {
@@ -168,20 +126,32 @@ fn judge(live: &ActiveRecording, key: &str, hints: &Hints, value: &str) -> bool 
 }
 
 fn step(live: &Rc<ActiveRecording>, tab: TabId, at: f64, done: Done) {
-    let Done { key, mut action, mut label, point, hints, hidden } = done;
+    let Done { key, mut action, mut label, mut point, hints, hidden, since, before, markup, source, mut meaning } =
+        done;
     let mut known = step_called(live, &key);
     if let Some(earlier) = known.filter(|_| action.get("target").is_none()) {
         let earlier = &live.run.borrow().steps[earlier];
         earlier.action.target().inspect(|target| action["target"] = json!(target));
-        label.clone_from(&earlier.label);
+        if meaning.sets.is_none() {
+            label.clone_from(&earlier.label);
+        }
+        (meaning.record, meaning.field, point) =
+            (earlier.meaning.record.clone(), earlier.meaning.field.clone(), point.or(earlier.point));
     }
+    if let Some(copy) = source {
+        note_copy(live, copy);
+    }
+    meaning.stands_for = since.map_or(0, |first| gestures_since(live, &first, known));
+    let is_copy = action["action"] == "copy";
     let hints = hints.map(|hints| serde_json::from_value::<Hints>(hints).unwrap_or_default());
     let secret = hints.is_some_and(|mut hints| {
         hints.names.push(label.clone());
-        judge(live, &key, &hints, action.text("value"))
+        judge(live, &key, &hints, if is_copy { &meaning.copied } else { action.text("value") })
     });
-    if secret {
-        action["value"] = REDACTED.into();
+    match (secret, is_copy) {
+        (true, true) => meaning.copied = REDACTED.to_owned(),
+        (true, false) => action["value"] = REDACTED.into(),
+        (false, _) => meaning.change = before.and_then(|before| Change::between(&before, action.text("value"), markup)),
     }
     let opener = live.last_step_in(tab).filter(|_| hidden);
     if let Some(opener) = opener
@@ -194,8 +164,25 @@ fn step(live: &Rc<ActiveRecording>, tab: TabId, at: f64, done: Done) {
         return live.warn(UNREADABLE_STEP);
     };
     match known {
-        Some(index) => live
-            .edit_step(index, |step| (step.key, step.action, step.secret, step.label) = (key, action, secret, label)),
-        None => drop(live.add_step(tab, Step { key, secret, label, point, ..Step::new(at, action) })),
+        Some(index) => live.edit_step(index, |step| {
+            (step.key, step.action, step.secret, step.label, step.point, step.meaning) =
+                (key, action, secret, label, point, meaning)
+        }),
+        None => drop(live.add_step(tab, Step { key, secret, label, point, meaning, ..Step::new(at, action) })),
+    }
+}
+
+/// How many steps there are from the one called `first` up to `step`, or to the end. None count if another document had one.
+fn gestures_since(live: &ActiveRecording, first: &str, step: Option<usize>) -> usize {
+    let (from, run) = (step_called(live, first), live.run.borrow());
+    let between = from.and_then(|from| run.steps.get(from..step.unwrap_or(run.steps.len()))).unwrap_or_default();
+    let document = |key: &str| key.split(':').next().map(str::to_owned);
+    if between.iter().all(|step| document(&step.key) == document(first)) { between.len() } else { 0 }
+}
+
+/// The page's own button has copied a text, which no event told of.
+fn note_copy(live: &ActiveRecording, (key, target, text): (String, Target, String)) {
+    if let Some(step) = step_called(live, &key) {
+        live.edit_step(step, |step| (step.meaning.source, step.meaning.copied) = (Some(target), text));
     }
 }

@@ -5,6 +5,7 @@ mod effects;
 mod events;
 mod lifecycle;
 mod messages;
+mod reported;
 pub mod spare_route;
 mod states;
 mod traffic;
@@ -21,7 +22,6 @@ use tabroost_base::sync::{Queue, Signal};
 use tabroost_call::context::{Env, KeepAlive};
 use tabroost_chrome::debugger::TabId;
 use tabroost_page::scripts::Acknowledge;
-use tabroost_page::snapshot::Item;
 use tabroost_page::tab::{Dialog, Tab};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::{Code, Problem, Result};
@@ -30,6 +30,7 @@ use super::limits;
 use super::run::{Part, RecordingState, Run, RunHeader, Step, StopReason, storage};
 use super::secrets::{Secrets, may_begin_card_number};
 use crate::steps::action::Action;
+use crate::steps::identity::Stage;
 
 /// The key in session storage of what a later run of the worker needs to go on. Chrome keeps that in memory only, and
 /// empties it when the browser closes.
@@ -130,6 +131,8 @@ pub struct ActiveRecording {
     unstored: RefCell<Vec<(TabId, String)>>,
     /// The number of the last message of each document.
     heard: RefCell<BTreeMap<String, u32>>,
+    /// The records of the documents with the latest steps, oldest first.
+    stages: RefCell<Vec<(String, Stage)>>,
     /// The values of the latest secret steps, by their keys.
     typed: RefCell<Vec<(String, String)>>,
     /// Bodies and pages that are being read.
@@ -147,8 +150,7 @@ pub struct ActiveRecording {
 struct Watch {
     navigating: events::Navigating,
     traffic: traffic::Seen,
-    /// The page as it was when the last step's changes were noted.
-    page: Option<Rc<Item>>,
+    said: effects::Said,
     /// The agent's call that is running.
     call: Option<usize>,
     dialog: Option<Dialog>,

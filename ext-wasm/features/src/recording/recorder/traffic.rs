@@ -14,11 +14,12 @@ use tabroost_page::scripts::Report;
 use tabroost_page::tab::Tab;
 
 use super::{ActiveRecording, events};
-use crate::recording::run::{Body, Caused, Log, Part, Request};
+use crate::recording::run::{Body, Caused, Log, Part, Request, is_write};
 use crate::steps::action::Action;
 use crate::tracking::is_analytics;
 
 const MOST_LOGS: usize = 1000;
+const MOST_MEANWHILE: usize = 30;
 const MOST_BODIES: usize = 100;
 const MAX_BODY_CHARS: usize = 100_000;
 const MAX_FETCHED_BYTES: f64 = 5e6;
@@ -134,6 +135,13 @@ fn keep(live: &ActiveRecording, tab: &Tab, captured: &network::Request, request_
         live.watch(tab.id, |watch| watch.traffic.requests.insert(captured.number, index));
         if captured.kind == "Document" {
             note_document(live, tab, captured, index);
+        } else if let Some(step) = live.last_step_in(tab.id).filter(|_| captured.is_xhr() && is_write(&captured.method))
+        {
+            live.edit_step(step, |step| {
+                let writes = &mut step.effects.meanwhile;
+                writes.drain(..writes.len().saturating_sub(MOST_MEANWHILE));
+                writes.push(index);
+            });
         }
     } else if let Some(step) = cause_of(live, index) {
         live.edit_step(step, |step| {

@@ -1,9 +1,11 @@
 //! A recording as it is stored. Everything in it is free of secrets, and times are epoch milliseconds.
 
+mod meaning;
 mod session;
 pub mod storage;
 mod view;
 
+pub use meaning::{Change, Meaning, Setting};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub(crate) use session::{Interaction, given_session, shortfall_of};
@@ -158,6 +160,8 @@ pub struct Step {
     pub point: Option<[f64; 2]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub effects: Effects,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub meaning: Meaning,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -166,16 +170,29 @@ pub struct Effects {
     /// The documents and data that it asked for. Background polling is not among them.
     #[serde(skip_serializing_if = "is_default")]
     pub requests: Vec<Caused>,
+    /// The latest writes until the next step, whoever caused them, as indexes into the run's `requests`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub meanwhile: Vec<usize>,
     /// Where the tab went.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub opens_tab: bool,
-    /// Texts that appeared in an alert or a status, and elsewhere.
+    /// Messages that appeared: those that the page marks as good news, as bad news, and as neither.
+    #[serde(skip_serializing_if = "is_default")]
+    pub confirmed: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub alarms: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub announced: Vec<String>,
+    /// Other texts that no page of the recording had shown before, and those of them in rows, controls and headings.
     #[serde(skip_serializing_if = "is_default")]
     pub shown: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub listed: Vec<String>,
+    /// The step's own control is gone from the page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub closes: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -260,8 +277,8 @@ pub(crate) fn is_write(method: &str) -> bool {
 
 impl Step {
     pub fn new(at: f64, action: Action) -> Self {
-        let (key, label, effects) = Default::default();
-        Self { at, tab: 0, visit: 0, call: None, key, action, secret: false, label, point: None, effects }
+        let (key, label, effects, meaning) = Default::default();
+        Self { at, tab: 0, visit: 0, call: None, key, action, secret: false, label, point: None, effects, meaning }
     }
 }
 

@@ -203,8 +203,9 @@ impl Secrets {
                 }
                 Value::Array(items) => items.iter_mut().for_each(|item| clean(item, secrets, false)),
                 Value::Object(fields) => {
-                    let own =
-                        fields.iter_mut().filter(|(key, _)| !matches!(key.as_str(), "action" | "role" | "key" | "id"));
+                    let own = fields
+                        .iter_mut()
+                        .filter(|(key, _)| !matches!(key.as_str(), "action" | "role" | "key" | "id" | "at"));
                     own.for_each(|(key, item)| clean(item, secrets, is_locator || key == "locators"));
                 }
                 _ => {}
@@ -215,7 +216,14 @@ impl Secrets {
         *step = serde_json::from_value(json).expect("only texts and optional locators changed");
         let effects = &mut step.effects;
         let urls = effects.requests.iter_mut().map(|caused| &mut caused.url);
-        self.again(effects.shown.iter_mut().chain(&mut effects.announced).chain(urls));
+        let texts = [
+            &mut effects.shown,
+            &mut effects.listed,
+            &mut effects.announced,
+            &mut effects.confirmed,
+            &mut effects.alarms,
+        ];
+        self.again(texts.into_iter().flatten().chain(urls).chain(&mut step.meaning.codes));
     }
 
     /// Whether anything was removed.

@@ -1,10 +1,11 @@
 //! Chooses the one element that a target means, or none.
 
 use serde::Deserialize;
-use tabroost_base::text::{has_words, quoted, without_numbers, words};
-use tabroost_page::snapshot::{NodeId, is_plain};
+use tabroost_base::text::{quoted, without_numbers, words};
+use tabroost_page::snapshot::{NodeId, is_field, is_plain};
 
-use super::{Context, plain};
+use super::Context;
+use super::likeness::{Part, heads, is_exactly, plain, steady};
 use crate::steps::action::{Locators, Target};
 use crate::steps::template;
 use crate::steps::template::{Piece, Values};
@@ -24,6 +25,10 @@ pub struct Candidate {
     pub name: String,
     /// What a person reads on it, where that is not its name. It answers to both.
     pub alias: Option<String>,
+    /// For a dropdown that is named by its value, its name with any value.
+    pub steady_name: Option<String>,
+    /// Its name without the count that a badge adds.
+    pub unbadged: Option<String>,
     /// A locator leads to it, but it cannot be used.
     pub is_hidden: bool,
     /// For each of the target's locators, whether it leads to this element alone.
@@ -36,7 +41,7 @@ pub struct Candidate {
 
 impl Candidate {
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        [self.name.as_str()].into_iter().chain(self.alias.as_deref())
+        [self.name.as_str()].into_iter().chain(self.alias.as_deref()).chain(self.steady_name.as_deref())
     }
 
     pub(super) fn is_located(&self) -> bool {
@@ -58,9 +63,13 @@ pub enum Doubt {
 pub struct Wanted {
     pub target: Target,
     plain_name: String,
-    /// A value that was only a part of the name, or of the row's text, in the demonstration, as a search term is.
-    part_of_name: Option<String>,
-    part_of_row: Option<String>,
+    /// The name has a value in it that is not the demonstration's, so that nothing less than that very name will do.
+    is_renamed: bool,
+    part_of_name: Option<Part>,
+    /// The places in the row of the texts that have a value in them, and that value where it is only a part.
+    keys: Vec<(usize, Option<Part>)>,
+    /// The text by which a person would look for its record.
+    pub record: Option<String>,
 }
 
 /// Roles that a redesign swaps for one another.
@@ -75,6 +84,10 @@ fn family(role: &str) -> &str {
     }
 }
 
+fn is_in(column: &str, own: &str) -> bool {
+    column.is_empty() || words(own) == words(column)
+}
+
 fn gist(name: &str) -> String {
     plain(name).split(' ').filter(|word| !FILLERS.contains(word)).collect()
 }
@@ -84,26 +97,29 @@ impl Wanted {
     pub fn new(target: &Target, values: &Values, defaults: &Values) -> Self {
         let moved =
             |text: &str| template::names(text).find(|name| values.get(*name) != defaults.get(*name)).map(str::to_owned);
-        let part = |text: &str| {
-            moved(text).filter(|_| template::pieces(text).len() > 1).and_then(|name| values.get(&name).cloned())
-        };
+        let part = |text: &str| Part::of(text, &moved(text)?, values);
         let mut target = target.clone();
         let starts_name = matches!(template::pieces(target.name()).first(), Some(Piece::Param(_)));
-        let part_of_name = part(target.name()).filter(|_| starts_name || target.role == "option");
-        let part_of_row = target.row.iter().find_map(|text| part(text));
-        if moved(target.name()).is_some() || target.row.iter().any(|text| moved(text).is_some()) {
+        // "#12: Lamp (open)" lists a record, where "Delete Lamp" says what is done to one.
+        let has_number =
+            |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(|c: char| c.is_ascii_digit()));
+        let is_listing = target.role == "link" && template::pieces(target.name()).iter().any(has_number);
+        let part_of_name = part(target.name()).filter(|_| starts_name || is_listing || target.role == "option");
+        let is_renamed = moved(target.name()).is_some();
+        if is_renamed || target.row.iter().any(|text| moved(text).is_some()) {
             target.row.retain(|text| template::names(text).next().is_some());
             (target.locators, target.twins) = (Locators::default(), 0);
         }
-        Self {
-            part_of_name,
-            part_of_row,
-            ..Self::exactly(template::rewrite(&target, |text| template::fill(text, values)))
-        }
+        let has_value = |(_, text): &(usize, &String)| template::names(text).next().is_some();
+        let keys = target.row.iter().enumerate().filter(has_value).map(|(at, text)| (at, part(text))).collect();
+        let named = template::names(target.name()).next().and_then(|name| values.get(name)).cloned();
+        let target = template::rewrite(&target, |text| template::fill(text, values));
+        let record = target.row.first().cloned().or(named);
+        Self { is_renamed, part_of_name, keys, record, ..Self::exactly(target) }
     }
 
     /// A target that has no parameters.
-    pub(super) fn exactly(target: Target) -> Self {
+    pub(crate) fn exactly(target: Target) -> Self {
         Self { plain_name: plain(target.name()), target, ..Self::default() }
     }
 
@@ -121,11 +137,44 @@ impl Wanted {
     }
 
     pub(super) fn has_name(&self, one: &Candidate) -> bool {
-        one.names().any(|name| name == self.target.name() || plain(name) == self.plain_name)
+        let wanted = self.target.name();
+        let fits = |name: &str| if self.is_renamed { is_exactly(name, wanted) } else { plain(name) == self.plain_name };
+        one.names().any(|name| name == wanted || fits(name))
     }
 
     pub(super) fn has_part(&self, one: &Candidate) -> bool {
-        self.part_of_name.as_ref().is_some_and(|part| one.names().any(|name| has_words(name, part)))
+        self.part_of_name.as_ref().is_some_and(|part| one.names().any(|name| part.is_in(name)))
+    }
+
+    /// Whether only a count or a date in its name has changed.
+    fn has_drifted(&self, one: &Candidate, all: &[Candidate]) -> bool {
+        let (name, is_pressed) = (self.target.name(), matches!(family(&one.role), "button" | "checkbox"));
+        let uncounted = plain(name.trim_matches(|c: char| c.is_ascii_digit() || c == '+'));
+        let is_badged = |one: &Candidate| plain(one.unbadged.as_ref().unwrap_or(&one.name)) == uncounted;
+        let is_alike = |one: &Candidate| {
+            self.has_role(&one.role)
+                && (is_badged(one) || steady(name).is_some_and(|own| steady(&one.name) == Some(own)))
+        };
+        // Where several differ only in that, it is what tells them apart.
+        is_pressed && one.is_located() && is_alike(one) && all.iter().filter(|other| is_alike(other)).count() == 1
+    }
+
+    /// Whether its row is the one. A value is matched to the letter, or with `by_part` as the part of a text that it was.
+    fn is_in_row(&self, context: &Context, column: Option<&str>, by_part: bool) -> bool {
+        let (target, around) = (&self.target, &context.around);
+        if self.keys.is_empty() {
+            return context.has_row(&target.row);
+        }
+        let says = |(at, text): (usize, &String)| {
+            let Some((_, part)) = self.keys.iter().find(|(key, _)| *key == at) else { return context.says(text) };
+            let fits = |own: &str| heads(own, text) || by_part && part.as_ref().is_some_and(|part| part.is_in(own));
+            let mut lines = around.lines.iter();
+            match column.filter(|_| at == 0) {
+                Some(column) => lines.any(|line| is_in(column, &line.column) && fits(&line.text)),
+                None => lines.any(|line| fits(&line.text)) || around.row.iter().any(|run| fits(run)),
+            }
+        };
+        target.row.iter().enumerate().all(says)
     }
 
     /// Whether its role and name are the recorded ones to the letter.
@@ -139,11 +188,22 @@ impl Wanted {
         let has_role = |one: &Candidate| self.has_role(&one.role);
         let has_locators = target.locators.rails().next().is_some();
         let Some(name) = &target.name else {
-            return all.iter().filter(|one| has_role(one) && (one.is_located() || !has_locators)).collect();
+            let is_by_locator = has_locators && target.after.is_empty() && target.column.is_empty();
+            let fitting = all
+                .iter()
+                .filter(|one| {
+                    has_role(one)
+                        && (one.is_located() || !is_by_locator)
+                        && (target.frame.is_empty() || !one.frame.is_empty())
+                })
+                .collect::<Vec<_>>();
+            // The same selector may match in the page and in a frame.
+            let is_in_top = target.frame.is_empty() && fitting.iter().any(|one| one.frame.is_empty());
+            return fitting.into_iter().filter(|one| !is_in_top || one.frame.is_empty()).collect();
         };
         let gist_name = gist(name);
         let is_akin = |one: &Candidate| has_role(one) || family(&one.role) == family(&target.role);
-        let tiers: [&dyn Fn(&Candidate) -> bool; 3] = [
+        let tiers: [&dyn Fn(&Candidate) -> bool; 4] = [
             &|one| has_role(one) && self.has_name(one),
             &|one| {
                 one.is_located()
@@ -151,6 +211,7 @@ impl Wanted {
                     && !gist_name.is_empty()
                     && one.names().any(|name| gist(name) == gist_name)
             },
+            &|one| self.has_drifted(one, all),
             &|one| has_role(one) && self.has_part(one),
         ];
         let is_in_place = |one: &&Candidate| !has_locators || one.frame.is_empty() == target.frame.is_empty();
@@ -171,20 +232,22 @@ impl Wanted {
     pub fn choose<'a>(&self, examined: &[Examined<'a>]) -> Result<&'a Candidate, Doubt> {
         let target = &self.target;
         let lacks = |what: String| Doubt::Missing(what);
-        let mut fitting: Vec<&Examined> = examined.iter().filter(|(_, context)| context.has_row(&target.row)).collect();
-        if let Some(part) = self.part_of_row.as_ref().filter(|_| fitting.is_empty()) {
-            fitting = examined
-                .iter()
-                .filter(|(_, context)| context.around.row.iter().any(|text| has_words(text, part)))
-                .collect();
-        }
+        // A table whose columns are others now is searched whole.
+        let has = |column: &str| {
+            examined.iter().any(|(_, it)| it.around.lines.iter().any(|line| is_in(column, &line.column)))
+        };
+        let column = target.row_column.as_deref().map(|column| if has(column) { column } else { "" });
+        let in_row = |by_part| {
+            examined.iter().filter(|(_, context)| self.is_in_row(context, column, by_part)).collect::<Vec<_>>()
+        };
+        let mut fitting = Some(in_row(false)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| in_row(true));
         if fitting.is_empty() {
             return Err(lacks(
-                if examined.is_empty() { "is not visible" } else { "is not there: that row is gone" }.to_owned(),
+                if examined.is_empty() { "is not visible" } else { "is not there: no row says that" }.to_owned(),
             ));
         }
         let is_bare = target.name.as_ref().is_some_and(String::is_empty);
-        fitting.retain(|(_, context)| !is_bare || context.icon == target.icon);
+        fitting.retain(|(_, context)| !is_bare || is_field(&target.role) || context.icon == target.icon);
         let alike = fitting.len();
 
         let same = |a: &str, b: &str| without_numbers(&words(a)) == without_numbers(&words(b));
@@ -202,7 +265,11 @@ impl Wanted {
         }
         fitting.retain(|one| !elsewhere(one));
         // What told twins apart in the demonstration, or is all that is known of an element, must still hold.
-        let is_unknown = is_bare && target.icon.is_empty() && target.row.is_empty();
+        // A field's own id or name is the same on each record's page, and the heading there is not.
+        let has_own_mark =
+            |(one, _): &&Examined| target.locators.attribute.is_some() && one.located.first() == Some(&true);
+        let is_marked_field = is_field(&target.role) && fitting.iter().any(has_own_mark);
+        let is_unknown = is_bare && target.icon.is_empty() && target.row.is_empty() && !is_marked_field;
         let clues: [&dyn Fn(&Examined) -> bool; 3] = [
             &|(_, context)| context.sections().any(|name| words(name) == words(&target.section)),
             &|(_, context)| words(&context.around.heading) == words(&target.heading),
@@ -210,7 +277,8 @@ impl Wanted {
         ];
         for (clue, given) in clues.iter().zip([&target.section, &target.heading, &target.frame]) {
             let is_telling = !given.is_empty() && fitting.iter().any(|one| clue(one));
-            if target.twins > 0 || is_unknown || is_telling {
+            let is_marked_twin = is_marked_field && is_bare;
+            if target.twins > 0 && !is_marked_twin || is_unknown || is_telling {
                 fitting.retain(|one| clue(one));
             }
         }
@@ -229,7 +297,10 @@ impl Wanted {
                 // Without a role, a field's name fits its label too.
                 let controls: Vec<_> = several.iter().map(|(one, _)| *one).filter(|one| !is_plain(&one.role)).collect();
                 let control = controls.first().copied().filter(|_| target.role.is_empty() && controls.len() == 1);
-                vouched.or(control).ok_or(Doubt::Ambiguous(several.len()))
+                // A page may link to one record from two lists.
+                let (first, Context { address, .. }) = several[0];
+                let is_one_link = !address.is_empty() && several.iter().all(|(_, other)| other.address == *address);
+                vouched.or(control).or(is_one_link.then_some(*first)).ok_or(Doubt::Ambiguous(several.len()))
             }
         }
     }

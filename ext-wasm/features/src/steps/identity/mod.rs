@@ -2,15 +2,19 @@
 //! only choose among elements that meant the same in the demonstration too.
 
 mod judge;
+mod likeness;
 mod search;
 mod sighting;
 
 pub use judge::{Candidate, Doubt, Examined, Wanted};
+use likeness::plain;
 pub use search::{Pointed, Spot};
-use serde::Deserialize;
-pub use sighting::{Scene, Sighting};
-use tabroost_base::text::{collapse, has_words, words};
-use tabroost_page::snapshot::{Surroundings, is_plain};
+use serde::{Deserialize, Serialize};
+pub use sighting::{Scene, Sighting, Stage};
+use tabroost_act::controls::dates;
+use tabroost_base::json::is_default;
+use tabroost_base::text::{has_words, words};
+use tabroost_page::snapshot::{RowLine, Surroundings, is_plain};
 
 use super::action::{Locators, Target};
 
@@ -25,6 +29,8 @@ const ROW_VERBS: [&str; 10] =
 #[serde(default)]
 pub struct Context {
     pub icon: String,
+    /// A link's address. Empty where a script decides.
+    pub address: String,
     #[serde(flatten)]
     pub around: Surroundings,
 }
@@ -42,26 +48,36 @@ pub struct RecordedElement {
     pub rivals: Vec<Context>,
 }
 
-/// Without case, spacing, a count in brackets, or the marks that decorate a label.
-fn plain(name: &str) -> String {
-    // A soft hyphen or a zero-width space does not part a word.
-    let name = if name.is_ascii() { name } else { &collapse(name) };
-    let mut kept = String::new();
-    for (at, part) in name.split('(').enumerate() {
-        let count =
-            part.split_once(')').filter(|(inside, _)| at > 0 && inside.trim_end_matches('+').parse::<u32>().is_ok());
-        kept.extend([" ", count.map_or(part, |(_, after)| after)]);
-    }
-    // "+" and "−" are names too, and so is the sign of "+1".
-    let signs: String = kept.trim().chars().take(1).filter(|sign| matches!(sign, '+' | '-' | '−')).collect();
-    match words(&kept) {
-        words if words.is_empty() => name.trim().to_owned(),
-        words if words.starts_with(|first: char| first.is_ascii_digit()) => signs + &words,
-        words => words,
-    }
+/// A text of an element's row, from which a routine's parameter may be made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RowText {
+    pub text: String,
+    /// As a target's `row_column`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub column: Option<String>,
+    /// Another row with the same element says it too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_shared: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_title: bool,
 }
 
-/// A time, an amount or a position, which changes while the row stays the same.
+/// The row, list item or card that an element was in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record {
+    /// Those that are likely to stay.
+    pub texts: Vec<RowText>,
+    /// Other rows have the same element.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_rivals: bool,
+    /// The element's own name says which record it is. This is its column, or empty outside a table.
+    #[serde(skip_serializing_if = "is_default")]
+    pub named_under: Option<String>,
+}
+
+/// A time, a date, an amount, a count or a position, which changes while the row stays the same.
 fn is_volatile(text: &str) -> bool {
     let (digits, letters) =
         (text.chars().filter(char::is_ascii_digit).count(), text.chars().filter(|c| c.is_alphabetic()).count());
@@ -70,7 +86,8 @@ fn is_volatile(text: &str) -> bool {
     };
     let is_amount = digits > 0 && letters <= 3 && (text.contains(['$', '€', '£', '¥', '%']) || between_digits(b".,"));
     let is_time = letters <= 24 && (between_digits(b":") || TIME_WORDS.iter().any(|word| has_words(text, word)));
-    is_amount || is_time || (letters == 0 && digits <= 2)
+    let is_date = letters <= 16 && dates::readings(text).iter().any(|date| (1990..2100).contains(&date.year));
+    is_amount || is_time || is_date || (letters <= 12 && likeness::is_count(text)) || (letters == 0 && digits <= 2)
 }
 
 impl Context {
@@ -94,12 +111,42 @@ impl Context {
 }
 
 impl RecordedElement {
+    fn names_itself(&self) -> bool {
+        (is_plain(&self.role) || matches!(self.role.as_str(), "link" | "option" | "tab" | "treeitem" | "menuitem"))
+            && !self.name.is_empty()
+            && !ROW_VERBS.contains(&words(&self.name).as_str())
+    }
+
+    /// `column` is the element's own, and `is_described` says that its list item has a text besides.
+    pub fn record(&self, column: Option<String>, is_described: bool) -> Record {
+        let Surroundings { row, lines, is_record, is_repeated, .. } = &self.context.around;
+        let has_rivals = !self.rivals.is_empty() || *is_repeated;
+        let of_line = |line: &RowLine| (line.text.clone(), Some(line.column.clone()), line.is_title);
+        let parts = row.iter().filter(|run| lines.iter().all(|line| line.text != **run));
+        let texts = lines.iter().map(of_line).chain(parts.map(|run| (run.clone(), None, false))).map(
+            |(text, column, is_title)| {
+                let has_it = |rival: &Context| match &column {
+                    Some(column) if !column.is_empty() => {
+                        rival.around.lines.iter().any(|line| line.column == *column && line.text == text)
+                    }
+                    _ => rival.says(&text),
+                };
+                let is_shared = self.rivals.iter().any(has_it);
+                RowText { text, column, is_shared, is_title }
+            },
+        );
+        let in_list = (*is_record && self.role == "link" && is_described).then(String::new);
+        let column = column.map_or(in_list, |column| Some(column).filter(|column| !column.starts_with('#')));
+        Record {
+            texts: texts.filter(|one| *is_record && !is_volatile(&one.text)).collect(),
+            has_rivals,
+            named_under: column.filter(|_| self.names_itself() && !has_rivals),
+        }
+    }
+
     /// The few texts that tell the row from its rivals' and are likely to stay.
     fn row(&self) -> Vec<String> {
-        let names_itself = (is_plain(&self.role)
-            || matches!(self.role.as_str(), "link" | "option" | "tab" | "treeitem" | "menuitem"))
-            && !self.name.is_empty()
-            && !ROW_VERBS.contains(&words(&self.name).as_str());
+        let names_itself = self.names_itself();
         let around = &self.context.around;
         if !around.is_record || (self.rivals.is_empty() && !around.is_repeated && names_itself) {
             return Vec::new();
@@ -121,9 +168,21 @@ impl RecordedElement {
 
     pub fn target(self) -> Target {
         let row = self.row();
-        let Context { icon, around: Surroundings { section, heading, .. } } = self.context;
+        let Context { icon, around: Surroundings { section, heading, .. }, .. } = self.context;
         let twins = self.rivals.iter().filter(|rival| rival.icon == icon && rival.has_row(&row)).count();
         let Self { role, name, frame, shadow, locators, .. } = self;
-        Target { role, name: Some(name), icon, row, section, heading, frame, shadow, twins, locators }
+        Target {
+            role,
+            name: Some(name),
+            icon,
+            row,
+            section,
+            heading,
+            frame,
+            shadow,
+            twins,
+            locators,
+            ..Target::default()
+        }
     }
 }

@@ -3,15 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
-use tabroost_base::text::collapse;
+use tabroost_base::text::{collapse, words};
 use tabroost_page::snapshot::{Called, Elements, NodeId, is_plain};
 
 use super::{Candidate, Wanted};
+use crate::steps::action::Target;
 
 /// An element that the page points out, with enough to judge it by if the mirror lacks it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Spot {
     pub id: NodeId,
     /// Itself, or the nearest ancestor that the mirror lists.
@@ -20,6 +21,8 @@ pub struct Spot {
     pub name: String,
     #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub is_hidden: bool,
+    /// For a dropdown that is named by its value or not at all, its name with any value.
+    pub steady_name: Option<String>,
 }
 
 /// What only the page can find.
@@ -28,7 +31,7 @@ pub struct Spot {
 pub struct Pointed {
     /// For each of the target's locators, the element that it matches alone.
     pub located: Vec<Option<Spot>>,
-    /// Those with the target's icon, and file inputs.
+    /// Those with the target's icon, file inputs, and controls that the mirror lacks.
     pub others: Vec<Spot>,
 }
 
@@ -51,15 +54,37 @@ impl Wanted {
     pub fn candidates(&self, elements: &Elements, pointed: &Pointed) -> Vec<Candidate> {
         let is_by_text = self.is_by_text();
         // Nameless plain elements are countless, so only the page's pointing makes one a candidate.
-        let has_name = !self.target.name().is_empty();
-        let ids = elements.with_role(|role| self.has_role(role) && (has_name || !is_by_text || !is_plain(role)));
+        let Target { column, after, .. } = &self.target;
+        let is_told = !self.target.name().is_empty() || !after.is_empty() || !column.is_empty();
+        let mut ids = elements.with_role(|role| self.has_role(role) && (is_told || !is_by_text || !is_plain(role)));
+        let is_same = |own: &str, wanted: &str| words(own) == words(wanted);
+        let is_placed = |id: NodeId| {
+            (column.is_empty() || elements.column_of(id).is_some_and(|own| is_same(&own, column)))
+                && (after.is_empty() || is_same(&elements.text_before(id), after))
+        };
+        ids.retain(|id| is_placed(*id));
+        let fits = |one: &Candidate| match self.target.name {
+            Some(_) => self.has_name(one) || self.has_part(one),
+            None => !one.name.is_empty(),
+        };
         let mut all: Vec<_> = ids
             .into_iter()
             .filter_map(|id| Some(candidate(id, elements.called(id)?)))
-            .filter(|one| !is_by_text || !is_plain(&one.role) || self.has_name(one) || self.has_part(one))
+            .filter(|one| !is_by_text || !is_plain(&one.role) || fits(one))
             .collect();
+        // Where the text before it is another now, only an id vouches for it.
+        let by_id =
+            pointed.located.first().and_then(Option::as_ref).filter(|_| self.target.locators.attribute.is_some());
+        let is_vouched_for = |spot: &&Spot| is_placed(spot.id) || by_id.is_some_and(|own| own.id == spot.id);
         let mut known: HashSet<_> = all.iter().map(|one| one.id).collect();
-        for spot in pointed.located.iter().flatten().chain(&pointed.others).filter(|spot| known.insert(spot.id)) {
+        for spot in pointed
+            .located
+            .iter()
+            .flatten()
+            .chain(&pointed.others)
+            .filter(is_vouched_for)
+            .filter(|spot| known.insert(spot.id))
+        {
             all.push(Candidate {
                 place: spot.place,
                 is_hidden: spot.is_hidden,
@@ -67,6 +92,10 @@ impl Wanted {
             });
         }
         for one in &mut all {
+            let mut spots = pointed.located.iter().flatten().chain(&pointed.others).filter(|spot| spot.id == one.id);
+            one.steady_name = spots.find_map(|spot| spot.steady_name.clone());
+            one.unbadged =
+                one.name.contains(|c: char| c.is_ascii_digit()).then(|| elements.without_badge(one.id)).flatten();
             one.located =
                 pointed.located.iter().map(|spot| spot.as_ref().is_some_and(|spot| spot.id == one.id)).collect();
         }

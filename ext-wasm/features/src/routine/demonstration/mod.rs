@@ -1,5 +1,9 @@
 //! The recorded steps that a routine is made from, without those that only led to the next.
 
+mod tidy;
+
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 use tabroost_base::json::Fields;
@@ -12,13 +16,17 @@ use tabroost_protocol::commands::interaction::{
 use tabroost_protocol::commands::outcomes::RequestHandover;
 use tabroost_protocol::{Command, Problem, Result};
 
-use crate::recording::run::{Run, Step, given_session, shortfall_of};
+use crate::recording::run::{Caused, Run, Step, given_session, is_write, shortfall_of};
 use crate::steps::action::{Action, Locators, Target};
 
 #[derive(Clone, Debug, Default)]
 pub struct Demonstration {
     pub start: String,
     pub steps: Vec<Step>,
+    /// Those of the steps' writes, by the request's number.
+    pub bodies: HashMap<usize, String>,
+    /// The writes that succeeded after the last one that a step is checked by, as when a page saves by itself.
+    pub late: Vec<Caused>,
     pub warnings: Vec<String>,
     /// Why its end may be missing.
     pub shortfall: Option<&'static str>,
@@ -74,7 +82,8 @@ impl Demonstration {
         for (index, interaction) in interactions.into_iter().enumerate() {
             demonstration.add(index, interaction)?;
         }
-        demonstration.tidy();
+        demonstration.steps = tidy::tidy(std::mem::take(&mut demonstration.steps));
+        demonstration.keep_bodies(pages);
         Ok(demonstration)
     }
 
@@ -110,45 +119,35 @@ impl Demonstration {
         Ok(())
     }
 
-    fn tidy(&mut self) {
-        let is_text_field =
-            |target: &Target| matches!(target.role.as_str(), "textbox" | "searchbox" | "spinbutton" | "slider");
-        let has_effects =
-            |step: &Step| !step.effects.requests.is_empty() || step.effects.url.is_some() || step.effects.opens_tab;
-        let is_same = |a: &Step, b: &Step| {
-            a.tab == b.tab
-                && a.action
-                    .target()
-                    .zip(b.action.target())
-                    .is_some_and(|(a, b)| a.role == b.role && a.locators == b.locators && a.row == b.row)
+    /// A session lists its requests by page, and a step counts them in the order in which they were sent.
+    fn keep_bodies(&mut self, pages: &[Value]) {
+        let entries: Vec<_> = pages.iter().flat_map(|page| page.list("network")).collect();
+        let is_checked = |step: &&Step| !matches!(step.action, Action::Fill { .. } | Action::Hover { .. });
+        let checked = self.steps.iter().filter(is_checked).flat_map(|step| &step.effects.requests);
+        let last = checked.filter(|caused| is_write(&caused.method)).map(|caused| caused.request).max();
+        let is_in_order = self.steps.iter().all(|step| step.tab == 0);
+        let late =
+            self.steps.iter().flat_map(|step| &step.effects.meanwhile).filter(|at| is_in_order && Some(**at) > last);
+        let caused = |at: &usize| {
+            let (entry, status) = (entries.get(*at)?, entries.get(*at)?["status"].as_u64()? as u32);
+            let (method, url) = (entry.text("method").to_owned(), entry.text("url").to_owned());
+            (is_write(&method) && (200..400).contains(&status)).then_some(Caused { request: *at, method, url, status })
         };
-        let steps = std::mem::take(&mut self.steps);
-        for (index, step) in steps.iter().enumerate() {
-            let next = steps.get(index + 1);
-            let is_filled_next =
-                next.is_some_and(|next| matches!(next.action, Action::Fill { .. }) && is_same(step, next));
-            let is_noise = match &step.action {
-                Action::Click { target, button: None, .. } | Action::DoubleClick { target } => {
-                    is_filled_next && (is_text_field(target) || target.role == "combobox" || target.name.is_none())
-                }
-                // The next step takes the focus anyway.
-                Action::Press { key, .. } if key.ends_with("Tab") => {
-                    !has_effects(step) && next.is_some_and(|next| next.action.target().is_some())
-                }
-                _ => false,
-            };
-            if is_noise {
-                continue;
-            }
-            // A field that is corrected before the form is sent keeps only its last value.
-            let sets_value =
-                |step: &Step| matches!(step.action, Action::Fill { .. } | Action::Select { .. } | Action::Check { .. });
-            let open = self.steps.iter().rev().take_while(|earlier| sets_value(earlier) && !has_effects(earlier));
-            let corrected =
-                open.enumerate().find(|(_, earlier)| sets_value(step) && is_same(earlier, step)).map(|(back, _)| back);
-            match corrected.map(|back| self.steps.len() - 1 - back) {
-                Some(at) if !has_effects(step) => self.steps[at] = step.clone(),
-                _ => self.steps.push(step.clone()),
+        self.late = late.filter_map(caused).collect();
+        for caused in self
+            .steps
+            .iter()
+            .flat_map(|step| &step.effects.requests)
+            .chain(&self.late)
+            .filter(|caused| is_write(&caused.method))
+        {
+            let is_it = |entry: &&&Value| entry.text("url") == caused.url && entry.text("method") == caused.method;
+            let mut alike = entries.iter().filter(is_it);
+            let only = alike.next().filter(|_| alike.next().is_none());
+            if let Some(body) =
+                entries.get(caused.request).filter(is_it).or(only).and_then(|entry| entry["requestBody"].as_str())
+            {
+                self.bodies.insert(caused.request, body.to_owned());
             }
         }
     }

@@ -1,14 +1,16 @@
 //! Waits for the one element that a target means.
 
+mod seek;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::future::join_all;
 use serde::Deserialize;
-use tabroost_act::controls::{InspectField, Kind};
+use tabroost_act::controls::Field;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::page_functions;
-use tabroost_page::snapshot::{Boxes, Elements, NodeId, Peers, Transparent};
+use tabroost_page::snapshot::{Boxes, Elements, NodeId, Peers, Transparent, is_field};
 use tabroost_page::tab::{Document, Page, Tab};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -27,7 +29,11 @@ const FRAME_MS: f64 = 2000.0;
 pub struct Located {
     pub document: Rc<Document>,
     pub id: u32,
-    is_textbox: bool,
+    pub role: String,
+    /// What it holds, if it is a field and had no rivals.
+    pub field: Option<Field>,
+    /// It waits beside the page until the pointer is near.
+    is_off_page: bool,
     /// As a command's `selector`.
     pub reference: String,
     pub repair: Option<String>,
@@ -37,43 +43,41 @@ pub struct Located {
 
 page_functions! {
     Collector;
-    "survey" => Survey { selectors: Vec<String>, icon: String } -> Pointed;
+    "survey" => Survey { selectors: Vec<String>, icon: String, wants_controls: bool } -> Pointed;
     "examine" => Examine {
         ids: Vec<NodeId>,
         wants_icons: bool,
         wants_rows: bool,
+        wants_field: bool,
     } -> (Vec<Option<Examination>>, Transparent);
     "locatorsFor" => LocatorsFor { id: NodeId } -> Option<Locators>;
 }
 
-impl Located {
-    pub(crate) async fn is_select(&self, tab: &Tab) -> bool {
-        if self.is_textbox {
-            return false;
-        }
-        let field = tab.ask(&self.document, InspectField { id: self.id }).await;
-        field.is_ok_and(|field| field.is_some_and(|field| field.kind == Kind::Select))
-    }
-}
-
 /// What the page adds to the mirror's facts about a candidate.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Examination {
     icon: String,
     #[serde(default)]
+    address: String,
+    #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Boxes>", optional))]
     boxes: Boxes,
     visible: bool,
+    #[serde(default)]
+    off_page: bool,
+    field: Option<Field>,
     ordinal: u32,
 }
 
 async fn survey(tab: &Tab, page: &Page, wanted: &Wanted) -> Result<Vec<Candidate>> {
     let selectors: Vec<_> = wanted.target.locators.rails().map(|(_, selector)| selector.to_owned()).collect();
     let icon = if wanted.is_by_text() { wanted.target.icon.as_str() } else { "" };
+    let wants_controls = is_field(&wanted.target.role) || wanted.target.role == "button" && !selectors.is_empty();
     let in_document = async |(at, document): (usize, &Rc<Document>)| {
-        let ask = || document.call(Survey { selectors: selectors.clone(), icon: icon.to_owned() });
-        let pointed = if selectors.is_empty() && icon.is_empty() {
+        let ask = || document.call(Survey { selectors: selectors.clone(), icon: icon.to_owned(), wants_controls });
+        let pointed = if selectors.is_empty() && icon.is_empty() && !wants_controls {
             Pointed::default()
         } else if at == 0 {
             ask().await?
@@ -106,8 +110,8 @@ impl Replayer<'_> {
             let (document, ids) =
                 (&page.documents[some[0].document], some.iter().map(|one| one.id).collect::<Vec<_>>());
             let wants_icons = wanted.target.name.as_deref() == Some("");
-            let (facts, transparent) =
-                tab.ask(document, Examine { ids, wants_icons, wants_rows: !wanted.target.row.is_empty() }).await?;
+            let (wants_rows, wants_field) = (!wanted.target.row.is_empty(), is_field(&some[0].role));
+            let (facts, transparent) = tab.ask(document, Examine { ids, wants_icons, wants_rows, wants_field }).await?;
             let mirror = document.mirror.borrow();
             let elements = Elements::new(&mirror);
             let peers = Peers::new(&elements, &transparent, some.iter().map(|one| one.place));
@@ -115,8 +119,15 @@ impl Replayer<'_> {
                 // A read in the meantime may have taken it out of the mirror, and nothing would be known around it.
                 let is_usable = !one.is_hidden && mirror.lists(one.place);
                 let Some(facts) = facts.filter(|facts| facts.visible && is_usable) else { continue };
-                ordinals.insert((one.document, one.id), facts.ordinal);
-                examined.push((one, Context { icon: facts.icon, around: peers.surroundings(one.place, &facts.boxes) }));
+                ordinals.insert((one.document, one.id), (facts.ordinal, facts.off_page, facts.field));
+                examined.push((
+                    one,
+                    Context {
+                        icon: facts.icon,
+                        address: facts.address,
+                        around: peers.surroundings(one.place, &facts.boxes),
+                    },
+                ));
             }
         }
         let chosen = match wanted.choose(&examined) {
@@ -124,7 +135,7 @@ impl Replayer<'_> {
             Err(doubt) => return Ok(Err(doubt)),
         };
         let document = page.documents[chosen.document].clone();
-        let ordinal = ordinals[&(chosen.document, chosen.id)];
+        let (ordinal, is_off_page, field) = ordinals.remove(&(chosen.document, chosen.id)).unwrap_or_default();
         // If the element takes on another meaning from here on, its ref is refused.
         tab.view_of(&self.caller.client().id).saw(&page.root);
         let reference = format!("[ref=e{}]", tab.reference_to(&document, ordinal));
@@ -136,7 +147,16 @@ impl Replayer<'_> {
         } else {
             None
         };
-        Ok(Ok(Located { document, id: chosen.id, is_textbox: chosen.role == "textbox", reference, repair, locators }))
+        Ok(Ok(Located {
+            document,
+            id: chosen.id,
+            role: chosen.role.clone(),
+            field,
+            is_off_page,
+            reference,
+            repair,
+            locators,
+        }))
     }
 
     /// With no `patience`, it looks once.
@@ -158,7 +178,7 @@ impl Replayer<'_> {
                 busy_at = now;
             }
             match doubt {
-                Doubt::Ambiguous(count) if now - busy_at >= patience.min(AMBIGUITY_MS) => {
+                Doubt::Ambiguous(count) if now - busy_at >= (if patience > 0.0 { AMBIGUITY_MS } else { 0.0 }) => {
                     let message = format!(
                         "{count} elements fit {label}, so nothing was done. Give the step's target a `row` or a `section`."
                     );

@@ -1,5 +1,8 @@
 //! One step on a page, and what a run's steps share. The order of steps is decided in `mod.rs`.
 
+mod login;
+pub(super) mod writes;
+
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -10,6 +13,8 @@ use tabroost_chrome::debugger::TabId;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::{Code, Problem, Result};
 
+pub(super) use self::writes::Taken;
+use super::act::Held;
 use super::locate::Located;
 use super::{StepStatus, verify};
 use crate::recording::run::is_write;
@@ -26,6 +31,12 @@ pub(super) struct RunState {
     /// Find new locators for the elements that only moved.
     pub relocates: bool,
     pub window: verify::StepWindow,
+    pub writes: writes::Writes,
+    /// The controls that the latest steps have set.
+    pub held: RefCell<Vec<Held>>,
+    /// What was copied and stays out of the outputs.
+    pub private: RefCell<Values>,
+    pub logins: login::Logins,
 }
 
 impl RunState {
@@ -36,7 +47,8 @@ impl RunState {
         own_tab: Option<BackgroundTab>,
         relocates: bool,
     ) -> Result<Self> {
-        Ok(Self { tabs: RefCell::new(tabs), own_tab, relocates, window: verify::StepWindow::default() })
+        let (window, writes, held, private, logins) = Default::default();
+        Ok(Self { tabs: RefCell::new(tabs), own_tab, relocates, window, writes, held, private, logins })
     }
 
     /// After the last step of a run in which none failed. An error fails the run at that step. A run that fails or is
@@ -79,11 +91,27 @@ impl<'a> Replayer<'a> {
 
     /// `next` follows it in the same list of steps, and may be a flow step.
     pub async fn play(self, step: &Step, next: Option<&Step>) -> Played {
-        let (status, repair) = match self.step(step, next).await {
+        let mut values = self.run.private.borrow().clone();
+        let has_private = !values.is_empty();
+        values.extend(has_private.then(|| self.values.clone()).into_iter().flatten());
+        let own = Replayer::new(self.caller, self.run, if has_private { &values } else { self.values }, self.defaults);
+        let (status, repair) = match own.step_past_login(step, next).await {
             Ok((status, repair)) => (Ok(status), repair),
             Err(problem) => (Err(problem), None),
         };
-        Played { status, acted: self.acted.get(), repair, locators: self.locators.take(), outputs: self.outputs.take() }
+        Played { status, acted: own.acted.get(), repair, locators: own.locators.take(), outputs: own.outputs.take() }
+    }
+
+    async fn step_past_login(&self, step: &Step, next: Option<&Step>) -> Result<(StepStatus, Option<String>)> {
+        let tab = self.tab(step.tab).await?;
+        let done = match self.step(step, next).await {
+            Err(problem) => {
+                self.run.writes.release();
+                Box::pin(self.past_login(&tab, step, next, problem)).await
+            }
+            done => done,
+        };
+        done.inspect(|_| self.extend_trail(&tab, step))
     }
 
     pub async fn tab(&self, place: usize) -> Result<Rc<Tab>> {
@@ -120,10 +148,14 @@ pub(super) fn writes(step: &Step) -> Writes {
         return Writes::Yes;
     }
     match step.action {
-        Action::Wait { .. } | Action::ReadText { .. } | Action::ReadTable { .. } | Action::Hover { .. } => Writes::No,
+        Action::Wait { .. }
+        | Action::ReadText { .. }
+        | Action::ReadTable { .. }
+        | Action::Hover { .. }
+        | Action::Copy { .. } => Writes::No,
         // An address that holds a value may be all that the site needs.
         Action::Navigate { .. } if step.params().is_empty() => Writes::No,
-        Action::Fill { .. } if step.expect.requests.is_empty() => Writes::No,
+        Action::Fill { .. } | Action::Edit { .. } if step.expect.requests.is_empty() => Writes::No,
         _ => Writes::Maybe,
     }
 }
