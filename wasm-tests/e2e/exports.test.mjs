@@ -364,6 +364,31 @@ test('a Playwright script loops, branches and uses what it read', async () => {
   assert.deepEqual(outputs, (await client.json('run_routine', { name: 'guests' })).outputs);
 });
 
+test('a Playwright script copies, edits and chooses as its routine does', async () => {
+  const page = `<h1>Ticket 71 is open</h1><input aria-label="Note" value="See draft" id="note">
+    <div role="combobox" aria-label="Team" aria-controls="teams" tabindex="0" id="team" onclick="teams.hidden = false">None</div>
+    <ul role="listbox" id="teams" hidden onclick="team.textContent = event.target.textContent; hidden = true">
+    <li role="option">Sales<li role="option">Sales East</ul>`;
+  const [site, client] = await Promise.all([rig.site({ '/': page }), rig.client()]);
+  const target = { role: 'textbox', name: 'Note' };
+  const steps = [
+    { action: 'navigate', url: site.url('/') },
+    { action: 'copy', target: { role: 'heading' }, output: 'ticket', between: ['Ticket', 'is'], private: true },
+    { action: 'edit', target, replacing: 'draft', value: 'ticket' },
+    { action: 'edit', target, at: 'end', value: ' {{ticket}}' },
+    { action: 'select', target: { role: 'combobox', name: 'Team' }, values: ['Sales'] },
+    { action: 'evaluate', expression: `[note.value === 'See ticket 71', team.textContent]`, output: 'held' },
+  ];
+  await client.call('save_routine', { name: 'ticket', routine: { steps } });
+  const { content } = await client.json('export_routine', { name: 'ticket', format: 'playwright' });
+  const { failure, outputs } = await client.json('run_routine', { name: 'ticket' });
+  const wanted = { held: [true, 'Sales'] };
+  assert.deepEqual(
+    [failure, outputs, JSON.parse((await (await playwright(content))()).stdout)],
+    [undefined, wanted, wanted],
+  );
+});
+
 test("a flow as DevTools' Recorder writes it becomes a routine with parameters and no password", async () => {
   const [site, client] = await Promise.all([ordersApp(rig), rig.client()]);
   const on = (name, id) => ({

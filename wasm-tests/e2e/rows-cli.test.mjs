@@ -156,6 +156,7 @@ test("the browser's own number and date fields get their form, or nothing is sen
   assert.equal((await run('Ash', '−1.250,5', '18 Mar 2031')).status, 'passed');
   assert.match((await run('Ash', '1,250', '2031-03-18')).failure.reason, /may be 1250 or 1\.250/);
   assert.match((await run('Ash', '1', '03/04/2031')).failure.reason, /may be 2031-03-04 or 2031-04-03/);
+  assert.match((await run('Ash and Daughters', '1', '2031-03-18')).failure.reason, /takes at most 12/);
   assert.deepEqual(paid(), ['Ash -1250.5 2031-03-18']);
 });
 

@@ -102,21 +102,31 @@ fn element(page: &str, target: &Target, is_field: bool) -> String {
 
 fn action(page: &str, action: &Action, host: Option<&str>) -> Option<String> {
     let on_host = |found: String| host.map_or(found.clone(), |host| format!("(await onHost({found}, {}))", text(host)));
-    let control = |target| on_host(element(page, target, false));
-    let field = |target| on_host(element(page, target, true));
+    let control = |target: &Target| on_host(element(page, target, false));
+    let field = |target: &Target| on_host(element(page, target, true));
     let output = |name: &str| format!("outputs[{}] =", text(name));
+    // Its recorded place would be another record's.
+    let is_unsaid = |target: &Target| !target.column.is_empty() || !target.after.is_empty() || target.frame == "*";
+    if action.targets().any(is_unsaid) {
+        return None;
+    }
+    let text_of = |target: &Target| match target.role.as_str() {
+        "textbox" | "searchbox" | "spinbutton" | "combobox" => format!("(await {}.inputValue()).trim()", field(target)),
+        _ => format!("await {}.evaluate(read, false)", control(target)),
+    };
     Some(match action {
         Action::Navigate { url } => format!("await {page}.goto({})", text(url)),
         Action::Back {} => format!("await {page}.goBack()"),
         Action::Forward {} => format!("await {page}.goForward()"),
         Action::Reload {} => format!("await {page}.reload()"),
-        Action::Click { target, button: None, modifiers } if modifiers.is_empty() => {
+        Action::Click { target, button: None, modifiers } if modifiers.is_empty() && target.offset.is_none() => {
             format!("await {}.click()", control(target))
         }
         Action::Click { target, button, modifiers } => {
             let held: Vec<_> = modifiers.iter().map(|key| key_name(key)).collect();
             let button = literal(button.as_deref().unwrap_or("left"));
-            format!("await {}.click({{ button: {button}, modifiers: {} }})", control(target), literal(held))
+            let position = target.offset.map(|[x, y]| format!(", position: {{ x: {x}, y: {y} }}")).unwrap_or_default();
+            format!("await {}.click({{ button: {button}, modifiers: {}{position} }})", control(target), literal(held))
         }
         Action::DoubleClick { target } => format!("await {}.dblclick()", control(target)),
         Action::Hover { target } => format!("await {}.hover()", control(target)),
@@ -126,7 +136,14 @@ fn action(page: &str, action: &Action, host: Option<&str>) -> Option<String> {
             format!("await {}.fill({})", on_host(format!("await {found}.elementHandle()")), text(value))
         }
         Action::Fill { target, value } => format!("await {}.fill({})", field(target), text(value)),
-        Action::Select { target, values } => format!("await {}.selectOption([{}])", field(target), texts(values)),
+        Action::Select { target, values } => format!("await choose({}, [{}])", field(target), texts(values)),
+        Action::Edit { target, value, at, replacing, markup: false } => {
+            format!("await edit({}, {}, {}, {})", field(target), literal(at), text(replacing), text(value))
+        }
+        Action::Copy { target, output: name, between, is_private } => {
+            let place = if *is_private { format!("params[{}] =", literal(name)) } else { output(name) };
+            format!("{place} textBetween({}, {})", text_of(target), texts(&between.clone().unwrap_or_default()))
+        }
         Action::Check { target, value } => format!("await {}.setChecked(isTrue({}))", field(target), text(value)),
         Action::Press { target: Some(target), key } => format!("await {}.press({})", field(target), text(key)),
         Action::Press { target: None, key } => {
@@ -144,13 +161,7 @@ fn action(page: &str, action: &Action, host: Option<&str>) -> Option<String> {
         Action::Dialog { .. } => "undefined".to_owned(),
         Action::Handover { reason, .. } => format!("{{ console.log({}); await {page}.pause(); }}", text(reason)),
         Action::Wait { target } => format!("await {}.waitFor()", control(target)),
-        Action::ReadText { target, output: name } => {
-            let is_field = matches!(target.role.as_str(), "textbox" | "searchbox" | "spinbutton" | "combobox");
-            match is_field {
-                true => format!("{} (await {}.inputValue()).trim()", output(name), field(target)),
-                false => format!("{} await {}.evaluate(read, false)", output(name), control(target)),
-            }
-        }
+        Action::ReadText { target, output: name } => format!("{} {}", output(name), text_of(target)),
         Action::ReadTable { target, output: name } => {
             format!("{} await {}.evaluate(read, true)", output(name), field(target))
         }

@@ -28,7 +28,14 @@ impl Writer<'_> {
                 let warning = "has conditions (`holds` or `business`), which the script does not check";
                 self.unchecked.push(format!("Step {number} {warning}."));
             }
+            if step.action.targets().any(|target| target.pager.is_some()) {
+                self.unchecked
+                    .push(format!("Step {number} may need another page of its list, which the script does not turn."));
+            }
             code += &format!("  {own}\n");
+            if matches!(step.action, Action::Copy { is_private: true, .. }) {
+                continue;
+            }
             if let Some(output) =
                 step.action.output().filter(|name| template::is_name(name) && self.routine.param(name).is_none())
             {

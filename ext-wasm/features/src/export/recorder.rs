@@ -10,7 +10,7 @@ use crate::steps::template;
 use crate::steps::template::Values;
 
 /// Inside a checkbox, and clear of a button's round corners.
-const CLICK_OFFSET: u32 = 8;
+const CLICK_OFFSET: i32 = 8;
 /// The field of a step in which an import finds the action that the flow could only imitate.
 pub(crate) const ORIGINAL: &str = "tabroost";
 /// The field of the steps that only check a host, in which an import finds it.
@@ -33,9 +33,11 @@ pub fn export(routine: &Routine) -> Export {
         let mut warn = |about: &str| warnings.push(format!("Step {index} ({}) {about}.", step.action.name()));
         let is_framed = step.action.target().is_some_and(|target| !target.frame.is_empty());
         let is_fixed = routine.steps[index..=index + dialogs.len()].iter().all(|it| late_value(routine, it).is_none());
-        if step.action.is_flow() || !is_fixed {
+        if step.action.is_flow() || !is_fixed || matches!(step.action, Action::Edit { .. }) {
             // To skip it would send what follows with a value or a decision missing.
-            warn("cannot be said in this format, which has no loops, branches, calls or values. The flow fails there");
+            warn(
+                "cannot be said in this format, which has no loops, branches, calls, edits or values. The flow fails there",
+            );
             let why = format!("Step {index} ({}) can be done only by tabroost.", step.action.name());
             let stop = format!("(() => {{ throw new Error({}); }})()", literal(why));
             flow.push(json!({ "type": "waitForExpression", "expression": stop }));
@@ -101,7 +103,8 @@ fn with(mut step: Value, key: &str, value: impl serde::Serialize) -> Value {
 }
 
 fn pointer(kind: &str, target: &Target) -> Option<Value> {
-    on(kind, target).map(|step| with(with(step, "offsetX", CLICK_OFFSET), "offsetY", CLICK_OFFSET))
+    let [x, y] = target.offset.unwrap_or([CLICK_OFFSET; 2]);
+    on(kind, target).map(|step| with(with(step, "offsetX", x), "offsetY", y))
 }
 
 fn script(source: &str, arguments: &[String]) -> Value {

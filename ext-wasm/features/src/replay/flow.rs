@@ -38,7 +38,7 @@ pub(super) struct Run<'a> {
     pub input_at: f64,
     /// How many steps may have changed something on the site.
     pub sendings: usize,
-    /// The values of the secret parameters.
+    /// The values of the secret parameters, and what was copied in private.
     pub secrets: Vec<String>,
     pub files: Vec<String>,
     /// Chrome's ids of the downloads among them.
@@ -142,7 +142,7 @@ impl<'a> Run<'a> {
     ) -> LocalBoxFuture<'s, Result<Done, Halt>> {
         async move {
             self.tab = self.state.tabs.borrow().get(step.tab).copied();
-            let values = scope.bind(step, next)?;
+            let values = scope.bind(step, next, &self.state.private.borrow())?;
             let note = match &step.action {
                 Action::ForEach(each) => Some(self.for_each(scope, step, each, &values).boxed_local().await?),
                 Action::ForEachPage(each) => Some(self.for_each_page(scope, step, each, &values).boxed_local().await?),
@@ -187,6 +187,9 @@ impl<'a> Run<'a> {
         }
         let played = Replayer::new(self.caller, &self.state, values, &scope.defaults).play(step, next).await;
         played.outputs.into_iter().for_each(|(name, value)| scope.keep(name, value));
+        let copied =
+            self.state.private.borrow().values().filter(|it| !self.secrets.contains(it)).cloned().collect::<Vec<_>>();
+        self.secrets.extend(copied);
         if self.is_dry {
             self.stop_if_held_back(started)?;
         }

@@ -93,15 +93,20 @@ impl<'a> Scope<'a> {
     }
 
     /// The values for one step. It fails rather than leave a name blank. What was read stays text in a script and in an
-    /// address.
-    pub fn bind(&mut self, step: &Step, next: Option<&Step>) -> Result<Values> {
+    /// address. `private` is what was copied and stays out of the outputs.
+    pub fn bind(&mut self, step: &Step, next: Option<&Step>, private: &Values) -> Result<Values> {
+        let text_of = |scope: &Self, name: &str| match private.get(name).filter(|_| scope.routine.param(name).is_none())
+        {
+            Some(text) => Ok(text.clone()),
+            None => scope.text_of(name),
+        };
         // A hover looks ahead for the next step's element.
         for name in next.into_iter().flat_map(Step::params) {
-            let text = self.text_of(&name).ok();
+            let text = text_of(self, &name).ok();
             self.values.extend(text.map(|text| (name, text)));
         }
         for name in step.params() {
-            let text = self.text_of(&name)?;
+            let text = text_of(self, &name)?;
             self.values.insert(name, text);
         }
         let (text, is_script) = match &step.action {

@@ -59,6 +59,24 @@ export async function expecting(page, { requests = [], path, shows, opensTab, di
   return tab;
 }
 
+/** Chooses options of a select, or of a widget that lists them when it is clicked. */
+export async function choose(control, labels) {
+  if (await control.evaluate((element) => element.tagName === 'SELECT')) return control.selectOption(labels);
+  for (const name of labels) {
+    const option = control.page().getByRole('option', { name, exact: true });
+    if (!(await option.isVisible())) await control.click();
+    await (await one(option)).click();
+  }
+}
+
+/** Adds to what a field holds, or replaces a part that it holds just once. */
+export async function edit(field, at, replacing, value) {
+  const held = await field.inputValue();
+  const parts = replacing ? held.split(replacing) : ['', ''];
+  if (at === 'instead' && parts.length !== 2) throw new Error(`${field} does not hold "${replacing}" just once`);
+  await field.fill({ start: value + held, end: held + value, instead: parts.join(value) }[at]);
+}
+
 export async function upload(control, files) {
   if (await control.evaluate((element) => element.type === 'file')) return control.setInputFiles(files);
   const [chooser] = await Promise.all([control.page().waitForEvent('filechooser'), control.click()]);

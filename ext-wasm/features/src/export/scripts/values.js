@@ -36,6 +36,14 @@ export function partOf(text, pattern) {
   return found[1] ?? found[0];
 }
 
+export function textBetween(text, before, after) {
+  const parts = before ? text.split(before) : ['', text];
+  const isThere = parts.length === 2 && parts[1].includes(after);
+  const found = isThere && (after ? parts[1].split(after)[0] : parts[1]).trim();
+  if (!found) throw new Error(`There is no one text to copy between "${before}" and "${after}"`);
+  return found;
+}
+
 const collapsed = (text) => text.replace(/\s+/g, ' ').trim();
 export const equals = (text, whole) => collapsed(text) === collapsed(whole);
 export const contains = (text, part) => collapsed(text).includes(collapsed(part));
