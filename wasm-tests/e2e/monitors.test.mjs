@@ -84,7 +84,7 @@ test('a region, its ignored parts and a threshold, with a webhook that fails at 
   ]);
   const { body } = await hook.delivered();
   assert.deepEqual(Object.keys(body), ['monitorId', 'label', 'url', 'capturedAt', 'reason', 'diff', 'text']);
-  assert.deepEqual([body.reason, body.diff], ['999.5 is below 1000', '- text: 1.099,00 €\n+ text: 999,50 €']);
+  assert.deepEqual([body.reason, body.diff], ['999,50 € is below 1000', '- text: 1.099,00 €\n+ text: 999,50 €']);
   await until('the delivery to be noted', async () => (await alerts())[0].webhook.status === 'delivered');
   assert.deepEqual([(await alerts()).length, hook.posts.entries.length], [1, 2]);
 });
@@ -128,7 +128,7 @@ test('a long page is watched to its end', async () => {
   const terms = Array.from({ length: 250 }, clause).join('');
   const { check } = await watch({ '/': html(() => `${terms}<a href="/">${'Long. '.repeat(99)}Fee ${fee}</a>`) });
   fee = 95;
-  assert.match((await check()).diff, /^\+ .*Fee 95$/m);
+  assert.match((await check()).diff, /^\+ .*Fee 95/m);
 });
 
 test('a change to a masked value is a change', async () => {

@@ -7,7 +7,8 @@ use tabroost_features::monitor::compare::{Baseline, Comparison, Reading};
 use tabroost_features::monitor::condition::{Condition, Observation, State, judge};
 use tabroost_features::monitor::health::{Health, Signs};
 use tabroost_features::monitor::noise::Noise;
-use tabroost_features::monitor::{Monitor, clocks, content, health, history, numbers, webhook};
+use tabroost_features::monitor::news::News;
+use tabroost_features::monitor::{Monitor, addresses, clocks, content, health, history, numbers, templates, webhook};
 use tabroost_protocol::host_request::HostRequest;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -16,6 +17,11 @@ use crate::random::{Rng, below, pick};
 
 /// 2031-03-14 10:07:00 UTC.
 const NOW: f64 = 1_931_249_220_000.0;
+
+fn first_price(text: &str) -> Option<f64> {
+    let all = numbers::numbers_in(text);
+    all.iter().find(|number| number.currency.is_some()).or(all.first()).map(|number| number.value)
+}
 
 #[wasm_bindgen_test(unsupported = test)]
 fn numbers_are_read_as_shops_print_them() {
@@ -34,11 +40,14 @@ fn numbers_are_read_as_shops_print_them() {
         ("-$5.20", -5.2),
         ("10-20", 10.0),
         ("2031 500 sold", 2031.0),
+        ("Pack of 3 $20", 20.0),
+        ("2 left, 49,- €", 49.0),
+        ("Ukr 7, R$ 19,90", 19.9),
     ];
     for (text, value) in cases {
-        assert_eq!(numbers::main_number(text), Some(value), "{text}");
+        assert_eq!(first_price(text), Some(value), "{text}");
     }
-    assert_eq!(numbers::main_number("Sold out"), None);
+    assert_eq!(first_price("Sold out"), None);
     for (seed, mut rng) in random::seeded(300) {
         let (thousands, units, cents) = (1 + below(&mut rng, 999), below(&mut rng, 1000), below(&mut rng, 100));
         let (group, point) = *pick(&mut rng, &[(",", "."), (".", ","), (" ", ","), ("'", "."), ("\u{a0}", ".")]);
@@ -47,7 +56,7 @@ fn numbers_are_read_as_shops_print_them() {
             random::text(&mut rng, 4).replace(['7', '-'], "")
         );
         assert_eq!(
-            numbers::main_number(&text),
+            first_price(&text),
             format!("{thousands}{units:03}.{cents:02}").parse().ok(),
             "seed {seed}"
         );
@@ -65,6 +74,12 @@ fn text_that_only_tells_the_time_is_masked() {
         ("text: London is at 10:07", "text: London is at ‹time›"),
         ("text: Built 2031-03-14T09:00:01Z", "text: Built ‹time›"),
         ("text: Friday, March 14, 2031", "text: ‹time›"),
+        ("text: In Tokyo it is 7:07 pm", "text: In Tokyo it is ‹time+540›"),
+        ("text: Publié il y a environ une heure par Bo", "text: Publié ‹time› par Bo"),
+        ("text: Publicado há 12 minutos", "text: Publicado ‹time›"),
+        ("text: Аня, 5 минут назад", "text: Аня, ‹time›"),
+        ("text: 山田が10分前に投稿", "text: 山田が‹time›に投稿"),
+        ("text: 3시간 전", "text: ‹time›"),
     ];
     for (line, masked) in cases {
         assert_eq!(clocks::masked(line, NOW), masked);
@@ -75,6 +90,11 @@ fn text_that_only_tells_the_time_is_masked() {
         "text: 3 left",
         "text: Ships in 3 days",
         "text: Due March 30, 2031",
+        "text: 16:50",
+        "text: Your appointment time is 08:55",
+        "text: Next slot: March 14, 2031 16:50",
+        "text: Closes 2041-03-14 23:59:59 UTC",
+        "text: キャンセルは3日前まで",
     ] {
         assert_eq!(clocks::masked(fact, NOW), fact);
     }
@@ -100,7 +120,7 @@ impl Watch {
     fn start(load: Load) -> Self {
         let mut reads = Vec::new();
         while !Comparison::new(&Noise::default(), &[], &reads).knows_the_page() {
-            reads.push(Reading { lines: load(), at: NOW, holds: false });
+            reads.push(Reading { lines: load(), at: NOW });
         }
         let mut comparison = Comparison::new(&Noise::default(), &[], &reads);
         Self { baseline: comparison.baseline(), noise: comparison.noise, keep: Vec::new() }
@@ -110,7 +130,7 @@ impl Watch {
     fn check(&mut self, load: Load) -> Option<String> {
         let mut reads = Vec::new();
         loop {
-            reads.push(Reading { lines: load(), at: NOW, holds: false });
+            reads.push(Reading { lines: load(), at: NOW });
             let mut comparison = Comparison::new(&self.noise, &self.keep, &reads);
             let change = comparison.change_from(&self.baseline);
             if change.is_settled {
@@ -125,7 +145,13 @@ impl Watch {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn noise_of_every_kind_raises_no_alarm_and_hides_no_change() {
-    let kinds: [fn(&mut Rng, usize) -> Vec<String>; 6] = [
+    let kinds: [fn(&mut Rng, usize) -> Vec<String>; 9] = [
+        |rng, price| vec![format!("text: 閲覧{}回。Price {price}円です。", rng.u32(..))],
+        |rng, price| vec![format!(r#"text: {{"at":{},"Price {price}":true}}"#, rng.u32(..))],
+        |rng, price| {
+            let visitor: Vec<_> = (0..1 + below(rng, 4)).map(|_| rng.u32(..).to_string()).collect();
+            vec![format!("row: Lamp | Price {price} | Last seen by {}", visitor.join(" "))]
+        },
         |rng, price| vec![format!("text: Request {}", rng.u64(..)), format!("text: Price {price}")],
         |rng, price| vec![format!("text: Price {price} and {} people are looking", rng.u32(..1000))],
         |rng, price| {
@@ -188,6 +214,44 @@ fn a_glitch_is_no_change_and_does_not_blind_the_monitor() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_list_that_shuffles_hides_no_other_list_s_order() {
+    for (seed, mut rng) in random::seeded(20) {
+        let mut load = |ranking: [&str; 3]| {
+            let mut sponsors = ["Mill", "Quay", "Fern", "Oak"];
+            rng.shuffle(&mut sponsors);
+            ranking.iter().chain(&["Sponsors"]).chain(&sponsors).map(|name| format!("row: {name}")).collect()
+        };
+        let mut watch = Watch::start(&mut || load(["A", "B", "C"]));
+        assert_eq!(watch.check(&mut || load(["A", "B", "C"])), None, "seed {seed}");
+        assert!(watch.check(&mut || load(["C", "A", "B"])).is_some(), "seed {seed}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_template_fits_both_of_its_lines() {
+    let parts = ["a", "bc", "7", "8.5", " ", " ", " | ", "回", "表", "\"", ":", "-", "é", "‹"];
+    for (seed, mut rng) in random::seeded(500) {
+        let a: Vec<_> = (0..12).map(|_| *pick(&mut rng, &parts)).collect();
+        let b: Vec<_> = a.iter().map(|part| if below(&mut rng, 6) == 0 { *pick(&mut rng, &parts) } else { *part }).collect();
+        let [a, b] = [a, b].map(|parts| format!("text: {}", parts.concat()));
+        if let Some(template) = templates::template_of(&a, &b) {
+            assert!(templates::fits(&template, &a) && templates::fits(&template, &b), "seed {seed}: {template}");
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_address_keeps_what_names_its_file() {
+    let cleaned = |query: &str, is_picture| {
+        let url = addresses::cleaned(&format!("https://a.test/f?{query}"), is_picture).unwrap();
+        url.query().unwrap_or_default().to_owned()
+    };
+    assert_eq!(cleaned("id=7&utm_source=x&_wpnonce=1f&access_token=abc&gclid=9", false), "id=7");
+    assert_eq!([cleaned("v=Qx3", false), cleaned("v=Qx3", true)], ["v=Qx3", ""]);
+    assert_eq!(cleaned("1924992000", false), "");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn noise_is_listed_and_can_be_overruled() {
     let mut visits = 0;
     let mut load = || {
@@ -207,7 +271,7 @@ fn a_condition_alerts_as_it_becomes_true() {
         let step = |state: &mut State, text: &&str| {
             let seen = Observation {
                 lines: &[format!("text: {text}")],
-                is_region: true,
+                value: first_price(text),
                 changed_percent: 0.0,
                 unchanged_minutes: 9.0,
                 holds: false,
@@ -232,7 +296,7 @@ fn a_login_box_is_a_wall_only_where_there_was_none() {
     let page = || Signs { url: "https://shop.test/orders".into(), ..Signs::default() };
     let boxed = Signs { has_password_field: true, ..page() };
     let health =
-        |signs: &Signs, usual: &Signs| health::judge(signs, Some(usual), &usual.url).err().map(|(health, _)| health);
+        |signs: &Signs, usual: &Signs| health::judge(signs, Some(usual), &usual.url, false).err().map(|(health, _)| health);
     assert_eq!(health(&boxed, &page()), Some(Health::LoginRequired));
     assert_eq!(health(&boxed, &boxed), None);
     assert_eq!(
@@ -261,7 +325,7 @@ fn no_monitor_loses_its_history_to_another() {
     for (id, number) in (0..6).flat_map(|id| (0..50).map(move |number| (id, number))) {
         let monitor = Monitor { id: format!("m{id}"), ..Monitor::default() };
         let snapshot = history::Snapshot { number, ..history::Snapshot::of(&monitor, 0.0) };
-        assert_eq!(history::record(store, &monitor, &snapshot, None, None).now_or_never().unwrap().unwrap(), 0);
+        assert_eq!(history::record(store, &monitor, &snapshot, None, &[]).now_or_never().unwrap().unwrap(), 0);
     }
     assert_eq!(history::snapshots(store, "m0", 99).now_or_never().unwrap().unwrap().len(), 50);
 }
@@ -331,9 +395,9 @@ impl Store for Cramped {
 fn a_full_store_gives_up_history_and_not_the_alert() {
     let (store, monitor) = (Cramped::default(), Monitor { id: "lamp".into(), ..Monitor::default() });
     let snapshot = history::Snapshot::of(&monitor, NOW);
-    history::record(&store.0, &monitor, &snapshot, None, None).now_or_never().unwrap().unwrap();
-    let alert = Alert::new(&monitor, &snapshot, "the page changed".into(), 7);
-    assert_eq!(history::record(&store, &monitor, &snapshot, None, Some(&alert)).now_or_never(), Some(Ok(1)));
+    history::record(&store.0, &monitor, &snapshot, None, &[]).now_or_never().unwrap().unwrap();
+    let alert = Alert::new(&monitor, &snapshot, News::default(), 7);
+    assert_eq!(history::record(&store, &monitor, &snapshot, None, std::slice::from_ref(&alert)).now_or_never(), Some(Ok(1)));
     let keys: Vec<_> = store.sizes("").now_or_never().unwrap().unwrap().into_iter().map(|(key, _)| key).collect();
     assert_eq!(keys, [format!("alert/{}", alert.id), "monitor/lamp".to_owned()]);
 }

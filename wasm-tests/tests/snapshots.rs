@@ -184,7 +184,7 @@ fn marks_show_on_the_line_and_leave_the_words_as_they_are() {
     ]);
     let page = page_of(&mirror);
     assert_eq!(lines_of(&page), ["text: Fare ~~12~~ 9", "text:   if x"]);
-    assert_eq!(tabroost_features::monitor::content::lines(&page.children, &[]), ["text: Fare 12 9", "text: if x"]);
+    assert_eq!(tabroost_features::monitor::content::lines(&page.children, &[], None), ["text: Fare 12 9", "text: if x"]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -195,7 +195,7 @@ fn supplements_change_nothing_that_a_monitor_compares() {
         block(6, json!(["x = 2", 7])),
     ]);
     let watched =
-        |page: &tabroost_page::snapshot::Item| tabroost_features::monitor::content::lines(&page.children, &[]);
+        |page: &tabroost_page::snapshot::Item| tabroost_features::monitor::content::lines(&page.children, &[], None);
     let before = watched(&page_of(&mirror));
     let supplements = json!([
         [3, { "kind": "hover", "words": ["Edit [ref=e1]"] }],

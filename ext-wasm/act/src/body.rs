@@ -16,6 +16,12 @@ use crate::request::{tab_at, unreachable};
 
 const MOST_HOPS: usize = 5;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cache {
+    Use,
+    Skip,
+}
+
 pub struct Body {
     /// After the redirects that we followed ourselves.
     pub url: Url,
@@ -38,28 +44,28 @@ impl Drop for Blob {
     }
 }
 
-pub async fn open(cx: &TabCx, url: Url, headers: HeaderList) -> Result<Body> {
+pub async fn open(cx: &TabCx, url: Url, headers: HeaderList, cache: Cache) -> Result<Body> {
     cx.admit_site(url.as_str()).await?;
     let is_web = url.scheme().starts_with("http");
     if is_web && cx.tab.has_site_rules() {
-        return open_by_hops(cx, url, headers).boxed_local().await;
+        return open_by_hops(cx, url, headers, cache).boxed_local().await;
     }
     if !is_web || cx.page_url().is_some_and(|page| page.origin() == url.origin()) {
-        match load(cx, &url, &headers).await {
+        match load(cx, &url, &headers, cache).await {
             // Chrome would not send it, for the page's security policy.
             Err(problem) if is_web && problem.code == Code::Unknown => {}
             loaded => return loaded,
         }
     }
     let (own, tab) = tab_at(cx, &url).await?;
-    Ok(Body { _tab: Some(tab), ..load(&own, &url, &headers).await? })
+    Ok(Body { _tab: Some(tab), ..load(&own, &url, &headers, cache).await? })
 }
 
 /// Follows a redirect to another origin from a tab of that origin, which the site rules have to admit.
-async fn open_by_hops(cx: &TabCx, mut url: Url, mut headers: HeaderList) -> Result<Body> {
+async fn open_by_hops(cx: &TabCx, mut url: Url, mut headers: HeaderList, cache: Cache) -> Result<Body> {
     for _ in 0..MOST_HOPS {
         let (own, tab) = tab_at(cx, &url).await?;
-        let loaded = load(&own, &url, &headers).await;
+        let loaded = load(&own, &url, &headers, cache).await;
         let blocked = own.tab.take_blocked_navigation().and_then(|blocked| Url::parse(&blocked.url).ok());
         match blocked.filter(|blocked| loaded.is_err() && blocked.origin() != url.origin()) {
             Some(blocked) => (url, headers) = (blocked, Vec::new()),
@@ -69,14 +75,17 @@ async fn open_by_hops(cx: &TabCx, mut url: Url, mut headers: HeaderList) -> Resu
     Err(unreachable(&url, "too many redirects"))
 }
 
-async fn load(cx: &TabCx, url: &Url, headers: &HeaderList) -> Result<Body> {
+async fn load(cx: &TabCx, url: &Url, headers: &HeaderList, cache: Cache) -> Result<Body> {
     let document = cx.document().await?;
+    if cache == Cache::Skip {
+        cx.tab.session.post(network::SetCacheDisabled { cache_disabled: true });
+    }
     let (session, mut blob) = (document.session(), None);
     // The browser's own loader needs no leave from another origin, to which even a local address may redirect. It takes
     // no headers, though, and no site rule sees where it is sent.
     let _requesting = cx.tab.requesting(url.as_str());
     let loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.has_site_rules() {
-        let options = network::LoadNetworkResourceOptions { disable_cache: false, include_credentials: true };
+        let options = network::LoadNetworkResourceOptions { disable_cache: cache == Cache::Skip, include_credentials: true };
         let call =
             network::LoadNetworkResource { frame_id: Some(document.frame.clone()), url: url.to_string(), options };
         cx.tab.send(session, call).await?.resource

@@ -46,7 +46,7 @@ fn too_large() -> Problem {
     Problem::new(Code::LimitExceeded, "The PDF has over 32 MiB, and was not read. Save it with download_file.")
 }
 
-async fn parse(cx: &Cx, base64: String) -> Result<Pdf> {
+pub async fn parse(cx: &Cx, base64: String) -> Result<Pdf> {
     let answer = cx.browser().call("shell.readPdf", json!([base64])).await?;
     let complaint = match serde_json::from_value(answer).map_err(Problem::internal)? {
         Answer::Read(pdf) => return Ok(pdf),
@@ -57,7 +57,7 @@ async fn parse(cx: &Cx, base64: String) -> Result<Pdf> {
 }
 
 pub async fn at(cx: &TabCx, url: Url) -> Result<Pdf> {
-    let bytes = body::open(cx, url, Vec::new()).await?.stream.bytes(MOST_BYTES).await?;
+    let bytes = body::open(cx, url, Vec::new(), body::Cache::Use).await?.stream.bytes(MOST_BYTES).await?;
     if bytes.len() > MOST_BYTES {
         return Err(too_large());
     }

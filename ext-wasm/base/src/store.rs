@@ -73,6 +73,11 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { prefix: "routine", from: 1, apply: keep_dotted_braces },
     // Version 2 only adds fields.
     Migration { prefix: "schedule/", from: 1, apply: |_| {} },
+    Migration { prefix: "monitor/", from: 1, apply: |_| {} },
+    Migration { prefix: "snapshot/", from: 1, apply: |_| {} },
+    Migration { prefix: "alert/", from: 1, apply: |_| {} },
+    // Its lines have only the words that were in sight, so it is compared in that way once more.
+    Migration { prefix: "baseline/", from: 1, apply: |baseline| baseline["isPlain"] = true.into() },
 ];
 
 /// `{{user.name}}` was plain text in a routine of version 1, and is a value in version 2.

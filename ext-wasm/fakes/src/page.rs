@@ -81,6 +81,13 @@ impl Page {
         self.lines.get(id.checked_sub(BODY + 1)?)
     }
 
+    /// As the collector's `readContent` gives it.
+    pub(crate) fn content(&self) -> Value {
+        let block = |(id, line): (usize, &Line)| [json!([1, "p", id, 1]), json!([2, line.text])];
+        let nodes = [json!([0, "body", BODY, 1])].into_iter().chain((BODY + 1..).zip(&self.lines).flat_map(block));
+        json!({ "url": "", "title": self.title, "nodes": nodes.collect::<Value>(), "cut": false, "view": [0, 0, 0, 0] })
+    }
+
     /// The whole page as one of the collector's patches. An element's ordinal is its id.
     pub(crate) fn patch(&self) -> Value {
         let ids: Vec<_> = (BODY + 1..).take(self.lines.len()).collect();

@@ -3,6 +3,7 @@
 import { toJson } from '../page/common/json';
 import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
 import type { PdfAnswer } from '../sandbox/pdf';
+import { markPicture, tilesOf } from './pictures';
 import { spareRoute } from './spare-route';
 
 type Namespace = Record<string, unknown>;
@@ -25,6 +26,8 @@ function openOffscreen(): Promise<void> {
 /** Calls that take a function, which JSON cannot carry, or several steps. */
 const shell = {
   spareRoute,
+  markPicture,
+  tilesOf,
   openOffscreen,
   async readPdf(pdf: string): Promise<PdfAnswer> {
     await openOffscreen();

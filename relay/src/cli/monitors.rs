@@ -20,6 +20,18 @@ pub struct WatchArgs {
     /// Watch only this region
     #[arg(long, value_name = "CSS")]
     selector: Option<String>,
+    /// Watch only this part of a JSON document, such as '$.items[0].price'
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["selector", "picture"])]
+    json_path: Option<String>,
+    /// Also compare how it looks
+    #[arg(long)]
+    picture: bool,
+    /// Start even if the region or the page is not there yet
+    #[arg(long)]
+    wait: bool,
+    /// If several numbers are shown, the present value of the one to follow
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = number)]
+    number: Option<f64>,
     /// Leave out a region, or text given as /regex/
     #[arg(long, value_name = "CSS")]
     ignore: Vec<String>,
@@ -35,6 +47,12 @@ pub struct WatchArgs {
     /// Alert when this text disappears
     #[arg(long, value_name = "TEXT", group = "when")]
     absent: Option<String>,
+    /// Alert when a product is back in stock
+    #[arg(long, group = "when")]
+    in_stock: bool,
+    /// Alert once for each new item of a list, a feed or a JSON array
+    #[arg(long, group = "when")]
+    new_items: bool,
     /// POST each alert to this address
     #[arg(long, value_name = "URL")]
     webhook: Option<String>,
@@ -103,10 +121,13 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
         ("above", json!(args.above)),
         ("contains", json!(args.contains)),
         ("absent", json!(args.absent)),
+        ("inStock", json!(args.in_stock.then_some(true))),
+        ("newItems", json!(args.new_items.then_some(true))),
     ];
     let when = when.into_iter().find(|(_, value)| !value.is_null()).map(|(kind, value)| json!({ kind: value }));
     let start = json!({
         "action": "start", "url": args.url, "intervalMinutes": args.every, "selector": args.selector, "ignore": args.ignore,
+        "jsonPath": args.json_path, "picture": args.picture, "wait": args.wait, "number": args.number,
         "when": when, "webhook": args.webhook, "notify": args.notify, "routine": args.routine, "label": args.label,
     });
     let result = Session::open(args.browser)?.call(MonitorPage::SPEC.name, start).await?;
@@ -122,6 +143,12 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
     ))?;
     if !monitor["value"].is_null() {
         print(format_args!("The number is now {}.", number_of(monitor)))?;
+    }
+    if let Some(context) = monitor["follows"].get("context") {
+        print(format_args!("It is the one in \"{}\".", text(context)))?;
+    }
+    if monitor["waiting"] == true {
+        print("What it watches is not there yet.")?;
     }
     if monitor["conditionHolds"] == true {
         print("The condition already holds.")?;

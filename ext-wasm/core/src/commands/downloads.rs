@@ -26,7 +26,7 @@ impl Handle for DownloadFile {
         if !headers.is_empty() {
             cx.check_write_to(url.as_str())?;
         }
-        let mut body = body::open(cx, url, headers).await?;
+        let mut body = body::open(cx, url, headers, body::Cache::Use).await?;
         let mut file =
             File::new(cx, self.filename, "downloads", &format!("/{}", suggested_name(&body.url, &body.headers)));
         while let Some(chunk) = body.stream.next().await? {

@@ -1,6 +1,6 @@
 use tabroost_features::monitor::{Monitor, MonitorStatus, Monitors, alerts, history};
 use tabroost_features::{monitor, visibility};
-use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard, Watching};
+use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard};
 
 use super::prelude::*;
 
@@ -9,25 +9,11 @@ const RESULTS: usize = 10;
 /// An argument that seems to narrow a deletion, or to change a monitor, must not be passed over.
 fn refuse_unused(call: &MonitorPage) -> Result<()> {
     use MonitorAction::*;
-    let Watching { url, label, interval_minutes, selector, ignore, keep, routine, when, webhook, notify, on_alert } =
-        &call.watching;
-    let given = [
-        ("url", url.is_some()),
-        ("label", label.is_some()),
-        ("intervalMinutes", interval_minutes.is_some()),
-        ("selector", selector.is_some()),
-        ("ignore", ignore.is_some()),
-        ("keep", keep.is_some()),
-        ("routine", routine.is_some()),
-        ("when", when.is_some()),
-        ("webhook", webhook.is_some()),
-        ("notify", notify.is_some()),
-        ("onAlert", on_alert.is_some()),
-        ("limit", call.limit.is_some()),
-    ];
-    let unused =
-        given.into_iter().find(|(_, is_given)| *is_given && matches!(call.action, Clear | Stop | Pause | Resume));
-    let Some((name, _)) = unused else { return Ok(()) };
+    let mut given = serde_json::Map::new();
+    tabroost_protocol::args::Fields::put(call.watching.clone(), &mut given);
+    given.insert("limit".to_owned(), call.limit.into());
+    let is_unused = |(_, value): &(&String, &Value)| !value.is_null() && matches!(call.action, Clear | Stop | Pause | Resume);
+    let Some((name, _)) = given.iter().find(is_unused) else { return Ok(()) };
     let advice = "Name the monitor by `monitorId` alone; the status action lists them.";
     Err(Problem::invalid(
         name,

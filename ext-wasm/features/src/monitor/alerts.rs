@@ -13,6 +13,7 @@ use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Problem, Result};
 
 use super::history::Snapshot;
+use super::news::News;
 use super::{Monitor, Monitors, VERSION, delivery, webhook};
 use crate::replay::{Outcome, StepStatus};
 
@@ -37,6 +38,9 @@ pub struct Alert {
     pub picture_id: Option<String>,
     pub label: String,
     pub url: String,
+    /// Of a new item in a list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     pub at: f64,
     pub reason: String,
     pub diff: String,
@@ -63,13 +67,15 @@ impl Alert {
         Self { version: VERSION, id, at, reason, delivery, ..Self::default() }
     }
 
-    pub fn new(monitor: &Monitor, snapshot: &Snapshot, reason: String, random: u64) -> Self {
+    pub fn new(monitor: &Monitor, snapshot: &Snapshot, News { reason, link, details }: News, random: u64) -> Self {
         let settings = &monitor.settings;
         Self {
             monitor_id: monitor.id.clone(),
             label: settings.label.clone(),
             url: tabroost_privacy::redact::text(&settings.url).into_owned(),
-            diff: shorten(&snapshot.diff, DIFF_CHARS),
+            diff: shorten(details.as_ref().unwrap_or(&snapshot.diff), DIFF_CHARS),
+            picture_id: snapshot.picture_id.clone(),
+            link,
             ..Self::raised(snapshot.at, reason, settings.webhook.clone(), random)
         }
     }

@@ -3,13 +3,15 @@
 //! A difference from the baseline is real only if every read shows it. What differs between the reads themselves is
 //! noise.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::clocks;
-use super::noise::{ANY, FLIPS_TO_IGNORE, MAX_ENTRIES, Noise, ORDER, fits, template_of};
+use super::content::digest;
+use super::noise::{FLIPS_TO_IGNORE, MAX_ENTRIES, Noise, ORDER};
+use super::templates::{fits, template_of, weight};
 
 /// How many reads must agree. Each further one halves the chance of taking an A/B test for a change, so a page that
 /// loads quickly is read `most` times, and a slow one at least `least` times.
@@ -31,9 +33,6 @@ const CONTEXT_LINES: usize = 1;
 pub struct Reading {
     pub lines: Vec<String>,
     pub at: f64,
-    /// Whether the monitor's `holds` condition did.
-    #[serde(skip)]
-    pub holds: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -65,6 +64,15 @@ fn surplus<'a>(own: &'a [String], other: &[String]) -> HashSet<&'a String> {
     own.iter().for_each(|line| *balance.entry(line).or_default() += 1);
     other.iter().for_each(|line| *balance.entry(line).or_default() -= 1);
     own.iter().filter(|line| balance[line.as_str()] > 0).collect()
+}
+
+/// The lines of both that do not keep their place among those.
+fn moved<'a>(old: &'a [String], new: &'a [String]) -> impl Iterator<Item = &'a String> {
+    let (gone, come) = (surplus(old, new), surplus(new, old));
+    let shared = |lines: &'a [String]| -> Vec<_> {
+        lines.iter().filter(|line| !gone.contains(line) && !come.contains(line)).collect()
+    };
+    shared(old).into_iter().zip(shared(new)).filter(|(old, new)| old != new).map(|(old, _)| old)
 }
 
 /// The reads of one check so far, with what they teach about the page's noise.
@@ -105,8 +113,7 @@ impl<'a> Comparison<'a> {
             for line in gone.iter().chain(&come) {
                 *comparison.noise.flips.entry((*line).clone()).or_default() += 1;
             }
-            comparison.noise.shuffles |=
-                hunks(&old, &new).iter().flat_map(|hunk| &hunk.removed).any(|at| !gone.contains(&old[*at]));
+            comparison.noise.shuffled.extend(moved(&old, &new).map(|line| digest(line) as u32));
         }
         comparison.noise.trim();
         comparison
@@ -121,19 +128,24 @@ impl<'a> Comparison<'a> {
         let [first, rest @ ..] = timeless.as_slice() else { return };
         let sets: Vec<HashSet<_>> = rest.iter().map(|lines| lines.iter().collect()).collect();
         let steady: Vec<_> = first.iter().filter(|line| sets.iter().all(|lines| lines.contains(line))).collect();
-        let mut found: Vec<String> = Vec::new();
+        // Each read widens what the earlier ones have shown of a line.
+        let mut by_line: BTreeMap<usize, String> = BTreeMap::new();
         for lines in rest {
             for Hunk { removed, added } in hunks(first, lines) {
-                let pair = |old: &usize| added.iter().take(50).find_map(|new| template_of(&first[*old], &lines[*new]));
-                let in_step = removed
-                    .iter()
-                    .zip(&added)
-                    .map(|(old, new)| template_of(&first[*old], &lines[*new]).or_else(|| pair(old)));
-                found.extend(in_step.flatten().take(MAX_ENTRIES));
+                for (place, old) in removed.iter().enumerate().take(MAX_ENTRIES) {
+                    let known = by_line.get(old).unwrap_or(&first[*old]);
+                    let others = || added.get(place).into_iter().chain(added.iter().take(50)).map(|new| &lines[*new]);
+                    if !others().any(|line| fits(known, line))
+                        && let Some(template) = others().find_map(|line| template_of(known, line))
+                    {
+                        by_line.insert(*old, template);
+                    }
+                }
             }
         }
         // The widest first. One that also fits a line which does not vary would hide changes to that line.
-        found.sort_by_key(|template| std::cmp::Reverse(template.matches(ANY).count()));
+        let mut found: Vec<_> = by_line.into_values().collect();
+        found.sort_by_cached_key(|template| weight(template));
         for template in found {
             if self.templates.iter().any(|known| fits(known, &template))
                 || steady.iter().any(|line| fits(&template, line))
@@ -159,7 +171,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_kept(&self, line: &str, at: f64) -> bool {
-        !self.keep.is_empty() && self.keep.contains(&self.pattern_of(line, at).0)
+        self.keep.iter().any(|kept| fits(kept, &clocks::masked(line, at)) || *kept == self.pattern_of(line, at).0)
     }
 
     /// Both readings, with noise masked in the lines that only one of them has.
@@ -170,7 +182,7 @@ impl<'a> Comparison<'a> {
             let mut mask = |line: &String| {
                 // Rows of a list may say "3 minutes ago" alike, so a relative time is masked even in a shared line.
                 let (pattern, is_clock) = self.pattern_of(line, if shared.contains(line) { old.at } else { own.at });
-                if self.keep.contains(&pattern)
+                if self.is_kept(line, own.at)
                     || (shared.contains(line)
                         && !is_clock
                         && !other.lines.iter().any(|other| other != line && fits(&pattern, other)))
@@ -200,6 +212,16 @@ impl<'a> Comparison<'a> {
     /// The most typical of the reads, so that a glitch does not become the baseline.
     pub fn baseline(&mut self) -> Baseline {
         let reads = self.reads;
+        // A template that has come to fit a steady line as well would hide changes to that line.
+        if let [first, rest @ ..] = reads {
+            let is_steady = |line: &String| rest.iter().all(|read| read.lines.contains(line));
+            let is_too_wide = |template: &String| {
+                let fitting: Vec<_> = first.lines.iter().filter(|line| fits(template, line)).map(is_steady).collect();
+                fitting.contains(&true) && fitting.contains(&false)
+            };
+            self.noise.templates.retain(|template| !is_too_wide(template));
+            self.templates.retain(|template| !is_too_wide(template));
+        }
         let mut candidates = Vec::new();
         for reading in reads.iter().rev() {
             let lacking = |other: &Reading| {
@@ -241,7 +263,8 @@ impl<'a> Comparison<'a> {
             let (old, new) = self.evened(base, read);
             let counts = |line: &String| self.noise.flips_of(line) < FLIPS_TO_IGNORE || self.keep.contains(line);
             let (fewer, more) = (surplus(&old, &new), surplus(&new, &old));
-            let order_counts = !self.noise.shuffles || self.keep.iter().any(|pattern| pattern == ORDER);
+            let keeps_order = self.keep.iter().any(|pattern| pattern == ORDER);
+            let order_counts = |line: &str| keeps_order || !self.noise.shuffled.contains(&(digest(line) as u32));
             let (mut gone, mut come) = (BTreeSet::new(), BTreeSet::new());
             is_wary = false;
             for hunk in hunks(&old, &new) {
@@ -256,7 +279,7 @@ impl<'a> Comparison<'a> {
                     .copied()
                     .filter(|at| {
                         was_gone(at)
-                            && (order_counts || fewer.contains(&old[*at]))
+                            && (fewer.contains(&old[*at]) || order_counts(&old[*at]))
                             && !is_unsteady(self, at)
                             && (counts(&old[*at]) || self.is_kept(&old[*at], base.at))
                     })
@@ -265,7 +288,7 @@ impl<'a> Comparison<'a> {
                     .added
                     .iter()
                     .copied()
-                    .filter(|at| was_there(at) && counts(&new[*at]) && (order_counts || more.contains(&new[*at])))
+                    .filter(|at| was_there(at) && counts(&new[*at]) && (more.contains(&new[*at]) || order_counts(&new[*at])))
                     .collect();
                 let has_flipped = lost
                     .iter()
@@ -314,7 +337,19 @@ impl<'a> Comparison<'a> {
     }
 }
 
+impl Baseline {
+    /// Whether nothing is left to watch.
+    pub fn is_all_noise(&self) -> bool {
+        !self.unsteady.is_empty() && self.unsteady.len() == self.reading.lines.len()
+    }
+}
+
 impl Change {
+    /// The places of the added lines in the last read.
+    pub fn added(&self) -> impl Iterator<Item = usize> {
+        self.added.iter().copied()
+    }
+
     pub fn additions(&self) -> usize {
         self.added.len()
     }

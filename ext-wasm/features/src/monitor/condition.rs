@@ -6,7 +6,7 @@ use tabroost_protocol::commands::monitors::When;
 use tabroost_protocol::condition::Test;
 use tabroost_protocol::{Problem, Result};
 
-use super::{content, numbers};
+use super::content;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +18,16 @@ pub enum Condition {
     ChangedByPercent(f64),
     UnchangedForMinutes(f64),
     Holds(Box<tabroost_protocol::condition::Condition>),
+    InStock(bool),
+    NewItems(bool),
+}
+
+/// What a check has to find out besides the page's lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Number,
+    Stock,
+    Items,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,11 +43,11 @@ pub struct State {
 #[derive(Clone, Copy)]
 pub struct Observation<'a> {
     pub lines: &'a [String],
-    /// Whether the lines are a region that was chosen, in which a number means something.
-    pub is_region: bool,
+    /// The number that is followed, if there is one.
+    pub value: Option<f64>,
     pub changed_percent: f64,
     pub unchanged_minutes: f64,
-    /// Whether a `holds` condition did.
+    /// Whether a `holds` or an `inStock` condition did.
     pub holds: bool,
 }
 
@@ -51,6 +61,8 @@ impl Condition {
             when.above.map(Self::Above),
             when.changed_by_percent.map(Self::ChangedByPercent),
             when.unchanged_for_minutes.map(Self::UnchangedForMinutes),
+            when.in_stock.map(Self::InStock),
+            when.new_items.filter(|wanted| *wanted).map(Self::NewItems),
         ];
         let mut given = given.into_iter().flatten();
         match (given.next(), given.next()) {
@@ -62,20 +74,31 @@ impl Condition {
     pub(crate) fn needs_number(&self) -> bool {
         matches!(self, Self::Below(_) | Self::Above(_))
     }
+
+    pub(super) fn subject(&self) -> Option<Subject> {
+        match self {
+            Self::Below(_) | Self::Above(_) => Some(Subject::Number),
+            Self::InStock(_) => Some(Subject::Stock),
+            Self::NewItems(_) => Some(Subject::Items),
+            _ => None,
+        }
+    }
 }
 
 /// The state after an observation, and the reason for an alert if there is one.
 pub fn judge(condition: Option<&Condition>, before: State, seen: Observation) -> (State, Option<String>) {
     let words: Vec<_> = content::words(seen.lines).collect();
-    let value = (seen.is_region || condition.is_some_and(Condition::needs_number))
-        .then(|| numbers::main_number(&words.join("\n")))
-        .flatten();
+    let value = seen.value;
     let reference = before.reference.or(value);
     let text_seen = || Observed::Lines(words.iter().map(|line| line.replace(" | ", " ")).collect());
     let check = |test, observed| Some(evaluate(&test, &[observed])).filter(Verdict::holds).map(|it| it.observed);
     let reason = match condition {
         None => (seen.changed_percent > 0.0).then(|| "the page changed".to_owned()),
         Some(Condition::Holds(_)) => seen.holds.then(|| "the condition now holds".to_owned()),
+        Some(Condition::InStock(true)) => seen.holds.then(|| "it is back in stock".to_owned()),
+        Some(Condition::InStock(false)) => seen.holds.then(|| "it is sold out".to_owned()),
+        // Each item has an alert of its own.
+        Some(Condition::NewItems(_)) => None,
         Some(Condition::Contains(text)) => check(Test::Mentions(text.clone()), text_seen()),
         Some(Condition::Absent(text)) => check(Test::Not(Test::Mentions(text.clone()).into()), text_seen()),
         Some(Condition::Below(limit)) => check(Test::Below(*limit), Observed::Number(value)),

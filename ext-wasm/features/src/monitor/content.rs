@@ -1,10 +1,13 @@
-//! What a monitor compares: a page's words and states as lines, without refs, nesting or secrets.
+//! What a monitor compares: a page's words, states and targets as lines, without refs, nesting or secrets.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use regex_lite::Regex;
 use tabroost_base::text::collapse;
-use tabroost_page::snapshot::{Flags, Item};
+use sha2::{Digest, Sha256};
+use tabroost_page::snapshot::marks::{STROKE, with_strokes};
+use tabroost_page::snapshot::{Flags, Item, Key};
 use tabroost_privacy::redact;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -16,10 +19,30 @@ const MOST_BYTES: usize = 5_000_000;
 const CUT_NOTE: &str = "note: the page is compared only up to here";
 const CUT_BYTES: usize = 200_000;
 
-/// Each line is a role and a colon, then words.
-pub fn lines(items: &[Rc<Item>], ignored: &[Regex]) -> Vec<String> {
+/// Around where a link or a picture leads, which is compared but is none of the page's words.
+const TARGET: [char; 2] = ['⟨', '⟩'];
+
+/// What the outline does not hold of an element.
+pub enum Detail {
+    Target(String),
+    /// All of a select's options, each with its state.
+    Options(Vec<String>),
+}
+
+pub type Details = HashMap<Key, Detail>;
+
+/// A role, and the cells of a line.
+pub type Piece<'a> = (&'a str, Vec<String>);
+
+/// Each line is a role and a colon, then words. Without `details`, they are the plain words alone.
+pub fn lines(items: &[Rc<Item>], ignored: &[Regex], details: Option<&Details>) -> Vec<String> {
     let mut pieces = Vec::new();
-    items.iter().for_each(|item| add(item, &mut pieces));
+    items.iter().for_each(|item| add(item, details, &mut pieces));
+    finished(pieces, ignored)
+}
+
+/// Without what is to be ignored, and with secrets masked.
+pub fn finished(pieces: Vec<Piece>, ignored: &[Regex]) -> Vec<String> {
     let without_ignored = |text: String| {
         collapse(&ignored.iter().fold(text, |text, pattern| pattern.replace_all(&text, " ").into_owned()))
     };
@@ -72,10 +95,10 @@ pub fn complete(baseline: &mut Vec<String>, page: &[String]) -> bool {
 }
 
 /// A row is one line, so that a changed cell comes with its context.
-fn add<'a>(item: &'a Rc<Item>, pieces: &mut Vec<(&'a str, Vec<String>)>) {
+fn add<'a>(item: &'a Rc<Item>, details: Option<&Details>, pieces: &mut Vec<Piece<'a>>) {
     if item.is_record() && item.own_line_count() <= LARGEST_ROW {
         let mut parts = Vec::new();
-        item.walk(&mut |inner, _| parts.push(own_words(inner)));
+        item.walk(&mut |inner, _| parts.push(own_words(inner, details)));
         return pieces.push(("row", parts));
     }
     // Which element holds a plain text is a matter of layout.
@@ -85,25 +108,46 @@ fn add<'a>(item: &'a Rc<Item>, pieces: &mut Vec<(&'a str, Vec<String>)>) {
         } else {
             "text"
         };
-    pieces.extend(own_words(item).lines().map(|words| (role, vec![words.to_owned()])));
-    item.children.iter().for_each(|child| add(child, pieces));
+    pieces.extend(own_words(item, details).lines().map(|words| (role, vec![words.to_owned()])));
+    match details.and_then(|details| details.get(&item.key)) {
+        Some(Detail::Options(options)) => pieces.extend(options.iter().map(|option| ("option", vec![option.clone()]))),
+        _ => item.children.iter().for_each(|child| add(child, details, pieces)),
+    }
 }
 
-fn own_words(item: &Item) -> String {
+fn own_words(item: &Item, details: Option<&Details>) -> String {
     if item.is_supplement {
         return String::new();
     }
     let states = [(Flags::DISABLED, "[disabled]"), (Flags::CHECKED, "[checked]")];
     let states = states.into_iter().filter(|(flag, _)| item.flags.has(*flag)).map(|(_, state)| state);
-    [item.brief_name.as_deref().unwrap_or(&item.name), &item.text, &item.value]
+    let as_shown = |plain: &str, marked: &str| match details.is_some() && marked.contains(STROKE[0]) {
+        true => with_strokes(marked),
+        false => plain.to_owned(),
+    };
+    let name = as_shown(item.brief_name.as_deref().unwrap_or(&item.name), &item.marked_name);
+    let target = match details.and_then(|details| details.get(&item.key)).filter(|_| !item.is_text()) {
+        Some(Detail::Target(address)) => format!("{}{address}{}", TARGET[0], TARGET[1]),
+        _ => String::new(),
+    };
+    [name.as_str(), &as_shown(&item.text, &item.marked_text), &item.value]
         .into_iter()
         .chain(states)
+        .chain([target.as_str()])
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
         .join(" ")
 }
 
 /// The lines' words alone.
-pub fn words(lines: &[String]) -> impl Iterator<Item = &str> {
-    lines.iter().map(|line| line.split_once(": ").map_or(line.as_str(), |(_, words)| words))
+pub fn words(lines: &[String]) -> impl Iterator<Item = String> {
+    lines.iter().filter(|line| !super::picture::is_tile(line)).map(|line| {
+        let words = line.split_once(": ").map_or(line.as_str(), |(_, words)| words);
+        collapse(&words.split(TARGET).step_by(2).collect::<String>().replace("~~", ""))
+    })
+}
+
+/// Stands for a text where only its sameness counts. It fits a JavaScript number.
+pub fn digest(text: impl AsRef<[u8]>) -> u64 {
+    Sha256::digest(text)[..6].iter().fold(0, |all, byte| all << 8 | u64::from(*byte))
 }

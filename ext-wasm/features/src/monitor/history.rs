@@ -22,11 +22,18 @@ pub const BYTES_EACH: usize = 10 << 20;
 type AnyStore = dyn Store + 'static;
 
 /// What the page is known to be when all is well.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct StoredBaseline {
     pub version: u32,
     pub baseline: Baseline,
     pub signs: Signs,
+    /// It is of the first format, which has only the words that were in sight.
+    #[serde(default)]
+    pub is_plain: bool,
+    /// The keys of the items that a list has had.
+    #[serde(default)]
+    pub seen: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,6 +57,8 @@ pub struct Snapshot {
     pub health: Health,
     pub error: Option<String>,
     pub value: Option<f64>,
+    /// Of the picture in which the change is marked.
+    pub picture_id: Option<String>,
     /// How many older snapshots made room for it.
     #[serde(skip)]
     pub evicted: usize,
@@ -89,6 +98,7 @@ impl Snapshot {
             "health": self.health,
             "error": self.error,
             "value": self.value,
+            "pictureId": self.picture_id,
             "isBaseline": self.is_baseline.then_some(true),
             "snapshot": with_text.then_some(&self.text),
             "evicted": Some(self.evicted).filter(|evicted| *evicted > 0),
@@ -149,11 +159,11 @@ pub async fn record(
     monitor: &Monitor,
     snapshot: &Snapshot,
     usual: Option<&StoredBaseline>,
-    alert: Option<&Alert>,
+    alerts: &[Alert],
 ) -> Result<usize> {
     let mut vital = vec![put(monitor)];
     vital.extend(usual.map(|usual| Write::put(baseline_key(&monitor.id), usual)));
-    vital.extend(alert.map(Alert::write));
+    vital.extend(alerts.iter().map(Alert::write));
     let all = vital.iter().cloned().chain([Write::put(snapshot.key(), snapshot)]).collect();
     let own = format!("{SNAPSHOTS}{}/", monitor.id);
     let (going, vital) = match store.write(all).await {

@@ -147,7 +147,8 @@ pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching
     check_routines(caller, &settings).await?;
     let policy = caller.settings().policy.clone();
     if !settings.reads_as(&old.settings) {
-        let outcome = take_baseline(monitors, Monitor { settings, policy, ..old }).await?;
+        let followed = old.followed.clone().filter(|_| settings.number == old.settings.number);
+        let outcome = take_baseline(monitors, Monitor { settings, policy, followed, ..old }).await?;
         let _writing = monitors.writing.turn().await;
         let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;
         let monitor = Monitor { status, stopped_at, capture_count, ..outcome.monitor };
@@ -160,7 +161,7 @@ pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching
         if monitor.settings.when != settings.when {
             let seen = Observation {
                 lines: &lines,
-                is_region: settings.selector.is_some(),
+                value: monitor.condition.value,
                 changed_percent: 0.0,
                 unchanged_minutes: 0.0,
                 holds: false,

@@ -1,5 +1,7 @@
 //! Page monitors: load a page on an alarm, compare it with what it was, and alert on what matters.
 
+pub mod addresses;
+mod ages;
 pub mod alerts;
 mod check;
 pub mod clocks;
@@ -7,12 +9,21 @@ pub mod compare;
 pub mod condition;
 pub mod content;
 mod delivery;
+pub mod documents;
+pub mod entries;
 pub mod health;
 pub mod history;
 mod manage;
+pub mod news;
 pub mod noise;
 pub mod numbers;
+mod picture;
+pub mod prices;
+mod reading;
+mod reads;
 mod settings;
+pub mod stock;
+pub mod templates;
 mod visit;
 pub mod webhook;
 
@@ -34,7 +45,7 @@ use tabroost_call::context::{Caller, Env, KeepAlive};
 use tabroost_protocol::policy::Policy;
 
 /// Of the monitor, its baseline, its snapshots and its alerts in the store.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,6 +81,13 @@ pub struct Monitor {
     pub noise: Noise,
     /// Whether the page was seen to fill in after it seemed to be at rest.
     pub renders_late: bool,
+    /// Its address gave a file that Chrome would not show.
+    pub is_file: bool,
+    /// What it watches was not there at the start, so that its absence is no fault.
+    pub may_be_absent: bool,
+    pub is_waiting: bool,
+    /// The number that its condition is about.
+    pub followed: Option<prices::Candidate>,
 }
 
 impl Monitor {
@@ -104,6 +122,10 @@ impl Monitor {
             "noise": self.noise.listed(),
         });
         view.as_object_mut().into_iter().for_each(|view| view.extend(self.settings.view()));
+        self.followed.iter().for_each(|number| view["follows"] = number.view());
+        if self.is_waiting {
+            view["waiting"] = true.into();
+        }
         if self.settings.when.is_some() {
             view["conditionHolds"] = self.condition.holds.into();
         }

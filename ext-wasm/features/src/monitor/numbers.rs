@@ -1,40 +1,40 @@
 //! Numbers as shops print them: `$1,299.00`, `1.299,00 €`, `1 299`, `1'299.50`, `1,29,900`.
 
-const CURRENCIES: [&str; 22] = [
-    "$", "€", "£", "¥", "₹", "₽", "₩", "₺", "₴", "円", "元", "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "SEK",
-    "kr", "zł", "Kč",
-];
+use std::ops::Range;
 
-struct Number {
-    value: f64,
-    is_price: bool,
+/// Longer signs come before those that they end in.
+const CURRENCIES: &str = "US$ CA$ AU$ NZ$ HK$ MX$ R$ C$ A$ S$ $ € £ ¥ ￥ ₹ ₽ ₩ ₺ ₴ ₪ ₫ ฿ ₱ 円 元 원 USD EUR GBP CHF JPY CNY CAD AUD NZD \
+                          SEK NOK DKK PLN CZK HUF RON BRL MXN INR ZAR AED SGD Euro euros kr. kr zł Kč Ft lei руб Rs. Fr.";
+
+pub struct Number {
+    pub value: f64,
+    pub currency: Option<&'static str>,
+    /// With its currency.
+    pub span: Range<usize>,
 }
 
-/// The first price in the text, or else its first number.
-pub fn main_number(text: &str) -> Option<f64> {
-    let numbers = numbers_in(text);
-    numbers.iter().find(|number| number.is_price).or(numbers.first()).map(|number| number.value)
-}
-
-fn numbers_in(text: &str) -> Vec<Number> {
-    let mut numbers = Vec::new();
+pub fn numbers_in(text: &str) -> Vec<Number> {
+    let mut numbers: Vec<Number> = Vec::new();
     let mut from = 0;
     while let Some(start) = text[from..].find(|c: char| c.is_ascii_digit()).map(|at| from + at) {
         let end = start + length_of_number(&text[start..]);
-        let (before, after) =
-            (text[..start].trim_end_matches([' ', '\u{a0}']), text[end..].trim_start_matches([' ', '\u{a0}']));
-        let unsigned = CURRENCIES.iter().find_map(|sign| before.strip_suffix(sign));
-        let is_price = unsigned.is_some() || CURRENCIES.iter().any(|sign| after.starts_with(sign));
+        // "49,- €" has no cents.
+        let (before, after) = (text[from..start].trim_end(), [",-", ".-", ",–", ".–", ""].iter().find_map(|dash| text[end..].strip_prefix(dash)).unwrap_or_default().trim_start());
+        let is_apart = |sign: &str, next: Option<char>| {
+            !sign.starts_with(|c: char| c.is_ascii_alphabetic()) || !next.is_some_and(|c| c.is_ascii_alphabetic())
+        };
+        let leading = CURRENCIES.split(' ').find(|sign| before.strip_suffix(sign).is_some_and(|head| is_apart(sign, head.chars().next_back())));
+        let trailing = CURRENCIES.split(' ').find(|sign| after.strip_prefix(sign).is_some_and(|tail| is_apart(sign, tail.chars().next())));
+        // In "3 $20", the sign is the next number's.
+        let trailing = trailing.filter(|sign| leading.is_none() && !(text[end..].starts_with(' ') && after[sign.len()..].starts_with(|c: char| c.is_ascii_digit())));
+        let first = leading.map_or(start, |sign| from + before.len() - sign.len());
+        let last = trailing.map_or(end, |sign| text.len() - after.len() + sign.len());
         // A dash between words or numbers is no minus.
-        let is_negative = unsigned
-            .unwrap_or(&text[..start])
-            .strip_suffix(['-', '−'])
-            .is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
-        numbers.extend(
-            value_of(&text[start..end])
-                .map(|value| Number { value: if is_negative { -value } else { value }, is_price }),
-        );
-        from = end;
+        let is_negative = text[..first].strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+        let signed = |value: f64| if is_negative { -value } else { value };
+        let number = |value| Number { value: signed(value), currency: leading.or(trailing), span: first..last };
+        numbers.extend(value_of(&text[start..end]).map(number));
+        from = last;
     }
     numbers
 }

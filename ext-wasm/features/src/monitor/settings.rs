@@ -3,6 +3,7 @@
 use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use serde_json_path::JsonPath;
 use tabroost_base::text::quoted;
 use tabroost_chrome::browser::web_url;
 use tabroost_protocol::args::Args;
@@ -18,6 +19,11 @@ pub struct Settings {
     pub label: String,
     pub interval_minutes: f64,
     pub selector: Option<String>,
+    pub json_path: Option<String>,
+    pub picture: bool,
+    pub wait: bool,
+    /// The value that the chosen number had when it was chosen.
+    pub number: Option<f64>,
     pub ignore: Vec<String>,
     pub keep: Vec<String>,
     pub routine: Option<String>,
@@ -30,7 +36,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (url, label, selector, ignore, keep, routine, when, webhook, notify, on_alert) = Default::default();
-        Self { url, label, interval_minutes: 5.0, selector, ignore, keep, routine, when, webhook, notify, on_alert }
+        let (json_path, picture, wait, number) = Default::default();
+        Self { url, label, interval_minutes: 5.0, selector, json_path, picture, wait, number, ignore, keep, routine, when, webhook, notify, on_alert }
     }
 }
 
@@ -83,6 +90,10 @@ impl Settings {
             label: change.label.unwrap_or_else(|| self.label.clone()),
             interval_minutes: change.interval_minutes.unwrap_or(self.interval_minutes),
             selector: optional(change.selector, &self.selector),
+            json_path: optional(change.json_path, &self.json_path),
+            picture: change.picture.unwrap_or(self.picture),
+            wait: change.wait.unwrap_or(self.wait),
+            number: change.number.or(self.number),
             ignore: change.ignore.unwrap_or_else(|| self.ignore.clone()),
             keep: change.keep.unwrap_or_else(|| self.keep.clone()),
             routine: optional(change.routine, &self.routine),
@@ -91,7 +102,29 @@ impl Settings {
             notify: change.notify.unwrap_or(self.notify),
             on_alert: optional(change.on_alert, &self.on_alert),
         };
+        if settings.json_path()?.is_some() && (settings.selector.is_some() || settings.picture) {
+            return Err(Problem::invalid("jsonPath", "is for a JSON document, and cannot go with `selector` or `picture`."));
+        }
         settings.patterns().map(|_| settings)
+    }
+
+    pub(super) fn json_path(&self) -> Result<Option<JsonPath>> {
+        let invalid = |error| Problem::invalid("jsonPath", format!("is not valid: {error}. Write it like $.items[0].price."));
+        self.json_path.as_deref().map(|path| JsonPath::parse(path).map_err(invalid)).transpose()
+    }
+
+    /// Whether it may start before its region or its page exists.
+    pub(super) fn waits(&self) -> bool {
+        self.wait || matches!(self.when, Some(Condition::Contains(_) | Condition::Holds(_) | Condition::NewItems(_)))
+    }
+
+    pub(super) fn has_new_items(&self) -> bool {
+        matches!(self.when, Some(Condition::NewItems(_)))
+    }
+
+    /// Whether a check has to find out which number is meant.
+    pub(super) fn has_number(&self) -> bool {
+        self.selector.is_some() || self.json_path.is_some() || self.when.as_ref().is_some_and(Condition::needs_number)
     }
 
     /// For settings that no command has read.
@@ -112,6 +145,8 @@ impl Settings {
     pub fn reads_as(&self, other: &Self) -> bool {
         (&self.url, &self.selector, &self.ignore, &self.routine)
             == (&other.url, &other.selector, &other.ignore, &other.routine)
+            && (&self.json_path, self.picture, self.number) == (&other.json_path, other.picture, other.number)
+            && self.when.as_ref().and_then(Condition::subject) == other.when.as_ref().and_then(Condition::subject)
     }
 
     /// A webhook's path is its password, so only its origin is shown.
@@ -120,7 +155,7 @@ impl Settings {
         let origin =
             |url: &String| url::Url::parse(url).ok().map(|url| format!("{}/…", url.origin().ascii_serialization()));
         view["webhook"] = self.webhook.as_ref().and_then(origin).into();
-        view.retain(|_, value| !value.is_null() && *value != json!([]));
+        view.retain(|name, value| !value.is_null() && *value != json!([]) && (*value != false || name == "notify"));
         view
     }
 }

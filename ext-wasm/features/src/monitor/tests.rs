@@ -37,7 +37,7 @@ fn a_change_alerts_once_at_the_next_check_and_leaves_no_tab() {
 #[test]
 fn a_condition_alerts_each_time_it_becomes_true() {
     for (when, reason) in [
-        (json!({ "below": 50 }), "45 is below 50"),
+        (json!({ "below": 50 }), "$45 is below 50"),
         (json!({ "contains": "SALE" }), "the page now says \"SALE\""),
         (json!({ "absent": "$59" }), "the page no longer says \"$59\""),
         (json!({ "holds": { "text": { "contains": "Sale" } } }), "the condition now holds"),

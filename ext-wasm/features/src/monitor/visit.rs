@@ -1,28 +1,28 @@
 //! Loads a monitor's page in a tab of its own, which is open only for the check.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::FutureExt;
 use serde_json::json;
 use tabroost_act::background_tab::BackgroundTab;
-use tabroost_act::condition::look;
-use tabroost_act::locate::Purpose;
-use tabroost_act::login_wall::LoginSigns;
+use tabroost_act::body::Cache;
 use tabroost_act::settle::Action;
-use tabroost_act::{background_tab, locate, navigation};
+use tabroost_act::{background_tab, body, navigation};
 use tabroost_call::context::{Caller, Cx, TabCx};
+use tabroost_cdp::fetch::RequestPaused;
 use tabroost_cdp::network;
-use tabroost_page::snapshot::Item;
-use tabroost_page::tab;
-use tabroost_page::tab::Page;
+use tabroost_page::tab::intercept::{Rules, find};
 use tabroost_protocol::commands::monitors::MonitorPage;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
+use url::Url;
 
-use super::compare::Reading;
-use super::condition::Condition;
-use super::health::Signs;
+use super::health::{Signs, StandIn};
+use super::reading::Seen;
 use super::settings::Settings;
-use super::{Monitors, content, health};
+use super::{Monitors, documents, reading};
 use crate::replay::{Outcome, StepStatus};
 
 /// A check that is slower than `SLOW_MS` no longer counts towards `TABS`, so that pages which hang stall no others.
@@ -34,11 +34,27 @@ const ROUTINE_MS: u32 = 120_000;
 /// How long a page that shows nothing, or a placeholder, gets to show its content.
 const CONTENT_MS: f64 = 6000.0;
 
-pub struct Seen {
-    pub reading: Reading,
-    pub signs: Signs,
+/// What is known of the page before it is loaded.
+#[derive(Clone, Copy)]
+pub(super) struct Manner<'a> {
+    /// The signs of the baseline.
+    pub usual: Option<&'a Signs>,
+    /// Also wait for what the page's longer timers and slow requests bring.
+    pub lingers: bool,
+    /// Wait for content that is missing.
+    pub is_patient: bool,
+    /// Read only the words in sight, as a baseline of the first format has them.
+    pub is_plain: bool,
+    pub is_file: bool,
+}
+
+pub(super) struct Load {
+    pub seen: Seen,
     /// Whether waiting beyond the usual settling showed more.
     pub came_late: bool,
+    pub is_file: bool,
+    /// It is no web page.
+    pub is_document: bool,
 }
 
 pub struct Visit {
@@ -82,15 +98,14 @@ impl Visit {
         Ok(Self { tab: BackgroundTab::hidden(&caller).await?, caller, _slot: slot })
     }
 
-    /// With `lingers`, also waits for what the page's longer timers and slow requests bring.
-    pub async fn load(&self, settings: &Settings, usual: Option<&Signs>, lingers: bool) -> Result<Seen> {
+    pub(super) async fn load(&self, settings: &Settings, manner: Manner<'_>) -> Result<Load> {
         let entry = self.caller.audit(MonitorPage::SPEC, &json!({ "url": settings.url }));
-        let seen = self.see(settings, usual, lingers).await;
+        let seen = self.see(settings, manner).await;
         entry.end(seen.as_ref().err());
         seen
     }
 
-    async fn see(&self, settings: &Settings, usual: Option<&Signs>, lingers: bool) -> Result<Seen> {
+    async fn see(&self, settings: &Settings, manner: Manner<'_>) -> Result<Load> {
         let cx = Cx::new(self.caller.clone(), MonitorPage::SPEC, Some(LOAD_MS)).in_tab(self.tab.id).await?;
         cx.tab.session.post(network::SetCacheDisabled { cache_disabled: true });
         let has_arrived = match &settings.routine {
@@ -102,13 +117,13 @@ impl Visit {
         let work = async {
             let mut started = has_arrived;
             loop {
-                match look(&cx, settings, usual, lingers, !std::mem::replace(&mut started, true)).await {
+                match look(&cx, settings, manner, !std::mem::replace(&mut started, true)).boxed_local().await {
                     Err(problem) if problem.code == Code::DialogOpen => background_tab::dismiss_dialog(&cx).await?,
                     seen => return seen,
                 }
             }
         };
-        cx.ports().within(f64::from(LOAD_MS) + 2.0 * CONTENT_MS, work).await.unwrap_or_else(|| Err(late()))
+        cx.ports().within(f64::from(LOAD_MS) + 3.0 * CONTENT_MS, work).await.unwrap_or_else(|| Err(late()))
     }
 }
 
@@ -127,95 +142,136 @@ async fn run_routine(cx: &TabCx, name: &str, url: &str) -> Result<bool> {
         || cx.tab.state().frames.top().is_some_and(|top| top.url == url))
 }
 
-async fn look(cx: &TabCx, settings: &Settings, usual: Option<&Signs>, lingers: bool, navigates: bool) -> Result<Seen> {
+async fn look(cx: &TabCx, settings: &Settings, manner: Manner<'_>, navigates: bool) -> Result<Load> {
+    let as_document = !manner.is_plain && settings.selector.is_none() && !settings.picture;
+    // If that fails, the page that comes instead tells why.
+    if manner.is_file && navigates && let Ok(Some(seen)) = fetch(cx, settings).boxed_local().await {
+        return Ok(Load { seen, came_late: false, is_file: true, is_document: true });
+    }
     if navigates && settings.url.contains('#') {
         // Going to an anchor of the same page would not load it again.
         navigation::open(&Action::new(cx), "about:blank").await?;
     }
     let action = Action::new(cx);
-    let settled = if navigates { navigation::open(&action, &settings.url).await? } else { action.settle().await? };
+    let was_file = hold_back_files(cx).await?;
+    let settled = if navigates { navigation::open(&action, &settings.url).await } else { action.settle().await };
+    cx.tab.gate.take();
+    if was_file.get() {
+        let none = || Problem::new(Code::NavigationFailed, "The address gave a file, and then a page. Check it again.");
+        if !as_document {
+            return Err(Problem::new(Code::NavigationFailed, "The address gives a file, to which `selector` and `picture` do not apply."));
+        }
+        return Ok(Load { seen: fetch(cx, settings).boxed_local().await?.ok_or_else(none)?, came_late: false, is_file: true, is_document: true });
+    }
+    let settled = settled?;
     cx.tab.blocker().map_or(Ok(()), Err)?;
     if settled.page.is_none() {
         return Err(Problem::new(Code::Timeout, "The page did not load in time."));
     }
-    let mut seen = read(cx, settings).await?;
-    if lingers && let Some(wait) = settled.more_to_come {
+    if as_document && let Some(seen) = shown_document(cx, settings).boxed_local().await? {
+        return Ok(Load { seen, came_late: false, is_file: false, is_document: true });
+    }
+    let more_to_come = settled.more_to_come.filter(|_| manner.lingers);
+    let (seen, came_late) = wait_for_content(cx, settings, manner, more_to_come).await?;
+    drop(action);
+    let is_scrolled = !manner.is_plain && seen.signs.status.is_none_or(|status| status < 400) && reading::scroll_through(cx).await?;
+    if !is_scrolled {
+        return Ok(Load { seen, came_late, is_file: false, is_document: false });
+    }
+    let (mut end, _) = wait_for_content(cx, settings, Manner { is_patient: false, ..manner }, None).await?;
+    if end.signs.region_is_missing {
+        return Ok(Load { seen, came_late, is_file: false, is_document: false });
+    }
+    if !settings.picture {
+        end.reading.lines = reading::with_top(seen.reading.lines, end.reading.lines);
+    }
+    end.findings.entries.splice(..0, seen.findings.entries);
+    // A list that never ends says so at its foot.
+    end.signs.is_loading &= seen.signs.is_loading;
+    Ok(Load { seen: end, came_late, is_file: false, is_document: false })
+}
+
+/// Also says whether waiting for `more_to_come` showed more.
+async fn wait_for_content(cx: &TabCx, settings: &Settings, manner: Manner<'_>, more_to_come: Option<f64>) -> Result<(Seen, bool)> {
+    let read = async || reading::of_page(cx, settings, manner.is_plain).boxed_local().await;
+    let (mut seen, mut came_late) = (read().await?, false);
+    if let Some(wait) = more_to_come {
         cx.ports().runtime.sleep(wait).await;
         let give_up = cx.now() + CONTENT_MS - wait;
         while cx.tab.network_activity().0 > 0 && cx.now() < give_up {
             cx.tab.next_event(give_up - cx.now()).await;
         }
         cx.tab.next_change(100.0).await?;
-        let earlier = std::mem::replace(&mut seen, read(cx, settings).await?);
-        seen.came_late = earlier.reading.lines != seen.reading.lines;
+        let earlier = std::mem::replace(&mut seen, read().await?);
+        came_late = earlier.reading.lines != seen.reading.lines;
     }
-
-    let give_up = cx.now() + CONTENT_MS;
+    let give_up = cx.now() + if manner.is_patient { CONTENT_MS } else { 0.0 };
     let is_unready = |signs: &Signs| {
+        let is_new = |sign: fn(&Signs) -> bool| sign(signs) && !manner.usual.is_some_and(sign);
+        // A bot check often lets a real browser through after a moment.
         let is_waiting = signs.is_blank
-            || signs.region_is_missing
-            || (signs.is_loading && !usual.is_some_and(|usual| usual.is_loading));
+            || is_new(|signs| signs.region_is_missing)
+            || is_new(|signs| signs.is_loading)
+            || is_new(|signs| signs.stand_in == Some(StandIn::BotCheck));
         is_waiting && signs.status.is_none_or(|status| status < 400) && !signs.has_password_field
     };
     while is_unready(&seen.signs) && cx.now() < give_up {
         cx.tab.next_change(250.0).await?;
-        seen = Seen { came_late: seen.came_late, ..read(cx, settings).await? };
+        seen = read().await?;
     }
-    Ok(seen)
+    Ok((seen, came_late))
 }
 
-async fn matches(cx: &TabCx, page: &Page, field: &str, selector: &str) -> Result<Vec<locate::Element>> {
-    let renamed = |problem: Problem| match problem.code {
-        Code::InvalidParam => Problem::invalid(
-            field,
-            format!("has a CSS selector that is not valid: {}.", tabroost_base::text::quoted(selector, 200)),
-        ),
-        _ => problem,
+/// Keeps Chrome from saving a file on every check. The result tells whether it has had to.
+async fn hold_back_files(cx: &TabCx) -> Result<Rc<Cell<bool>>> {
+    let (was_file, top) = (Rc::new(Cell::new(false)), cx.tab.top_document().await?.frame.clone());
+    let noted = was_file.clone();
+    let gate = move |paused: &RequestPaused| {
+        let header = |name: &str| {
+            let found = paused.response_headers.iter().flatten().find(|header| header.name.eq_ignore_ascii_case(name));
+            found.map(|header| header.value.to_lowercase()).unwrap_or_default()
+        };
+        let is_file = paused.frame_id == top
+            && paused.response_status_code == Some(200)
+            && (header("content-disposition").starts_with("attachment") || !documents::is_shown(&header("content-type")));
+        noted.set(noted.get() || is_file);
+        !is_file
     };
-    locate::all(cx, page, &locate::by_selector(selector.to_owned()), Purpose::Look).await.map_err(renamed)
+    cx.tab.gate.replace(Some(Box::new(gate)));
+    cx.tab.set_rules(Rules::default()).await.map(|()| was_file)
 }
 
-async fn read(cx: &TabCx, settings: &Settings) -> Result<Seen> {
-    let mut page = cx.tab.read(tab::ReadOptions::default()).await?;
-    if page.documents[0].facts.borrow().opt_out {
-        return Err(Problem::new(
-            Code::OptOut,
-            "The page asks agents to stay out, by a meta tag, so it is not monitored.",
-        ));
+async fn document(cx: &TabCx, settings: &Settings, kind: &str, bytes: &[u8]) -> Result<Seen> {
+    let contents = documents::read(cx, kind, bytes, settings.json_path()?.as_ref()).await?;
+    let signs = Signs { status: Some(200), url: tabroost_privacy::redact::text(&settings.url).into_owned(), ..Signs::default() };
+    reading::of_document(contents, settings, signs, cx.now())
+}
+
+/// `None` if the address gives a web page.
+async fn fetch(cx: &TabCx, settings: &Settings) -> Result<Option<Seen>> {
+    let mut body = body::open(cx, Url::parse(&settings.url).map_err(Problem::internal)?, Vec::new(), Cache::Skip).await?;
+    let header = |name| find(&body.headers, name).unwrap_or_default().to_lowercase();
+    let kind = header("content-type");
+    if kind.contains("html") && !header("content-disposition").starts_with("attachment") {
+        return Ok(None);
     }
-    let loaded_at = cx.tab.shown_since();
-    let holds = match &settings.when {
-        Some(Condition::Holds(condition)) => look::holds_now(cx, condition, loaded_at).await?,
-        _ => false,
-    };
-    let whole = content::lines(&page.root.children, &[]);
-    let login = LoginSigns::of(&page.root.children);
-    for selector in settings.ignored_selectors() {
-        for element in matches(cx, &page, "ignore", selector).await? {
-            element.document.mirror.borrow_mut().leave_out(element.id);
+    let bytes = body.stream.bytes(documents::MOST_BYTES).await?;
+    document(cx, settings, &kind, &bytes).await.map(Some)
+}
+
+/// JSON, XML or plain text that the tab shows.
+async fn shown_document(cx: &TabCx, settings: &Settings) -> Result<Option<Seen>> {
+    let top = cx.tab.top_document().await?;
+    let load = cx.tab.load_of(&top, |request| (request.request_id.clone(), request.mime_type.clone(), request.status()));
+    match load {
+        Some((request_id, Some(kind), 200)) if !["html", "svg"].iter().any(|page| kind.contains(page)) && !kind.is_empty() => {
+            let held = cx.send(network::GetResponseBody { request_id }).await?;
+            let bytes = match held.base64_encoded {
+                true => BASE64_STANDARD.decode(held.body).map_err(Problem::internal)?,
+                false => held.body.into_bytes(),
+            };
+            document(cx, settings, &kind, &bytes).await.map(Some)
         }
-        page = cx.tab.read(tab::ReadOptions::default()).await?;
+        _ => Ok(None),
     }
-    let (mut items, mut region_is_missing): (Vec<Rc<Item>>, _) = (page.root.children.clone(), false);
-    if let Some(selector) = &settings.selector {
-        let regions = matches(cx, &page, "selector", selector).await?;
-        region_is_missing = regions.is_empty();
-        items =
-            regions.iter().flat_map(|region| region.document.mirror.borrow().outline_of(region.id).to_vec()).collect();
-    }
-
-    let lines = content::lines(&items, &settings.patterns()?);
-    content::check_size(&lines)?;
-    let signs = Signs {
-        status: cx.tab.document_status(),
-        url: tabroost_privacy::redact::text(page.url()).into_owned(),
-        title: page.title().to_owned(),
-        // A login box beside the region that is watched is no wall.
-        has_password_field: login.has_password_field && (settings.selector.is_none() || region_is_missing),
-        asks_to_log_in: login.asks_to_log_in && (settings.selector.is_none() || region_is_missing),
-        is_blank: whole.is_empty(),
-        is_loading: health::is_placeholder(&lines),
-        region_is_missing,
-    };
-    Ok(Seen { reading: Reading { lines, at: cx.now(), holds }, signs, came_late: false })
 }

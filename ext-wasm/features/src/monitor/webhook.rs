@@ -17,7 +17,7 @@ const GIVE_UP_MS: f64 = 7.0 * 86_400_000.0;
 
 pub fn fields(alert: &Alert) -> Value {
     let title = if alert.label.is_empty() { &alert.monitor_id } else { &alert.label };
-    let text = shorten(format!("{title}: {}\n{}\n{}", alert.reason, alert.url, alert.diff).trim_end(), TEXT_CHARS);
+    let text = shorten(format!("{title}: {}\n{}\n{}", alert.reason, alert.link.as_ref().unwrap_or(&alert.url), alert.diff).trim_end(), TEXT_CHARS);
     let mut fields = json!({
         "monitorId": alert.monitor_id,
         "label": alert.label,
@@ -27,6 +27,7 @@ pub fn fields(alert: &Alert) -> Value {
         "diff": alert.diff,
         "text": text,
     });
+    alert.link.iter().for_each(|link| fields["link"] = link.as_str().into());
     alert.schedule_id.iter().for_each(|id| fields["scheduleId"] = id.as_str().into());
     fields
 }

@@ -1,4 +1,5 @@
-//! Pictures of where runs failed. They are in the store, so that the extension alone can show them.
+//! Pictures of where runs failed, and of what a monitor saw change.
+//! They are in the store, so that the extension alone can show them.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -6,6 +7,7 @@ use tabroost_base::store::Write;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::tab::Tab;
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_privacy::vault::seen::Kind;
 use tabroost_protocol::commands::screenshot::TakeScreenshot;
@@ -40,7 +42,15 @@ pub(super) async fn keep(caller: &Caller, tab: Option<TabId>, secrets: &[String]
     }
     let shot = TakeScreenshot { quality: 70, ..TakeScreenshot::defaults() }.in_tab(tab.id).within(SHOT_MS);
     let Screenshot { data, .. } = caller.run(shot).await.ok()?.read().ok()?;
-    let sites = tab.open_documents().iter().filter_map(|document| origin_of(&document.facts.borrow().url)).collect();
+    store(caller, sites_of(&tab), data).await
+}
+
+pub(crate) fn sites_of(tab: &Tab) -> Vec<String> {
+    tab.open_documents().iter().filter_map(|document| origin_of(&document.facts.borrow().url)).collect()
+}
+
+/// Gives its id.
+pub(crate) async fn store(caller: &Caller, sites: Vec<String>, data: String) -> Option<String> {
     let (ports, picture) = (caller.ports(), Picture { version: VERSION, sites, data });
     let id = format!("pic_{:013}_{:04x}", ports.now() as u64, ports.runtime.random() as u16);
     let old = ports.store.sizes(PICTURES).await.ok()?.into_iter().rev().skip(MOST_KEPT - 1);

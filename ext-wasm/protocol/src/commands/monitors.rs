@@ -25,6 +25,10 @@ fields! {
         changed_by_percent: Option<f64> [0..=1_000_000],
         /// A condition, as for a write's expect, comes to hold.
         holds: Option<crate::condition::Condition>,
+        /// What was marked as sold out no longer is.
+        in_stock: Option<bool>,
+        /// A list, a feed or a JSON array has an item that it never had. Each raises its own alert.
+        new_items: Option<bool>,
         /// Nothing changes for this long.
         unchanged_for_minutes: Option<f64> [0..=5_256_000],
     }
@@ -40,6 +44,14 @@ fields! {
         interval_minutes: Option<f64> [0.5..=10_080],
         /// A CSS selector for the region to watch.
         selector: Option<String> [0..=1000],
+        /// A JSONPath for the part of a JSON document to watch, such as $.items[*].price.
+        json_path: Option<String> [0..=1000],
+        /// Also compare how the region or the page looks, and keep a picture of what changed.
+        picture: Option<bool>,
+        /// Start even if the region or the page is not there yet.
+        wait: Option<bool>,
+        /// If several numbers are shown, the present value of the one to follow.
+        number: Option<f64>,
         /// CSS selectors of parts to leave out, or /regex/ for text.
         ignore: Option<Vec<String>> [0..=50],
         /// Patterns from the monitor's noise list that do matter.

@@ -61,6 +61,7 @@ import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
 import { firstOf, nextFrame } from './waiting';
 import { hasUnsent } from './walk';
+import { blank, offers, scrollThrough, targetsOf } from './watching';
 import { ask, claim, connect, end, oweFrame, touch, waitForWork } from './work';
 
 /** For what changes the page without an input event. */
@@ -88,6 +89,7 @@ const methods = {
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
   showsCalendar: (id: number) => !!calendarOf(id),
+  ...{ blank, offers, targetsOf },
   aim,
   aimThrough,
   atOrdinal,
@@ -158,6 +160,7 @@ const methods = {
   pick: asAction(pick),
   reveal: scrolling(reveal),
   scrollRows: scrolling(scrollRows),
+  scrollThrough: scrolling(scrollThrough),
   scrollToFading: scrolling(scrollToFading),
   scrollBy: scrolling(scrollBy),
   focus: asAction((id: number, select: boolean) => {

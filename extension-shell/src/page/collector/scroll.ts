@@ -12,6 +12,12 @@ function canScroll(element: Element, dx: number, dy: number): boolean {
   return element === document.scrollingElement || /auto|scroll/.test(dy ? overflowY : overflowX);
 }
 
+/** The page, or else the box in its middle. */
+export function mainScroller(): Element {
+  const page = document.scrollingElement ?? document.documentElement;
+  return [page, ...lineage(elementAt(innerWidth / 2, innerHeight / 2))].find((at) => canScroll(at, 0, 1)) ?? page;
+}
+
 /** Scrolls the nearest box around the element that can. With no element: the page, else the box in its middle. */
 export function scrollBy(id: number | null, dx: number, dy: number) {
   const page = document.scrollingElement ?? document.documentElement;

@@ -1,0 +1,45 @@
+// The pixels of a picture, for a monitor that compares how a page looks.
+
+type Bounds = [x: number, y: number, width: number, height: number];
+
+const SMALLEST_TILE = 32;
+const MOST_TILES = 600;
+/** Leaves out the lowest bits of a colour, in which two drawings of one thing may differ. */
+const COARSE = 0xf8;
+
+async function drawn(base64: string): Promise<OffscreenCanvasRenderingContext2D> {
+  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
+  const canvas = new OffscreenCanvas(picture.width, picture.height);
+  const context = canvas.getContext('2d', { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
+  context.drawImage(picture, 0, 0);
+  picture.close();
+  return context;
+}
+
+export async function tilesOf(base64: string): Promise<{ bounds: Bounds; sum: string }[]> {
+  const context = await drawn(base64);
+  const { width, height } = context.canvas;
+  let side = SMALLEST_TILE;
+  while (Math.ceil(width / side) * Math.ceil(height / side) > MOST_TILES) side *= 2;
+  const tiles = [];
+  for (let y = 0; y < height; y += side) {
+    for (let x = 0; x < width; x += side) {
+      const bounds: Bounds = [x, y, Math.min(side, width - x), Math.min(side, height - y)];
+      const pixels = context.getImageData(...bounds).data.map((part) => part & COARSE);
+      const [sum = 0] = new Uint32Array(await crypto.subtle.digest('SHA-256', pixels));
+      tiles.push({ bounds, sum: sum.toString(16) });
+    }
+  }
+  return tiles;
+}
+
+/** Gives a JPEG in which the areas are tinted. */
+export async function markPicture(base64: string, areas: Bounds[]): Promise<string> {
+  const context = await drawn(base64);
+  context.fillStyle = 'rgb(255 0 90 / 0.3)';
+  for (const area of areas) context.fillRect(...area);
+  const reader = new FileReader();
+  reader.readAsDataURL(await context.canvas.convertToBlob({ type: 'image/jpeg', quality: 0.8 }));
+  await new Promise((resolve) => reader.addEventListener('loadend', resolve));
+  return String(reader.result).replace(/^.*?,/, '');
+}
