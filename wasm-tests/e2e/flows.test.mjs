@@ -208,7 +208,7 @@ test('a dry run holds back a write that no step expects, and a failure keeps its
   assert.match(failure.reason, /"soon" is not a date/);
   const { stdout } = await rig.cli([
     'call',
-    'get_failure_picture',
+    'get_picture',
     JSON.stringify({ pictureId: failure.pictureId }),
     '--json',
   ]);

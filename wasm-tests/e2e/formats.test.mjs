@@ -71,6 +71,20 @@ test('a store of version 1 opens', async () => {
   assert.match(await client.call('get_crawl_status'), /"completed":1/);
 });
 
+test('a change since a baseline of version 1 is found, and from then on links count', async (t) => {
+  const shop = site.routes['/'];
+  t.after(() => Object.assign(site.routes, { '/': shop }));
+  await startWith(fixture('store.json'), 1);
+  const client = await rig.client();
+  const diffOf = async (address) => {
+    site.routes['/'] = `<title>Shop</title><p class="price">$41 <a href="${address}">Terms</a></p>`;
+    return (await client.json('monitor_page', { action: 'check', monitorId: 'lamp' })).snapshot.diff;
+  };
+  assert.match(await diffOf('/one'), /^- text: \$45\n\+ text: \$41/);
+  assert.equal(await diffOf('/one'), '');
+  assert.match(await diffOf('/two'), /^\+ link: Terms.*\/two/m);
+});
+
 test('a bundle and a routine of version 1 open', async () => {
   const [client, outputDir] = [await rig.client(), join(rig.workspace.home, 'artifacts/old')];
   cpSync(join(FIXTURES, 'bundle'), outputDir, { recursive: true });

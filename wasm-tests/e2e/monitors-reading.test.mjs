@@ -81,6 +81,6 @@ test('a region is compared as a picture, less what moves by itself, and the chan
   assert.deepEqual(await watched.show(page('green')), []);
   const [{ diff, pictureId }] = await watched.show(page('red'));
   assert.equal(diff, '+ picture: it looks different');
-  const { content } = await watched.client.result('get_failure_picture', { pictureId });
+  const { content } = await watched.client.result('get_picture', { pictureId });
   assert.equal(content.find(({ type }) => type === 'image').mimeType, 'image/jpeg');
 });

@@ -6,8 +6,8 @@ use tabroost_features::monitor::alerts::{Alert, Delivery};
 use tabroost_features::monitor::compare::{Baseline, Comparison, Reading};
 use tabroost_features::monitor::condition::{Condition, Observation, State, judge};
 use tabroost_features::monitor::health::{Health, Signs};
-use tabroost_features::monitor::noise::Noise;
 use tabroost_features::monitor::news::News;
+use tabroost_features::monitor::noise::Noise;
 use tabroost_features::monitor::{Monitor, addresses, clocks, content, health, history, numbers, templates, webhook};
 use tabroost_protocol::host_request::HostRequest;
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -55,11 +55,7 @@ fn numbers_are_read_as_shops_print_them() {
             "{} €{thousands}{group}{units:03}{point}{cents:02}",
             random::text(&mut rng, 4).replace(['7', '-'], "")
         );
-        assert_eq!(
-            first_price(&text),
-            format!("{thousands}{units:03}.{cents:02}").parse().ok(),
-            "seed {seed}"
-        );
+        assert_eq!(first_price(&text), format!("{thousands}{units:03}.{cents:02}").parse().ok(), "seed {seed}");
     }
 }
 
@@ -232,7 +228,8 @@ fn a_template_fits_both_of_its_lines() {
     let parts = ["a", "bc", "7", "8.5", " ", " ", " | ", "回", "表", "\"", ":", "-", "é", "‹"];
     for (seed, mut rng) in random::seeded(500) {
         let a: Vec<_> = (0..12).map(|_| *pick(&mut rng, &parts)).collect();
-        let b: Vec<_> = a.iter().map(|part| if below(&mut rng, 6) == 0 { *pick(&mut rng, &parts) } else { *part }).collect();
+        let b: Vec<_> =
+            a.iter().map(|part| if below(&mut rng, 6) == 0 { *pick(&mut rng, &parts) } else { *part }).collect();
         let [a, b] = [a, b].map(|parts| format!("text: {}", parts.concat()));
         if let Some(template) = templates::template_of(&a, &b) {
             assert!(templates::fits(&template, &a) && templates::fits(&template, &b), "seed {seed}: {template}");
@@ -295,8 +292,9 @@ fn a_condition_alerts_as_it_becomes_true() {
 fn a_login_box_is_a_wall_only_where_there_was_none() {
     let page = || Signs { url: "https://shop.test/orders".into(), ..Signs::default() };
     let boxed = Signs { has_password_field: true, ..page() };
-    let health =
-        |signs: &Signs, usual: &Signs| health::judge(signs, Some(usual), &usual.url, false).err().map(|(health, _)| health);
+    let health = |signs: &Signs, usual: &Signs| {
+        health::judge(signs, Some(usual), &usual.url, false).err().map(|(health, _)| health)
+    };
     assert_eq!(health(&boxed, &page()), Some(Health::LoginRequired));
     assert_eq!(health(&boxed, &boxed), None);
     assert_eq!(
@@ -397,7 +395,10 @@ fn a_full_store_gives_up_history_and_not_the_alert() {
     let snapshot = history::Snapshot::of(&monitor, NOW);
     history::record(&store.0, &monitor, &snapshot, None, &[]).now_or_never().unwrap().unwrap();
     let alert = Alert::new(&monitor, &snapshot, News::default(), 7);
-    assert_eq!(history::record(&store, &monitor, &snapshot, None, std::slice::from_ref(&alert)).now_or_never(), Some(Ok(1)));
+    assert_eq!(
+        history::record(&store, &monitor, &snapshot, None, std::slice::from_ref(&alert)).now_or_never(),
+        Some(Ok(1))
+    );
     let keys: Vec<_> = store.sizes("").now_or_never().unwrap().unwrap().into_iter().map(|(key, _)| key).collect();
     assert_eq!(keys, [format!("alert/{}", alert.id), "monitor/lamp".to_owned()]);
 }

@@ -184,7 +184,10 @@ fn marks_show_on_the_line_and_leave_the_words_as_they_are() {
     ]);
     let page = page_of(&mirror);
     assert_eq!(lines_of(&page), ["text: Fare ~~12~~ 9", "text:   if x"]);
-    assert_eq!(tabroost_features::monitor::content::lines(&page.children, &[], None), ["text: Fare 12 9", "text: if x"]);
+    assert_eq!(
+        tabroost_features::monitor::content::lines(&page.children, &[], None),
+        ["text: Fare 12 9", "text: if x"]
+    );
 }
 
 #[wasm_bindgen_test(unsupported = test)]

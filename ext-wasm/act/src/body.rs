@@ -85,7 +85,8 @@ async fn load(cx: &TabCx, url: &Url, headers: &HeaderList, cache: Cache) -> Resu
     // no headers, though, and no site rule sees where it is sent.
     let _requesting = cx.tab.requesting(url.as_str());
     let loaded = if url.scheme().starts_with("http") && headers.is_empty() && !cx.tab.has_site_rules() {
-        let options = network::LoadNetworkResourceOptions { disable_cache: cache == Cache::Skip, include_credentials: true };
+        let options =
+            network::LoadNetworkResourceOptions { disable_cache: cache == Cache::Skip, include_credentials: true };
         let call =
             network::LoadNetworkResource { frame_id: Some(document.frame.clone()), url: url.to_string(), options };
         cx.tab.send(session, call).await?.resource

@@ -72,6 +72,6 @@ pub fn advise(parameters: &[Parameter], spelling: &str) -> String {
     match nearest(spelling, names.iter().copied()).first() {
         Some(name) => format!("Did you mean {name}?"),
         None if names.is_empty() => "The routine has no parameters.".to_owned(),
-        None => format!("The routine's parameters are: {}.", names.join(", ")),
+        None => format!("The parameters are: {}.", names.join(", ")),
     }
 }

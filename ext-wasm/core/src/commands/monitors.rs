@@ -12,7 +12,8 @@ fn refuse_unused(call: &MonitorPage) -> Result<()> {
     let mut given = serde_json::Map::new();
     tabroost_protocol::args::Fields::put(call.watching.clone(), &mut given);
     given.insert("limit".to_owned(), call.limit.into());
-    let is_unused = |(_, value): &(&String, &Value)| !value.is_null() && matches!(call.action, Clear | Stop | Pause | Resume);
+    let is_unused =
+        |(_, value): &(&String, &Value)| !value.is_null() && matches!(call.action, Clear | Stop | Pause | Resume);
     let Some((name, _)) = given.iter().find(is_unused) else { return Ok(()) };
     let advice = "Name the monitor by `monitorId` alone; the status action lists them.";
     Err(Problem::invalid(

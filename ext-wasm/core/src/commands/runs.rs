@@ -12,7 +12,7 @@ use tabroost_features::sheet::{Row, write};
 use tabroost_features::steps::template::{Values, literal};
 use tabroost_features::{replay, visibility};
 use tabroost_privacy::redact::REDACTED;
-use tabroost_protocol::commands::routines::{GetFailurePicture, ReadRows, RowsInput, RunRoutine, SaveRoutine};
+use tabroost_protocol::commands::routines::{GetPicture, ReadRows, RowsInput, RunRoutine, SaveRoutine};
 
 use super::prelude::*;
 use super::routines::from_run;
@@ -183,7 +183,7 @@ impl Handle for ReadRows {
     }
 }
 
-impl Handle for GetFailurePicture {
+impl Handle for GetPicture {
     type Cx = Cx;
 
     async fn run(self, cx: &Cx) -> Result<Output> {

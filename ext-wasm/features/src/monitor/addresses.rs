@@ -4,8 +4,10 @@ use tabroost_base::text::shorten;
 use tabroost_privacy::redact::Secrecy;
 use url::Url;
 
-const TRACKING: &str = "ref ref_ ref_src referrer source from src igshid si spm trk _ga _gl _hsenc _hsmi yclid ved ei usg";
-const BUSTING: &str = "_ cb cache cachebust cachebuster nocache rand random rnd ts timestamp time expires policy se st sp sv sr";
+const TRACKING: &str =
+    "ref ref_ ref_src referrer source from src igshid si spm trk _ga _gl _hsenc _hsmi yclid ved ei usg";
+const BUSTING: &str =
+    "_ cb cache cachebust cachebuster nocache rand random rnd ts timestamp time expires policy se st sp sv sr";
 /// These also name a video, a thread or a document, so only a picture's are taken for a cache's.
 const VERSIONS: &str = "v ver version t rev hash";
 const STARTS: [&str; 9] = ["utm_", "mc_", "pk_", "mtm_", "pd_rd_", "pf_rd_", "x-amz-", "x-goog-", "hsa_"];
@@ -26,8 +28,10 @@ fn is_passing(name: &str, value: &str, is_picture: bool) -> bool {
 
 /// `None` for what leads to no page or file.
 pub fn cleaned(address: &str, is_picture: bool) -> Option<Url> {
-    let mut url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "file"))?;
-    let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, value)| !is_passing(name, value, is_picture)).collect();
+    let mut url =
+        Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "file"))?;
+    let kept: Vec<_> =
+        url.query_pairs().into_owned().filter(|(name, value)| !is_passing(name, value, is_picture)).collect();
     if kept.len() < url.query_pairs().count() {
         url.query_pairs_mut().clear().extend_pairs(&kept);
     }

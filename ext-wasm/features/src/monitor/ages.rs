@@ -10,7 +10,20 @@ const FORMS: &str = include_str!("ages.txt");
 const AMOUNTS: &str = "a an one few ein eine einem einer wenigen einigen un une quelques uno una unos unas um uma alguns \
                        qualche een enkele en ett";
 const QUALIFIERS: [&str; 14] = [
-    "about", "over", "almost", "than", "less", "a", "etwa", "ca.", "environ", "de", "cerca", "alrededor", "circa", "ongeveer",
+    "about",
+    "over",
+    "almost",
+    "than",
+    "less",
+    "a",
+    "etwa",
+    "ca.",
+    "environ",
+    "de",
+    "cerca",
+    "alrededor",
+    "circa",
+    "ongeveer",
 ];
 
 /// What stands before and after the amount, by the first letter after it. A form without an amount has no "before".
@@ -51,7 +64,10 @@ fn age_at(line: &str, at: usize, forms: &[(Option<&str>, &str)]) -> Option<Range
     let fit = |(before, after): &(Option<&str>, &str)| {
         let rest = line[at..].strip_prefix(after)?;
         // "Until three days before" is a rule, and no age.
-        if rest.starts_with(is_letter) && after.ends_with(is_letter) || rest.starts_with("まで") || rest.starts_with("から") {
+        if rest.starts_with(is_letter) && after.ends_with(is_letter)
+            || rest.starts_with("まで")
+            || rest.starts_with("から")
+        {
             return None;
         }
         let Some(before) = before else { return Some(at..at + after.len()) };
@@ -69,7 +85,10 @@ fn age_at(line: &str, at: usize, forms: &[(Option<&str>, &str)]) -> Option<Range
 /// The line with `mask` in the place of each age.
 pub fn masked(line: &str, mask: &str) -> String {
     // Of the same length, so that places in the one are places in the other.
-    let lower: String = line.chars().map(|c| c.to_lowercase().next().filter(|low| low.len_utf8() == c.len_utf8()).unwrap_or(c)).collect();
+    let lower: String = line
+        .chars()
+        .map(|c| c.to_lowercase().next().filter(|low| low.len_utf8() == c.len_utf8()).unwrap_or(c))
+        .collect();
     let (mut shown, mut done, mut last) = (String::new(), 0, ' ');
     for (at, c) in lower.char_indices() {
         let begins_word = !is_letter(std::mem::replace(&mut last, c)) && at >= done;

@@ -32,10 +32,13 @@ pub(super) async fn take_baseline(monitors: &Rc<Monitors>, monitor: Monitor) -> 
     let monitor = Monitor { last_change_at: now, may_be_absent, condition: State::default(), ..monitor };
     learn(monitors, monitor).await.map_err(|failure| match failure {
         Failure::Failed(problem) => problem,
-        Failure::Unhealthy(Health::Missing, why) => {
-            Problem::new(Code::NotFound, format!("{why} Check it with browser_snapshot, or pass `wait` if it is yet to come."))
+        Failure::Unhealthy(Health::Missing, why) => Problem::new(
+            Code::NotFound,
+            format!("{why} Check it with browser_snapshot, or pass `wait` if it is yet to come."),
+        ),
+        Failure::Unhealthy(_, why) => {
+            Problem::new(Code::NavigationFailed, format!("There is no page to take as the baseline. {why}"))
         }
-        Failure::Unhealthy(_, why) => Problem::new(Code::NavigationFailed, format!("There is no page to take as the baseline. {why}")),
     })
 }
 
@@ -50,24 +53,34 @@ async fn learn(monitors: &Rc<Monitors>, monitor: Monitor) -> Result<Outcome, Fai
     let mut comparison = reads.comparison();
     let (mut usual, is_waiting) = (reads.baseline(&mut comparison, Vec::new()), reads.signs.is_absent());
     if usual.baseline.is_all_noise() && monitor.settings.when.is_none() {
-        let complaint = "leads only to what differs on every load, so no change could be told. Watch another part, or set `when`.";
-        return Err(Problem::invalid(if monitor.settings.selector.is_some() { "selector" } else { "url" }, complaint).into());
+        let complaint =
+            "leads only to what differs on every load, so no change could be told. Watch another part, or set `when`.";
+        return Err(
+            Problem::invalid(if monitor.settings.selector.is_some() { "selector" } else { "url" }, complaint).into()
+        );
     }
     entries::remember(&mut usual.seen, reads.findings.iter().flat_map(|found| &found.entries).map(|entry| entry.key));
     let snapshot = Snapshot { value: condition.value, is_baseline: true, ..reads.snapshot() };
-    let monitor = Monitor { noise: comparison.noise, condition, followed, may_be_absent: is_waiting, ..reads.healthy() };
+    let monitor =
+        Monitor { noise: comparison.noise, condition, followed, may_be_absent: is_waiting, ..reads.healthy() };
     Ok(Outcome { monitor, snapshot, usual: Some(usual), news: Vec::new() })
 }
 
 /// A baseline of the first format is compared in its own way, so that no change is lost, and is then taken anew.
-async fn compare_and_renew(monitors: &Rc<Monitors>, monitor: &Monitor, usual: StoredBaseline) -> Result<Outcome, Failure> {
+async fn compare_and_renew(
+    monitors: &Rc<Monitors>,
+    monitor: &Monitor,
+    usual: StoredBaseline,
+) -> Result<Outcome, Failure> {
     let is_plain = usual.is_plain;
     let compared = compare(monitors, monitor, usual).boxed_local().await?;
     if !is_plain {
         return Ok(compared);
     }
     Ok(match learn(monitors, compared.monitor.clone()).boxed_local().await {
-        Ok(Outcome { monitor, usual, .. }) => Outcome { monitor: Monitor { condition: compared.monitor.condition, ..monitor }, usual, ..compared },
+        Ok(Outcome { monitor, usual, .. }) => {
+            Outcome { monitor: Monitor { condition: compared.monitor.condition, ..monitor }, usual, ..compared }
+        }
         Err(_) => compared,
     })
 }
@@ -93,7 +106,8 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBa
     let judge = |at| Ok(reads.judge(at, monitor.condition, percent, reads.number(at)?));
     let verdicts = (0..reads.all.len()).map(judge).collect::<Result<Vec<_>, Failure>>()?;
     let (last, reason) = verdicts[reads.last()].clone();
-    let is_agreed = verdicts.iter().all(|(state, other)| state.holds == last.holds && other.is_some() == reason.is_some());
+    let is_agreed =
+        verdicts.iter().all(|(state, other)| state.holds == last.holds && other.is_some() == reason.is_some());
     let (condition, reason) = if is_agreed { (last, reason) } else { (monitor.condition, None) };
     let followed = reads.number(reads.last())?.filter(|_| is_agreed).or(monitor.followed.as_ref()).cloned();
 
@@ -112,14 +126,18 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBa
             snapshot.picture_id = picture::keep_marked(&monitor.caller(monitors), shot, added).await;
         }
         (after.change_count, after.last_change_at) = (after.change_count + 1, snapshot.at);
-        new_usual = Some(StoredBaseline { is_plain: usual.is_plain, ..reads.baseline(&mut comparison, usual.seen.clone()) });
+        new_usual =
+            Some(StoredBaseline { is_plain: usual.is_plain, ..reads.baseline(&mut comparison, usual.seen.clone()) });
     }
     after.noise = comparison.noise;
     let mut new_usual = new_usual.or_else(|| (was_completed || !fresh.is_empty()).then(|| usual.clone()));
     if let Some(new) = &mut new_usual {
         // One that only the last read has is still to be told of.
         let is_told = |entry: &&Entry| usual.seen.contains(&entry.key) || fresh.iter().any(|it| it.key == entry.key);
-        entries::remember(&mut new.seen, reads.findings[reads.last()].entries.iter().filter(is_told).map(|entry| entry.key));
+        entries::remember(
+            &mut new.seen,
+            reads.findings[reads.last()].entries.iter().filter(is_told).map(|entry| entry.key),
+        );
     }
     Ok(Outcome { monitor: after, snapshot, usual: new_usual, news })
 }
@@ -175,7 +193,8 @@ pub(super) async fn commit(
     (monitor.last_run_at, monitor.updated_at, monitor.capture_count) = (now, now, monitor.capture_count + 1);
     (snapshot.number, snapshot.alerted) = (monitor.capture_count, !news.is_empty());
     let first = monitors.env.ports.runtime.random() & 0x7fff;
-    let raised: Vec<_> = (first..).zip(news).map(|(number, news)| Alert::new(&monitor, &snapshot, news, number)).collect();
+    let raised: Vec<_> =
+        (first..).zip(news).map(|(number, news)| Alert::new(&monitor, &snapshot, news, number)).collect();
     let stored = history::record(&*monitors.env.ports.store, &monitor, &snapshot, usual.as_ref(), &raised).await;
     manage::set_alarm(monitors, &monitor);
     snapshot.evicted = stored?;

@@ -10,7 +10,19 @@ use super::ages;
 const MASK: &str = "‹time›";
 /// After one of these, a time says when the page was made.
 const CUES: [&str; 13] = [
-    "updated", "as of", "generated", "refreshed", "synced", "rendered", "built", "last checked", "last seen", "current time", "local time", "server time", "clock",
+    "updated",
+    "as of",
+    "generated",
+    "refreshed",
+    "synced",
+    "rendered",
+    "built",
+    "last checked",
+    "last seen",
+    "current time",
+    "local time",
+    "server time",
+    "clock",
 ];
 /// What may stand between a cue and its time, besides a date.
 const FILLERS: [&str; 6] = ["", "at", "on", "is", "today", "now"];
@@ -34,7 +46,8 @@ pub fn masked(line: &str, at: f64) -> String {
     let mut hidden = vec![false; words.len()];
     hide_spans(&plain, &mut hidden);
     let zone = hide_clocks(&plain, at, &mut hidden);
-    let mut shown: Vec<&str> = words.iter().zip(hidden).map(|(word, hidden)| if hidden { MASK } else { *word }).collect();
+    let mut shown: Vec<&str> =
+        words.iter().zip(hidden).map(|(word, hidden)| if hidden { MASK } else { *word }).collect();
     shown.dedup_by(|a, b| *a == MASK && *b == MASK);
     let shown = ages::masked(&shown.join(" "), MASK);
     match zone {
@@ -49,8 +62,10 @@ fn hide_spans(words: &[String], hidden: &mut [bool]) {
         let unit = word.trim_start_matches(|c: char| c.is_ascii_digit());
         units.contains(&unit) || unit.strip_suffix('s').is_some_and(|unit| units.contains(&unit))
     };
-    let is_amount = |word: &str| word.parse::<u32>().is_ok() || ["a", "an", "one", "few", "about", "less", "than"].contains(&word);
-    for (at, word) in words.iter().enumerate().filter(|(_, word)| matches!(word.as_str(), "ago" | "left" | "remaining")) {
+    let is_amount =
+        |word: &str| word.parse::<u32>().is_ok() || ["a", "an", "one", "few", "about", "less", "than"].contains(&word);
+    for (at, word) in words.iter().enumerate().filter(|(_, word)| matches!(word.as_str(), "ago" | "left" | "remaining"))
+    {
         let is_unit = |other: &str| unit_in(other, &SHORT_UNITS) || word == "ago" && unit_in(other, &LONG_UNITS);
         let start = at - words[..at].iter().rev().take_while(|other| is_amount(other) || is_unit(other)).count();
         if words[start..at].iter().any(|other| is_unit(other)) {

@@ -120,6 +120,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn learn_templates(&mut self) {
+        if self.reads.windows(2).all(|pair| pair[0].lines == pair[1].lines) {
+            return;
+        }
         let timeless: Vec<Vec<String>> = self
             .reads
             .iter()
@@ -176,6 +179,9 @@ impl<'a> Comparison<'a> {
 
     /// Both readings, with noise masked in the lines that only one of them has.
     fn evened(&mut self, old: &Reading, new: &Reading) -> (Vec<String>, Vec<String>) {
+        if old.lines == new.lines {
+            return (old.lines.clone(), new.lines.clone());
+        }
         let even = |own: &Reading, other: &Reading| -> (Vec<String>, HashSet<String>) {
             let shared: HashSet<_> = other.lines.iter().collect();
             let mut clocks = HashSet::new();
@@ -288,7 +294,9 @@ impl<'a> Comparison<'a> {
                     .added
                     .iter()
                     .copied()
-                    .filter(|at| was_there(at) && counts(&new[*at]) && (more.contains(&new[*at]) || order_counts(&new[*at])))
+                    .filter(|at| {
+                        was_there(at) && counts(&new[*at]) && (more.contains(&new[*at]) || order_counts(&new[*at]))
+                    })
                     .collect();
                 let has_flipped = lost
                     .iter()

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use regex_lite::Regex;
-use tabroost_base::text::collapse;
 use sha2::{Digest, Sha256};
+use tabroost_base::text::collapse;
 use tabroost_page::snapshot::marks::{STROKE, with_strokes};
 use tabroost_page::snapshot::{Flags, Item, Key};
 use tabroost_privacy::redact;

@@ -57,7 +57,9 @@ page_functions! {
 /// Whether Chrome shows a response of this type in the tab, and does not save it or hand it to its PDF viewer.
 pub(super) fn is_shown(kind: &str) -> bool {
     let kind = kind.split(';').next().unwrap_or_default().trim();
-    let is_markup = ["html", "xml", "json"].iter().any(|end| kind.ends_with(&format!("/{end}")) || kind.ends_with(&format!("+{end}")));
+    let is_markup = ["html", "xml", "json"]
+        .iter()
+        .any(|end| kind.ends_with(&format!("/{end}")) || kind.ends_with(&format!("+{end}")));
     is_markup || matches!(kind, "" | "text/plain" | "text/css" | "text/javascript")
 }
 
@@ -65,13 +67,22 @@ fn flatten(value: &Value, path: &str, contents: &mut Contents) {
     let joined = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
     match value {
         // Without their places, so that a new item is one change.
-        Value::Array(items) if !items.is_empty() => items.iter().for_each(|item| flatten(item, &format!("{path}[]"), contents)),
-        Value::Object(fields) if !fields.is_empty() => fields.iter().for_each(|(name, inner)| flatten(inner, &joined(name), contents)),
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().for_each(|item| flatten(item, &format!("{path}[]"), contents))
+        }
+        Value::Object(fields) if !fields.is_empty() => {
+            fields.iter().for_each(|(name, inner)| flatten(inner, &joined(name), contents))
+        }
         value => {
             let shown = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             let line = if path.is_empty() { shown.clone() } else { format!("{path} = {shown}") };
             let printed = || Some(numbers_in(&shown)).filter(|all| all.len() == 1 && all[0].currency.is_some())?.pop();
-            let number = shown.parse().ok().filter(|it: &f64| it.is_finite()).map(|value| (value, None)).or_else(|| printed().map(|it| (it.value, it.currency)));
+            let number = shown
+                .parse()
+                .ok()
+                .filter(|it: &f64| it.is_finite())
+                .map(|value| (value, None))
+                .or_else(|| printed().map(|it| (it.value, it.currency)));
             let candidate = |(value, currency): (f64, Option<&str>)| Candidate {
                 value,
                 currency: currency.map(str::to_owned),
@@ -87,7 +98,8 @@ fn flatten(value: &Value, path: &str, contents: &mut Contents) {
 }
 
 fn entry_of(item: &Value) -> Entry {
-    let field = |names: &[&str]| names.iter().find_map(|name| item.get(name).filter(|it| it.is_string() || it.is_number()));
+    let field =
+        |names: &[&str]| names.iter().find_map(|name| item.get(name).filter(|it| it.is_string() || it.is_number()));
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let (title, link) = (field(&TITLES).unwrap_or(item), field(&LINKS));
     Entry::new(&text(field(&IDS).or(link).unwrap_or(title)), &text(title), link.and_then(Value::as_str), &text(item))
@@ -103,7 +115,9 @@ pub fn of_json(document: &Value, path: Option<&JsonPath>) -> Contents {
     let mut contents = Contents { is_missing: parts.is_empty(), ..Contents::default() };
     parts.iter().for_each(|part| flatten(part, "", &mut contents));
     contents.entries = match parts.as_slice() {
-        [part] if (path.is_none() || part.is_array()) && main_array(part).is_some() => main_array(part).into_iter().flatten().map(entry_of).collect(),
+        [part] if (path.is_none() || part.is_array()) && main_array(part).is_some() => {
+            main_array(part).into_iter().flatten().map(entry_of).collect()
+        }
         parts => parts.iter().copied().map(entry_of).collect(),
     };
     contents

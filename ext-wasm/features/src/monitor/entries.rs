@@ -24,14 +24,20 @@ pub struct Entry {
 impl Entry {
     pub fn new(identity: &str, title: &str, link: Option<&str>, text: &str) -> Self {
         let shown = |text: &str, most| shorten(&redact::text(&collapse(text)), most);
-        Self { key: digest(identity), title: shown(title, 200), link: link.map(|link| shown(link, 2000)), text: shown(text, 1000) }
+        Self {
+            key: digest(identity),
+            title: shown(title, 200),
+            link: link.map(|link| shown(link, 2000)),
+            text: shown(text, 1000),
+        }
     }
 }
 
 /// With its words. A pager's numbers and arrows are none.
 fn link_of(node: Node) -> Option<(String, String)> {
     let words = node.label();
-    let address = addresses::cleaned(node.href()?, false).filter(|_| words.chars().filter(|c| c.is_alphabetic()).count() > 1)?;
+    let address =
+        addresses::cleaned(node.href()?, false).filter(|_| words.chars().filter(|c| c.is_alphabetic()).count() > 1)?;
     Some((address.into(), words))
 }
 
@@ -39,13 +45,18 @@ fn of_rows(rows: &[Node]) -> Vec<Entry> {
     let links: Vec<Vec<_>> = rows.iter().map(|row| row.subtree().filter_map(link_of).collect()).collect();
     let mut rows_with: HashMap<&str, usize> = HashMap::new();
     for own in &links {
-        own.iter().map(|(address, _)| address.as_str()).collect::<HashSet<_>>().into_iter().for_each(|address| *rows_with.entry(address).or_default() += 1);
+        own.iter()
+            .map(|(address, _)| address.as_str())
+            .collect::<HashSet<_>>()
+            .into_iter()
+            .for_each(|address| *rows_with.entry(address).or_default() += 1);
     }
     let entry = |(row, links): (&Node, &Vec<(String, String)>)| {
         let heading = row.subtree().find(|node| node.heading_level().is_some()).map(Node::text);
         // A category's or an author's link may be in other rows too. The item's own is its heading, or else the longest.
         let own = links.iter().filter(|(address, _)| rows_with[address.as_str()] == 1 && !address.ends_with('#'));
-        let link = own.rev().max_by_key(|(_, words)| (heading.as_ref().is_some_and(|it| words.contains(it)), words.len()));
+        let link =
+            own.rev().max_by_key(|(_, words)| (heading.as_ref().is_some_and(|it| words.contains(it)), words.len()));
         let texts = row.subtree().filter(|node| node.is_text()).map(|node| ages::masked(&node.text(), ""));
         let title = heading.or(link.map(|(_, words)| words.clone())).or(texts.rev().max_by_key(String::len))?;
         let address = link.map(|(address, _)| address.as_str());
@@ -67,7 +78,9 @@ fn of_part(root: Node, is_page: bool) -> Vec<Entry> {
     let is_loose = |node: &Node| !lists.iter().flatten().any(|row| row.contains(*node)) && is_own(*node);
     let is_item = |node: Node| matches!(node.tag(), "li" | "article") || node.href().is_some();
     let loose: Vec<_> = root.outermost(is_item).into_iter().filter(is_loose).collect();
-    let loose = loose.into_iter().filter(|node| !lists.iter().flatten().any(|row| node.contains(*row)) && (node.href().is_none() || link_of(*node).is_some()));
+    let loose = loose.into_iter().filter(|node| {
+        !lists.iter().flatten().any(|row| node.contains(*row)) && (node.href().is_none() || link_of(*node).is_some())
+    });
     lists.iter().flat_map(|rows| of_rows(rows)).chain(of_rows(&loose.collect::<Vec<_>>())).collect()
 }
 

@@ -62,7 +62,11 @@ pub fn stand_in(title: &str, lines: &[String], has_captcha: bool) -> Option<Stan
 }
 
 /// A page may speak of maintenance and still be itself. It is a stand-in if it did not before, and is now mostly gone.
-pub fn judge_stand_in(signs: &Signs, lines: &[String], usual: Option<(&Signs, &[String])>) -> Result<(), (Health, String)> {
+pub fn judge_stand_in(
+    signs: &Signs,
+    lines: &[String],
+    usual: Option<(&Signs, &[String])>,
+) -> Result<(), (Health, String)> {
     let has_replaced = |(before, known): (&Signs, &[String])| {
         let own = known.iter().filter(|line| !line.starts_with("link") && !line.starts_with("row"));
         let is_lost = |kept: usize, all: usize| kept * 2 <= all;
@@ -83,7 +87,8 @@ pub fn judge_stand_in(signs: &Signs, lines: &[String], usual: Option<(&Signs, &[
 impl Signs {
     /// The region, or the whole page, is not there.
     pub(super) fn is_absent(&self) -> bool {
-        matches!(self.status, Some(404 | 410)) || self.region_is_missing && self.status.is_none_or(|status| status < 400)
+        matches!(self.status, Some(404 | 410))
+            || self.region_is_missing && self.status.is_none_or(|status| status < 400)
     }
 }
 
@@ -111,7 +116,9 @@ pub fn judge(signs: &Signs, usual: Option<&Signs>, wanted: &str, may_be_absent: 
         _ if may_be_absent && signs.is_absent() => return Ok(()),
         Some(status) if status >= 400 => (Health::Error, format!("The server answered HTTP {status}.")),
         _ if signs.is_blank => (Health::Error, "The page is blank.".to_owned()),
-        _ if signs.region_is_missing => (Health::Missing, "Nothing on the page matches `selector` or `jsonPath`.".to_owned()),
+        _ if signs.region_is_missing => {
+            (Health::Missing, "Nothing on the page matches `selector` or `jsonPath`.".to_owned())
+        }
         _ if is_new(|signs| signs.is_loading) => {
             (Health::Error, "The page never finished loading its content.".to_owned())
         }

@@ -33,8 +33,9 @@ impl Noise {
         let varying = self.templates.iter().chain(self.varying.iter().filter(|line| !alternating.contains(line)));
         let entries = self.clocks.iter().map(|line| ("time", line)).chain(varying.map(|line| ("varies", line)));
         let entries = entries.chain(alternating.iter().map(|line| ("alternates", *line)));
-        let entries =
-            entries.map(|(kind, pattern)| (kind, pattern.as_str())).chain((!self.shuffled.is_empty()).then_some(("varies", ORDER)));
+        let entries = entries
+            .map(|(kind, pattern)| (kind, pattern.as_str()))
+            .chain((!self.shuffled.is_empty()).then_some(("varies", ORDER)));
         entries.take(50).map(|(kind, pattern)| json!({ "kind": kind, "pattern": pattern })).collect()
     }
 

@@ -19,18 +19,33 @@ pub fn numbers_in(text: &str) -> Vec<Number> {
     while let Some(start) = text[from..].find(|c: char| c.is_ascii_digit()).map(|at| from + at) {
         let end = start + length_of_number(&text[start..]);
         // "49,- €" has no cents.
-        let (before, after) = (text[from..start].trim_end(), [",-", ".-", ",–", ".–", ""].iter().find_map(|dash| text[end..].strip_prefix(dash)).unwrap_or_default().trim_start());
+        let (before, after) = (
+            text[from..start].trim_end(),
+            [",-", ".-", ",–", ".–", ""]
+                .iter()
+                .find_map(|dash| text[end..].strip_prefix(dash))
+                .unwrap_or_default()
+                .trim_start(),
+        );
         let is_apart = |sign: &str, next: Option<char>| {
             !sign.starts_with(|c: char| c.is_ascii_alphabetic()) || !next.is_some_and(|c| c.is_ascii_alphabetic())
         };
-        let leading = CURRENCIES.split(' ').find(|sign| before.strip_suffix(sign).is_some_and(|head| is_apart(sign, head.chars().next_back())));
-        let trailing = CURRENCIES.split(' ').find(|sign| after.strip_prefix(sign).is_some_and(|tail| is_apart(sign, tail.chars().next())));
+        let leading = CURRENCIES
+            .split(' ')
+            .find(|sign| before.strip_suffix(sign).is_some_and(|head| is_apart(sign, head.chars().next_back())));
+        let trailing = CURRENCIES
+            .split(' ')
+            .find(|sign| after.strip_prefix(sign).is_some_and(|tail| is_apart(sign, tail.chars().next())));
         // In "3 $20", the sign is the next number's.
-        let trailing = trailing.filter(|sign| leading.is_none() && !(text[end..].starts_with(' ') && after[sign.len()..].starts_with(|c: char| c.is_ascii_digit())));
+        let trailing = trailing.filter(|sign| {
+            leading.is_none()
+                && !(text[end..].starts_with(' ') && after[sign.len()..].starts_with(|c: char| c.is_ascii_digit()))
+        });
         let first = leading.map_or(start, |sign| from + before.len() - sign.len());
         let last = trailing.map_or(end, |sign| text.len() - after.len() + sign.len());
         // A dash between words or numbers is no minus.
-        let is_negative = text[..first].strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+        let is_negative =
+            text[..first].strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
         let signed = |value: f64| if is_negative { -value } else { value };
         let number = |value| Number { value: signed(value), currency: leading.or(trailing), span: first..last };
         numbers.extend(value_of(&text[start..end]).map(number));

@@ -38,8 +38,13 @@ pub(super) async fn take(cx: &TabCx, area: Area) -> Result<(Shot, Vec<String>)> 
 }
 
 /// Stores the picture with the tiles among `changed` marked, and gives its id. `None` if there are none.
-pub(super) async fn keep_marked<'a>(caller: &Caller, shot: &Shot, changed: impl Iterator<Item = &'a str>) -> Option<String> {
-    let bounds = |line: &str| Some(line.strip_prefix(ROLE)?.split(' ').take(4).flat_map(str::parse).collect::<Vec<u32>>());
+pub(super) async fn keep_marked<'a>(
+    caller: &Caller,
+    shot: &Shot,
+    changed: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    let bounds =
+        |line: &str| Some(line.strip_prefix(ROLE)?.split(' ').take(4).flat_map(str::parse).collect::<Vec<u32>>());
     let areas = Some(changed.filter_map(bounds).collect::<Vec<_>>()).filter(|areas| !areas.is_empty())?;
     let marked = caller.browser().call("shell.markPicture", json!([shot.data, areas])).await.ok()?;
     pictures::store(caller, shot.sites.clone(), marked.as_str()?.to_owned()).await

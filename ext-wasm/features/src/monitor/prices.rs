@@ -19,7 +19,19 @@ const NOT_BEFORE: &str = "off|saved|savings|discount|shipping|delivery|postage|c
 /// Words of a class or an id that mark an earlier price, and a part of the page about other things.
 const OLD: [&str; 9] = ["old", "was", "strike", "strikethrough", "compare", "rrp", "msrp", "savings", "installment"];
 const ASIDE: [&str; 13] = [
-    "related", "recommended", "recommendations", "similar", "upsell", "upsells", "crosssell", "carousel", "accessories", "minicart", "sponsored", "recently", "suggestions",
+    "related",
+    "recommended",
+    "recommendations",
+    "similar",
+    "upsell",
+    "upsells",
+    "crosssell",
+    "carousel",
+    "accessories",
+    "minicart",
+    "sponsored",
+    "recently",
+    "suggestions",
 ];
 /// A number in letters this much taller than any other is the page's main one.
 const TALLER: f64 = 1.25;
@@ -55,7 +67,8 @@ pub struct Numbers {
 
 /// Whether it is about the site, or about another product.
 pub(super) fn is_aside(node: Node) -> bool {
-    let is_frame = matches!(node.tag(), "header" | "footer") && !node.ancestors().any(|it| matches!(it.tag(), "main" | "article"));
+    let is_frame =
+        matches!(node.tag(), "header" | "footer") && !node.ancestors().any(|it| matches!(it.tag(), "main" | "article"));
     let is_marked = matches!(node.tag(), "nav" | "aside")
         || matches!(node.role(), "banner" | "navigation" | "contentinfo" | "complementary" | "dialog")
         || node.name_words().iter().any(|word| ASIDE.contains(&word.as_str()));
@@ -63,7 +76,8 @@ pub(super) fn is_aside(node: Node) -> bool {
 }
 
 fn is_old(node: Node) -> bool {
-    matches!(node.tag(), "s" | "del" | "strike") || node.name_words().iter().any(|word| OLD.contains(&word.as_str())) && node.text().len() < 40
+    matches!(node.tag(), "s" | "del" | "strike")
+        || node.name_words().iter().any(|word| OLD.contains(&word.as_str())) && node.text().len() < 40
 }
 
 /// A block's text, and the element that each stretch of it is in.
@@ -77,11 +91,20 @@ impl<'a> Line<'a> {
     /// Cents are often an element of their own, with no mark before them: `$44<sup>99</sup>`, `44€<sup>99</sup>`.
     fn push(&mut self, text: &str, holder: Node<'a>) {
         let cents = text.trim();
-        let is_raised = holder.tag() == "sup" || holder.name_words().iter().any(|word| matches!(word.as_str(), "cents" | "fraction" | "decimals" | "decimal"));
+        let is_raised = holder.tag() == "sup"
+            || holder
+                .name_words()
+                .iter()
+                .any(|word| matches!(word.as_str(), "cents" | "fraction" | "decimals" | "decimal"));
         let head = if is_raised { self.text.trim_end() } else { &self.text };
         let whole = head.trim_end_matches(['€', '.', ',']);
-        let has_cents = whole.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(['.', ',']) && !whole.ends_with(|_| whole.rsplit(['.', ',']).next().is_some_and(|group| group.len() == 3));
-        if cents.len() == 2 && cents.bytes().all(|byte| byte.is_ascii_digit()) && whole.ends_with(|c: char| c.is_ascii_digit()) && !has_cents {
+        let has_cents = whole.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(['.', ','])
+            && !whole.ends_with(|_| whole.rsplit(['.', ',']).next().is_some_and(|group| group.len() == 3));
+        if cents.len() == 2
+            && cents.bytes().all(|byte| byte.is_ascii_digit())
+            && whole.ends_with(|c: char| c.is_ascii_digit())
+            && !has_cents
+        {
             let point = if whole.rsplit(' ').next().is_some_and(|number| number.contains('.')) { ',' } else { '.' };
             self.text = format!("{whole}{point}{cents}{}", if head.ends_with('€') { "€" } else { "" });
             return;
@@ -98,12 +121,31 @@ impl<'a> Line<'a> {
         let (lead, trail) = (words(before), words(after));
         let is_word_end = |c: Option<char>| !c.is_some_and(|c| c.is_alphabetic() && c < '\u{e00}');
         let is_lesser = lead.ends_with('+')
-            || NOT_AFTER.split('|').any(|cue| lead.strip_suffix(cue).is_some_and(|head| is_word_end(head.chars().next_back())))
-            || NOT_BEFORE.split('|').any(|cue| trail.strip_prefix(cue).is_some_and(|tail| is_word_end(tail.chars().next()) && (to == self.text.len() || !tail.is_empty() || cue.contains('/'))));
+            || NOT_AFTER
+                .split('|')
+                .any(|cue| lead.strip_suffix(cue).is_some_and(|head| is_word_end(head.chars().next_back())))
+            || NOT_BEFORE.split('|').any(|cue| {
+                trail.strip_prefix(cue).is_some_and(|tail| {
+                    is_word_end(tail.chars().next()) && (to == self.text.len() || !tail.is_empty() || cue.contains('/'))
+                })
+            });
         let (label, unit) = (lead.rsplit(' ').next().unwrap_or_default(), trail.split(' ').next().unwrap_or_default());
-        let classes = [*holder].into_iter().chain(holder.ancestors()).take(3).map(|at| at.get("class").split(' ').next().unwrap_or_default());
+        let classes = [*holder]
+            .into_iter()
+            .chain(holder.ancestors())
+            .take(3)
+            .map(|at| at.get("class").split(' ').next().unwrap_or_default());
         let shown = collapse(&self.text[number.span.clone()]);
-        let near = |text: &str, count| text.split_whitespace().rev().take(count).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" ");
+        let near = |text: &str, count| {
+            text.split_whitespace()
+                .rev()
+                .take(count)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         (!after.starts_with('%') || number.currency.is_none()).then(|| Candidate {
             value: number.value,
             currency: number.currency.map(str::to_owned),
@@ -132,7 +174,13 @@ fn add_lines<'a>(node: Node<'a>, is_page: bool, lines: &mut Vec<Line<'a>>) {
         return lines.last_mut().into_iter().for_each(|line| line.text.push(' '));
     }
     // The parts of a price are often the items of a flex box, which makes each a block.
-    let is_part = |node: Node| node.text().chars().count() <= 7 && !node.text().contains(char::is_alphabetic) && node.tag() != "td" && node.tag() != "li" && node.tag() != "p";
+    let is_part = |node: Node| {
+        node.text().chars().count() <= 7
+            && !node.text().contains(char::is_alphabetic)
+            && node.tag() != "td"
+            && node.tag() != "li"
+            && node.tag() != "p"
+    };
     let breaks = node.tag() == "br" || node.has(BLOCK) && !(node.end() - node.at < 6 && is_part(node));
     lines.extend(breaks.then(Line::default));
     for child in node.children() {
@@ -186,7 +234,11 @@ impl Numbers {
 
     /// The one in the place of a number that was followed.
     pub fn in_place_of(&self, earlier: &Candidate) -> Option<&Candidate> {
-        only(self.candidates.iter().filter(|candidate| candidate.place == earlier.place && candidate.currency == earlier.currency))
+        only(
+            self.candidates
+                .iter()
+                .filter(|candidate| candidate.place == earlier.place && candidate.currency == earlier.currency),
+        )
     }
 
     /// `None` if that is unclear. `earlier` is the one that was followed so far.
@@ -196,12 +248,15 @@ impl Numbers {
         likely.retain(|candidate| {
             earlier.is_none_or(|earlier| {
                 let is_as_tall = is_region || f64::from(candidate.height) * TALLER >= f64::from(earlier.height);
-                let is_alike = candidate.is_lesser <= earlier.is_lesser && is_as_tall || self.declared.contains(&candidate.value);
+                let is_alike =
+                    candidate.is_lesser <= earlier.is_lesser && is_as_tall || self.declared.contains(&candidate.value);
                 candidate.currency == earlier.currency && (is_alike || candidate.place == earlier.place)
             })
         });
         let is_tallest = |one: &&Candidate| {
-            likely.iter().all(|other| other.value == one.value || f64::from(one.height) >= TALLER * f64::from(other.height.max(1)))
+            likely.iter().all(|other| {
+                other.value == one.value || f64::from(one.height) >= TALLER * f64::from(other.height.max(1))
+            })
         };
         only(likely.iter().copied().filter(|candidate| self.declared.contains(&candidate.value)))
             .or_else(|| only(likely.iter().copied()))

@@ -30,8 +30,8 @@ use super::picture::Shot;
 use super::prices::Numbers;
 use super::settings::Settings;
 use super::{addresses, content, entries, health, picture, prices, stock};
-use crate::content::read::{self, Wanted};
 use crate::content::linked_data;
+use crate::content::read::{self, Wanted};
 
 /// A list that goes on for ever is followed through this many loads of more.
 const SCROLLS: usize = 3;
@@ -113,7 +113,9 @@ pub(super) fn with_top(top: Vec<String>, end: Vec<String>) -> Vec<String> {
 
 async fn matches(cx: &TabCx, page: &Page, field: &str, selector: &str) -> Result<Vec<Element>> {
     let renamed = |problem: Problem| match problem.code {
-        Code::InvalidParam => Problem::invalid(field, format!("has a CSS selector that is not valid: {}.", quoted(selector, 200))),
+        Code::InvalidParam => {
+            Problem::invalid(field, format!("has a CSS selector that is not valid: {}.", quoted(selector, 200)))
+        }
         _ => problem,
     };
     locate::all(cx, page, &locate::by_selector(selector.to_owned()), Purpose::Look).await.map_err(renamed)
@@ -122,7 +124,9 @@ async fn matches(cx: &TabCx, page: &Page, field: &str, selector: &str) -> Result
 async fn details_of(cx: &TabCx, page: &Page, items: &[Rc<Item>]) -> Result<Details> {
     let (mut keys, mut details) = (Vec::new(), Details::new());
     for top in items {
-        top.walk(&mut |item, _| keys.extend(matches!(item.role.as_str(), "link" | "img" | "combobox").then_some(item.key)));
+        top.walk(&mut |item, _| {
+            keys.extend(matches!(item.role.as_str(), "link" | "img" | "combobox").then_some(item.key))
+        });
     }
     let Ok(base) = Url::parse(page.url()) else { return Ok(details) };
     for document in &page.documents {
@@ -134,7 +138,12 @@ async fn details_of(cx: &TabCx, page: &Page, items: &[Rc<Item>]) -> Result<Detai
         let key = |node| Key { document: document.serial, node };
         for (targets, is_picture) in [(links, false), (pictures, true)] {
             let cleaned = |(id, address): (NodeId, String)| Some((key(id), addresses::cleaned(&address, is_picture)?));
-            details.extend(targets.into_iter().filter_map(cleaned).map(|(key, url)| (key, Detail::Target(addresses::short(&url, &base)))));
+            details.extend(
+                targets
+                    .into_iter()
+                    .filter_map(cleaned)
+                    .map(|(key, url)| (key, Detail::Target(addresses::short(&url, &base)))),
+            );
         }
         details.extend(options.into_iter().map(|(id, options)| (key(id), Detail::Options(options))));
     }
@@ -161,15 +170,24 @@ async fn find(cx: &TabCx, page: &Page, regions: &[Element], settings: &Settings)
     }
     let mut findings = Findings::default();
     match settings.when {
-        Some(Condition::InStock(wanted)) => findings.holds = !roots.is_empty() && stock::is_in_stock(&roots, is_page, &availability) == wanted,
+        Some(Condition::InStock(wanted)) => {
+            findings.holds = !roots.is_empty() && stock::is_in_stock(&roots, is_page, &availability) == wanted
+        }
         Some(Condition::NewItems(_)) => findings.entries = entries::entries_in(&roots, is_page),
         _ => {}
     }
     if settings.has_number() {
         let declared = prices.iter().filter_map(|price| price.trim().replace(',', ".").parse().ok()).collect();
-        findings.numbers = Numbers { candidates: roots.iter().flat_map(|root| prices::candidates_in(*root, is_page)).collect(), declared };
+        findings.numbers = Numbers {
+            candidates: roots.iter().flat_map(|root| prices::candidates_in(*root, is_page)).collect(),
+            declared,
+        };
     }
-    let marked = roots.iter().filter(|_| !is_page).flat_map(|root| root.subtree()).filter(|node| stock::has_sold_out_class(*node));
+    let marked = roots
+        .iter()
+        .filter(|_| !is_page)
+        .flat_map(|root| root.subtree())
+        .filter(|node| stock::has_sold_out_class(*node));
     Ok((findings, marked.map(|node| node.label()).collect()))
 }
 
@@ -177,7 +195,10 @@ async fn find(cx: &TabCx, page: &Page, regions: &[Element], settings: &Settings)
 pub(super) async fn of_page(cx: &TabCx, settings: &Settings, is_plain: bool) -> Result<Seen> {
     let mut page = cx.tab.read(ReadOptions::default()).await?;
     if page.documents[0].facts.borrow().opt_out {
-        return Err(Problem::new(Code::OptOut, "The page asks agents to stay out, by a meta tag, so it is not monitored."));
+        return Err(Problem::new(
+            Code::OptOut,
+            "The page asks agents to stay out, by a meta tag, so it is not monitored.",
+        ));
     }
     let holds = match &settings.when {
         Some(Condition::Holds(condition)) => look::holds_now(cx, condition, cx.tab.shown_since()).await?,
@@ -195,19 +216,24 @@ pub(super) async fn of_page(cx: &TabCx, settings: &Settings, is_plain: bool) -> 
     let (regions, items) = match &settings.selector {
         Some(selector) => {
             let regions = matches(cx, &page, "selector", selector).await?;
-            let items = regions.iter().flat_map(|region| region.document.mirror.borrow().outline_of(region.id).to_vec());
+            let items =
+                regions.iter().flat_map(|region| region.document.mirror.borrow().outline_of(region.id).to_vec());
             (regions.clone(), items.collect())
         }
         None => (Vec::new(), page.root.children.clone()),
     };
     let region_is_missing = settings.selector.is_some() && regions.is_empty();
 
-    let (patterns, details) = (settings.patterns()?, if is_plain { None } else { Some(details_of(cx, &page, &items).await?) });
+    let (patterns, details) =
+        (settings.patterns()?, if is_plain { None } else { Some(details_of(cx, &page, &items).await?) });
     let mut lines = content::lines(&items, &patterns, details.as_ref());
     content::check_size(&lines)?;
     let is_loading = health::is_placeholder(&lines);
     let mut findings = Findings::default();
-    if !region_is_missing && (settings.has_number() || settings.when.as_ref().and_then(Condition::subject).is_some_and(|it| it != Subject::Number)) {
+    if !region_is_missing
+        && (settings.has_number()
+            || settings.when.as_ref().and_then(Condition::subject).is_some_and(|it| it != Subject::Number))
+    {
         let marked;
         (findings, marked) = find(cx, &page, &regions, settings).boxed_local().await?;
         leave_out_ignored(&mut findings, &lines, settings);
@@ -217,7 +243,8 @@ pub(super) async fn of_page(cx: &TabCx, settings: &Settings, is_plain: bool) -> 
     findings.holds |= holds;
     if settings.picture && !region_is_missing {
         left_out.iter().for_each(|element| element.document.post(Blank { ids: vec![element.id] }));
-        let area = regions.into_iter().find(|region| region.visible).map_or(Area::Page { stretches: false }, Area::Element);
+        let area =
+            regions.into_iter().find(|region| region.visible).map_or(Area::Page { stretches: false }, Area::Element);
         let (shot, tiles) = picture::take(cx, area).boxed_local().await?;
         findings.shot = Some(shot);
         lines.extend(tiles);
@@ -251,8 +278,13 @@ fn leave_out_ignored(findings: &mut Findings, lines: &[String], settings: &Setti
 pub(super) fn of_document(contents: Contents, settings: &Settings, signs: Signs, at: f64) -> Result<Seen> {
     let lines = content::finished(contents.pieces, &settings.patterns()?);
     content::check_size(&lines)?;
-    let numbers = Numbers { candidates: if settings.has_number() { contents.numbers } else { Vec::new() }, declared: Vec::new() };
+    let numbers =
+        Numbers { candidates: if settings.has_number() { contents.numbers } else { Vec::new() }, declared: Vec::new() };
     let mut findings = Findings { numbers, entries: contents.entries, ..Findings::default() };
     leave_out_ignored(&mut findings, &lines, settings);
-    Ok(Seen { reading: Reading { lines, at }, signs: Signs { region_is_missing: contents.is_missing, ..signs }, findings })
+    Ok(Seen {
+        reading: Reading { lines, at },
+        signs: Signs { region_is_missing: contents.is_missing, ..signs },
+        findings,
+    })
 }

@@ -39,7 +39,8 @@ pub(super) struct Reads<'a> {
 
 impl<'a> Reads<'a> {
     pub async fn begin(monitors: &Rc<Monitors>, monitor: &'a Monitor, is_plain: bool) -> Result<Self> {
-        let (visit, (all, findings, signs)) = (Visit::begin(monitor.caller(monitors), monitors).await?, Default::default());
+        let (visit, (all, findings, signs)) =
+            (Visit::begin(monitor.caller(monitors), monitors).await?, Default::default());
         let Monitor { renders_late, is_file, .. } = *monitor;
         Ok(Self { visit, monitor, all, findings, signs, renders_late, is_file, is_plain })
     }
@@ -62,7 +63,8 @@ impl<'a> Reads<'a> {
             .map_err(|(health, why)| Failure::Unhealthy(health, why))?;
         if signs.is_absent() {
             // The words of a "not found" page are not what is waited for.
-            (reading.lines, findings) = (Vec::new(), Findings { holds: findings.holds && signs.region_is_missing, ..Findings::default() });
+            (reading.lines, findings) =
+                (Vec::new(), Findings { holds: findings.holds && signs.region_is_missing, ..Findings::default() });
         } else if settings.json_path.is_some() && !load.is_document {
             return Err(documents::not_json().into());
         }
@@ -99,7 +101,10 @@ impl<'a> Reads<'a> {
             return Ok(chosen.cloned());
         }
         if numbers.candidates.is_empty() {
-            return Err(Problem::invalid("when", "compares a number, but what is watched holds none. Point `selector` at the number."));
+            return Err(Problem::invalid(
+                "when",
+                "compares a number, but what is watched holds none. Point `selector` at the number.",
+            ));
         }
         let advice = "Give the present value of one as `number`, or point `selector` at it";
         let message = format!("It is unclear which number to follow. {advice}: {}.", numbers.listing());
@@ -113,7 +118,10 @@ impl<'a> Reads<'a> {
         let found = match followed {
             Some(chosen) if settings.number.is_some() => numbers.in_place_of(chosen),
             // A monitor of the first format has only a value to know its number by, and took the first.
-            None if self.is_plain => numbers.main(None, self.is_region()).or(condition.value.and_then(|value| numbers.with_value(value))).or(numbers.first()),
+            None if self.is_plain => numbers
+                .main(None, self.is_region())
+                .or(condition.value.and_then(|value| numbers.with_value(value)))
+                .or(numbers.first()),
             earlier => numbers.main(earlier.as_ref(), self.is_region()),
         };
         if found.is_some() || !self.needs_number() {
@@ -123,7 +131,13 @@ impl<'a> Reads<'a> {
         Err(Failure::Unhealthy(Health::Missing, format!("The number that was followed is gone. Now there is: {now}.")))
     }
 
-    pub fn judge(&self, at: usize, before: State, changed_percent: f64, number: Option<&Candidate>) -> (State, Option<String>) {
+    pub fn judge(
+        &self,
+        at: usize,
+        before: State,
+        changed_percent: f64,
+        number: Option<&Candidate>,
+    ) -> (State, Option<String>) {
         let read = &self.all[at];
         let seen = Observation {
             lines: &read.lines,
@@ -142,14 +156,28 @@ impl<'a> Reads<'a> {
     }
 
     pub fn baseline(&self, comparison: &mut Comparison, seen: Vec<u64>) -> StoredBaseline {
-        StoredBaseline { version: VERSION, baseline: comparison.baseline(), signs: self.signs.clone(), is_plain: false, seen }
+        StoredBaseline {
+            version: VERSION,
+            baseline: comparison.baseline(),
+            signs: self.signs.clone(),
+            is_plain: false,
+            seen,
+        }
     }
 
     /// The monitor after a check that went well.
     pub fn healthy(&self) -> Monitor {
         let Self { renders_late, is_file, .. } = *self;
         let is_waiting = self.signs.is_absent();
-        Monitor { renders_late, is_file, is_waiting, health: Health::Ok, failures: 0, last_error: None, ..self.monitor.clone() }
+        Monitor {
+            renders_late,
+            is_file,
+            is_waiting,
+            health: Health::Ok,
+            failures: 0,
+            last_error: None,
+            ..self.monitor.clone()
+        }
     }
 
     pub fn snapshot(&self) -> Snapshot {

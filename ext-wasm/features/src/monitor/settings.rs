@@ -37,7 +37,23 @@ impl Default for Settings {
     fn default() -> Self {
         let (url, label, selector, ignore, keep, routine, when, webhook, notify, on_alert) = Default::default();
         let (json_path, picture, wait, number) = Default::default();
-        Self { url, label, interval_minutes: 5.0, selector, json_path, picture, wait, number, ignore, keep, routine, when, webhook, notify, on_alert }
+        Self {
+            url,
+            label,
+            interval_minutes: 5.0,
+            selector,
+            json_path,
+            picture,
+            wait,
+            number,
+            ignore,
+            keep,
+            routine,
+            when,
+            webhook,
+            notify,
+            on_alert,
+        }
     }
 }
 
@@ -103,13 +119,17 @@ impl Settings {
             on_alert: optional(change.on_alert, &self.on_alert),
         };
         if settings.json_path()?.is_some() && (settings.selector.is_some() || settings.picture) {
-            return Err(Problem::invalid("jsonPath", "is for a JSON document, and cannot go with `selector` or `picture`."));
+            return Err(Problem::invalid(
+                "jsonPath",
+                "is for a JSON document, and cannot go with `selector` or `picture`.",
+            ));
         }
         settings.patterns().map(|_| settings)
     }
 
     pub(super) fn json_path(&self) -> Result<Option<JsonPath>> {
-        let invalid = |error| Problem::invalid("jsonPath", format!("is not valid: {error}. Write it like $.items[0].price."));
+        let invalid =
+            |error| Problem::invalid("jsonPath", format!("is not valid: {error}. Write it like $.items[0].price."));
         self.json_path.as_deref().map(|path| JsonPath::parse(path).map_err(invalid)).transpose()
     }
 

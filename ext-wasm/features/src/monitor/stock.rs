@@ -48,7 +48,13 @@ fn survey(node: Node, is_page: bool, signs: &mut Signs) {
         return;
     }
     let is_button = matches!(node.tag(), "button" | "a" | "input") || node.role() == "button";
-    let words = if node.is_text() { node.record().name.clone() } else if is_button || node.tag() == "select" { node.label() } else { String::new() };
+    let words = if node.is_text() {
+        node.record().name.clone()
+    } else if is_button || node.tag() == "select" {
+        node.label()
+    } else {
+        String::new()
+    };
     signs.says_sold_out |= words.len() < 200 && says(&words, SOLD_OUT, &SOLD_OUT_PARTS);
     let is_struck = node.has(STRUCK) && super::numbers::numbers_in(&node.text()).iter().all(|it| it.currency.is_none());
     signs.is_barred |= is_disabled(node) || is_struck;
@@ -62,7 +68,11 @@ fn survey(node: Node, is_page: bool, signs: &mut Signs) {
 pub fn is_in_stock(roots: &[Node], is_page: bool, declared: &[String]) -> bool {
     let mut signs = Signs::default();
     roots.iter().for_each(|root| survey(*root, is_page, &mut signs));
-    let is_offered = |state: &String| ["instock", "limitedavailability", "onlineonly"].iter().any(|it| state.to_lowercase().replace(' ', "").ends_with(it));
+    let is_offered = |state: &String| {
+        ["instock", "limitedavailability", "onlineonly"]
+            .iter()
+            .any(|it| state.to_lowercase().replace(' ', "").ends_with(it))
+    };
     let is_declared = (!declared.is_empty() && is_page).then(|| declared.iter().any(is_offered));
     match signs {
         Signs { can_buy: true, says_sold_out, .. } => !says_sold_out || is_declared == Some(true),

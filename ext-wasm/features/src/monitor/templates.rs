@@ -67,7 +67,8 @@ fn narrowed(a: &str, b: &str) -> String {
 
 fn cell_template(a: &str, b: &str) -> String {
     let (a, b): (Vec<_>, Vec<_>) = (a.split(' ').collect(), b.split(' ').collect());
-    let word_by_word = |a: &[&str], b: &[&str]| a.iter().zip(b).map(|(a, b)| narrowed(a, b)).collect::<Vec<_>>().join(" ");
+    let word_by_word =
+        |a: &[&str], b: &[&str]| a.iter().zip(b).map(|(a, b)| narrowed(a, b)).collect::<Vec<_>>().join(" ");
     if a.len() == b.len() && !a.iter().any(|word| word.contains(SOME)) || a.len().max(b.len()) > MOST_WORDS {
         return word_by_word(&a, &b);
     }
@@ -102,5 +103,6 @@ pub fn template_of(a: &str, b: &str) -> Option<String> {
     let template = format!("{role}: {}", cells.join(" | "));
     let (any, some) = (template.matches(ANY).count(), template.matches(SOME).count());
     let is_telling = (1..=MOST_SLOTS).contains(&(any + some)) && any + 2 * some < weight(&template);
-    (is_telling && fits(&template, b) && (fits(&template, a) || a.contains(ANY) || a.contains(SOME))).then_some(template)
+    (is_telling && fits(&template, b) && (fits(&template, a) || a.contains(ANY) || a.contains(SOME)))
+        .then_some(template)
 }

@@ -145,7 +145,10 @@ async fn run_routine(cx: &TabCx, name: &str, url: &str) -> Result<bool> {
 async fn look(cx: &TabCx, settings: &Settings, manner: Manner<'_>, navigates: bool) -> Result<Load> {
     let as_document = !manner.is_plain && settings.selector.is_none() && !settings.picture;
     // If that fails, the page that comes instead tells why.
-    if manner.is_file && navigates && let Ok(Some(seen)) = fetch(cx, settings).boxed_local().await {
+    if manner.is_file
+        && navigates
+        && let Ok(Some(seen)) = fetch(cx, settings).boxed_local().await
+    {
         return Ok(Load { seen, came_late: false, is_file: true, is_document: true });
     }
     if navigates && settings.url.contains('#') {
@@ -159,9 +162,17 @@ async fn look(cx: &TabCx, settings: &Settings, manner: Manner<'_>, navigates: bo
     if was_file.get() {
         let none = || Problem::new(Code::NavigationFailed, "The address gave a file, and then a page. Check it again.");
         if !as_document {
-            return Err(Problem::new(Code::NavigationFailed, "The address gives a file, to which `selector` and `picture` do not apply."));
+            return Err(Problem::new(
+                Code::NavigationFailed,
+                "The address gives a file, to which `selector` and `picture` do not apply.",
+            ));
         }
-        return Ok(Load { seen: fetch(cx, settings).boxed_local().await?.ok_or_else(none)?, came_late: false, is_file: true, is_document: true });
+        return Ok(Load {
+            seen: fetch(cx, settings).boxed_local().await?.ok_or_else(none)?,
+            came_late: false,
+            is_file: true,
+            is_document: true,
+        });
     }
     let settled = settled?;
     cx.tab.blocker().map_or(Ok(()), Err)?;
@@ -174,7 +185,8 @@ async fn look(cx: &TabCx, settings: &Settings, manner: Manner<'_>, navigates: bo
     let more_to_come = settled.more_to_come.filter(|_| manner.lingers);
     let (seen, came_late) = wait_for_content(cx, settings, manner, more_to_come).await?;
     drop(action);
-    let is_scrolled = !manner.is_plain && seen.signs.status.is_none_or(|status| status < 400) && reading::scroll_through(cx).await?;
+    let is_scrolled =
+        !manner.is_plain && seen.signs.status.is_none_or(|status| status < 400) && reading::scroll_through(cx).await?;
     if !is_scrolled {
         return Ok(Load { seen, came_late, is_file: false, is_document: false });
     }
@@ -192,7 +204,12 @@ async fn look(cx: &TabCx, settings: &Settings, manner: Manner<'_>, navigates: bo
 }
 
 /// Also says whether waiting for `more_to_come` showed more.
-async fn wait_for_content(cx: &TabCx, settings: &Settings, manner: Manner<'_>, more_to_come: Option<f64>) -> Result<(Seen, bool)> {
+async fn wait_for_content(
+    cx: &TabCx,
+    settings: &Settings,
+    manner: Manner<'_>,
+    more_to_come: Option<f64>,
+) -> Result<(Seen, bool)> {
     let read = async || reading::of_page(cx, settings, manner.is_plain).boxed_local().await;
     let (mut seen, mut came_late) = (read().await?, false);
     if let Some(wait) = more_to_come {
@@ -233,7 +250,8 @@ async fn hold_back_files(cx: &TabCx) -> Result<Rc<Cell<bool>>> {
         };
         let is_file = paused.frame_id == top
             && paused.response_status_code == Some(200)
-            && (header("content-disposition").starts_with("attachment") || !documents::is_shown(&header("content-type")));
+            && (header("content-disposition").starts_with("attachment")
+                || !documents::is_shown(&header("content-type")));
         noted.set(noted.get() || is_file);
         !is_file
     };
@@ -243,13 +261,18 @@ async fn hold_back_files(cx: &TabCx) -> Result<Rc<Cell<bool>>> {
 
 async fn document(cx: &TabCx, settings: &Settings, kind: &str, bytes: &[u8]) -> Result<Seen> {
     let contents = documents::read(cx, kind, bytes, settings.json_path()?.as_ref()).await?;
-    let signs = Signs { status: Some(200), url: tabroost_privacy::redact::text(&settings.url).into_owned(), ..Signs::default() };
+    let signs = Signs {
+        status: Some(200),
+        url: tabroost_privacy::redact::text(&settings.url).into_owned(),
+        ..Signs::default()
+    };
     reading::of_document(contents, settings, signs, cx.now())
 }
 
 /// `None` if the address gives a web page.
 async fn fetch(cx: &TabCx, settings: &Settings) -> Result<Option<Seen>> {
-    let mut body = body::open(cx, Url::parse(&settings.url).map_err(Problem::internal)?, Vec::new(), Cache::Skip).await?;
+    let mut body =
+        body::open(cx, Url::parse(&settings.url).map_err(Problem::internal)?, Vec::new(), Cache::Skip).await?;
     let header = |name| find(&body.headers, name).unwrap_or_default().to_lowercase();
     let kind = header("content-type");
     if kind.contains("html") && !header("content-disposition").starts_with("attachment") {
@@ -262,9 +285,12 @@ async fn fetch(cx: &TabCx, settings: &Settings) -> Result<Option<Seen>> {
 /// JSON, XML or plain text that the tab shows.
 async fn shown_document(cx: &TabCx, settings: &Settings) -> Result<Option<Seen>> {
     let top = cx.tab.top_document().await?;
-    let load = cx.tab.load_of(&top, |request| (request.request_id.clone(), request.mime_type.clone(), request.status()));
+    let load =
+        cx.tab.load_of(&top, |request| (request.request_id.clone(), request.mime_type.clone(), request.status()));
     match load {
-        Some((request_id, Some(kind), 200)) if !["html", "svg"].iter().any(|page| kind.contains(page)) && !kind.is_empty() => {
+        Some((request_id, Some(kind), 200))
+            if !["html", "svg"].iter().any(|page| kind.contains(page)) && !kind.is_empty() =>
+        {
             let held = cx.send(network::GetResponseBody { request_id }).await?;
             let bytes = match held.base64_encoded {
                 true => BASE64_STANDARD.decode(held.body).map_err(Problem::internal)?,

@@ -17,7 +17,10 @@ const GIVE_UP_MS: f64 = 7.0 * 86_400_000.0;
 
 pub fn fields(alert: &Alert) -> Value {
     let title = if alert.label.is_empty() { &alert.monitor_id } else { &alert.label };
-    let text = shorten(format!("{title}: {}\n{}\n{}", alert.reason, alert.link.as_ref().unwrap_or(&alert.url), alert.diff).trim_end(), TEXT_CHARS);
+    let text = shorten(
+        format!("{title}: {}\n{}\n{}", alert.reason, alert.link.as_ref().unwrap_or(&alert.url), alert.diff).trim_end(),
+        TEXT_CHARS,
+    );
     let mut fields = json!({
         "monitorId": alert.monitor_id,
         "label": alert.label,

@@ -127,7 +127,7 @@ pub struct Failure {
     /// Whether the step's input was sent. If so, resuming from this step does it again.
     pub acted: bool,
     pub snapshot: String,
-    /// For `get_failure_picture`.
+    /// For `get_picture`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture_id: Option<String>,
     /// The path of a copy, for a client.

@@ -18,7 +18,7 @@ use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 use super::files;
 
 const VERSION: u32 = 1;
-const PICTURES: &str = "failure-picture/";
+const PICTURES: &str = "picture/";
 const MOST_KEPT: usize = 200;
 const SHOT_MS: u32 = 5000;
 

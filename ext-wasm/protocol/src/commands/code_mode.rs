@@ -99,13 +99,21 @@ family! {
         interval_minutes: Option<f64>,
         /// CSS.
         selector: Option<String>,
+        /// For JSON.
+        json_path: Option<String>,
+        /// Its value now.
+        number: Option<f64>,
+        /// Compare looks.
+        picture: Option<bool>,
+        /// May be absent.
+        wait: Option<bool>,
         /// CSS or /regex/.
         ignore: Option<Vec<String>>,
         /// Not noise.
         keep: Option<Vec<String>>,
         /// Run first.
         routine: Option<String>,
-        /// One key: contains, absent, below, above, changedByPercent, unchangedForMinutes.
+        /// One key: contains, absent, below, above, inStock, newItems, changedByPercent, unchangedForMinutes.
         when: Option<Value>,
         /// A URL.
         webhook: Option<String>,

@@ -119,9 +119,9 @@ family! {
     }
     scope: Browser, effect: Read, timeout_ms: 120_000, example: {"name": "new-order", "file": {"path": "orders.xlsx"}};
 
-    /// Get the picture that a routine's run kept of the page where it failed.
-    "get_failure_picture" => GetFailurePicture {
-        /// From the run's failure.
+    /// Get the picture that a routine's run kept of the page where it failed, or a monitor of what changed.
+    "get_picture" => GetPicture {
+        /// From the run's failure, or from an alert.
         picture_id: String [1..=100],
     }
     scope: Browser, effect: Read, example: {"pictureId": "pic_1924992000000_5f0c"};
