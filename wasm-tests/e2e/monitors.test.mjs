@@ -178,14 +178,14 @@ test('pause, resume, update, stop and clear', async () => {
   const worker = await rig.browser.worker();
   const alarms = () =>
     worker.eval(
-      `chrome.alarms.getAll().then((all) => all.filter(({ name }) => name.startsWith('monitor:')).map((one) => one.periodInMinutes))`,
+      `chrome.alarms.getAll().then((all) => all.map(({ name }) => name).filter((name) => name === 'monitors'))`,
     );
   assert.deepEqual([(await order('pause')).monitor.nextRunAt, await alarms()], [null, []]);
   await order('resume');
   await fails(order('update', { selector: 'p[[', intervalMinutes: 9 }), 'invalid_param', /`selector`/);
-  assert.deepEqual(await alarms(), [5]);
+  assert.deepEqual(await alarms(), ['monitors']);
   await order('update', { selector: '#b', intervalMinutes: 60 });
-  assert.deepEqual([(await check()).changed, (await check()).unchanged, await alarms()], [false, 1, [60]]);
+  assert.deepEqual([(await check()).changed, (await check()).unchanged, await alarms()], [false, 1, ['monitors']]);
   assert.equal((await order('stop')).monitor.status, 'stopped');
   assert.equal((await order('clear')).cleared.length, 1);
   assert.deepEqual([(await order('status')).monitors, await alarms()], [[], []]);

@@ -2,9 +2,11 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::json;
 use tabroost_base::store::{Fault, Memory, Store, Write};
-use tabroost_features::monitor::alerts::{Alert, Delivery};
+use tabroost_features::channel::send::Verdict;
+use tabroost_features::monitor::alerts::Alert;
 use tabroost_features::monitor::compare::{Baseline, Comparison, Reading};
 use tabroost_features::monitor::condition::{Condition, Observation, State, judge};
+use tabroost_features::monitor::delivery::Delivery;
 use tabroost_features::monitor::health::{Health, Signs};
 use tabroost_features::monitor::news::News;
 use tabroost_features::monitor::noise::Noise;
@@ -355,13 +357,14 @@ fn each_service_gets_the_form_that_it_reads_and_a_failure_backs_off() {
 
     let after = |attempts, reply| {
         let reply = serde_json::from_value(reply).unwrap();
-        webhook::after_attempt(&Delivery { attempts, ..Delivery::default() }, Some(Ok(reply)), 0.0, 0.0).due_at
+        Delivery { attempts, ..Delivery::default() }.after(&Verdict::of_http("It", reply), 0.0, 0.0).due_at
     };
     assert_eq!(
         [0, 3, 40].map(|attempts| after(attempts, json!({ "status": 500 }))),
         [Some(1000.0), Some(8000.0), Some(3_600_000.0)]
     );
-    assert_eq!([404, 410].map(|status| after(0, json!({ "status": status }))), [None, None]);
+    assert_eq!([302, 400, 401, 404, 410].map(|status| after(0, json!({ "status": status }))), [None; 5]);
+    assert_eq!(after(0, json!({ "status": 429, "said": r#"{"parameters":{"retry_after":7}}"# })), Some(7000.0));
     assert_eq!(after(0, json!({ "status": 429, "retryAfterSeconds": 90 })), Some(90_000.0));
     assert_eq!(after(0, json!({ "status": 204 })), None);
 }

@@ -75,7 +75,13 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { prefix: "schedule/", from: 1, apply: |_| {} },
     Migration { prefix: "monitor/", from: 1, apply: |_| {} },
     Migration { prefix: "snapshot/", from: 1, apply: |_| {} },
-    Migration { prefix: "alert/", from: 1, apply: |_| {} },
+    Migration {
+        prefix: "alert/",
+        from: 1,
+        apply: |alert| {
+            alert["deliveries"] = Some(alert["delivery"].take()).into_iter().filter(Value::is_object).collect()
+        },
+    },
     // Its lines have only the words that were in sight, so it is compared in that way once more.
     Migration { prefix: "baseline/", from: 1, apply: |baseline| baseline["isPlain"] = true.into() },
 ];

@@ -120,6 +120,11 @@ pub fn iso(at: f64) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(at as i64).unwrap_or_default())
 }
 
+/// Epoch milliseconds.
+pub fn from_iso(text: &str) -> Option<f64> {
+    text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond() as f64)
+}
+
 pub fn first_sentence(text: &str) -> &str {
     text.split(". ").next().unwrap_or_default()
 }

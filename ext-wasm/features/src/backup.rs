@@ -12,6 +12,7 @@ use tabroost_call::idle;
 use tabroost_protocol::sites::SiteRules;
 use tabroost_protocol::{Code, Problem, Result};
 
+use crate::channel::{self, CHANNELS, Channel, MOST_CHANNELS};
 use crate::monitor::history::{BASELINES, MONITORS, StoredBaseline};
 use crate::monitor::{MAX_MONITORS, Monitor, Monitors};
 use crate::replay::sent;
@@ -24,7 +25,7 @@ use crate::{monitor, page_audit, routine, saved_scripts, schedule};
 
 const FORMAT: &str = "tabroost-backup";
 const VERSION: u64 = 1;
-const PREFIXES: [&str; 9] = [
+const PREFIXES: [&str; 10] = [
     ROUTINES,
     VERSIONS,
     sent::KEYS,
@@ -32,6 +33,7 @@ const PREFIXES: [&str; 9] = [
     SCHEDULES,
     MONITORS,
     BASELINES,
+    CHANNELS,
     idle::KEY,
     page_audit::serp::KEY,
 ];
@@ -86,6 +88,10 @@ fn check(key: &str, text: &str) -> Result<()> {
             let monitor: Monitor = decode(key, text, monitor::VERSION)?;
             monitor.settings.check().map(|()| monitor.id)?
         }
+        CHANNELS => {
+            let channel: Channel = decode(key, text, channel::VERSION)?;
+            channel.check().map(|()| channel.name)?
+        }
         BASELINES => return decode::<StoredBaseline>(key, text, monitor::VERSION).map(drop),
         idle::KEY => decode::<idle::Setting>(key, text, idle::VERSION).map(|_| String::new())?,
         page_audit::serp::KEY => {
@@ -113,7 +119,7 @@ pub fn read(backup: &Value) -> Result<Vec<(String, String)>> {
         let (text, name) = (document.to_string(), quoted(key, 120));
         check(key, &text).map_err(|problem| refusal(format!("{name} cannot be used. {}", problem.message)))?;
         match key.strip_prefix(MONITORS) {
-            Some(id) if !documents.contains_key(&format!("{BASELINES}{id}")) => {
+            Some(id) if document["needsBaseline"] != true && !documents.contains_key(&format!("{BASELINES}{id}")) => {
                 Err(refusal(format!("{name} has no baseline. Make the backup again.")))
             }
             _ => Ok((key.clone(), text)),
@@ -190,7 +196,7 @@ pub async fn restore(
             false => Write::Put(key.clone(), text.clone()),
         });
     }
-    for (prefix, most) in [(MONITORS, MAX_MONITORS), (SCHEDULES, MOST_SCHEDULES)] {
+    for (prefix, most) in [(MONITORS, MAX_MONITORS), (SCHEDULES, MOST_SCHEDULES), (CHANNELS, MOST_CHANNELS)] {
         let added = restored.iter().copied().filter(|key| !present.contains(*key));
         if present.iter().chain(added).filter(|key| key.starts_with(prefix)).count() > most {
             let kind = prefix.trim_end_matches('/');

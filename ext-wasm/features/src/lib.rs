@@ -3,6 +3,7 @@
 pub mod acrawl;
 pub mod backup;
 pub mod bundle;
+pub mod channel;
 pub mod content;
 pub mod crawl;
 mod crawlio_app;
@@ -11,6 +12,7 @@ pub mod evidence;
 pub mod export;
 pub mod framework;
 pub mod goal;
+pub mod hours;
 pub mod monitor;
 pub mod observation;
 pub mod page_audit;

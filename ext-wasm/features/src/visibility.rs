@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tabroost_call::context::Caller;
-use tabroost_privacy::site_rules::{Access, origin_of};
+use tabroost_privacy::site_rules::{Access, EffectiveRules, origin_of};
 use tabroost_protocol::Result;
 
 use crate::recording::run::{Run, RunHeader};
@@ -22,13 +22,20 @@ pub fn sites_of(routine: &Routine, values: &Values) -> BTreeSet<String> {
     opened.chain(steps.iter().filter_map(|step| step.expect.host.clone())).collect()
 }
 
+/// `None` if the rules do not apply: an `allow` entry may have a port, which a bare host cannot be held to.
+fn address_of(rules: &EffectiveRules, site: &str) -> Option<String> {
+    let origin = if site.contains("://") { site.to_owned() } else { format!("https://{site}") };
+    (origin == site || rules.access(&origin) != Access::Unlisted).then_some(origin)
+}
+
 pub fn check_sites(caller: &Caller, sites: &BTreeSet<String>) -> Result<()> {
-    sites.iter().try_for_each(|site| {
-        // An `allow` entry may have a port, which a bare host cannot be held to.
-        let origin = if site.contains("://") { site.clone() } else { format!("https://{site}") };
-        let is_exempt = origin != *site && caller.site_rules().access(&origin) == Access::Unlisted;
-        if is_exempt { Ok(()) } else { caller.check_may_see(&origin) }
-    })
+    let rules = caller.site_rules();
+    sites.iter().filter_map(|site| address_of(&rules, site)).try_for_each(|origin| caller.check_may_see(&origin))
+}
+
+/// A site that only needs the person's approval passes.
+pub fn may_read_all<'a>(rules: &EffectiveRules, sites: impl Iterator<Item = &'a String>) -> bool {
+    sites.filter_map(|site| address_of(rules, site)).all(|origin| rules.access(&origin) <= Access::Unapproved)
 }
 
 pub fn check_routine(caller: &Caller, routine: &Routine) -> Result<()> {

@@ -24,6 +24,8 @@ pub enum HostRequest {
         headers: Vec<(String, String)>,
         body: serde_json::Value,
     },
+    /// Asked of the host. Answers with [`Posted`].
+    SendMail(Box<Mail>),
     /// Asked of the host, as a job may outlive its client. Answers with a [`SavedFile`].
     SaveArtifact(Artifact),
     /// As `SaveArtifact`, but a name may have any letters, and one that is taken gets a number. With a `download`, the
@@ -201,6 +203,31 @@ pub struct Spooled {
 pub struct Posted {
     pub status: u16,
     pub retry_after_seconds: Option<f64>,
+    /// The start of a refusal's text.
+    #[serde(default)]
+    pub said: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Mail {
+    pub host: String,
+    pub port: u16,
+    /// Otherwise the connection is encrypted by STARTTLS.
+    pub starts_with_tls: bool,
+    /// The user and the password.
+    pub login: Option<(String, String)>,
+    pub from: String,
+    pub to: Vec<String>,
+    pub id: String,
+    pub subject: String,
+    pub text: String,
+}
+
+impl std::fmt::Debug for Mail {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.id)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

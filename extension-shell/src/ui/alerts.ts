@@ -3,6 +3,11 @@
 import { call } from './core';
 import { button, card, diff, h, quiet, show, time } from './elements';
 
+interface Delivery {
+  status: string;
+  error: string | null;
+}
+
 export interface Alert {
   id: string;
   monitorId: string;
@@ -13,7 +18,8 @@ export interface Alert {
   diff: string;
   read: boolean;
   routine?: string;
-  webhook?: { status: string; error: string | null };
+  webhook?: Delivery;
+  channels?: (Delivery & { name: string })[];
 }
 
 async function markRead(): Promise<string> {
@@ -23,13 +29,14 @@ async function markRead(): Promise<string> {
 
 function render(alert: Alert | 'unread'): HTMLElement {
   if (alert === 'unread') return h('p', {}, button('alerts:read', 'Mark all as read', markRead));
-  const { webhook, routine } = alert;
+  const { webhook, channels = [], routine } = alert;
   const element = card(
     alert.label || alert.url,
     [quiet(time(alert.capturedAt))],
     h('p', {}, alert.reason),
     alert.diff && diff(alert.diff),
     webhook && quiet(`Webhook ${webhook.status}. ${webhook.error ?? ''}`),
+    ...channels.map(({ name, status, error }) => quiet(`To ${name}: ${status}. ${error ?? ''}`)),
     routine && quiet(`Routine ${routine}.`),
   );
   element.classList.toggle('unread', !alert.read);

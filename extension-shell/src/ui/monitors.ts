@@ -11,7 +11,7 @@ export interface Monitor {
   status: string;
   health: string;
   intervalMinutes: number;
-  lastRunAt: string;
+  lastRunAt: string | null;
   lastError: string | null;
   captureCount: number;
   changeCount: number;
@@ -31,14 +31,21 @@ interface Snapshot {
 
 const manage = <Result>(action: string, args: object) => call<Result>('monitor_page', { action, ...args });
 
-const histories = new Map<string, { count: number; snapshots: Snapshot[] }>();
+interface Past {
+  snapshots: Snapshot[];
+  numbers: { capturedAt: string; value: number }[];
+}
 
-async function historyOf({ monitorId, captureCount }: Monitor): Promise<Snapshot[]> {
+const histories = new Map<string, { count: number; past: Past }>();
+
+async function historyOf({ monitorId, captureCount }: Monitor): Promise<Past> {
   const known = histories.get(monitorId);
-  if (known?.count === captureCount) return known.snapshots;
-  const { snapshots } = await manage<{ snapshots: Snapshot[] }>('results', { monitorId, limit: 50 });
-  histories.set(monitorId, { count: captureCount, snapshots });
-  return snapshots;
+  if (known?.count === captureCount) return known.past;
+  const { snapshots } = await manage<Past>('results', { monitorId, limit: 50 });
+  const hasNumber = snapshots.some(({ value }) => value !== undefined);
+  const past = { snapshots, numbers: hasNumber ? (await manage<Past>('history', { monitorId, limit: 1 })).numbers : [] };
+  histories.set(monitorId, { count: captureCount, past });
+  return past;
 }
 
 function controls({ monitorId, status }: Monitor, title: string): HTMLElement[] {
@@ -86,7 +93,7 @@ function noiseOf({ monitorId, noise, keep = [] }: Monitor): HTMLElement | false 
   );
 }
 
-function render({ monitor, snapshots }: { monitor: Monitor; snapshots: Snapshot[] }): HTMLElement {
+function render({ monitor, snapshots, numbers }: Past & { monitor: Monitor }): HTMLElement {
   const title = monitor.label || monitor.url;
   const condition = Object.entries(monitor.when ?? {}).map(
     ([kind, value]) => ` · alerts when ${kind.replace(/[A-Z]/g, ' $&').toLowerCase()} ${value}`,
@@ -98,7 +105,6 @@ function render({ monitor, snapshots }: { monitor: Monitor; snapshots: Snapshot[
       quiet(time(capturedAt), ' · ', error ?? (isBaseline ? 'baseline' : text ? 'changed' : 'no change')),
       text && diff(text),
     );
-  const numbers = snapshots.flatMap(({ capturedAt, value }) => (value === undefined ? [] : [{ capturedAt, value }]));
   return card(
     title,
     [tag(monitor.health), monitor.status !== 'active' && tag(monitor.status), ...controls(monitor, title)],
@@ -106,11 +112,11 @@ function render({ monitor, snapshots }: { monitor: Monitor; snapshots: Snapshot[
       h('a', { href: monitor.url, target: '_blank', rel: 'noreferrer' }, monitor.url),
       ` · every ${monitor.intervalMinutes} min`,
       ...condition,
-      ` · checked ${time(monitor.lastRunAt)}`,
+      monitor.lastRunAt ? ` · checked ${time(monitor.lastRunAt)}` : ' · not checked yet',
     ),
     monitor.lastError && h('p', { className: 'error' }, monitor.lastError),
     monitor.warning && quiet(h('a', { href: 'welcome.html' }, 'Allow notifications'), ' to be notified.'),
-    plot(numbers.reverse()),
+    plot(numbers),
     folded(
       `${monitor.monitorId}:history`,
       `History (changes: ${monitor.changeCount})`,
@@ -125,7 +131,7 @@ export async function showMonitors(): Promise<void> {
   const { monitors, storage } = await manage<Status>('status', {});
   const megabytes = (bytes: number) => (bytes / 2 ** 20).toLocaleString([], { maximumFractionDigits: 2 });
   byId('storage').textContent = `Storage: ${megabytes(storage.usedBytes)} of ${megabytes(storage.limitBytes)} MiB`;
-  const items = await Promise.all(monitors.map(async (monitor) => ({ monitor, snapshots: await historyOf(monitor) })));
+  const items = await Promise.all(monitors.map(async (monitor) => ({ monitor, ...(await historyOf(monitor)) })));
   show('monitors', items, render, 'No page is being watched.');
 }
 

@@ -136,6 +136,7 @@ impl Router {
             let is_slow = matches!(
                 request,
                 HostRequest::PostJson { .. }
+                    | HostRequest::SendMail(_)
                     | HostRequest::Crux { .. }
                     | HostRequest::Crawlio(_)
                     | HostRequest::Ocr { .. }

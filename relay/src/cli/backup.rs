@@ -17,11 +17,12 @@ use super::{BrowserArgs, print};
 use crate::home::write_file;
 
 const SITE_RULES: &str = "settings/siteRules";
-const KINDS: [(&str, &str); 5] = [
+const KINDS: [(&str, &str); 6] = [
     ("routine/", "routine"),
     ("script/", "script"),
     ("schedule/", "schedule"),
     ("monitor/", "monitor"),
+    ("channel/", "channel"),
     ("settings/", "setting"),
 ];
 

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tabroost_protocol::Command;
+use tabroost_protocol::commands::alerts::ListAlertChannels;
 use tabroost_protocol::commands::monitors::MonitorPage;
+use tabroost_protocol::commands::schedules::ListSchedules;
 
 use super::session::Session;
 use super::terminal::{items, text};
@@ -39,18 +41,18 @@ fn origin(url: &str) -> String {
     format!("{scheme}://{}", authority.rsplit('@').next().unwrap_or_default())
 }
 
-async fn webhooks(browser: BrowserArgs) -> Result<Vec<String>> {
-    let session = Session::open(browser)?;
+/// The origins of one field of what a command lists.
+async fn places(session: &Session, command: &str, args: Value, list: &str, field: &str) -> Vec<String> {
     if !session.has_host().await {
-        return Ok(vec!["not known, as no browser is running".to_owned()]);
+        return vec!["not known, as no browser is running".to_owned()];
     }
-    Ok(match session.call(MonitorPage::SPEC.name, json!({ "action": "status" })).await {
-        Ok(status) => {
-            let urls = items(&status["monitors"]).iter().map(|monitor| text(&monitor["webhook"]));
+    match session.call(command, args).await {
+        Ok(reply) => {
+            let urls = items(&reply[list]).iter().map(|item| text(&item[field]));
             urls.filter(|url| !url.is_empty()).map(|url| origin(&url)).collect()
         }
         Err(problem) => vec![format!("not known: {}", problem.message)],
-    })
+    }
 }
 
 async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
@@ -63,6 +65,11 @@ async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
     };
     let from = [&policy.source.folders[..], &policy.files.folders].concat().into_iter().map(|it| format!("from {it}"));
     let uploads = from.chain(["from the MCP client's roots".to_owned()]).collect();
+    let session = Session::open(browser)?;
+    let mut webhooks = places(&session, MonitorPage::NAME, json!({ "action": "status" }), "monitors", "webhook").await;
+    webhooks.extend(places(&session, ListSchedules::NAME, json!({}), "schedules", "webhook").await);
+    webhooks.dedup();
+    let channels = places(&session, ListAlertChannels::NAME, json!({}), "channels", "address").await;
     let one = |place: &str| vec![place.to_owned()];
     let route = |name, what, to| EgressRoute { name, what, to };
     Ok(vec![
@@ -70,7 +77,8 @@ async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
         route("Portal", "Every reply, with --portal, to whoever has the token.", one("a port on 127.0.0.1")),
         route("Sites", "What an agent types, navigates to, replays or runs in a page, with your cookies.", sites),
         route("Uploads", "Local files, to a site.", uploads),
-        route("Webhooks", "A monitor's alerts, with the text that changed.", webhooks(browser).await?),
+        route("Webhooks", "A monitor's or a schedule's alerts, with the text that changed.", webhooks),
+        route("Channels", "The same alerts, and the channel's own password or token.", channels),
         route("Models", "The goal and the pages of run_goal.", models::addresses().map(|url| origin(&url)).collect()),
         route("CrUX", "The address given to crux_metrics, and the API key.", one(&origin(&http::crux_url()))),
         route("Crawlio app", "What a script gives to its crawlio object.", one("the app's port on 127.0.0.1")),
@@ -137,10 +145,10 @@ mod tests {
         let mut found = Vec::new();
         find(
             &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
-            &["ureq::", "http::agent", "TcpStream::", "UdpSocket"],
+            &["ureq::", "lettre::", "http::agent", "TcpStream::", "UdpSocket"],
             &mut found,
         );
         found.sort();
-        assert_eq!(found, ["clients", "cloudflare", "crawlio", "egress", "http", "models"]);
+        assert_eq!(found, ["clients", "cloudflare", "crawlio", "egress", "http", "mail", "models"]);
     }
 }

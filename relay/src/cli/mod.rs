@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod call;
+mod channels;
 mod doctor;
 mod egress;
 mod init;
@@ -99,6 +100,10 @@ enum Command {
     Watch(monitors::WatchArgs),
     /// List the monitors, or check, pause, resume, stop or delete one
     Monitors(monitors::MonitorsArgs),
+    /// Start monitors from a list of addresses, or from an export of Distill or changedetection.io
+    ImportMonitors(monitors::ImportArgs),
+    /// List the places that alerts are sent to, or set up, test or delete one
+    Channels(channels::ChannelsArgs),
     /// Open the dashboard of monitors, routines and alerts
     Dashboard(BrowserArgs),
     /// Save the routines, scripts, schedules, monitors and settings of a browser profile in a file
@@ -219,6 +224,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Routines(args)) => routines::run(args).await?,
         Some(Command::Watch(args)) => monitors::watch(args).await?,
         Some(Command::Monitors(args)) => monitors::run(args).await?,
+        Some(Command::ImportMonitors(args)) => monitors::import(args).await?,
+        Some(Command::Channels(args)) => channels::run(args).await?,
         Some(Command::Dashboard(browser)) => {
             Session::open(browser)?.send(OpenDashboard::SPEC, Value::Null).await?;
             print("The dashboard is open in the browser.")?;

@@ -1,14 +1,17 @@
-//! `tabroost watch` and `tabroost monitors`.
+//! `tabroost watch`, `tabroost monitors` and `tabroost import-monitors`.
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Args;
 use serde_json::{Value, json};
 use tabroost_protocol::Command;
-use tabroost_protocol::commands::monitors::MonitorPage;
+use tabroost_protocol::commands::monitors::{ImportMonitors, MonitorPage};
 
 use super::session::Session;
 use super::terminal::{aligned, items, printable, text};
-use super::{BrowserArgs, print};
+use super::{BrowserArgs, print, rows};
 
 #[derive(Args)]
 pub struct WatchArgs {
@@ -17,6 +20,9 @@ pub struct WatchArgs {
     /// The time between checks, such as 30s, 5m, 2h or 1d
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = minutes)]
     every: f64,
+    /// Check only at these local times, such as "mon-fri 9:00-17:00"
+    #[arg(long)]
+    hours: Option<String>,
     /// Watch only this region
     #[arg(long, value_name = "CSS")]
     selector: Option<String>,
@@ -53,6 +59,9 @@ pub struct WatchArgs {
     /// Alert once for each new item of a list, a feed or a JSON array
     #[arg(long, group = "when")]
     new_items: bool,
+    /// Send alerts to this channel, instead of the default ones
+    #[arg(long, value_name = "NAME")]
+    channel: Vec<String>,
     /// POST each alert to this address
     #[arg(long, value_name = "URL")]
     webhook: Option<String>,
@@ -79,6 +88,26 @@ pub struct MonitorsArgs {
     action: Option<String>,
     /// The monitor's id
     id: Option<String>,
+    /// Print only the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct ImportArgs {
+    /// A text file, a spreadsheet, Distill's JSON, changedetection.io's zip, or - for stdin
+    file: PathBuf,
+    /// The time between checks, where the file does not say
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = minutes)]
+    every: f64,
+    /// Send alerts to this channel, instead of the default ones
+    #[arg(long, value_name = "NAME")]
+    channel: Vec<String>,
+    /// Leave out this column of a spreadsheet
+    #[arg(long, value_name = "HEADER")]
+    ignore_column: Vec<String>,
     /// Print only the result as JSON
     #[arg(long)]
     json: bool,
@@ -128,7 +157,7 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
     let start = json!({
         "action": "start", "url": args.url, "intervalMinutes": args.every, "selector": args.selector, "ignore": args.ignore,
         "jsonPath": args.json_path, "picture": args.picture, "wait": args.wait, "number": args.number,
-        "when": when, "webhook": args.webhook, "notify": args.notify, "routine": args.routine, "label": args.label,
+        "hours": args.hours, "channels": args.channel, "when": when, "webhook": args.webhook, "notify": args.notify, "routine": args.routine, "label": args.label,
     });
     let result = Session::open(args.browser)?.call(MonitorPage::SPEC.name, start).await?;
     if args.json {
@@ -155,6 +184,29 @@ pub async fn watch(args: WatchArgs) -> Result<()> {
     }
     monitor.get("warning").inspect(|warning| eprintln!("warning: {}", text(warning)));
     Ok(print(format_args!("See it with `tabroost monitors`, and end it with `tabroost monitors stop {id}`."))?)
+}
+
+pub async fn import(ImportArgs { file, every, channel, ignore_column, json, browser }: ImportArgs) -> Result<()> {
+    let bytes =
+        rows::bytes_of(&file).with_context(|| format!("Nothing was imported, as {} cannot be used", file.display()))?;
+    let file = json!({ "base64": BASE64_STANDARD.encode(bytes), "ignoreColumns": ignore_column });
+    let call = json!({ "file": file, "intervalMinutes": every, "channels": channel });
+    let result = Session::open(browser)?.call(ImportMonitors::NAME, call).await.map_err(rows::in_own_words)?;
+    if json {
+        return Ok(print(result)?);
+    }
+    let (imported, skipped) = (items(&result["imported"]), items(&result["skipped"]));
+    for entry in imported {
+        items(&entry["notes"])
+            .iter()
+            .try_for_each(|note| print(format_args!("{}: {}", text(&entry["url"]), text(note))))?;
+    }
+    skipped
+        .iter()
+        .try_for_each(|entry| print(format_args!("Skipped {}: {}", text(&entry["url"]), text(&entry["reason"]))))?;
+    ensure!(!imported.is_empty(), "Nothing was imported.");
+    let counts = format!("Imported {}, and skipped {}.", imported.len(), skipped.len());
+    Ok(print(format_args!("{counts} Their pages are being read now: see `tabroost monitors`."))?)
 }
 
 pub async fn run(MonitorsArgs { action, id, json, browser }: MonitorsArgs) -> Result<()> {

@@ -23,7 +23,7 @@ pub enum SecretCommand {
         /// Of letters, digits, _ . and -
         #[arg(value_parser = name)]
         name: String,
-        /// Where it may be typed, such as https://accounts.example.com; repeat it for more
+        /// Where it may be typed, such as https://accounts.example.com, or the server of a channel; repeat it for more
         #[arg(long, required = true, value_parser = origin)]
         origin: Vec<String>,
         /// The value is the key of an authenticator app, and its current one-time code is typed
@@ -54,6 +54,13 @@ fn origin(given: &str) -> Result<String> {
     let (scheme, rest) = given.split_once("://").unwrap_or(("https", &given));
     let place = rest.split(['/', '?', '#']).next().unwrap_or_default();
     ensure!(!format!("{scheme}{place}").contains('*'), "a secret is for exact origins: repeat --origin for each");
+    if scheme.starts_with("smtp") {
+        ensure!(
+            matches!(scheme, "smtp" | "smtps") && Pattern::parse(place).is_ok(),
+            "write a mail server as smtp://smtp.example.com:587"
+        );
+        return Ok(format!("{scheme}://{place}"));
+    }
     Pattern::parse(&format!("{scheme}://{place}")).map_err(|fault| anyhow!("it {fault}"))?;
     Ok(format!("{scheme}://{}", place.strip_suffix(if scheme == "http" { ":80" } else { ":443" }).unwrap_or(place)))
 }
@@ -96,7 +103,11 @@ pub fn run(command: SecretCommand) -> Result<()> {
             let value = read_value(&name)?;
             let value = if totp { code_key(value.trim())? } else { value };
             let kept = place(secrets::set(&home, &name, origin.clone(), value)?);
-            print(format_args!("Stored in {kept}. An agent can type {{{{secret:{name}}}}} on {}.", origin.join(", ")))?;
+            let usage = match origin.iter().all(|origin| origin.starts_with("smtp")) {
+                true => format!("A channel can log in with `--secret {name}` to"),
+                false => format!("An agent can type {{{{secret:{name}}}}} on"),
+            };
+            print(format_args!("Stored in {kept}. {usage} {}.", origin.join(", ")))?;
         }
         SecretCommand::List { json: true } => {
             let row = |(name, entry): (String, secrets::SecretEntry)| json!({ "name": name, "origins": entry.origins, "inKeychain": entry.value.is_none() });

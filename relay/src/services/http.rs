@@ -1,5 +1,6 @@
 //! Webhooks and web APIs. A request carries no cookie, and follows no redirect.
 
+use std::io::Read;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -8,6 +9,7 @@ use tabroost_protocol::{Code, Problem, Result, VERSION};
 use ureq::Agent;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
+const REFUSAL_BYTES: u64 = 2000;
 
 const CRUX_URL: &str = "https://chromeuxreport.googleapis.com/v1/records:queryRecord";
 
@@ -39,9 +41,14 @@ pub fn crux(key: Option<String>, query: &Value) -> Result<CruxAnswer> {
 pub fn post_json(url: &str, headers: &[(String, String)], body: &Value) -> Result<Posted> {
     let request = headers.iter().fold(agent().post(url), |request, (name, value)| request.header(name, value));
     let response = request.content_type("application/json").send(body.to_string());
-    let response = response
+    let mut response = response
         .map_err(|error| Problem::new(Code::Disconnected, format!("The webhook could not be reached: {error}.")))?;
-    Ok(Posted { status: response.status().as_u16(), retry_after_seconds: retry_after(&response) })
+    let mut said = Vec::new();
+    if !response.status().is_success() {
+        drop(response.body_mut().as_reader().take(REFUSAL_BYTES).read_to_end(&mut said));
+    }
+    let said = String::from_utf8_lossy(&said).into_owned();
+    Ok(Posted { status: response.status().as_u16(), retry_after_seconds: retry_after(&response), said })
 }
 
 pub fn retry_after(response: &ureq::http::Response<ureq::Body>) -> Option<f64> {

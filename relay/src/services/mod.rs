@@ -1,9 +1,10 @@
-//! What the relay does for the extension, which cannot do it itself: files, HTTP requests, OCR and language models.
+//! What the relay does for the extension, which cannot do it itself: files, HTTP requests, e-mail, OCR and language models.
 
 pub mod crawlio;
 mod files;
 mod folders;
 pub mod http;
+mod mail;
 pub mod models;
 mod ocr;
 pub mod pipe;
@@ -40,6 +41,7 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
         HostRequest::PostJson { url, headers, body } => {
             http::post_json(&url, &headers, &body).map(|answer| json!(answer))
         }
+        HostRequest::SendMail(mail) => mail::send(*mail).map(|answer| json!(answer)),
         HostRequest::SaveArtifact(artifact) => artifacts::save(artifact).map(|file| json!(file)),
         HostRequest::KeepFile { artifact, download } => artifacts::keep(*artifact, download).map(|file| json!(file)),
         HostRequest::ListProfiles | HostRequest::SwitchProfile { .. } => {

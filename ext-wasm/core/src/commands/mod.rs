@@ -2,6 +2,7 @@
 
 mod accessibility_tree;
 mod agent_sessions;
+mod alerts;
 mod audits;
 mod automation;
 mod bundles;

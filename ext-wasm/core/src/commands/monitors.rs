@@ -1,17 +1,20 @@
-use tabroost_features::monitor::{Monitor, MonitorStatus, Monitors, alerts, history};
-use tabroost_features::{monitor, visibility};
-use tabroost_protocol::commands::monitors::{ListAlerts, MonitorAction, MonitorPage, OpenDashboard};
+use tabroost_base::text::{from_iso, iso};
+use tabroost_features::monitor;
+use tabroost_features::monitor::{Monitor, MonitorStatus, Monitors, archive, history, import};
+use tabroost_features::replay::input::bytes_of;
+use tabroost_protocol::commands::monitors::{ImportMonitors, MonitorAction, MonitorPage, OpenDashboard, Watching};
 
 use super::prelude::*;
 
 const RESULTS: usize = 10;
+const MOST_POINTS: usize = 500;
 
 /// An argument that seems to narrow a deletion, or to change a monitor, must not be passed over.
 fn refuse_unused(call: &MonitorPage) -> Result<()> {
     use MonitorAction::*;
     let mut given = serde_json::Map::new();
     tabroost_protocol::args::Fields::put(call.watching.clone(), &mut given);
-    given.insert("limit".to_owned(), call.limit.into());
+    given.extend([("limit".to_owned(), call.limit.into()), ("before".to_owned(), call.before.clone().into())]);
     let is_unused =
         |(_, value): &(&String, &Value)| !value.is_null() && matches!(call.action, Clear | Stop | Pause | Resume);
     let Some((name, _)) = given.iter().find(is_unused) else { return Ok(()) };
@@ -41,6 +44,19 @@ async fn described(cx: &Cx, monitor: &Monitor, with_text: bool) -> Result<Value>
     Ok(view)
 }
 
+/// A monitor's changes and its numbers.
+async fn past_of(cx: &Cx, id: &str, before: Option<&str>, limit: usize) -> Result<(Value, Value)> {
+    let unclear = || Problem::invalid("before", "must be a time like 2031-01-01T08:00:00Z.");
+    let (store, before) = (&*cx.ports().store, before.map_or(Some(f64::INFINITY), from_iso).ok_or_else(unclear)?);
+    let recent = history::snapshots(store, id, history::SNAPSHOTS_EACH).await?;
+    let changes = archive::changes(store, id, &recent, before, limit).await?;
+    let numbers = archive::numbers(store, id, &recent, MOST_POINTS).await?;
+    Ok((
+        changes.iter().filter(|change| cx.may_see(&change.url)).map(|change| change.view(false)).collect(),
+        numbers.into_iter().map(|(at, value)| json!({ "capturedAt": iso(at), "value": value })).collect(),
+    ))
+}
+
 impl HandleWith for MonitorPage {
     type Cx = Cx;
     type State = Rc<Monitors>;
@@ -52,7 +68,7 @@ impl HandleWith for MonitorPage {
         let id = self.monitor_id.as_deref().ok_or_else(missing);
         let one =
             async |monitor: Monitor| Ok::<_, Problem>(json!({ "monitor": described(cx, &monitor, with_text).await? }));
-        if !matches!(self.action, MonitorAction::Status | MonitorAction::Results) {
+        if !matches!(self.action, MonitorAction::Status | MonitorAction::Results | MonitorAction::History) {
             cx.settings().policy.check_write(cx.spec.name)?;
         }
         if let Ok(id) = id.as_ref()
@@ -75,7 +91,8 @@ impl HandleWith for MonitorPage {
                 }) {
                     views.push(described(cx, monitor, with_text).await?);
                 }
-                let (used, limit) = (history::used(store).await?, monitor::MAX_MONITORS * history::BYTES_EACH);
+                let (used, limit) =
+                    (history::used(store).await?, monitor::MAX_MONITORS as u64 * history::BYTES_EACH as u64);
                 json!({ "monitors": views, "storage": { "usedBytes": used, "limitBytes": limit } })
             }
             MonitorAction::Results => {
@@ -84,6 +101,12 @@ impl HandleWith for MonitorPage {
                 snapshots.retain(|snapshot| cx.may_see(&snapshot.url));
                 result["snapshots"] = snapshots.iter().map(|snapshot| snapshot.view(with_text)).collect();
                 result["count"] = snapshots.len().into();
+                result
+            }
+            MonitorAction::History => {
+                let mut result = one(history::monitor(store, id.clone()?).await?).await?;
+                (result["changes"], result["numbers"]) =
+                    past_of(cx, id?, self.before.as_deref(), self.limit.unwrap_or(RESULTS)).await?;
                 result
             }
             MonitorAction::Check => {
@@ -104,28 +127,19 @@ impl HandleWith for MonitorPage {
     }
 }
 
-impl HandleWith for ListAlerts {
+impl HandleWith for ImportMonitors {
     type Cx = Cx;
     type State = Rc<Monitors>;
 
     async fn run(self, cx: &Cx, monitors: &Self::State) -> Result<Output> {
-        let is_after = self.since.as_ref().map(|since| alerts::is_after(&since.0)).transpose()?;
-        let mut all = alerts::all(monitors).await?;
-        all.retain(|alert| {
-            is_after.as_ref().is_none_or(|is_after| is_after(alert))
-                && self.monitor_id.as_ref().is_none_or(|id| alert.monitor_id == *id)
-                && cx.may_see(&alert.url)
-                && visibility::check_sites(cx, &alert.sites).is_ok()
-        });
-        let listed = &all[all.len().saturating_sub(self.limit)..];
-        if self.mark_read {
-            for alert in listed.iter().filter(|alert| !alert.read) {
-                alerts::edit(monitors, &alert.id, |alert| alert.read = true).await?;
-            }
-            alerts::show_badge(monitors).await;
-        }
-        let views: Vec<_> = listed.iter().map(alerts::Alert::view).collect();
-        Ok(Output::json(json!({ "alerts": views, "count": listed.len(), "total": all.len() })))
+        cx.settings().policy.check(MonitorPage::NAME)?;
+        let entries = import::read(&bytes_of(cx, &self.file).await?.0, &self.file).map_err(|mut problem| {
+            problem.message = format!("Nothing was imported, as the file cannot be used: {}", problem.message);
+            problem
+        })?;
+        let usual =
+            Watching { interval_minutes: self.interval_minutes, channels: self.channels, ..Watching::default() };
+        import::add(cx, monitors, entries, usual).await.map(Output::json)
     }
 }
 

@@ -15,8 +15,14 @@ impl HandleWith for ScheduleRoutine {
             (None, Some(line)) => Timing::Cron(line),
             _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
         };
-        let order =
-            Order { timing, params: plain(self.params), input: self.input, send: self.send, webhook: self.webhook };
+        let order = Order {
+            timing,
+            params: plain(self.params),
+            input: self.input,
+            send: self.send,
+            webhook: self.webhook,
+            channels: self.channels,
+        };
         schedule::add(cx, schedules, &self.name, order).await.map(Output::json)
     }
 }

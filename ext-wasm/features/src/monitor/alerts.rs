@@ -7,19 +7,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_base::output::Output;
 use tabroost_base::store::Write;
-use tabroost_base::text::{iso, shorten};
+use tabroost_base::text::{from_iso, shorten};
 use tabroost_page::tab::STOPPED_BADGE;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Problem, Result};
 
+use super::delivery::Delivery;
 use super::history::Snapshot;
 use super::news::News;
-use super::{Monitor, Monitors, VERSION, delivery, webhook};
+use super::{Monitor, Monitors, VERSION, outbox, webhook};
+use crate::channel::message::Notice;
 use crate::replay::{Outcome, StepStatus};
 
 const ALERTS: &str = "alert/";
 const ALERTS_KEPT: usize = 500;
 const DIFF_CHARS: usize = 8000;
+const DAY_MS: f64 = 86_400_000.0;
+/// Of an alert that is about tabroost itself.
+pub(super) const OWN_LABEL: &str = "tabroost";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -45,26 +50,29 @@ pub struct Alert {
     pub reason: String,
     pub diff: String,
     pub read: bool,
-    pub delivery: Option<Delivery>,
+    pub deliveries: Vec<Delivery>,
+    /// The trouble that it tells of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    /// If it cannot be delivered either, that raises no further alert.
+    pub is_about_delivery: bool,
     /// How the monitor's `onAlert` routine ended.
     pub routine: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Delivery {
-    pub url: String,
-    pub attempts: u32,
-    /// `None` once it has been delivered, or given up.
-    pub due_at: Option<f64>,
-    pub error: Option<String>,
+/// A diff's line without the role that it starts with, where that is only text.
+fn readable(line: &str) -> String {
+    let (sign, rest) = line.split_at_checked(2).unwrap_or_default();
+    let words = ["text: ", "heading: ", "row: ", "link: "].iter().find_map(|role| rest.strip_prefix(role));
+    words.map_or_else(|| line.to_owned(), |words| format!("{sign}{words}"))
 }
 
 impl Alert {
     pub(crate) fn raised(at: f64, reason: String, webhook: Option<String>, random: u64) -> Self {
-        let delivery = webhook.map(|url| Delivery { url, due_at: Some(at), ..Delivery::default() });
+        let deliveries =
+            webhook.into_iter().map(|url| Delivery { url, due_at: Some(at), ..Delivery::default() }).collect();
         let id = format!("al_{:013}_{:04x}", at as u64, random as u16);
-        Self { version: VERSION, id, at, reason, delivery, ..Self::default() }
+        Self { version: VERSION, id, at, reason, deliveries, ..Self::default() }
     }
 
     pub fn new(monitor: &Monitor, snapshot: &Snapshot, News { reason, link, details }: News, random: u64) -> Self {
@@ -84,23 +92,42 @@ impl Alert {
         Write::put(format!("{ALERTS}{}", self.id), self)
     }
 
-    pub(super) fn due_at(&self) -> Option<f64> {
-        self.delivery.as_ref()?.due_at
+    pub(crate) fn send_to(&mut self, channels: &[String]) {
+        for name in channels {
+            if self.delivery_to(Some(name)).is_none() {
+                self.deliveries.push(Delivery {
+                    channel: Some(name.clone()),
+                    due_at: Some(self.at),
+                    ..Delivery::default()
+                });
+            }
+        }
+    }
+
+    /// `None` stands for the webhook.
+    pub(super) fn delivery_to(&self, channel: Option<&str>) -> Option<&Delivery> {
+        self.deliveries.iter().find(|delivery| delivery.channel.as_deref() == channel)
+    }
+
+    pub fn notice(&self) -> Notice {
+        let page = self.url.split_once("://").map_or(self.url.as_str(), |(_, rest)| rest.trim_end_matches('/'));
+        let subject = if self.label.is_empty() { shorten(page, 60) } else { self.label.clone() };
+        Notice {
+            title: format!("{subject}: {}", self.reason),
+            details: self.diff.lines().map(readable).collect::<Vec<_>>().join("\n"),
+            link: self.link.clone().or_else(|| Some(self.url.clone())).filter(|link| link.starts_with("http")),
+            fields: webhook::fields(self),
+        }
     }
 
     pub fn view(&self) -> Value {
         let mut view = webhook::fields(self);
         (view["id"], view["read"]) = (self.id.as_str().into(), self.read.into());
-        if let Some(Delivery { attempts, due_at, error, .. }) = &self.delivery {
-            let status = if due_at.is_some() {
-                "pending"
-            } else if error.is_some() {
-                "failed"
-            } else {
-                "delivered"
-            };
-            view["webhook"] =
-                json!({ "status": status, "attempts": attempts, "error": error, "nextAttemptAt": due_at.map(iso) });
+        self.delivery_to(None).into_iter().for_each(|delivery| view["webhook"] = delivery.view());
+        let channels: Vec<_> =
+            self.deliveries.iter().filter(|delivery| delivery.channel.is_some()).map(Delivery::view).collect();
+        if !channels.is_empty() {
+            view["channels"] = channels.into();
         }
         self.picture_id.iter().for_each(|id| view["pictureId"] = id.as_str().into());
         self.routine.iter().for_each(|status| view["routine"] = status.as_str().into());
@@ -119,8 +146,7 @@ pub async fn all(monitors: &Monitors) -> Result<Vec<Alert>> {
 
 /// Reads `since` as an alert's id, an ISO time or epoch milliseconds.
 pub fn is_after(since: &str) -> Result<impl Fn(&Alert) -> bool> {
-    let time =
-        since.parse::<f64>().ok().or(since.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond() as f64));
+    let time = since.parse::<f64>().ok().or(from_iso(since));
     if time.is_none() && !since.starts_with("al_") {
         return Err(Problem::invalid(
             "since",
@@ -137,13 +163,13 @@ pub async fn edit(monitors: &Monitors, id: &str, change: impl FnOnce(&mut Alert)
     Ok(monitors.env.ports.store.write(vec![alert.write()]).await?)
 }
 
-/// Also drops the oldest alerts past the cap, unless their webhook is still to be sent.
+/// Also drops the oldest alerts past the cap, unless they are still to be sent.
 pub async fn show_badge(monitors: &Monitors) {
     let alerts = all(monitors).await.unwrap_or_default();
     let (old, kept) = alerts.split_at(alerts.len().saturating_sub(ALERTS_KEPT));
     let going: Vec<_> = old
         .iter()
-        .filter(|alert| alert.due_at().is_none())
+        .filter(|alert| alert.deliveries.iter().all(|delivery| delivery.due_at.is_none()))
         .map(|alert| Write::Delete(format!("{ALERTS}{}", alert.id)))
         .collect();
     if !going.is_empty() {
@@ -162,9 +188,21 @@ pub(crate) fn announce(monitors: &Rc<Monitors>, alert: &Alert, title: Option<&st
         let notice = json!({ "type": "basic", "iconUrl": "ui/icon.png", "title": title, "message": alert.reason });
         drop(monitors.env.browser.call("notifications.create", json!([alert.id, notice])));
     }
-    delivery::send_due(monitors);
+    outbox::send_due(monitors);
     let monitors = monitors.clone();
     monitors.clone().env.ports.spawn(async move { show_badge(&monitors).await });
+}
+
+/// For a trouble that lasts: it is told at most once a day for each `topic`, and on the desktop even if it cannot be stored.
+pub(super) async fn raise_daily(monitors: &Rc<Monitors>, topic: &str, alert: Alert) -> Result<()> {
+    let (_writing, topic) = (monitors.writing.turn().await, Some(topic.to_owned()));
+    if all(monitors).await?.iter().any(|told| told.topic == topic && alert.at - told.at < DAY_MS) {
+        return Ok(());
+    }
+    let alert = Alert { topic, ..alert };
+    let stored = monitors.env.ports.store.write(vec![alert.write()]).await;
+    announce(monitors, &alert, Some(OWN_LABEL));
+    Ok(stored?)
 }
 
 /// As [`announce`], and runs the monitor's `onAlert` routine.

@@ -12,10 +12,12 @@ use super::health::Health;
 use super::history::{Snapshot, StoredBaseline};
 use super::news::News;
 use super::reads::{Failure, Reads};
-use super::{Monitor, Monitors, alerts, content, entries, history, manage, picture};
+use super::{Monitor, Monitors, alerts, archive, content, entries, history, picture, timetable};
+use crate::channel;
 
 /// Unhealthy checks in a row that raise an alert.
-const FAILURES_TO_ALERT: u32 = 3;
+pub(super) const FAILURES_TO_ALERT: u32 = 3;
+const THROTTLED: &str = "The site answered HTTP 429 or 503, and asks for fewer requests.";
 
 /// What a check found. `monitor` has its counters and state brought up to date.
 pub(super) struct Outcome {
@@ -28,9 +30,11 @@ pub(super) struct Outcome {
 
 /// The first look at a page, which learns its noise. A page that is not healthy is refused.
 pub(super) async fn take_baseline(monitors: &Rc<Monitors>, monitor: Monitor) -> Result<Outcome> {
-    let (now, may_be_absent) = (monitors.env.ports.now(), monitor.settings.waits());
-    let monitor = Monitor { last_change_at: now, may_be_absent, condition: State::default(), ..monitor };
-    learn(monitors, monitor).await.map_err(|failure| match failure {
+    learn_anew(monitors, monitor).await.map_err(|failure| match failure {
+        Failure::Throttled(_) => Problem::new(
+            Code::NavigationFailed,
+            format!("There is no page to take as the baseline. {THROTTLED} Try later."),
+        ),
         Failure::Failed(problem) => problem,
         Failure::Unhealthy(Health::Missing, why) => Problem::new(
             Code::NotFound,
@@ -42,12 +46,17 @@ pub(super) async fn take_baseline(monitors: &Rc<Monitors>, monitor: Monitor) -> 
     })
 }
 
+async fn learn_anew(monitors: &Rc<Monitors>, monitor: Monitor) -> Result<Outcome, Failure> {
+    let (last_change_at, may_be_absent) = (monitors.env.ports.now(), monitor.settings.waits());
+    let monitor =
+        Monitor { last_change_at, may_be_absent, needs_baseline: false, condition: State::default(), ..monitor };
+    learn(monitors, monitor).boxed_local().await
+}
+
 async fn learn(monitors: &Rc<Monitors>, monitor: Monitor) -> Result<Outcome, Failure> {
     let monitor = Monitor { noise: Default::default(), renders_late: false, is_file: false, ..monitor };
     let mut reads = Reads::begin(monitors, &monitor, false).await?;
-    while !reads.comparison().knows_the_page() {
-        reads.add(None).await?;
-    }
+    while !reads.comparison().knows_the_page() && reads.add(None).await? {}
     let followed = reads.choose_number()?;
     let (condition, _) = reads.judge(reads.last(), monitor.condition, 0.0, followed.as_ref());
     let mut comparison = reads.comparison();
@@ -89,7 +98,7 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBa
     let mut reads = Reads::begin(monitors, monitor, usual.is_plain).await?;
     let mut was_completed = false;
     let (mut comparison, change, percent) = loop {
-        reads.add(Some(&usual)).await?;
+        let is_last = !reads.add(Some(&usual)).await?;
         was_completed |= usual.is_plain && content::complete(&mut usual.baseline.reading.lines, &reads.all[0].lines);
         let mut comparison = reads.comparison();
         let change = comparison.change_from(&usual.baseline);
@@ -98,7 +107,7 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBa
         // A condition can turn on something that counts as noise, and needs its own second read.
         let (state, reason) = reads.judge(0, monitor.condition, percent, reads.number(0)?);
         let is_turning = reason.is_some() || state.holds != monitor.condition.holds || !reads.fresh(&usual).is_empty();
-        if change.is_settled && (!is_turning || reads.all.len() > 1) {
+        if is_last || change.is_settled && (!is_turning || reads.all.len() > 1) {
             break (comparison, change, percent);
         }
     };
@@ -143,7 +152,10 @@ async fn compare(monitors: &Rc<Monitors>, monitor: &Monitor, mut usual: StoredBa
 }
 
 fn unhealthy(monitor: &Monitor, failure: Failure, now: f64) -> Outcome {
+    let (throttles, held_until) =
+        if let Failure::Throttled(until) = failure { (monitor.throttles + 1, until) } else { (0, 0.0) };
     let (health, why) = match failure {
+        Failure::Throttled(_) => (Health::Error, format!("{THROTTLED} It is checked less often until that ends.")),
         Failure::Unhealthy(health, why) => (health, why),
         Failure::Failed(problem) => (Health::Error, problem.into_message()),
     };
@@ -152,7 +164,7 @@ fn unhealthy(monitor: &Monitor, failure: Failure, now: f64) -> Outcome {
     let news = (failures == FAILURES_TO_ALERT).then(|| News { reason, ..News::default() }).into_iter().collect();
     let snapshot = Snapshot { health, error: Some(why.clone()), ..Snapshot::of(monitor, now) };
     Outcome {
-        monitor: Monitor { health, failures, last_error: Some(why), ..monitor.clone() },
+        monitor: Monitor { health, failures, throttles, held_until, last_error: Some(why), ..monitor.clone() },
         snapshot,
         usual: None,
         news,
@@ -165,10 +177,14 @@ pub async fn check(monitors: &Rc<Monitors>, id: &str) -> Result<(Monitor, Snapsh
     let _alone = queue.turn().await;
     let store = &*monitors.env.ports.store;
     let monitor = history::monitor(store, id).await?;
-    let usual = history::usual(store, id).await?;
-    let outcome = compare_and_renew(monitors, &monitor, usual)
-        .await
-        .unwrap_or_else(|failure| unhealthy(&monitor, failure, monitors.env.ports.now()));
+    let began = monitors.env.ports.now();
+    let outcome = async {
+        match monitor.needs_baseline {
+            true => learn_anew(monitors, monitor.clone()).await,
+            false => compare_and_renew(monitors, &monitor, history::usual(store, id).await?).await,
+        }
+    };
+    let outcome = outcome.await.unwrap_or_else(|failure| unhealthy(&monitor, failure, monitors.env.ports.now()));
 
     let _writing = monitors.writing.turn().await;
     // It may have been paused, changed or deleted meanwhile.
@@ -180,6 +196,7 @@ pub async fn check(monitors: &Rc<Monitors>, id: &str) -> Result<(Monitor, Snapsh
     commit(
         monitors,
         Outcome { monitor: Monitor { settings, policy, status, stopped_at, ..outcome.monitor }, ..outcome },
+        began,
     )
     .await
 }
@@ -188,15 +205,24 @@ pub async fn check(monitors: &Rc<Monitors>, id: &str) -> Result<(Monitor, Snapsh
 pub(super) async fn commit(
     monitors: &Rc<Monitors>,
     Outcome { mut monitor, mut snapshot, usual, news }: Outcome,
+    began: f64,
 ) -> Result<(Monitor, Snapshot)> {
-    let now = monitors.env.ports.now();
+    let (store, now) = (&*monitors.env.ports.store, monitors.env.ports.now());
+    if archive::is_new_day(monitor.last_run_at, now) {
+        drop(store.write(archive::expiries(store, &monitor.id, now).await?).await);
+    }
     (monitor.last_run_at, monitor.updated_at, monitor.capture_count) = (now, now, monitor.capture_count + 1);
+    monitor.plan_from(&monitors.env.ports, began);
     (snapshot.number, snapshot.alerted) = (monitor.capture_count, !news.is_empty());
     let first = monitors.env.ports.runtime.random() & 0x7fff;
-    let raised: Vec<_> =
+    let mut raised: Vec<_> =
         (first..).zip(news).map(|(number, news)| Alert::new(&monitor, &snapshot, news, number)).collect();
-    let stored = history::record(&*monitors.env.ports.store, &monitor, &snapshot, usual.as_ref(), &raised).await;
-    manage::set_alarm(monitors, &monitor);
+    if !raised.is_empty() {
+        let channels = channel::chosen(store, &monitor.settings.channels).await?;
+        raised.iter_mut().for_each(|alert| alert.send_to(&channels));
+    }
+    let stored = history::record(store, &monitor, &snapshot, usual.as_ref(), &raised).await;
+    timetable::plan(monitors, &monitor);
     snapshot.evicted = stored?;
     raised.into_iter().for_each(|alert| alerts::raise(monitors, &monitor, alert));
     Ok((monitor, snapshot))

@@ -1,100 +1,109 @@
-//! Sends each alert to its monitor's webhook until that takes it. The address is the one that the monitor has now.
+//! One alert's way to one webhook or channel, and when it is tried again.
 
-use std::rc::Rc;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tabroost_base::text::iso;
+use tabroost_privacy::site_rules::origin_of;
 
-use serde_json::json;
-use tabroost_base::store::Write;
-use tabroost_base::sync::Finally;
-use tabroost_protocol::{Code, Result};
+use super::{Monitor, MonitorStatus};
+use crate::channel::send::Verdict;
 
-use super::alerts::Alert;
-use super::{Monitor, Monitors, alerts, history, webhook};
+const LONGEST_PAUSE_MS: f64 = 3_600_000.0;
+const GIVE_UP_MS: f64 = 7.0 * 86_400_000.0;
+/// By then it has failed for a quarter of an hour.
+const ATTEMPTS_TO_TELL: u32 = 11;
 
-pub(super) const ALARM: &str = "alerts";
-/// The relay has its own, shorter limit. This one is for a host that is not there to answer.
-const POST_MS: f64 = 25_000.0;
-/// Chrome fires no alarm sooner than this.
-const ALARM_FLOOR_MS: f64 = 30_000.0;
-
-/// Stores a change to a monitor together with what it means for its undelivered alerts. `monitor` is `None` once it
-/// is deleted. The caller holds the turn to write.
-pub(super) async fn store_with(
-    monitors: &Rc<Monitors>,
-    id: &str,
-    monitor: Option<&Monitor>,
-    mut writes: Vec<Write>,
-) -> Result<()> {
-    let own = alerts::all(monitors).await?.into_iter().filter(|alert| alert.monitor_id == id);
-    writes.extend(own.filter_map(|alert| {
-        let delivery = Some(webhook::following(&alert, monitor, monitors.env.ports.now())?);
-        Some(Alert { delivery, ..alert }.write())
-    }));
-    monitors.env.ports.store.write(writes).await?;
-    monitors.deliveries_changed.notify();
-    send_due(monitors);
-    Ok(())
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Delivery {
+    /// Empty for a channel.
+    pub url: String,
+    pub channel: Option<String>,
+    pub attempts: u32,
+    /// `None` once it has been delivered, or given up.
+    pub due_at: Option<f64>,
+    pub error: Option<String>,
+    /// It has had to wait, and goes in one message with the others that have.
+    pub is_held: bool,
 }
 
-/// Sends each webhook that is due, or soon will be, by itself: one that hangs holds up no other.
-pub(super) fn send_due(monitors: &Rc<Monitors>) {
-    let monitors = monitors.clone();
-    monitors.clone().env.ports.spawn(async move {
-        let alerts = alerts::all(&monitors).await.unwrap_or_default();
-        let Some(next) = alerts.iter().filter_map(Alert::due_at).min_by(f64::total_cmp) else {
-            return drop(monitors.env.browser.call("alarms.clear", json!([ALARM])));
+impl Delivery {
+    pub fn view(&self) -> Value {
+        let status = match self {
+            Self { due_at: Some(_), .. } => "pending",
+            Self { error: Some(_), .. } => "failed",
+            _ => "delivered",
         };
-        let soon = monitors.env.ports.now() + ALARM_FLOOR_MS;
-        drop(monitors.env.browser.call("alarms.create", json!([ALARM, { "when": next.max(soon) }])));
-        for alert in alerts.into_iter().filter(|alert| alert.due_at().is_some_and(|due| due < soon)) {
-            if monitors.delivering.borrow_mut().insert(alert.id.clone()) {
-                let monitors = monitors.clone();
-                monitors.clone().env.ports.spawn(async move {
-                    let _keep_alive = monitors.env.keep_alive();
-                    let _done = Finally(|| monitors.delivering.borrow_mut().retain(|other| *other != alert.id));
-                    if attempt(&monitors, &alert.id).await.is_ok() {
-                        send_due(&monitors);
-                    }
-                });
+        let mut view = json!({ "status": status, "attempts": self.attempts, "error": self.error, "nextAttemptAt": self.due_at.map(iso) });
+        self.channel.iter().for_each(|name| view["name"] = name.as_str().into());
+        view
+    }
+
+    /// As a person is told of it.
+    pub(super) fn place(&self) -> String {
+        match &self.channel {
+            Some(name) => format!("the channel {name}"),
+            None => format!("the webhook at {}", origin_of(&self.url).unwrap_or_default()),
+        }
+    }
+
+    pub(super) fn is_undelivered(&self) -> bool {
+        self.due_at.is_some() || self.error.is_some()
+    }
+
+    /// Whether the person should hear that it does not get through.
+    pub(super) fn is_stuck(&self) -> bool {
+        self.error.is_some() && (self.due_at.is_none() || self.attempts >= ATTEMPTS_TO_TELL)
+    }
+
+    pub fn after(&self, verdict: &Verdict, raised_at: f64, now: f64) -> Self {
+        let (error, due_at) = match verdict.clone() {
+            Verdict::Taken => (None, None),
+            Verdict::Refused(error) => (Some(error), None),
+            Verdict::TryLater { error, pause_ms } => {
+                let pause = (1000.0 * 2f64.powi(self.attempts.min(20) as i32)).max(pause_ms).min(LONGEST_PAUSE_MS);
+                (Some(error), (now - raised_at < GIVE_UP_MS).then_some(now + pause))
             }
-        }
-    });
-}
+        };
+        Self { attempts: self.attempts + 1, due_at, error, ..self.clone() }
+    }
 
-/// The alert, brought in line with its monitor, which a restored backup may have replaced.
-async fn current(monitors: &Monitors, id: &str) -> Result<Option<Alert>> {
-    let _writing = monitors.writing.turn().await;
-    let Some(mut alert) = alerts::load(monitors, id).await? else { return Ok(None) };
-    if alert.schedule_id.is_some() {
-        return Ok(Some(alert));
+    /// `None` if it had ended already.
+    pub(super) fn ended(&self, why: &str) -> Option<Self> {
+        let error = Some(format!("It was not delivered, and {why}."));
+        self.due_at.map(|_| Self { due_at: None, error, ..self.clone() })
     }
-    let monitor = match history::monitor(&*monitors.env.ports.store, &alert.monitor_id).await {
-        Err(problem) if problem.code == Code::NotFound => None,
-        monitor => Some(monitor?),
-    };
-    if let Some(delivery) = webhook::following(&alert, monitor.as_ref(), monitors.env.ports.now()) {
-        alert.delivery = Some(delivery);
-        monitors.env.ports.store.write(vec![alert.write()]).await?;
-    }
-    Ok(Some(alert))
-}
 
-/// Sends the alert if it is due, and otherwise waits until it is or until its monitor changes.
-async fn attempt(monitors: &Monitors, id: &str) -> Result<()> {
-    let Some(alert) = current(monitors, id).await? else { return Ok(()) };
-    let Some((due, delivery)) = alert.due_at().zip(alert.delivery.as_ref()) else { return Ok(()) };
-    if due > monitors.env.ports.now() {
-        monitors.env.ports.within(due - monitors.env.ports.now(), monitors.deliveries_changed.next()).await;
-        return Ok(());
-    }
-    let host = monitors.env.host();
-    let answer = monitors.env.ports.within(POST_MS, host.ask_host(webhook::request(&delivery.url, &alert))).await;
-    let next = webhook::after_attempt(delivery, answer, alert.at, monitors.env.ports.now());
-    alerts::edit(monitors, id, |alert| {
-        // The address may have been corrected, or the sending ended, while this attempt was under way.
-        let is_current = |now: &alerts::Delivery| now.url == next.url && (now.due_at.is_some() || next.error.is_none());
-        if alert.delivery.as_ref().is_some_and(is_current) {
-            alert.delivery = Some(next);
+    /// For a place that has been corrected. `None` if nothing changes.
+    pub(super) fn anew(&self, url: &str, raised_at: f64, now: f64) -> Option<Self> {
+        if now - raised_at >= GIVE_UP_MS && self.error.is_some() {
+            return self.ended("it is over a week old");
         }
-    })
-    .await
+        Some(Self {
+            url: url.to_owned(),
+            channel: self.channel.clone(),
+            due_at: Some(now),
+            is_held: true,
+            ..Self::default()
+        })
+    }
+
+    /// What becomes of it, now that its monitor is as given or deleted. `None` if nothing changes.
+    pub(super) fn following(&self, raised_at: f64, monitor: Option<&Monitor>, now: f64) -> Option<Self> {
+        // A later monitor may have taken the id of one that was deleted.
+        let Some(monitor) = monitor.filter(|monitor| monitor.created_at <= raised_at) else {
+            return self.ended("its monitor was deleted");
+        };
+        match &monitor.settings.webhook {
+            _ if !self.is_undelivered() => None,
+            // A stopped monitor can still be checked by hand.
+            _ if monitor.status == MonitorStatus::Stopped && raised_at < monitor.stopped_at => {
+                self.ended("its monitor was stopped")
+            }
+            _ if self.channel.is_some() => None,
+            None => self.ended("the webhook was removed"),
+            Some(url) if *url == self.url => None,
+            Some(url) => self.anew(url, raised_at, now),
+        }
+    }
 }

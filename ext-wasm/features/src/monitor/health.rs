@@ -52,6 +52,7 @@ const OUTAGES: &str = "maintenance|be right back|be back soon|back shortly|tempo
     przerwa techniczna|технические работы|メンテナンス|维护|維護|점검";
 /// Of a page with more lines than this, only the title and the headings say what it is.
 const FEW_LINES: usize = 12;
+const LONGEST_PAUSE_MS: f64 = 86_400_000.0;
 
 pub fn stand_in(title: &str, lines: &[String], has_captcha: bool) -> Option<StandIn> {
     let telling = lines.iter().filter(|line| lines.len() <= FEW_LINES || line.starts_with("heading"));
@@ -82,6 +83,19 @@ pub fn judge_stand_in(
         }
         _ => Ok(()),
     }
+}
+
+/// The pause that a `Retry-After` header asks for, in seconds or by a date.
+pub fn asked_pause(header: &str, now: f64) -> Option<f64> {
+    let until =
+        || Some(jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header).ok()?.as_millisecond() as f64 - now);
+    header
+        .trim()
+        .parse::<u32>()
+        .ok()
+        .map(|seconds| f64::from(seconds) * 1000.0)
+        .or_else(until)
+        .map(|ms| ms.clamp(0.0, LONGEST_PAUSE_MS))
 }
 
 impl Signs {

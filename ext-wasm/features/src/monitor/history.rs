@@ -10,12 +10,12 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::alerts::Alert;
 use super::compare::Baseline;
 use super::health::{Health, Signs};
-use super::{Monitor, VERSION};
+use super::{Monitor, VERSION, archive};
 
 pub(crate) const MONITORS: &str = "monitor/";
 pub(crate) const BASELINES: &str = "baseline/";
 pub(crate) const SNAPSHOTS: &str = "snapshot/";
-const SNAPSHOTS_EACH: usize = 50;
+pub const SNAPSHOTS_EACH: usize = 50;
 /// Each monitor has its own room, so that none loses its history to another.
 pub const BYTES_EACH: usize = 10 << 20;
 
@@ -75,9 +75,13 @@ impl Snapshot {
         }
     }
 
+    pub(super) fn is_news(&self) -> bool {
+        self.changed || self.alerted
+    }
+
     /// The key sorts by time, and says whether the snapshot is worth keeping, so that eviction reads no snapshot.
     fn key(&self) -> String {
-        let worth = if self.changed || self.alerted { "news" } else { "same" };
+        let worth = if self.is_news() { "news" } else { "same" };
         format!("{SNAPSHOTS}{}/{:015}-{:09}-{worth}", self.monitor_id, self.at as u64, self.number)
     }
 
@@ -150,7 +154,13 @@ pub async fn snapshots(store: &AnyStore, id: &str, limit: usize) -> Result<Vec<S
 
 pub(crate) async fn deletion(store: &AnyStore, id: &str) -> Result<Vec<Write>> {
     let own = [format!("{MONITORS}{id}"), baseline_key(id)].map(Write::Delete);
-    Ok(store.deletions(&format!("{SNAPSHOTS}{id}/")).await?.into_iter().chain(own).collect())
+    Ok(store
+        .deletions(&format!("{SNAPSHOTS}{id}/"))
+        .await?
+        .into_iter()
+        .chain(archive::deletion(store, id).await?)
+        .chain(own)
+        .collect())
 }
 
 /// Stores one check, all or nothing. Returns how many older snapshots had to go.
@@ -164,21 +174,26 @@ pub async fn record(
     let mut vital = vec![put(monitor)];
     vital.extend(usual.map(|usual| Write::put(baseline_key(&monitor.id), usual)));
     vital.extend(alerts.iter().map(Alert::write));
-    let all = vital.iter().cloned().chain([Write::put(snapshot.key(), snapshot)]).collect();
+    let number = archive::keep_number(store, snapshot).await?;
+    let all = vital.iter().cloned().chain(number).chain([Write::put(snapshot.key(), snapshot)]).collect();
     let own = format!("{SNAPSHOTS}{}/", monitor.id);
-    let (going, vital) = match store.write(all).await {
-        // Where the disk is full, its history makes way for the alert.
-        Err(Fault::Full) => (store.deletions(&own).await?, vital),
-        Err(fault) => return Err(fault.into()),
-        Ok(()) => {
-            (evictions(&store.sizes(&own).await?, BYTES_EACH).into_iter().map(Write::Delete).collect(), Vec::new())
+    match store.write(all).await {
+        // Where the disk is full, its snapshots make way for the alert.
+        Err(Fault::Full) => {
+            let going = store.deletions(&own).await?;
+            let count = going.len();
+            store.write(going).await?;
+            return Ok(store.write(vital).await.map(|()| count)?);
         }
-    };
-    let count = going.len();
-    for writes in [going, vital].into_iter().filter(|writes| !writes.is_empty()) {
-        store.write(writes).await?;
+        written => written?,
     }
-    Ok(count)
+    let going = evictions(&store.sizes(&own).await?, BYTES_EACH);
+    let mut writes: Vec<_> = going.iter().cloned().map(Write::Delete).collect();
+    for key in going.iter().filter(|key| key.ends_with("news")) {
+        writes.extend(store.load(key, VERSION).await.ok().flatten().map(archive::keep_change));
+    }
+    // The check is stored, and its alert must go out. What cannot be moved now is moved at the next.
+    Ok(if writes.is_empty() || store.write(writes).await.is_ok() { going.len() } else { 0 })
 }
 
 /// The bytes of all monitors' snapshots.

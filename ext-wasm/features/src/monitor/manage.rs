@@ -1,78 +1,60 @@
-//! Starting, changing and ending monitors, and the alarms that run them. The store is the truth: alarms are rebuilt from it.
+//! Starting, changing and ending monitors, and taking them up again. The store is the truth.
 
 use std::rc::Rc;
 
-use serde_json::json;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Caller;
 use tabroost_protocol::commands::monitors::Watching;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Code, Command, Problem, Result};
 
+use super::alerts::Alert;
 use super::check::{Outcome, take_baseline};
 use super::condition::{Observation, State};
+use super::delivery::Delivery;
 use super::history::Snapshot;
 use super::settings::Settings;
-use super::{Monitor, MonitorStatus, Monitors, VERSION, alerts, check, condition, delivery, history};
-use crate::routine;
+use super::{
+    Monitor, MonitorStatus, Monitors, VERSION, alerts, check, condition, history, outbox, timetable, watchdog,
+};
+use crate::{channel, routine};
 
-const ALARM: &str = "monitor:";
-pub const MAX_MONITORS: usize = 50;
-
-/// The period stands in for the next call of this, in case a check dies before it gets there.
-pub(super) fn set_alarm(monitors: &Monitors, monitor: &Monitor) {
-    let name = format!("{ALARM}{}", monitor.id);
-    drop(match monitor.next_run_at() {
-        Some(due) => {
-            let schedule = json!({ "when": due.max(monitors.env.ports.now() + 500.0), "periodInMinutes": monitor.settings.interval_minutes });
-            monitors.env.browser.call("alarms.create", json!([name, schedule]))
-        }
-        None => monitors.env.browser.call("alarms.clear", json!([name])),
-    });
-}
+pub const MAX_MONITORS: usize = 500;
 
 pub fn on_alarm(monitors: &Rc<Monitors>, name: &str) {
-    if name == delivery::ALARM {
-        return delivery::send_due(monitors);
-    }
-    let Some(id) = name.strip_prefix(ALARM).map(str::to_owned) else { return };
-    let monitors = monitors.clone();
-    monitors.clone().env.ports.spawn(async move {
-        let is_active = history::monitor(&*monitors.env.ports.store, &id)
-            .await
-            .is_ok_and(|monitor| monitor.status == MonitorStatus::Active);
-        // However many checks were missed, or come due during a slow one, one is enough.
-        let is_idle = monitors.checking.borrow().get(&id).is_none_or(|queue| queue.is_idle());
-        if is_active && is_idle {
-            drop(check::check(&monitors, &id).await);
+    match name {
+        outbox::ALARM => outbox::send_due(monitors),
+        timetable::ALARM if !monitors.timetable.borrow().is_loaded => restore(monitors),
+        timetable::ALARM => {
+            timetable::wake(monitors);
+            let monitors = monitors.clone();
+            monitors.clone().env.ports.spawn(async move { drop(watchdog::look(&monitors).await) });
         }
-    });
+        _ => {}
+    }
 }
 
 /// Takes up what an earlier run of the worker, or of the browser, left.
 pub fn restore(monitors: &Rc<Monitors>) {
     let monitors = monitors.clone();
     monitors.clone().env.ports.spawn(async move {
+        // First, while it can still tell how long checks have been missed.
+        drop(watchdog::look(&monitors).await);
         let _writing = monitors.writing.turn().await;
-        for monitor in history::monitors(&*monitors.env.ports.store).await.unwrap_or_default() {
-            set_alarm(&monitors, &monitor);
+        if let Ok(all) = history::monitors(&*monitors.env.ports.store).await {
+            all.iter().for_each(|monitor| timetable::plan(&monitors, monitor));
+            monitors.timetable.borrow_mut().is_loaded = true;
+            timetable::wake(&monitors);
         }
-        keep_browser_open(&monitors).await;
-        delivery::send_due(&monitors);
+        outbox::send_due(&monitors);
         alerts::show_badge(&monitors).await;
     });
-}
-
-async fn keep_browser_open(monitors: &Rc<Monitors>) {
-    let all = history::monitors(&*monitors.env.ports.store).await.unwrap_or_default();
-    monitors
-        .keep_alive
-        .set(all.iter().any(|monitor| monitor.status == MonitorStatus::Active).then(|| monitors.env.keep_alive()));
 }
 
 /// A monitor must not become a way to run what its caller may not.
 async fn check_routines(caller: &Caller, settings: &Settings) -> Result<()> {
     [&settings.url].into_iter().chain(&settings.webhook).try_for_each(|url| caller.check_not_denied(url))?;
+    channel::check_names(&*caller.ports().store, &settings.channels).await?;
     for (field, name) in [("routine", &settings.routine), ("onAlert", &settings.on_alert)] {
         let Some(name) = name else { continue };
         caller.settings().policy.check(RunRoutine::SPEC.name)?;
@@ -134,9 +116,7 @@ pub async fn start(
 
     let _writing = monitors.writing.turn().await;
     check_room(monitors, &outcome.monitor.id).await?;
-    let (monitor, baseline) = check::commit(monitors, outcome).await?;
-    keep_browser_open(monitors).await;
-    Ok((monitor, baseline))
+    check::commit(monitors, outcome, caller.now()).await
 }
 
 /// Takes a new baseline if what is read has changed. If that fails, the monitor stays as it was.
@@ -152,11 +132,11 @@ pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching
         let _writing = monitors.writing.turn().await;
         let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;
         let monitor = Monitor { status, stopped_at, capture_count, ..outcome.monitor };
-        let (monitor, _) = check::commit(monitors, Outcome { monitor, ..outcome }).await?;
-        delivery::store_with(monitors, id, Some(&monitor), Vec::new()).await?;
+        let (monitor, _) = check::commit(monitors, Outcome { monitor, ..outcome }, caller.now()).await?;
+        outbox::store_for(monitors, &monitor, Vec::new()).await?;
         return Ok(monitor);
     }
-    let lines = history::usual(store, id).await?.baseline.reading.lines;
+    let lines = if old.needs_baseline { Vec::new() } else { history::usual(store, id).await?.baseline.reading.lines };
     change(monitors, id, |monitor| {
         if monitor.settings.when != settings.when {
             let seen = Observation {
@@ -183,9 +163,9 @@ async fn change(monitors: &Rc<Monitors>, id: &str, edit: impl FnOnce(&mut Monito
     let mut monitor = history::monitor(&*monitors.env.ports.store, id).await?;
     edit(&mut monitor);
     monitor.updated_at = monitors.env.ports.now();
-    delivery::store_with(monitors, id, Some(&monitor), vec![history::put(&monitor)]).await?;
-    set_alarm(monitors, &monitor);
-    keep_browser_open(monitors).await;
+    monitor.plan_from(&monitors.env.ports, monitor.last_run_at);
+    outbox::store_for(monitors, &monitor, vec![history::put(&monitor)]).await?;
+    timetable::plan(monitors, &monitor);
     Ok(monitor)
 }
 
@@ -197,11 +177,20 @@ pub async fn clear(caller: &Caller, monitors: &Rc<Monitors>, id: Option<&str>) -
         Some(id) => vec![history::monitor(store, id).await?],
         None => history::monitors(store).await?.into_iter().filter(|it| caller.may_see(&it.settings.url)).collect(),
     };
+    let mut writes = Vec::new();
     for monitor in &going {
-        delivery::store_with(monitors, &monitor.id, None, history::deletion(store, &monitor.id).await?).await?;
-        set_alarm(monitors, &Monitor { status: MonitorStatus::Stopped, ..monitor.clone() });
+        writes.extend(history::deletion(store, &monitor.id).await?);
+    }
+    let end = |alert: &Alert, delivery: &Delivery| {
+        going
+            .iter()
+            .find(|monitor| monitor.id == alert.monitor_id)
+            .and_then(|_| delivery.following(alert.at, None, caller.now()))
+    };
+    outbox::store_with(monitors, writes, end).await?;
+    for monitor in &going {
+        timetable::forget(monitors, monitor);
         monitors.checking.borrow_mut().remove(&monitor.id);
     }
-    keep_browser_open(monitors).await;
     Ok(going.into_iter().map(|monitor| monitor.id).collect())
 }

@@ -3,20 +3,24 @@
 pub mod addresses;
 mod ages;
 pub mod alerts;
+pub mod archive;
+pub mod channels;
 mod check;
 pub mod clocks;
 pub mod compare;
 pub mod condition;
 pub mod content;
-mod delivery;
+pub mod delivery;
 pub mod documents;
 pub mod entries;
 pub mod health;
 pub mod history;
+pub mod import;
 mod manage;
 pub mod news;
 pub mod noise;
 pub mod numbers;
+mod outbox;
 mod picture;
 pub mod prices;
 mod reading;
@@ -24,7 +28,9 @@ mod reads;
 mod settings;
 pub mod stock;
 pub mod templates;
+mod timetable;
 mod visit;
+mod watchdog;
 pub mod webhook;
 
 use std::cell::{Cell, RefCell};
@@ -39,6 +45,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use settings::Settings;
 pub(crate) use settings::http_url;
+use tabroost_base::ports::Ports;
 use tabroost_base::sync::{Queue, Signal};
 use tabroost_base::text::iso;
 use tabroost_call::context::{Caller, Env, KeepAlive};
@@ -46,6 +53,8 @@ use tabroost_protocol::policy::Policy;
 
 /// Of the monitor, its baseline, its snapshots and its alerts in the store.
 pub const VERSION: u32 = 2;
+/// However often a site has said that it is asked too much.
+const LONGEST_BACKOFF_MS: f64 = 6.0 * 3_600_000.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -74,6 +83,13 @@ pub struct Monitor {
     pub updated_at: f64,
     pub stopped_at: f64,
     pub last_run_at: f64,
+    /// 0 in a monitor of the first format.
+    pub next_at: f64,
+    /// Checks in a row at which the site asked for a pause, and until when it did.
+    pub throttles: u32,
+    pub held_until: f64,
+    /// It was imported, and has not been read yet.
+    pub needs_baseline: bool,
     pub last_change_at: f64,
     pub capture_count: u64,
     pub change_count: u64,
@@ -92,7 +108,20 @@ pub struct Monitor {
 
 impl Monitor {
     pub(crate) fn next_run_at(&self) -> Option<f64> {
-        (self.status == MonitorStatus::Active).then_some(self.last_run_at + self.settings.interval_minutes * 60_000.0)
+        let due = if self.next_at > 0.0 { self.next_at } else { self.last_run_at + self.settings.interval_ms() };
+        (self.status == MonitorStatus::Active).then_some(due)
+    }
+
+    /// The first time from `from` on at which it may be checked.
+    fn in_its_hours(&self, ports: &Ports, from: f64) -> f64 {
+        self.settings.hours().and_then(|hours| hours.next(ports, from, true)).unwrap_or(from)
+    }
+
+    /// Counts from when the last check `began`, so that checks do not drift by their own length.
+    fn plan_from(&mut self, ports: &Ports, began: f64) {
+        let interval = self.settings.interval_ms();
+        let pause = (interval * 2f64.powi(self.throttles.min(20) as i32)).min(LONGEST_BACKOFF_MS).max(interval);
+        self.next_at = self.in_its_hours(ports, (began + pause).max(self.held_until).max(ports.now()));
     }
 
     fn caller(&self, monitors: &Rc<Monitors>) -> Caller {
@@ -113,7 +142,7 @@ impl Monitor {
             "ownsTab": true,
             "createdAt": iso(self.created_at),
             "updatedAt": iso(self.updated_at),
-            "lastRunAt": iso(self.last_run_at),
+            "lastRunAt": (self.capture_count > 0).then(|| iso(self.last_run_at)),
             "nextRunAt": self.next_run_at().map(iso),
             "captureCount": self.capture_count,
             "changeCount": self.change_count,
@@ -143,8 +172,10 @@ pub struct Monitors {
     /// When each check that has a tab began.
     visits: RefCell<Vec<f64>>,
     visits_changed: Signal,
-    /// The alerts whose webhooks are being sent.
-    delivering: RefCell<HashSet<String>>,
+    timetable: RefCell<timetable::Timetable>,
+    timetable_changed: Signal,
+    watch: Cell<Option<watchdog::Watch>>,
+    delivering: RefCell<HashSet<outbox::Lane>>,
     deliveries_changed: Signal,
     keep_alive: Cell<Option<KeepAlive>>,
 }
@@ -153,6 +184,19 @@ impl Monitors {
     pub fn new(env: Rc<Env>) -> Rc<Self> {
         let (writing, checking, visits, visits_changed, delivering, deliveries_changed, keep_alive) =
             Default::default();
-        Rc::new(Self { env, writing, checking, visits, visits_changed, delivering, deliveries_changed, keep_alive })
+        let (timetable, timetable_changed, watch) = Default::default();
+        Rc::new(Self {
+            env,
+            timetable,
+            timetable_changed,
+            watch,
+            writing,
+            checking,
+            visits,
+            visits_changed,
+            delivering,
+            deliveries_changed,
+            keep_alive,
+        })
     }
 }

@@ -14,9 +14,14 @@ use super::reading::{Findings, Seen};
 use super::visit::{Manner, Visit};
 use super::{Monitor, Monitors, VERSION, condition, documents, entries, health, picture};
 
+/// The first pause for a site that names none. It doubles each time.
+const PAUSE_MS: f64 = 60_000.0;
+
 pub(super) enum Failure {
     Unhealthy(Health, String),
     Failed(Problem),
+    /// The site has asked for a pause until this time.
+    Throttled(f64),
 }
 
 impl From<Problem> for Failure {
@@ -35,6 +40,7 @@ pub(super) struct Reads<'a> {
     renders_late: bool,
     is_file: bool,
     is_plain: bool,
+    held_until: f64,
 }
 
 impl<'a> Reads<'a> {
@@ -42,20 +48,26 @@ impl<'a> Reads<'a> {
         let (visit, (all, findings, signs)) =
             (Visit::begin(monitor.caller(monitors), monitors).await?, Default::default());
         let Monitor { renders_late, is_file, .. } = *monitor;
-        Ok(Self { visit, monitor, all, findings, signs, renders_late, is_file, is_plain })
+        Ok(Self { visit, monitor, all, findings, signs, renders_late, is_file, is_plain, held_until: 0.0 })
     }
 
     pub fn last(&self) -> usize {
         self.all.len() - 1
     }
 
-    pub async fn add(&mut self, baseline: Option<&StoredBaseline>) -> Result<(), Failure> {
+    /// False if the site allows no more loads for now. Those so far then have to do, or a change would never be told.
+    pub async fn add(&mut self, baseline: Option<&StoredBaseline>) -> Result<bool, Failure> {
         let settings = &self.monitor.settings;
         let stored = baseline.map(|usual| (&usual.signs, usual.baseline.reading.lines.as_slice()));
         let known = stored.or(self.all.last().map(|read| (&self.signs, read.lines.as_slice())));
         let (usual, lingers) = (known.map(|(signs, _)| signs), self.renders_late || known.is_none());
         let manner = Manner { usual, lingers, is_patient: true, is_plain: self.is_plain, is_file: self.is_file };
-        let load = self.visit.load(settings, manner).await?;
+        let load = self.visit.load(settings, manner).await;
+        if let Some(pause) = self.visit.asked_pause(PAUSE_MS * 2f64.powi(self.monitor.throttles.min(6) as i32)) {
+            self.held_until = self.visit.now() + pause;
+            return if self.all.is_empty() { Err(Failure::Throttled(self.held_until)) } else { Ok(false) };
+        }
+        let load = load?;
         let Seen { mut reading, signs, mut findings } = load.seen;
         let wanted = if settings.routine.is_some() { &signs.url } else { &settings.url };
         health::judge_stand_in(&signs, &reading.lines, known)
@@ -72,7 +84,7 @@ impl<'a> Reads<'a> {
         self.signs = signs;
         self.all.push(reading);
         self.findings.push(findings);
-        Ok(())
+        Ok(true)
     }
 
     pub fn comparison(&self) -> Comparison<'_> {
@@ -167,7 +179,7 @@ impl<'a> Reads<'a> {
 
     /// The monitor after a check that went well.
     pub fn healthy(&self) -> Monitor {
-        let Self { renders_late, is_file, .. } = *self;
+        let Self { renders_late, is_file, held_until, .. } = *self;
         let is_waiting = self.signs.is_absent();
         Monitor {
             renders_late,
@@ -175,6 +187,8 @@ impl<'a> Reads<'a> {
             is_waiting,
             health: Health::Ok,
             failures: 0,
+            throttles: 0,
+            held_until,
             last_error: None,
             ..self.monitor.clone()
         }

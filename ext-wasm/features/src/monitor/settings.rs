@@ -11,6 +11,7 @@ use tabroost_protocol::commands::monitors::Watching;
 use tabroost_protocol::{Problem, Result};
 
 use super::condition::Condition;
+use crate::hours::Hours;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -18,6 +19,7 @@ pub struct Settings {
     pub url: String,
     pub label: String,
     pub interval_minutes: f64,
+    pub hours: Option<String>,
     pub selector: Option<String>,
     pub json_path: Option<String>,
     pub picture: bool,
@@ -29,6 +31,7 @@ pub struct Settings {
     pub routine: Option<String>,
     pub when: Option<Condition>,
     pub webhook: Option<String>,
+    pub channels: Vec<String>,
     pub notify: bool,
     pub on_alert: Option<String>,
 }
@@ -36,11 +39,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (url, label, selector, ignore, keep, routine, when, webhook, notify, on_alert) = Default::default();
-        let (json_path, picture, wait, number) = Default::default();
+        let (json_path, picture, wait, number, hours, channels) = Default::default();
         Self {
             url,
             label,
             interval_minutes: 5.0,
+            hours,
+            channels,
             selector,
             json_path,
             picture,
@@ -62,7 +67,7 @@ pub(crate) fn http_url(field: &str, given: &str) -> Result<String> {
     if given.split(['/', '?', '#']).next().is_some_and(|start| start.contains('@')) {
         return Err(Problem::invalid(
             field,
-            "is an e-mail address, and no e-mail is sent. Give an http or https address.",
+            "is an e-mail address. Give an http or https address, or set up a channel for e-mail.",
         ));
     }
     match web_url(field, given) {
@@ -105,6 +110,8 @@ impl Settings {
             url: http_url("url", change.url.as_ref().unwrap_or(&self.url))?,
             label: change.label.unwrap_or_else(|| self.label.clone()),
             interval_minutes: change.interval_minutes.unwrap_or(self.interval_minutes),
+            hours: optional(change.hours, &self.hours),
+            channels: change.channels.unwrap_or_else(|| self.channels.clone()),
             selector: optional(change.selector, &self.selector),
             json_path: optional(change.json_path, &self.json_path),
             picture: change.picture.unwrap_or(self.picture),
@@ -124,7 +131,16 @@ impl Settings {
                 "is for a JSON document, and cannot go with `selector` or `picture`.",
             ));
         }
+        settings.hours.iter().try_for_each(|hours| Hours::parse("hours", hours).map(drop))?;
         settings.patterns().map(|_| settings)
+    }
+
+    pub(super) fn interval_ms(&self) -> f64 {
+        self.interval_minutes * 60_000.0
+    }
+
+    pub(super) fn hours(&self) -> Option<Hours> {
+        Hours::parse("hours", self.hours.as_ref()?).ok()
     }
 
     pub(super) fn json_path(&self) -> Result<Option<JsonPath>> {

@@ -109,3 +109,83 @@ fn a_webhook_is_tried_until_it_is_taken_even_across_a_restart() {
     rig.advance(120.0 * MINUTE);
     assert_eq!(rig.webhooks.take().len(), 1);
 }
+
+fn monitor(rig: &Rig) -> Value {
+    rig.call("monitor_page", json!({ "action": "status" })).unwrap()["monitors"][0].take()
+}
+
+/// The loads of the page while `minutes` pass.
+fn loads_in(rig: &Rig, minutes: f64) -> usize {
+    let before = rig.count(&format!("GET {LAMP}"));
+    rig.advance(minutes * MINUTE);
+    rig.count(&format!("GET {LAMP}")) - before
+}
+
+#[test]
+fn a_quiet_page_costs_one_load_a_check_and_checks_do_not_drift() {
+    let rig = watching(json!({}));
+    rig.serve(LAMP, lamp("$59").takes(15_000.0));
+    assert_eq!(loads_in(&rig, 601.0), 60);
+}
+
+#[test]
+fn checks_keep_to_their_hours() {
+    let rig = watching(json!({ "hours": "tue 9am-10am" }));
+    assert_eq!([32.9, 1.2, 24.0].map(|hours| loads_in(&rig, hours * 60.0)), [0, 6, 0]);
+    assert!(reasons(&rig).is_empty());
+}
+
+#[test]
+fn a_site_that_answers_429_is_asked_less_and_less_and_then_as_before() {
+    let rig = watching(json!({}));
+    rig.serve(LAMP, lamp("Slow down").status(429));
+    // After 10, 30, 70 and 150 minutes, and then after 310.
+    assert_eq!(loads_in(&rig, 300.0), 4);
+    rig.serve(LAMP, lamp("$59"));
+    assert_eq!((loads_in(&rig, 45.0), monitor(&rig)["health"].take()), (4, json!("ok")));
+}
+
+#[test]
+fn imported_monitors_of_one_host_are_spread_out_and_keep_their_times() {
+    let rig = Rig::start();
+    let urls: Vec<_> = (0..40).map(|at| format!("{LAMP}/{at}")).collect();
+    urls.iter().for_each(|url| rig.serve(url, lamp("$59")));
+    let import = || rig.call("import_monitors", json!({ "file": { "text": urls.join("\n") } })).unwrap();
+    assert_eq!(import()["imported"].as_array().unwrap().len(), 40);
+    assert_eq!(import()["skipped"][39]["reason"], "It is being watched already.");
+    let read = || urls.iter().filter(|url| rig.count(&format!("GET {url}")) > 0).count();
+    rig.advance(19_000.0);
+    assert_eq!(read(), 10);
+    rig.advance(4.0 * MINUTE);
+    rig.serve(&urls[7], lamp("$49"));
+    rig.advance(15.0 * MINUTE);
+    let all = rig.call("monitor_page", json!({ "action": "status" })).unwrap();
+    assert!(all["monitors"].as_array().unwrap().iter().all(|it| it["captureCount"] == 4 && it["health"] == "ok"));
+    assert_eq!(reasons(&rig), ["the page changed"]);
+}
+
+#[test]
+fn changes_and_numbers_are_kept_for_a_year() {
+    let rig = watching(json!({ "when": { "below": 1 } }));
+    let id = monitor(&rig)["monitorId"].take();
+    let order = |mut args: Value| {
+        args["monitorId"] = id.clone();
+        rig.call("monitor_page", args).unwrap()
+    };
+    order(json!({ "action": "pause" }));
+    let week = |number: usize| {
+        rig.serve(LAMP, lamp(&format!("${}", 100 + number)));
+        rig.restart_browser(7.0 * 1440.0 * MINUTE);
+        order(json!({ "action": "check" }));
+    };
+    (1..=52).for_each(week);
+    let latest = order(json!({ "action": "history", "limit": 50 }));
+    let rest = order(json!({ "action": "history", "before": latest["changes"][49]["capturedAt"] }));
+    assert_eq!(rest["changes"].as_array().unwrap().len(), 2);
+    assert!(rest["changes"][1]["diff"].as_str().unwrap().ends_with("- text: $59\n+ text: $101"));
+    assert_eq!((latest["numbers"].as_array().unwrap().len(), &latest["numbers"][0]["value"]), (53, &json!(59.0)));
+    (53..=55).for_each(week);
+    assert_eq!(order(json!({ "action": "history" }))["numbers"][0]["value"], 103.0);
+    order(json!({ "action": "clear" }));
+    assert!(rig.call("monitor_page", json!({ "action": "status" })).unwrap()["storage"]["usedBytes"] == 0);
+}

@@ -22,12 +22,12 @@ use url::Url;
 use super::health::{Signs, StandIn};
 use super::reading::Seen;
 use super::settings::Settings;
-use super::{Monitors, documents, reading};
+use super::{Monitors, documents, health, reading};
 use crate::replay::{Outcome, StepStatus};
 
 /// A check that is slower than `SLOW_MS` no longer counts towards `TABS`, so that pages which hang stall no others.
 const TABS: usize = 3;
-const MOST_TABS: usize = 6;
+pub(super) const MOST_TABS: usize = 6;
 const SLOW_MS: f64 = 5000.0;
 const LOAD_MS: u32 = 20_000;
 const ROUTINE_MS: u32 = 120_000;
@@ -103,6 +103,23 @@ impl Visit {
         let seen = self.see(settings, manner).await;
         entry.end(seen.as_ref().err());
         seen
+    }
+
+    pub(super) fn now(&self) -> f64 {
+        self.caller.now()
+    }
+
+    /// For how long the site's last answer asks to be left alone. Without a time of its own, it is `usual_ms`.
+    pub(super) fn asked_pause(&self, usual_ms: f64) -> Option<f64> {
+        let tab = self.caller.env.tabs.get(self.tab.id)?;
+        let (top, capture) = (tab.state().frames.top()?.id.clone(), tab.capture.borrow());
+        let answer = capture.requests.iter().rfind(|request| request.kind == "Document" && request.frame == top)?;
+        let asked = || health::asked_pause(answer.response_headers().get("retry-after")?, self.caller.now());
+        match answer.status() {
+            429 => asked().or(Some(usual_ms)),
+            503 => asked(),
+            _ => None,
+        }
     }
 
     async fn see(&self, settings: &Settings, manner: Manner<'_>) -> Result<Load> {

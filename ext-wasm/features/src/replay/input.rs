@@ -32,7 +32,7 @@ pub fn plain(values: BTreeMap<String, Scalar>) -> Values {
 }
 
 /// The file's bytes, and its absolute path if it has one.
-async fn bytes_of(cx: &Cx, file: &RowsFile) -> Result<(Vec<u8>, Option<String>)> {
+pub async fn bytes_of(cx: &Cx, file: &RowsFile) -> Result<(Vec<u8>, Option<String>)> {
     let decoded =
         |text: &str| BASE64_STANDARD.decode(text).map_err(|_| Problem::invalid("file.base64", "is no base64."));
     match (&file.path, &file.base64, &file.text) {

@@ -81,6 +81,8 @@ pub struct Schedule {
     batch: Option<Batch>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     webhook: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    channels: Vec<String>,
     /// When its last alert was raised, and for what, unless a run has passed since.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     told: Option<(f64, String)>,
@@ -208,6 +210,9 @@ impl Schedule {
         });
         json!(self.timing).as_object().into_iter().flatten().for_each(|(kind, value)| view[kind] = value.clone());
         self.batch.iter().for_each(|batch| batch.describe(&mut view));
+        if !self.channels.is_empty() {
+            view["channels"] = json!(self.channels);
+        }
         // A webhook's path is its password.
         let origin = self.webhook.as_deref().and_then(origin_of);
         origin.iter().for_each(|origin| view["webhook"] = format!("{origin}/…").into());
@@ -233,15 +238,17 @@ pub struct Order {
     pub input: RowsInput,
     pub send: Option<RowsToSend>,
     pub webhook: Option<String>,
+    pub channels: Option<Vec<String>>,
 }
 
-/// The same routine, timing and values again give the schedule that has them, with the webhook if one is given.
+/// The same routine, timing and values again give the schedule that has them, with the webhook and channels that are given.
 pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Order) -> Result<Value> {
-    let Order { timing, params, input, send, webhook } = order;
+    let Order { timing, params, input, send, webhook, channels } = order;
     let (ports, policy) = (caller.ports(), caller.settings().policy.clone());
     policy.check(RunRoutine::SPEC.name)?;
     let due_at = timing.next(ports, ports.now())?;
     let webhook = webhook.map(|url| monitor::http_url("webhook", &url)).transpose()?;
+    crate::channel::check_names(&*ports.store, channels.as_deref().unwrap_or_default()).await?;
     let routine = Program::load(&*ports.store, storage::load(&*ports.store, name).await?).await?.main;
     routine.know(&params, "params")?;
     refuse_secrets(&routine, &params, "params")?;
@@ -259,8 +266,9 @@ pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Orde
         |one: &&mut Schedule| (&*one.name, &one.timing, &one.params, &one.batch) == (name, &timing, &params, &batch);
     if let Some(same) = all.iter_mut().find(is_same) {
         let is_visible = visibility::check_sites(caller, &same.sites).is_ok();
-        if webhook.is_some() && is_visible {
-            same.webhook = webhook;
+        if (webhook.is_some() || channels.is_some()) && is_visible {
+            (same.webhook, same.channels) =
+                (webhook.or(same.webhook.take()), channels.unwrap_or_else(|| same.channels.clone()));
             same.save(ports, Vec::new()).await?;
         }
         return same.view(caller, schedules, 0, usize::from(is_visible)).await;
@@ -284,12 +292,18 @@ pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Orde
         sites,
         batch,
         webhook,
+        channels: channels.unwrap_or_default(),
         told: None,
     };
     schedule.learn_sites(ports).await;
     schedule.save(ports, Vec::new()).await?;
     runner::arm(schedules, &schedule);
     schedule.view(caller, schedules, 0, 1).await
+}
+
+/// How many schedules send their alerts there.
+pub async fn naming_channel(ports: &Ports, name: &str) -> Result<usize> {
+    Ok(load_all(ports).await?.iter().filter(|schedule| schedule.channels.iter().any(|own| own == name)).count())
 }
 
 pub async fn list(

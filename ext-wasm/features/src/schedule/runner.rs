@@ -97,7 +97,10 @@ async fn change(
         return Ok(None);
     };
     schedule.learn_sites(&schedules.env.ports).await;
-    let alert = edit(&mut schedule)?;
+    let mut alert = edit(&mut schedule)?;
+    if let Some(alert) = &mut alert {
+        alert.send_to(&crate::channel::chosen(&*schedules.env.ports.store, &schedule.channels).await?);
+    }
     schedule.save(&schedules.env.ports, alert.iter().map(Alert::write).collect()).await?;
     arm(schedules, &schedule);
     if let Some(alert) = alert {

@@ -206,6 +206,9 @@ impl Vault {
         match request {
             HostRequest::WriteText { text, .. } => self.seen.mask_in_file(text),
             HostRequest::PostJson { body, .. } | HostRequest::AskModel { body, .. } => self.seen.mask_in_message(body),
+            HostRequest::SendMail(mail) => {
+                [&mut mail.subject, &mut mail.text].into_iter().for_each(|text| self.seen.mask_in_file(text))
+            }
             _ => {}
         }
         match request {
@@ -218,6 +221,9 @@ impl Vault {
             HostRequest::PostJson { body, .. }
             | HostRequest::AskModel { body, .. }
             | HostRequest::Crux { query: body, .. } => self.mask_json(body),
+            HostRequest::SendMail(mail) => {
+                [&mut mail.subject, &mut mail.text].into_iter().for_each(|text| self.mask(text))
+            }
             HostRequest::Crawlio(request) => request.body.iter_mut().for_each(|body| self.mask_json(body)),
             // A workbook is packed, so its cells are masked before it is made.
             HostRequest::KeepFile { artifact, .. } => self.mask(&mut artifact.name),

@@ -1,6 +1,7 @@
 //! Every command's declaration. Schemas, annotations, search and the reference page derive from these.
 
 pub mod agent_sessions;
+pub mod alerts;
 pub mod audits;
 pub mod automation;
 pub mod bundles;
@@ -86,4 +87,5 @@ families! {
     schedules,
     automation,
     monitors,
+    alerts,
 }

@@ -1,10 +1,10 @@
-//! Page monitors, their alerts, and the dashboard.
+//! Page monitors and the dashboard.
 
-use crate::args::Scalar;
+use super::routines::RowsFile;
 
 choices! {
     MonitorAction {
-        Start = "start", Status = "status", Results = "results", Check = "check", Pause = "pause", Resume = "resume",
+        Start = "start", Status = "status", Results = "results", History = "history", Check = "check", Pause = "pause", Resume = "resume",
         Update = "update", Stop = "stop", Clear = "clear",
     }
 }
@@ -42,7 +42,9 @@ fields! {
         label: Option<String> [0..=120],
         /// Minutes between checks; 5 by default.
         interval_minutes: Option<f64> [0.5..=10_080],
-        /// A CSS selector for the region to watch.
+        /// Check only at these local times, such as mon-fri 9:00-17:00.
+        hours: Option<String> [0..=500],
+        /// A CSS selector or an XPath for the region to watch.
         selector: Option<String> [0..=1000],
         /// A JSONPath for the part of a JSON document to watch, such as $.items[*].price.
         json_path: Option<String> [0..=1000],
@@ -62,6 +64,8 @@ fields! {
         when: Option<When>,
         /// An address to POST alerts to, such as Slack's, Discord's or ntfy's.
         webhook: Option<String> [0..=2000],
+        /// The channels to send alerts to, instead of the default ones.
+        channels: Option<Vec<String>> [0..=10],
         /// Show alerts as Chrome notifications.
         notify: Option<bool>,
         /// A routine to run on each alert.
@@ -75,11 +79,13 @@ family! {
     /// Watch a page for changes, or a price for a threshold, on a timer and with no client connected. Clocks and other
     /// noise raise no alert.
     "monitor_page" => MonitorPage with watching: Watching {
-        /// start needs url. results, check, pause, resume, update and stop need monitorId. clear without one deletes all.
+        /// start needs url. results, history, check, pause, resume, update and stop need monitorId. clear without one deletes all.
         action: MonitorAction,
         /// Of letters, digits, _ . : and -.
         monitor_id: Option<String> [1..=100],
-        /// How many checks results returns, the newest first; 10 by default.
+        /// For history, a year of changes and numbers: only the changes before this ISO time.
+        before: Option<String> [1..=100],
+        /// How many checks results returns, or changes history does, the newest first; 10 by default.
         limit: Option<usize> [1..=50],
         /// Add the page's text to each.
         include_snapshot: bool = false,
@@ -89,18 +95,16 @@ family! {
     scope: Browser, effect: Write, timeout_ms: 180_000,
     example: {"action": "start", "url": "https://example.com/lamp", "selector": ".price", "when": {"below": 50}};
 
-    /// List the alerts that monitors raised, the oldest first.
-    "list_alerts" => ListAlerts {
-        /// Only later ones: an alert's id, an ISO time, or epoch milliseconds.
-        since: Option<Scalar> [1..=100],
-        /// Only this monitor's.
-        monitor_id: Option<String> [1..=100],
-        /// The most to return; the newest are kept.
-        limit: usize [1..=500] = 50,
-        /// Mark those that are returned as read, which takes them off the toolbar's badge.
-        mark_read: bool = false,
+    /// Start monitors from a list of addresses, a spreadsheet, Distill's export or changedetection.io's backup.
+    "import_monitors" => ImportMonitors {
+        /// A spreadsheet's columns are url, label, selector and intervalMinutes.
+        file: RowsFile,
+        /// Minutes between checks, where the file does not say; 5 by default.
+        interval_minutes: Option<f64> [0.5..=10_080],
+        /// The channels to send alerts to, instead of the default ones.
+        channels: Option<Vec<String>> [0..=10],
     }
-    scope: Browser, effect: Configure, example: {"since": "2031-01-01T08:00:00Z"};
+    scope: Browser, effect: Write, example: {"file": {"text": "https://example.com/lamp"}, "intervalMinutes": 60};
 
     /// Show the person the dashboard of monitors, routines and alerts.
     "open_dashboard" => OpenDashboard {}

@@ -27,6 +27,8 @@ family! {
         send: Option<RowsToSend>,
         /// An address to post the alerts to.
         webhook: Option<String> [1..=2000],
+        /// The channels to send them to, instead of the default ones.
+        channels: Option<Vec<String>> [0..=10],
     }
     scope: Browser, effect: Write, example: {"name": "daily-report", "cron": "0 9 * * mon-fri"};
 
