@@ -206,11 +206,6 @@ test('a dry run holds back a write that no step expects, and a failure keeps its
 
   const { failure } = await run(site, [{ action: 'set', output: 'due', value: 'soon', addDays: 1 }]);
   assert.match(failure.reason, /"soon" is not a date/);
-  const { stdout } = await rig.cli([
-    'call',
-    'get_picture',
-    JSON.stringify({ pictureId: failure.pictureId }),
-    '--json',
-  ]);
+  const { stdout } = await rig.cli(['call', 'get_picture', JSON.stringify({ pictureId: failure.pictureId }), '--json']);
   assert.equal(JSON.parse(stdout).data, readFileSync(failure.picture, 'base64'));
 });

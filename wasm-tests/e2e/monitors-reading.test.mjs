@@ -18,14 +18,24 @@ test("a link's target, a picture's file and a struck word count, and a tracking 
 });
 
 test('what loads on scroll is compared', async () => {
-  const page = (news) => `<h1>Club</h1><p style="height:2500px">History</p><p id="news">-</p><p style="height:1500px">Foot</p>
+  const page = (
+    news,
+  ) => `<h1>Club</h1><p style="height:2500px">History</p><p id="news">-</p><p style="height:1500px">Foot</p>
     <script>new IntersectionObserver(([seen]) => { if (seen.isIntersecting) setTimeout(() => { news.textContent = '${news}' }, 40) }).observe(news)</script>`;
   const watched = await watch(rig, page('No events'));
   assert.match((await watched.show(page('Regatta')))[0].diff, /^\+ text: Regatta$/m);
 });
 
 test('JSON is watched by path, and its number is read as a number', async () => {
-  const json = (rate, other) => ({ type: 'application/json', body: JSON.stringify({ rates: [{ code: 'GBP', rate: other }, { code: 'USD', rate }] }) });
+  const json = (rate, other) => ({
+    type: 'application/json',
+    body: JSON.stringify({
+      rates: [
+        { code: 'GBP', rate: other },
+        { code: 'USD', rate },
+      ],
+    }),
+  });
   const watched = await watch(rig, json(1.125, 1), { jsonPath: "$.rates[?@.code=='USD'].rate", when: { below: 1.1 } });
   assert.equal(watched.monitor.value, 1.125);
   assert.deepEqual(await watched.reasons(json(1.125, 0.5)), []);
@@ -37,7 +47,14 @@ test('JSON is watched by path, and its number is read as a number', async () => 
 
 test('a file that Chrome would save is read with one request, and is not saved', async () => {
   let requests = 0;
-  const file = (day) => ({ type: 'text/csv', headers: { 'content-disposition': 'attachment' }, body: () => `street,day\nMill Lane,${(requests++, day)}` });
+  const file = (day) => ({
+    type: 'text/csv',
+    headers: { 'content-disposition': 'attachment' },
+    body() {
+      requests += 1;
+      return `street,day\nMill Lane,${day}`;
+    },
+  });
   const watched = await watch(rig, file('Monday'));
   requests = 0;
   assert.deepEqual([await watched.show(file('Monday')), requests], [[], 1]);
@@ -45,14 +62,29 @@ test('a file that Chrome would save is read with one request, and is not saved',
 });
 
 test('each new item of a list or a feed alerts once, with its link', async () => {
-  const list = (...ids) => `<nav><a href="/">Home</a></nav><ul>${ids.map((id) =>
-    `<li><a href="/jobs/${id}?utm_source=${ids.length}">Baker number ${id}</a> <a href="/tags/food">Food</a> ${ids.length} days ago</li>`).join('')}</ul>`;
-  const feed = (...ids) => ({ type: 'application/rss+xml', body: `<rss><channel><lastBuildDate>${ids.length}</lastBuildDate>${ids.map((id) =>
-    `<item><title>Baker number ${id}</title><link>https://a.test/jobs/${id}</link></item>`).join('')}</channel></rss>` });
+  const list = (...ids) =>
+    `<nav><a href="/">Home</a></nav><ul>${ids
+      .map(
+        (id) =>
+          `<li><a href="/jobs/${id}?utm_source=${ids.length}">Baker number ${id}</a> <a href="/tags/food">Food</a> ${ids.length} days ago</li>`,
+      )
+      .join('')}</ul>`;
+  const feed = (...ids) => ({
+    type: 'application/rss+xml',
+    body: `<rss><channel><lastBuildDate>${ids.length}</lastBuildDate>${ids
+      .map((id) => `<item><title>Baker number ${id}</title><link>https://a.test/jobs/${id}</link></item>`)
+      .join('')}</channel></rss>`,
+  });
   for (const page of [list, feed]) {
     const watched = await watch(rig, page(1), { when: { newItems: true } });
-    const told = (await watched.show(page(3, 2, 1))).map(({ reason, link }) => [reason, new URL(link).pathname + new URL(link).search]);
-    assert.deepEqual(told, [['new: Baker number 3', '/jobs/3'], ['new: Baker number 2', '/jobs/2']]);
+    const told = (await watched.show(page(3, 2, 1))).map(({ reason, link }) => [
+      reason,
+      new URL(link).pathname + new URL(link).search,
+    ]);
+    assert.deepEqual(told, [
+      ['new: Baker number 3', '/jobs/3'],
+      ['new: Baker number 2', '/jobs/2'],
+    ]);
     for (const ids of [[2], [1, 3, 2]]) assert.deepEqual(await watched.show(page(...ids)), []);
   }
 });
@@ -74,7 +106,9 @@ test('a maintenance page is ill health, and a page that speaks of maintenance is
 });
 
 test('a region is compared as a picture, less what moves by itself, and the change is marked', async () => {
-  const page = (colour) => `<div id="map" style="width:256px;height:128px"><canvas id="c" width="256" height="128"></canvas></div><script>
+  const page = (
+    colour,
+  ) => `<div id="map" style="width:256px;height:128px"><canvas id="c" width="256" height="128"></canvas></div><script>
     const pen = c.getContext('2d'); pen.fillStyle = '${colour}'; pen.fillRect(200, 70, 20, 20);
     pen.fillStyle = '#' + Math.random().toString(16).slice(2, 8); pen.fillRect(4, 4, 9, 9)</script>`;
   const watched = await watch(rig, page('green'), { selector: '#map', picture: true });

@@ -32,7 +32,7 @@ fn hours_are_read_as_people_write_them() {
 
 fn channel(settings: Value) -> Result<Channel, String> {
     let settings = Args::new(settings, "").and_then(Args::finish).unwrap();
-    Channel::changed(None, "one", settings, Policy::default()).map_err(|problem| problem.message)
+    Channel::changed(None, "one", settings, Policy::default()).map_err(|problem| problem.into_message())
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -14,6 +14,7 @@ import type * as declared from './page-types';
 ({}) as typeof import('../page/sections/main') satisfies declared.SectionsFunctions;
 ({}) as typeof import('../page/serp/main') satisfies declared.SerpFunctions;
 ({}) as typeof import('../page/transfer/main') satisfies declared.TransferFunctions;
+({}) as typeof import('../page/xml/main') satisfies declared.XmlFunctions;
 ({}) as typeof import('../page/analytics/main') satisfies declared.AnalyticsFunctions;
 ({}) as typeof import('../page/hooks/main') satisfies declared.HooksFunctions;
 ({}) as typeof import('../page/namespaces/main') satisfies declared.NamespacesFunctions;

@@ -218,6 +218,8 @@ hint?: string,
  */
 brief?: string, };
 
+export type FeedItem = { id: string, title: string, link: string, text: string, };
+
 export type FetchOptions = RequestInit;
 
 export type Field = { kind: FieldKind, role: string, secret: boolean,
@@ -388,6 +390,19 @@ export type Notice = { text: string, tone: NoticeTone, };
 export type NoticeTone = "good" | "plain" | "bad";
 
 export type Offer = { text: string | null, html: string | null, files: Uploads, };
+
+/**
+ * What a page tells machines of its product.
+ */
+export type Offers = {
+/**
+ * JSON-LD.
+ */
+scripts: Array<string>,
+/**
+ * From microdata and Open Graph.
+ */
+prices: Array<string>, availability: Array<string>, };
 
 /**
  * A last argument that is left out, where an `Option` would be null.
@@ -603,6 +618,8 @@ ordinal?: number, };
 
 export type SupplementKind = "hover" | "scroll" | "field" | "drawing" | "sign";
 
+export type Targets = { links: Array<[number, string]>, pictures: Array<[number, string]>, options: Array<[number, Array<string>]>, };
+
 export type TextSelected = {
 /**
  * How often the text occurs.
@@ -711,6 +728,16 @@ lastTimerIn?: number,
  */
 dismissed: Array<Prompt>, copied?: Copied, };
 
+export type Xml = {
+/**
+ * Of an RSS or an Atom feed.
+ */
+items: Array<FeedItem> | null,
+/**
+ * Of any other document: the path and the text of each attribute, and of each element that holds none.
+ */
+values: Array<[string, string]>, };
+
 export interface CollectorFunctions {
   /** Takes the number of the last message that was stored, by document. */
   acknowledge: (stored: { [key in string]: number }) => Awaitable<void>;
@@ -724,6 +751,8 @@ export interface CollectorFunctions {
   attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
   /** Until a scroll that the wheel began has ended. */
   awaitScroll: () => Awaitable<void>;
+  /** Leaves their room empty in a picture. */
+  blank: (ids: Array<number>) => Awaitable<void>;
   /** The calendar that is open beside a control, or that the element is a part of. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
@@ -780,6 +809,7 @@ export interface CollectorFunctions {
   narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
   nextFrame: () => Awaitable<void>;
   notices: () => Awaitable<Array<Notice>>;
+  offers: () => Awaitable<Offers>;
   optionsOf: (id: number, anywhere: boolean) => Awaitable<Array<Choice> | null>;
   optsOut: () => Awaitable<boolean>;
   origin: () => Awaitable<string>;
@@ -814,6 +844,8 @@ export interface CollectorFunctions {
   /** Scrolls the list that holds an option, by a page or to its start. False if it did not move. */
   scrollOptions: (id: number, toStart: boolean) => Awaitable<boolean>;
   scrollRows: (id: number, toStart: boolean) => Awaitable<boolean>;
+  /** Scrolls to the end, a screen at a time, for at most `ms`. False if there was nowhere to go. */
+  scrollThrough: (ms: number) => Awaitable<boolean>;
   scrollToFading: (ids: Array<number>, text: string) => Awaitable<boolean>;
   scrolledAround: (id: number) => Awaitable<number>;
   /** `from` and `to` count UTF-16 units, and are for a text area. False if an editor does not show `text` just once. */
@@ -830,6 +862,7 @@ export interface CollectorFunctions {
   stretchPane: (most: number) => Awaitable<number>;
   survey: (selectors: Array<string>, icon: string, wantsControls: boolean) => Awaitable<Pointed>;
   takesInput: () => Awaitable<boolean>;
+  targetsOf: (ids: Array<number>) => Awaitable<Targets>;
   tellSecrets: () => Awaitable<void>;
   /** Whether something was dropped here since this was last asked. */
   tookDrop: () => Awaitable<boolean>;
@@ -917,6 +950,11 @@ export interface TransferFunctions {
   load: (url: string, headers: Array<[string, string]>) => Awaitable<unknown>;
   replay: (url: string, init: FetchOptions) => Awaitable<unknown>;
   unpack: (base64: string, most: number) => Awaitable<Unpacked>;
+}
+
+export interface XmlFunctions {
+  /** Null if it is malformed. */
+  read: (text: string) => Awaitable<Xml | null>;
 }
 
 export interface AnalyticsFunctions {

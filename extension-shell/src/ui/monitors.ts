@@ -43,7 +43,10 @@ async function historyOf({ monitorId, captureCount }: Monitor): Promise<Past> {
   if (known?.count === captureCount) return known.past;
   const { snapshots } = await manage<Past>('results', { monitorId, limit: 50 });
   const hasNumber = snapshots.some(({ value }) => value !== undefined);
-  const past = { snapshots, numbers: hasNumber ? (await manage<Past>('history', { monitorId, limit: 1 })).numbers : [] };
+  const past = {
+    snapshots,
+    numbers: hasNumber ? (await manage<Past>('history', { monitorId, limit: 1 })).numbers : [],
+  };
   histories.set(monitorId, { count: captureCount, past });
   return past;
 }

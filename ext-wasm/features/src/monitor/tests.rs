@@ -92,8 +92,9 @@ fn a_new_worker_closes_the_tab_of_a_check_that_was_cut_off_and_checks_again() {
     rig.advance(10.0 * MINUTE + 1000.0);
     assert_eq!(rig.open_tabs(), 1);
     rig.restart_worker();
-    assert_eq!(rig.open_tabs(), 0);
+    assert_eq!(rig.open_tabs(), 1, "that of the new check alone");
     rig.advance(MINUTE);
+    assert_eq!(rig.open_tabs(), 0);
     assert_eq!(reasons(&rig), ["the page changed"]);
 }
 

@@ -43,7 +43,9 @@ export function targetsOf(ids: number[]): Targets {
 
 export function offers(): Offers {
   const values = (selector: string) =>
-    [...document.querySelectorAll(selector)].flatMap((at) => at.getAttribute('content') ?? at.getAttribute('href') ?? []);
+    [...document.querySelectorAll(selector)].flatMap(
+      (at) => at.getAttribute('content') ?? at.getAttribute('href') ?? [],
+    );
   return {
     scripts: linkedData(),
     prices: values('[itemprop=price],meta[property$=":price:amount"]'),

@@ -16,7 +16,8 @@ function itemOf(item: Element): FeedItem {
 
 function addValues(element: Element, outer: string, values: [string, string][]): void {
   const path = outer ? `${outer}/${element.localName}` : element.localName;
-  for (const { name, value } of element.attributes) if (!name.startsWith('xmlns')) values.push([`${path}@${name}`, value]);
+  for (const { name, value } of element.attributes)
+    if (!name.startsWith('xmlns')) values.push([`${path}@${name}`, value]);
   const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join('');
   if (own.trim() || !(element.childElementCount || element.hasAttributes())) values.push([path, own.trim()]);
   for (const child of element.children) addValues(child, path, values);
