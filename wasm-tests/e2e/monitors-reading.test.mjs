@@ -118,3 +118,10 @@ test('a region is compared as a picture, less what moves by itself, and the chan
   const { content } = await watched.client.result('get_picture', { pictureId });
   assert.equal(content.find(({ type }) => type === 'image').mimeType, 'image/jpeg');
 });
+
+test('the time of a post is noise, whatever its link is named', async () => {
+  const post = (age, label = '') =>
+    `<p>Ada wrote</p><a href="#c1"><time datetime="2020-01-01" ${label}>${age}</time></a>`;
+  const watched = await watch(rig, post('now', 'aria-label="1 January 2020"'));
+  assert.deepEqual(await watched.show(post('1 minute ago')), []);
+});

@@ -64,6 +64,9 @@ fn numbers_are_read_as_shops_print_them() {
 #[wasm_bindgen_test(unsupported = test)]
 fn text_that_only_tells_the_time_is_masked() {
     let cases = [
+        ("row: opened | now | by Ada", "row: opened | ‹time› | by Ada"),
+        ("text: last week", "text: ‹time›"),
+        ("text: Book now", "text: Book now"),
         ("text: Ada wrote 3 minutes ago for $5", "text: Ada wrote ‹time› for $5"),
         ("text: Ada wrote just now", "text: Ada wrote ‹time›"),
         ("text: vor 2 Stunden", "text: ‹time›"),

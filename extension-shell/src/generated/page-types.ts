@@ -618,7 +618,7 @@ ordinal?: number, };
 
 export type SupplementKind = "hover" | "scroll" | "field" | "drawing" | "sign";
 
-export type Targets = { links: Array<[number, string]>, pictures: Array<[number, string]>, options: Array<[number, Array<string>]>, };
+export type Targets = { links: Array<[number, string]>, pictures: Array<[number, string]>, options: Array<[number, Array<string>]>, stamps: Array<[number, string]>, };
 
 export type TextSelected = {
 /**

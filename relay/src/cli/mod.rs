@@ -97,7 +97,7 @@ enum Command {
     /// List the routines, or show, save, restore or delete one
     Routines(routines::RoutinesArgs),
     /// Watch a page for changes, with no client connected
-    Watch(monitors::WatchArgs),
+    Watch(Box<monitors::WatchArgs>),
     /// List the monitors, or check, pause, resume, stop or delete one
     Monitors(monitors::MonitorsArgs),
     /// Start monitors from a list of addresses, or from an export of Distill or changedetection.io
@@ -222,7 +222,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Train(args)) => train::run(args).await?,
         Some(Command::Run(args)) => return run::run(*args).await,
         Some(Command::Routines(args)) => routines::run(args).await?,
-        Some(Command::Watch(args)) => monitors::watch(args).await?,
+        Some(Command::Watch(args)) => monitors::watch(*args).await?,
         Some(Command::Monitors(args)) => monitors::run(args).await?,
         Some(Command::ImportMonitors(args)) => monitors::import(args).await?,
         Some(Command::Channels(args)) => channels::run(args).await?,

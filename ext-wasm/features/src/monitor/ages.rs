@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 /// A line for each language, with the forms that Unicode's locale data gives. `#` stands for the amount.
 const FORMS: &str = include_str!("ages.txt");
+/// These are ages only where they are all of a line or a cell, as in "opened | now".
+const ALONE: &str = "now|last week|last month|last year|jetzt|letzte woche|letzten monat|maintenant|la semaine dernière|\
+                     le mois dernier|ahora|la semana pasada|el mes pasado|agora|сейчас|今|先週|先月|现在|上周|上个月";
 /// Amounts in words.
 const AMOUNTS: &str = "a an one few ein eine einem einer wenigen einigen un une quelques uno una unos unas um uma alguns \
                        qualche een enkele en ett";
@@ -82,6 +85,12 @@ fn age_at(line: &str, at: usize, forms: &[(Option<&str>, &str)]) -> Option<Range
     forms.iter().filter_map(fit).max_by_key(Range::len)
 }
 
+fn alone_at(line: &str, at: usize) -> Option<Range<usize>> {
+    let is_start = line[..at].ends_with("| ") || line[..at].strip_suffix(": ").is_some_and(|role| !role.contains(' '));
+    let cell = is_start.then(|| line[at..].split(" |").next())??;
+    ALONE.split('|').any(|age| age == cell).then(|| at..at + cell.len())
+}
+
 /// The line with `mask` in the place of each age.
 pub fn masked(line: &str, mask: &str) -> String {
     // Of the same length, so that places in the one are places in the other.
@@ -92,7 +101,8 @@ pub fn masked(line: &str, mask: &str) -> String {
     let (mut shown, mut done, mut last) = (String::new(), 0, ' ');
     for (at, c) in lower.char_indices() {
         let begins_word = !is_letter(std::mem::replace(&mut last, c)) && at >= done;
-        if let Some(age) = INDEX.get(&c).filter(|_| begins_word).and_then(|forms| age_at(&lower, at, forms)) {
+        let age = || alone_at(&lower, at).or_else(|| age_at(&lower, at, INDEX.get(&c)?));
+        if let Some(age) = begins_word.then(age).flatten() {
             shown.extend([&line[done..age.start.max(done)], mask]);
             done = age.end;
         }

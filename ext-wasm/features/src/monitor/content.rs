@@ -27,6 +27,8 @@ pub enum Detail {
     Target(String),
     /// All of a select's options, each with its state.
     Options(Vec<String>),
+    /// The words that are shown by a link which is only the time of a post.
+    Stamp(String),
 }
 
 pub type Details = HashMap<Key, Detail>;
@@ -128,6 +130,7 @@ fn own_words(item: &Item, details: Option<&Details>) -> String {
     let name = as_shown(item.brief_name.as_deref().unwrap_or(&item.name), &item.marked_name);
     let target = match details.and_then(|details| details.get(&item.key)).filter(|_| !item.is_text()) {
         Some(Detail::Target(address)) => format!("{}{address}{}", TARGET[0], TARGET[1]),
+        Some(Detail::Stamp(words)) => return words.clone(),
         _ => String::new(),
     };
     [name.as_str(), &as_shown(&item.text, &item.marked_text), &item.value]

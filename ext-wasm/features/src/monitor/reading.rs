@@ -61,6 +61,7 @@ struct Targets {
     links: Vec<(NodeId, String)>,
     pictures: Vec<(NodeId, String)>,
     options: Vec<(NodeId, Vec<String>)>,
+    stamps: Vec<(NodeId, String)>,
 }
 
 /// What a page tells machines of its product.
@@ -134,7 +135,7 @@ async fn details_of(cx: &TabCx, page: &Page, items: &[Rc<Item>]) -> Result<Detai
         if ids.is_empty() {
             continue;
         }
-        let Targets { links, pictures, options } = cx.tab.ask(document, TargetsOf { ids }).await?;
+        let Targets { links, pictures, options, stamps } = cx.tab.ask(document, TargetsOf { ids }).await?;
         let key = |node| Key { document: document.serial, node };
         for (targets, is_picture) in [(links, false), (pictures, true)] {
             let cleaned = |(id, address): (NodeId, String)| Some((key(id), addresses::cleaned(&address, is_picture)?));
@@ -146,6 +147,7 @@ async fn details_of(cx: &TabCx, page: &Page, items: &[Rc<Item>]) -> Result<Detai
             );
         }
         details.extend(options.into_iter().map(|(id, options)| (key(id), Detail::Options(options))));
+        details.extend(stamps.into_iter().map(|(id, words)| (key(id), Detail::Stamp(words))));
     }
     Ok(details)
 }

@@ -23,10 +23,11 @@ export async function scrollThrough(ms: number): Promise<boolean> {
 }
 
 export function targetsOf(ids: number[]): Targets {
-  const targets: Targets = { links: [], pictures: [], options: [] };
+  const targets: Targets = { links: [], pictures: [], options: [], stamps: [] };
   const whole = (address: string | null) => (address && URL.parse(address, document.baseURI)?.href) ?? '';
   for (const id of ids) {
     const element = elementOf(id);
+    const stamp = element?.matches('[href*="#"]') ? element.firstElementChild : null;
     if (element instanceof HTMLSelectElement) {
       const shown = [...element.options].filter((option) => !option.hidden);
       targets.options.push([id, shown.map(({ label, disabled }) => (disabled ? `${label} [disabled]` : label))]);
@@ -34,6 +35,9 @@ export function targetsOf(ids: number[]): Targets {
       // Which of several sizes Chrome loads depends on its cache.
       const address = element.getAttribute('data-src') ?? element.getAttribute('src') ?? element.currentSrc;
       targets.pictures.push([id, whole(address)]);
+    } else if (stamp?.hasAttribute('datetime') && stamp.textContent?.trim() === element?.textContent?.trim()) {
+      // Pages add and drop a label with the full date as they please, and that would be its name.
+      targets.stamps.push([id, (stamp.shadowRoot ?? stamp).textContent ?? '']);
     } else if (element?.getAttribute('href')?.match(/^[^#]/)) {
       targets.links.push([id, whole(element.getAttribute('href'))]);
     }

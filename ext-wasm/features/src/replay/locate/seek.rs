@@ -185,7 +185,7 @@ impl Replayer<'_> {
             clicked => clicked?,
         };
         let is_new = async || {
-            while wording::fresh(&before, &*tab.read(ReadOptions::default()).await?.root).is_empty() {
+            while wording::fresh(&before, &tab.read(ReadOptions::default()).await?.root).is_empty() {
                 tab.next_change(LIST_MS / 4.0).await?;
             }
             Ok(true)

@@ -77,7 +77,7 @@ impl Stage {
         let found = wanted.candidates(&elements, &Pointed::default());
         let [only] = &found[..] else { return None };
         let after = elements.text_before(only.id);
-        (only.name == text && is_label(&after)).then(|| Target { name: None, after, ..wanted.target })
+        (only.name == text && is_label(&after)).then_some(Target { name: None, after, ..wanted.target })
     }
 }
 
