@@ -390,3 +390,23 @@ test('the recording_* names run a training too', async () => {
   await client.call('recording_clear', { bundleID, confirm: true });
   assert.doesNotMatch(await client.call('recording_status'), /aliased/);
 });
+
+test('the indicator gives way to a button in its corner', async () => {
+  const site = await rig.site({
+    '/': `<button onclick="add.hidden = false">Show</button>
+      <button id="add" hidden style="position: fixed; right: 20px; bottom: 10px; height: 40px">Add</button>`,
+  });
+  const { client, runId, person } = await train(rig, site);
+  await person.click('button', 'Show');
+  await person.click('#add');
+  assert.deepEqual(outline((await save(client, runId)).steps), ['navigate', 'click Show', 'click Add']);
+});
+
+test('a page that asks whether to leave does not hold up the end of a recording', async () => {
+  const site = await rig.site({ '/': '<input><script>onbeforeunload = (event) => event.preventDefault()</script>' });
+  const { client, runId, person } = await train(rig, site);
+  await person.type('input', 'unsaved');
+  const { warnings } = await client.json('robot_training_stop', { runId, closeTab: true });
+  assert.match(warnings.join(), /still open/);
+  await person.tab.send('Page.handleJavaScriptDialog', { accept: true }).catch(() => {});
+});

@@ -14,6 +14,9 @@ use tabroost_protocol::commands::training::{
 
 use super::prelude::*;
 
+/// A page with unsaved input asks the person before it closes, and nobody may be there.
+const CLOSING_MS: f64 = 3000.0;
+
 fn as_resident(mut reply: Value) -> Value {
     (reply["resident"], reply["bridgeRequiredForCollection"]) = (true.into(), false.into());
     reply
@@ -108,15 +111,17 @@ async fn stop(cx: &Cx, recorder: &Rc<Recorder>, id: &str, stopping: Stopping) ->
     let mut run = storage::load(&**store, id).await?;
     drop(turn);
     visibility::check_run(cx, &run)?;
-    let RunHeader { tabs, earlier_tab, client, .. } = &run.head;
+    let RunHeader { tabs, earlier_tab, client, .. } = run.head.clone();
     let tabs = if recorder::knows_tabs_of(recorder, id).await? { &tabs[..] } else { &[] };
     let is_current = cx.client().current_tab().is_some_and(|tab| tabs.contains(&tab));
-    let restores = *client == cx.client().id && is_current && (earlier_tab.is_some() || stopping.close_tab);
+    let restores = client == cx.client().id && is_current && (earlier_tab.is_some() || stopping.close_tab);
     if restores {
-        cx.client().set_current_tab(*earlier_tab);
+        cx.client().set_current_tab(earlier_tab);
     }
     for tab in tabs.iter().filter(|_| stopping.close_tab) {
-        drop(cx.browser().call("tabs.remove", json!([tab])).await);
+        if cx.ports().within(CLOSING_MS, cx.browser().call("tabs.remove", json!([tab]))).await.is_none() {
+            run.head.warnings.push(format!("The tab {tab} is still open: its page may be asking whether to leave."));
+        }
     }
     if !stopping.fetch_bodies {
         run.requests.iter_mut().for_each(|request| request.body = None);

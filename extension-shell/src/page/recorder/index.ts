@@ -6,7 +6,7 @@ import { keyListeners, noteTouch, onInput } from './fields';
 import { agentActs, conclude } from './follow';
 import { forgetGestures, lookNow } from './gestures';
 import { markRest } from './hover';
-import { hideIndicator, isOnIndicator, showIndicator } from './indicator';
+import { clearTheWay, hideIndicator, isOnIndicator, showIndicator } from './indicator';
 import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
 import { pointerListeners } from './pointer';
 import { logState, pageState, stateOptions } from './state';
@@ -33,6 +33,7 @@ function listen(): void {
       if (!event.isTrusted && !evenUntrusted && !(type === 'paste' && agentActs())) return;
       if (!isOnIndicator(event)) return listener(event as never);
       event.stopImmediatePropagation();
+      if (/^(pointer|mouse)(over|move)$/.test(type)) clearTheWay();
       if (type !== 'click') return;
       send('stop', {});
       hideIndicator();
