@@ -6,7 +6,7 @@ import { report } from './measure.mjs';
 import { judge, tryApp } from './replay/real/trial.mjs';
 import { measureVariants } from './replay/variants.mjs';
 
-const REAL_APPS = ['trac', 'tiddlywiki', 'ihatemoney', 'wagtail'];
+const REAL_APPS = ['trac', 'tiddlywiki', 'ihatemoney', 'wagtail', 'sqlite-web', 'fava', 'radicale', 'buku'];
 
 const isPicked = (name) => name.includes(process.env.APP ?? '');
 

@@ -96,7 +96,7 @@ export const tasks = {
         await person.type(`#id_${field}`, text);
       await person.click('[role=tab]', 'Roles');
       await person.click('#id_groups label', 'Editors');
-      await person.click('#tab-roles [type=submit]');
+      await person.click('footer [type=submit], .footer [type=submit]');
       await person.sees('.messages .success');
     },
     changes: { mira: 'omar', 'mira@example.org': 'omar@example.org', Mira: 'Ömer', Holt: 'Sayed' },
