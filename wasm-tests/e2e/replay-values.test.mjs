@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Rig, until } from './rig/index.mjs';
 import { Person } from './rig/person.mjs';
-import { endpoint, outline, save, train, valuesFor } from './rig/training.mjs';
+import { endpoint, outline, save, storeContents, train, valuesFor } from './rig/training.mjs';
 
 const rig = await Rig.start();
 
@@ -269,4 +269,41 @@ test("a Recorder's flow keeps its frame, its shortcut, its click's place and its
   );
   assert.deepEqual([await run(on('waitForElement', '#note', { count: 2 })), stored.bodies.length], ['failed', 1]);
   await assert.rejects(run(on('waitForElement', 'aria/Note', { count: 2 })), /CSS or XPath/);
+});
+
+test("a record's key in an address may be any word, and a label's suggestions are no part of a name", async () => {
+  const herbs = { Sage: 'salvia', Mint: 'mentha' };
+  const rows = Object.entries(herbs).map(([name, key]) => `<tr><td>${name}<td><a href="/herb/${key}/">Edit</a>`);
+  const page = (key) =>
+    form(
+      `<label>Bed <input name="bed" id="bed"><ul><li>${key} north<li>${key} south</ul></label>`,
+      `body.key = '${key}'`,
+    );
+  const pages = Object.fromEntries(Object.values(herbs).map((key) => [`/herb/${key}/`, page(key)]));
+  const { routine, passes } = await shown(
+    { '/': `<table><tr><th>Herb<th>${rows.join('')}</table>`, ...pages },
+    async (person) => {
+      await person.click('a');
+      await person.type('#bed', 'porch');
+      await store(person);
+    },
+  );
+  assert.deepEqual(outline(routine.steps), ['navigate', 'click Edit', 'fill Bed', 'click Store']);
+  assert.deepEqual(await passes({ Sage: 'Mint', porch: 'yard' }), [{ bed: 'yard', key: 'mentha' }]);
+});
+
+test('a request with a login of its own is expected, and a remark under the pointer is no part of a name', async () => {
+  const row = (name) =>
+    `<tr><td>${name}<i> (guest)</i><td><button id="${name}" onclick="drop('${name}')">Remove</button>`;
+  const page = `<style>td { width: 9em } tr:not(:hover) i { display: none }</style><table>${['Ann', 'Anna', 'Sol'].map(row).join('')}</table>
+    <p id="news"></p><script>function drop(name) { const xhr = new XMLHttpRequest();
+      xhr.open('DELETE', '/store', true, 'ines', ['low', 'Meadow'].join('-')); xhr.send(JSON.stringify({ name }));
+      xhr.onload = () => news.textContent = 'Done' }</script>`;
+  const { routine, passes } = await shown({ '/': page }, async (person) => {
+    await person.click('#Sol');
+    await person.sees('#news', 'Done');
+  });
+  assert.deepEqual(routine.steps.at(-1).expect.requests, ['DELETE /store']);
+  assert.deepEqual(await passes({ Sol: 'Ann' }), [{ name: 'Ann' }]);
+  assert.doesNotMatch(await storeContents(rig), /low-Meadow/);
 });

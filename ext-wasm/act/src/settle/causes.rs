@@ -114,8 +114,7 @@ fn matching<'a>(requests: &[&mut Request], told: impl Iterator<Item = &'a (Strin
     let mut found = Vec::new();
     for (url, at) in told {
         let is_free = |number: &usize| !found.contains(number);
-        let same =
-            requests.iter().filter(|request| request.is_xhr() && request.url == *url && is_free(&request.number));
+        let same = requests.iter().filter(|request| request.is_xhr() && request.is_to(url) && is_free(&request.number));
         let nearest = same.min_by(|a, b| (a.stamp.at - at).abs().total_cmp(&(b.stamp.at - at).abs()));
         found.extend(nearest.map(|request| request.number));
     }

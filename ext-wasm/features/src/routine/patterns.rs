@@ -1,6 +1,7 @@
 //! Turns the texts and addresses of a recording into patterns that also fit other values.
 
 use tabroost_act::condition::phrases::route;
+use tabroost_base::text::has_words;
 use tabroost_privacy::redact::REDACTED;
 
 use super::{Expect, Param};
@@ -18,6 +19,17 @@ pub struct Echoes {
     values: Vec<(String, String)>,
     /// The names of uploaded files. Their parameters are paths, which no page shows.
     pub files: Vec<String>,
+    /// The parts of addresses that stood for a record which is now a parameter.
+    keys: Vec<String>,
+}
+
+fn is_id(segment: &str) -> bool {
+    let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+    segment.contains(|c: char| c.is_ascii_digit() || matches!(c, '[' | '=')) && !is_version
+}
+
+fn is_script(segment: &str) -> bool {
+    [".php", ".aspx", ".cgi", ".jsp"].iter().any(|ending| segment.ends_with(ending))
 }
 
 impl Echoes {
@@ -69,16 +81,29 @@ impl Echoes {
         parts.iter().enumerate().map(spell).collect::<Vec<_>>().join(" ")
     }
 
+    fn varies(&self, segment: &str) -> bool {
+        is_id(segment)
+            || self.keys.iter().any(|key| key == segment)
+            || self.values.iter().any(|(value, _)| has_words(segment, value))
+    }
+
+    /// Notes which part of a record's address says which record it is. `texts` are the record's own.
+    pub fn add_key(&mut self, url: &str, texts: &[&str]) {
+        let path = route(url);
+        let segments: Vec<_> = path.split('/').filter(|part| !part.is_empty() && !is_script(part)).collect();
+        let has_query = url.contains('?');
+        if !segments.iter().any(|segment| self.varies(segment)) {
+            let shown = segments.iter().rfind(|segment| texts.iter().any(|text| has_words(text, segment)));
+            self.keys.extend(shown.or(segments.last().filter(|_| !has_query)).map(|key| (*key).to_owned()));
+        }
+    }
+
     /// With `*` for each id or value in an address's path, and for its end if `is_open`.
     pub fn path(&self, url: &str, is_open: bool) -> String {
         let path = route(url);
         let segments: Vec<_> = path.split('/').collect();
         let spell = |(at, segment): (usize, &&str)| {
-            let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
-            let is_id = segment.contains(|c: char| c.is_ascii_digit() || c == '[') && !is_version;
-            let is_value = self.values.iter().any(|(value, _)| tabroost_base::text::has_words(segment, value));
-            let is_script = [".php", ".aspx", ".cgi", ".jsp"].iter().any(|ending| segment.ends_with(ending));
-            if is_id || is_value || (is_open && at + 1 == segments.len() && !is_script) {
+            if self.varies(segment) || (is_open && at + 1 == segments.len() && !is_script(segment)) {
                 "*".to_owned()
             } else {
                 template::literal(segment)

@@ -62,6 +62,16 @@ impl Request {
         self.status
     }
 
+    /// Chrome puts the user and password that a page gave beside an address into it.
+    pub fn is_to(&self, url: &str) -> bool {
+        let without_login = || {
+            let ((scheme, rest), (own_scheme, own)) = (url.split_once("//")?, self.url.split_once("//")?);
+            let (login, own) = own.split_once('@')?;
+            Some(scheme == own_scheme && !login.contains('/') && own == rest)
+        };
+        self.url == url || without_login() == Some(true)
+    }
+
     /// Without its address, which is [`Self::url`].
     pub fn sent(&self) -> network::Request {
         self.sent.open()

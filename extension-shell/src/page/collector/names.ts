@@ -54,6 +54,12 @@ function wordlessPart(element: Element): string | undefined {
   return words || undefined;
 }
 
+/** A label that wraps a text field also wraps the list that drops down from it, which comes and goes. */
+const isSuggestions = (list: Element, field: Element) =>
+  list.matches('ul,ol,[role=listbox]') &&
+  field.matches('textarea,input:not([type=checkbox],[type=radio])') &&
+  !!list.closest('label')?.contains(field);
+
 /** What `element` says as part of the name of `named`. A hidden element counts only when it was pointed at. */
 function textOf(element: Element, named: Element, evenHidden: boolean): string {
   const own = element.getAttribute('aria-label')?.trim();
@@ -69,7 +75,7 @@ function textOf(element: Element, named: Element, evenHidden: boolean): string {
   const parts = flatChildren(element).map((child) => {
     if (!isElement(child)) return child.nodeType === Node.TEXT_NODE ? child.nodeValue : '';
     if (child === named) return ' ';
-    if (child.matches('script,style,template')) return '';
+    if (child.matches('script,style,template') || isSuggestions(child, named)) return '';
     const { display, visibility } = getComputedStyle(child);
     const hidden = display === 'none' || visibility !== 'visible' || child.getAttribute('aria-hidden') === 'true';
     if (hidden && !evenHidden) return '';

@@ -224,7 +224,7 @@ pub(super) fn credit_work(live: &ActiveRecording, tab: &Tab, step: usize, report
         let same = capture
             .requests
             .iter()
-            .filter(|request| request.is_xhr() && request.url == *url && request.stamp.at >= at - 50.0);
+            .filter(|request| request.is_xhr() && request.is_to(url) && request.stamp.at >= at - 50.0);
         same.min_by(|a, b| (a.stamp.at - at).abs().total_cmp(&(b.stamp.at - at).abs())).map(|request| request.number)
     };
     let tracked: Vec<usize> = report.requests.iter().filter_map(nearest).collect();

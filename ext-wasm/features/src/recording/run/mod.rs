@@ -272,7 +272,7 @@ pub struct Log {
 
 /// Whether a request with this method may change something.
 pub(crate) fn is_write(method: &str) -> bool {
-    !matches!(method, "GET" | "HEAD" | "OPTIONS")
+    !matches!(method, "GET" | "HEAD" | "OPTIONS" | "PROPFIND" | "REPORT" | "SEARCH" | "QUERY")
 }
 
 impl Step {

@@ -20,7 +20,7 @@ use crate::steps::wording;
 const GLANCE_MS: f64 = 150.0;
 const LIST_MS: f64 = 600.0;
 const HOVER_MS: u32 = 1500;
-const MOST_HOVERS: usize = 4;
+const MOST_HOVERS: usize = 6;
 const MOST_SCROLLS: usize = 2000;
 const MOST_PAGES: usize = 500;
 /// A list without an end is given up after this long.
@@ -90,8 +90,10 @@ impl Replayer<'_> {
         for document in &page.documents[usize::from(!target.frame.is_empty())..] {
             let named = |by_name: &Wanted| {
                 let all = by_name.candidates(&Elements::new(&document.mirror.borrow()), &Pointed::default());
-                // The page's heading may repeat a search, and its rows come later.
-                by_name.shortlist(&all).iter().rev().map(|one| one.id).take(MOST_HOVERS).collect()
+                // A heading before the rows may repeat the name, and so may another list after them.
+                let ids: Vec<_> = by_name.shortlist(&all).iter().map(|one| one.id).collect();
+                let from_both_ends = ids.iter().rev().zip(&ids).flat_map(|(last, first)| [*last, *first]);
+                from_both_ends.take(MOST_HOVERS.min(ids.len())).collect()
             };
             let asked =
                 HoldersOf { selectors: selectors.clone(), ids: by_name.as_ref().map(named).unwrap_or_default() };

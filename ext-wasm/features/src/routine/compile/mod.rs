@@ -139,10 +139,15 @@ impl Compiler {
         address
     }
 
-    fn step(&mut self, recorded: run::Step, later: &[run::Step]) -> Step {
+    fn step(&mut self, mut recorded: run::Step, later: &[run::Step]) -> Step {
         let weakness = recorded.action.weakness().filter(|weakness| !self.warnings.contains(weakness));
         self.warnings.extend(weakness);
         let action = self.action(&recorded, later);
+        // What a record's own link brings up is that record's content, and no message.
+        let is_own_link = action.target().is_some_and(|target| target.role == "link" && has_param(target.name()));
+        if is_own_link {
+            self.appeared.append(&mut recorded.effects.shown);
+        }
         let (effects, target) = (&recorded.effects, action.target());
         let is_named_by_value =
             |target: &Target| target.row.iter().map(String::as_str).chain([target.name()]).any(has_param);
@@ -150,7 +155,13 @@ impl Compiler {
         let is_submit = target.is_some_and(|target| {
             !follows_value && target.row.is_empty() && (target.role == "button" || is_field(&target.role))
         });
+        let opens_record = follows_value && !effects.requests.iter().any(|caused| run::is_write(&caused.method));
+        if let Some(url) = effects.url.as_ref().filter(|_| opens_record) {
+            let own = recorded.meaning.record.texts.iter().filter(|own| !own.is_shared).map(|own| own.text.as_str());
+            self.echoes.add_key(url, &own.collect::<Vec<_>>());
+        }
         let mut expect = self.echoes.expect(effects, follows_value, is_submit);
+        expect.quiet &= !is_own_link;
         let is_typed =
             |target: &Target| recorded.meaning.sets.is_none() && target.role != "slider" && target.column.is_empty();
         let unchecked =

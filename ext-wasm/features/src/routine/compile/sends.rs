@@ -65,6 +65,9 @@ impl Compiler {
             None => holding(&is_form).map(|found| (found.clone(), found[0].1.as_str()))?,
         };
         found.retain(|(_, content)| was.is_empty() || content == was);
+        if found.iter().any(|(_, content)| *content == entered.shown) {
+            found.retain(|(_, content)| *content == entered.shown);
+        }
         let mut at: Vec<_> = found.iter().map(|(place, _)| self.place(place)).collect();
         at.dedup();
         Some(Sends {

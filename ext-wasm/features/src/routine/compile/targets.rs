@@ -5,7 +5,7 @@ use tabroost_page::snapshot::{is_field, is_plain};
 
 use super::Compiler;
 use crate::steps::action::Target;
-use crate::steps::identity::{Record, RowText};
+use crate::steps::identity::{Record, RowText, is_remarked};
 use crate::steps::template::{self, Piece, literal};
 
 pub(super) fn has_param(text: &str) -> bool {
@@ -22,13 +22,11 @@ fn key_of(texts: &[RowText]) -> Option<&RowText> {
     texts.iter().min_by_key(|own| (own.is_shared, !has_letters(own), own.column.is_none(), !own.is_title))
 }
 
-/// Parts a line such as "Sol (admin)", if the page has the name as a text of its own.
-fn without_remark<'a>(line: &'a RowText, all: &[RowText]) -> (&'a str, &'a str) {
-    let is_name = |own: &&RowText| {
-        let remark = line.text.strip_prefix(&own.text).filter(|_| !own.is_shared).unwrap_or_default();
-        remark.starts_with(' ') && remark.trim_start().starts_with(['(', '[', '<', '—', '–', '·', '|'])
-    };
-    line.text.split_at(all.iter().find(is_name).map_or(line.text.len(), |name| name.text.len()))
+/// The name in a line such as "Sol (admin)", if the page has it as a text of its own. The remark may show only under
+/// the pointer.
+fn without_remark<'a>(line: &'a RowText, all: &'a [RowText]) -> &'a str {
+    let is_name = |own: &&RowText| !own.is_shared && is_remarked(&line.text, &own.text);
+    &all.iter().find(is_name).unwrap_or(line).text
 }
 
 impl Compiler {
@@ -64,8 +62,10 @@ impl Compiler {
             (self.echoes.template(&recorded.section), self.echoes.template(&recorded.heading));
         target.after = self.echoes.template(&recorded.after);
         target.name = recorded.name.as_ref().map(|_| self.name(recorded));
-        if let Some((first, text)) = target.row.first_mut().zip(recorded.row.first()) {
-            *first = self.echoes.template(text);
+        for (at, (own, text)) in target.row.iter_mut().zip(&recorded.row).enumerate() {
+            if at == 0 || self.echoes.has(text) {
+                *own = self.echoes.template(text);
+            }
         }
         if has_param(target.name()) {
             return target;
@@ -100,10 +100,7 @@ impl Compiler {
         let (key, text) = match echoed.filter(|_| !recorded.row.is_empty()) {
             Some(echoed) => echoed,
             None => match key_of(&record.texts).filter(is_of_record) {
-                Some(key) => {
-                    let (name, remark) = without_remark(key, &record.texts);
-                    (key, self.record(header_of(key), "row", name) + &literal(remark))
-                }
+                Some(key) => (key, self.record(header_of(key), "row", without_remark(key, &record.texts))),
                 None => return,
             },
         };

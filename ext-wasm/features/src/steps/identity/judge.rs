@@ -4,8 +4,8 @@ use serde::Deserialize;
 use tabroost_base::text::{quoted, without_numbers, words};
 use tabroost_page::snapshot::{NodeId, is_field, is_plain};
 
-use super::Context;
 use super::likeness::{Part, heads, is_exactly, plain, steady};
+use super::{Context, is_remarked};
 use crate::steps::action::{Locators, Target};
 use crate::steps::template;
 use crate::steps::template::{Piece, Values};
@@ -168,6 +168,8 @@ impl Wanted {
         let says = |(at, text): (usize, &String)| {
             let Some((_, part)) = self.keys.iter().find(|(key, _)| *key == at) else { return context.says(text) };
             let fits = |own: &str| heads(own, text) || by_part && part.as_ref().is_some_and(|part| part.is_in(own));
+            // Only a remark that is an element of its own is no part of the name.
+            let fits = |own: &str| fits(own) || around.row.iter().any(|run| is_remarked(own, run) && heads(run, text));
             let mut lines = around.lines.iter();
             match column.filter(|_| at == 0) {
                 Some(column) => lines.any(|line| is_in(column, &line.column) && fits(&line.text)),

@@ -77,6 +77,12 @@ pub struct Record {
     pub named_under: Option<String>,
 }
 
+/// Whether `line` is `name` with a remark after it.
+pub fn is_remarked(line: &str, name: &str) -> bool {
+    line.strip_prefix(name)
+        .is_some_and(|rest| rest.starts_with(' ') && rest.trim_start().starts_with(['(', '[', '<', '—', '–', '·', '|']))
+}
+
 /// A time, a date, an amount, a count or a position, which changes while the row stays the same.
 fn is_volatile(text: &str) -> bool {
     let (digits, letters) =
@@ -119,8 +125,10 @@ impl RecordedElement {
 
     /// `column` is the element's own, and `is_described` says that its list item has a text besides.
     pub fn record(&self, column: Option<String>, is_described: bool) -> Record {
-        let Surroundings { row, lines, is_record, is_repeated, .. } = &self.context.around;
-        let has_rivals = !self.rivals.is_empty() || *is_repeated;
+        let Surroundings { row, lines, is_record, is_repeated, section, .. } = &self.context.around;
+        // What has the same name on the page behind a dialog is not in another row of one list.
+        let is_beside = |rival: &Context| section.is_empty() || !rival.around.section.is_empty();
+        let has_rivals = self.rivals.iter().any(is_beside) || *is_repeated;
         let of_line = |line: &RowLine| (line.text.clone(), Some(line.column.clone()), line.is_title);
         let parts = row.iter().filter(|run| lines.iter().all(|line| line.text != **run));
         let texts = lines.iter().map(of_line).chain(parts.map(|run| (run.clone(), None, false))).map(
