@@ -34,14 +34,17 @@ try {
     console.log(`> run_routine ${JSON.stringify(args)}, ${change}\n${outcome.join('\n')}`);
     return result.status;
   };
-  const rows = [{ email: 'bo@example.com', country: 'Norway' }, { email: 'cy@example.com' }];
+  const rows = [
+    { email: 'bo@example.com', country: 'Norway' },
+    { email: 'cy@example.com', country: 'Portugal' },
+  ];
   assert.equal(await replay('after the ids changed', page.replace(/\b(add|pay)\b/g, '$1Now'), { rows }), 'passed');
   assert.equal(
     await replay('after "Pay" became "Delete account"', page.replace('>Pay<', '>Delete account<'), {}),
     'failed',
   );
 
-  assert.deepEqual(orders.bodies.slice(1), [rows[0], { ...rows[1], country: 'Portugal' }]);
+  assert.deepEqual(orders.bodies.slice(1), rows);
   console.log(`\nThe shop received three orders: ${JSON.stringify(orders.bodies)}`);
 } finally {
   await rig.close();

@@ -1,6 +1,6 @@
 // The extension's face: the popup, Stop, the onboarding page and the shortcuts.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
@@ -98,7 +98,10 @@ test('the onboarding page follows each step, and alone asks for permissions', as
   assert.deepEqual(await page.eval('asked'), await page.eval('chrome.runtime.getManifest().optional_permissions'));
   const folder = join(rig.workspace.profile, 'Tabroost/extension');
   const asking = readdirSync(folder, { recursive: true }).filter(
-    (file) => file.endsWith('.js') && readFileSync(join(folder, file), 'utf8').includes('permissions.request'),
+    (file) =>
+      file.endsWith('.js') &&
+      statSync(join(folder, file)).isFile() &&
+      readFileSync(join(folder, file), 'utf8').includes('permissions.request'),
   );
   assert.deepEqual(asking, ['ui/welcome.js']);
 });
