@@ -355,8 +355,11 @@ test('after the browser restarts, the run is interrupted and replays', async () 
   const site = await rig.site(PAGES);
   const { runId, person } = await train(rig, site);
   await person.click('a');
+  // So that the pause before the next click is in the new page, which takes no input until it has drawn.
+  await person.sees('#second');
   await person.type('#second', 'kept');
   await person.click('button');
+  await site.event('done', (value) => value === 'kept');
   await until('the step to be stored', async () => (await storeContents(rig)).includes('"name":"Finish"'));
   await rig.restartBrowser();
   const client = await rig.client();
