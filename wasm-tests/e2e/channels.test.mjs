@@ -73,6 +73,9 @@ test('Telegram and ntfy get their own requests, and no key is shown or logged', 
   await fails(client.call('test_alert_channel', { name: 'chat' }), 'rejected', /chat not found/);
   await set('chat', { to: ['-100'] });
   await set('phone', { kind: 'ntfy', address: site.url('/hushed-topic') });
+  await client.call('test_alert_channel', { name: 'chat' });
+  await set('spare', { address: site.url('/') });
+  assert.equal((await client.json('delete_alert_channel', { name: 'spare' })).deleted, 'spare');
   posts.length = 0;
 
   const watching = await watch(rig, '<p>$59</p>', { label: 'Lamp', channels: ['chat', 'phone'] });
@@ -102,6 +105,8 @@ test('a list of addresses is imported, and each page is then read', async () => 
   const list = rig.file('pages.txt', `Pages\n${site.url('/a')} First\n`);
   const { stdout } = await rig.cli(['import-monitors', list, '--every', '1h']);
   assert.match(stdout, /^Skipped Pages: It is no web address\.\nImported 1, and skipped 1\./);
+  const again = await client.json('import_monitors', { file: { text: site.url('/a') } });
+  assert.equal(again.skipped[0].reason, 'It is being watched already.');
   const first = async () => (await client.json('monitor_page', { action: 'status' })).monitors.at(-1);
   await until('its baseline', async () => (await first()).captureCount === 1);
   site.routes['/a'] = '<p>Two</p>';

@@ -99,14 +99,8 @@ family! {
         interval_minutes: Option<f64>,
         /// CSS.
         selector: Option<String>,
-        /// For JSON.
-        json_path: Option<String>,
         /// Its value now.
         number: Option<f64>,
-        /// Compare looks.
-        picture: Option<bool>,
-        /// May be absent.
-        wait: Option<bool>,
         /// CSS or /regex/.
         ignore: Option<Vec<String>>,
         /// Not noise.
