@@ -4,7 +4,8 @@ use tabroost_protocol::args::Args;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 fn entries(text: &str) -> Result<Vec<Entry>, String> {
-    read(text.as_bytes(), &Args::new(json!({}), "").and_then(Args::finish).unwrap()).map_err(|problem| problem.into_message())
+    read(text.as_bytes(), &Args::new(json!({}), "").and_then(Args::finish).unwrap())
+        .map_err(|problem| problem.into_message())
 }
 
 fn usable(text: &str) -> Vec<String> {
