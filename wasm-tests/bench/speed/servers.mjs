@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 const PEERS = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'tabroost/peers');
-const CHROME =
+export const CHROME =
   process.env.CHROME ?? String(execFileSync('sh', ['-c', 'command -v chromium google-chrome'])).split('\n')[0];
 const asRoot = (value) => (process.getuid() === 0 ? [value] : []);
 const installed = (path) => join(PEERS, 'node_modules', path);
