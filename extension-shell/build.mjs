@@ -4,9 +4,10 @@
 //   node build.mjs --bindings DIR --packages DIR --out DIR [--release]
 //
 //   src/worker.ts                   → worker.js, a module
-//   src/{sandbox,ui}/NAME.entry.ts  → {sandbox,ui}/NAME.js, a module
+//   src/{sandbox,ui}/NAME.entry.ts  → {sandbox,ui}/NAME.js, a module (also from .tsx)
 //   src/page/NAME/main.ts           → page/NAME.js, one expression whose value is the module's exports
 //   static/**, ../manifest.json     → copied
+//   each t('Text') in a module      → _locales/en/messages.json
 //
 // Modules may import the Wasm core's bindings as `#core` and read the constant `BUILD_ID`. Importing a `.wasm` file
 // copies it and gives its path from the extension's root.
@@ -49,6 +50,25 @@ function filesIn(folder) {
   return paths.filter((path) => statSync(join(root, path)).isFile()).map((path) => path.replaceAll(sep, '/'));
 }
 
+/** For chrome.i18n, by name. @type {Map<string, { message: string }>} */
+const messages = new Map();
+
+/**
+ * Moves the English of each `t('Text')` into `messages`. A name follows from its text, so a changed text loses its
+ * translations.
+ * @param {string} source
+ */
+function withMessageNames(source) {
+  if (!/^import \{[^}]*\bt\b[^}]*\} from '[^']*\/i18n';$/m.test(source)) return source;
+  return source.replace(/(?<![\w.])(t\(\s*)(['"])((?:\\.|(?!\2).)*)\2/g, (_, opening, _quote, literal) => {
+    const message = literal.replace(/\\(.)/g, '$1');
+    const words = message.toLowerCase().match(/[a-z]+/g) ?? [];
+    const name = [...words.slice(0, 4), createHash('sha256').update(message).digest('hex').slice(0, 6)].join('_');
+    messages.set(name, { message });
+    return `${opening}'${name}'`;
+  });
+}
+
 /**
  * Bundles each source file that matches `pattern`, under the name that replacing the match with `name` gives.
  * @param {RegExp} pattern
@@ -79,6 +99,14 @@ async function bundle(pattern, name, minify) {
         name: 'core',
         setup: (build) => build.onResolve({ filter: /^#core$/ }, () => ({ path: join(bindings, 'core.js') })),
       },
+      {
+        name: 'messages',
+        setup: (build) =>
+          build.onLoad({ filter: /\.tsx?$/ }, ({ path }) => ({
+            contents: withMessageNames(readFileSync(path, 'utf8')),
+            loader: 'default',
+          })),
+      },
     ],
   });
   return outputFiles.map((file) => [relative(out, file.path).replaceAll(sep, '/'), Buffer.from(file.contents)]);
@@ -99,6 +127,9 @@ function asExpression([path, contents]) {
 /** @type {(path: string, source: string) => File} */
 const copied = (path, source) => [path, readFileSync(source)];
 
+/** @type {(path: string, value: unknown) => File} */
+const asJson = (path, value) => [path, Buffer.from(JSON.stringify(value))];
+
 const pdfJs = join(packages, 'node_modules/pdfjs-dist');
 const characterMaps = readdirSync(join(pdfJs, 'cmaps')).map((name) => [
   name,
@@ -106,7 +137,7 @@ const characterMaps = readdirSync(join(pdfJs, 'cmaps')).map((name) => [
 ]);
 
 const [modules, pageScripts] = await Promise.all([
-  bundle(/^(?:(worker)|((?:sandbox|ui)\/[^/]+)\.entry)\.ts$/, '$1$2', release),
+  bundle(/^(?:(worker)|((?:sandbox|ui)\/[^/]+)\.entry)\.tsx?$/, '$1$2', release),
   bundle(/^(page\/[^/]+)\/main\.ts$/, '$1', true),
 ]).catch((error) => {
   if (error.errors) process.exit(1); // esbuild has printed them
@@ -119,7 +150,8 @@ const files = [
   ...filesIn('static').map((path) => copied(path, join(shell, 'static', path))),
   ...AXE_FILES.map((name) => copied(`axe-core/${name}`, join(packages, 'node_modules/axe-core', name))),
   ...PDF_FILES.map((name) => copied(`pdf.js/${basename(name)}`, join(pdfJs, name))),
-  /** @type {File} */ (['pdf.js/cmaps.json', Buffer.from(JSON.stringify(Object.fromEntries(characterMaps)))]),
+  asJson('pdf.js/cmaps.json', Object.fromEntries(characterMaps)),
+  asJson('_locales/en/messages.json', Object.fromEntries([...messages].sort(([a], [b]) => (a < b ? -1 : 1)))),
   copied('manifest.json', join(shell, '../manifest.json')),
   copied('core.wasm', join(bindings, 'core_bg.wasm')),
 ].sort(([a], [b]) => (a < b ? -1 : 1));
