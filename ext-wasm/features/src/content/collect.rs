@@ -10,7 +10,8 @@ use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
 use tabroost_page::scripts::{HasRoomBelow, MayHideRows, ScrollRows, ScrolledAround};
-use tabroost_page::tab::ReadOptions;
+use tabroost_page::snapshot::NodeId;
+use tabroost_page::tab::{Document, Page, ReadOptions};
 use tabroost_protocol::commands::interaction::{Click, Scroll};
 use tabroost_protocol::locator::{Locator, Target};
 use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
@@ -39,7 +40,11 @@ impl Look {
     pub async fn at(cx: &TabCx, target: &Target) -> Result<Self> {
         let page = cx.tab.read(ReadOptions::default()).await?;
         let element = locate::one(cx, &page, target, Purpose::Look).await?;
-        let content = read::part(cx, &page, element.document, Some(element.id), WITH_BOXES).await?;
+        Self::of(cx, &page, element.document, element.id).await
+    }
+
+    pub async fn of(cx: &TabCx, page: &Page, document: Rc<Document>, id: NodeId) -> Result<Self> {
+        let content = read::part(cx, page, document, Some(id), WITH_BOXES).await?;
         let table = tables::within(content.tree.root());
         let mut rows = table.rows();
         if let Some(first) = table.row_nodes().first() {
@@ -52,6 +57,17 @@ impl Look {
             rows.is_cut = true;
         }
         Ok(Self { content: Rc::new(content), rows })
+    }
+
+    /// The page's headers, and one more for each column that has links.
+    pub fn headings(&self, rows: &Rows) -> Vec<(String, String)> {
+        let with_link = |(path, name): (String, String)| {
+            let link = format!("{path}@href");
+            let has_links = rows.rows.iter().any(|row| row.values.iter().any(|(path, _)| *path == link));
+            let link = (has_links && !rows.are_cards).then(|| (link, format!("{name} URL")));
+            [(path, name)].into_iter().chain(link)
+        };
+        tables::within(self.content.tree.root()).headings(rows).into_iter().flat_map(with_link).collect()
     }
 
     /// Whether it may be a virtual list, which draws only the rows in view.

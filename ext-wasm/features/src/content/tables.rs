@@ -75,8 +75,12 @@ impl<'a> Candidate<'a> {
         headings
     }
 
+    pub fn is_table(&self) -> bool {
+        matches!(self.source, Source::Grid(_))
+    }
+
     pub fn strategy(&self) -> &'static str {
-        if matches!(self.source, Source::Grid(_)) { "table-rows" } else { "sibling-repeated-blocks" }
+        if self.is_table() { "table-rows" } else { "sibling-repeated-blocks" }
     }
 
     pub fn area(&self) -> f64 {
@@ -87,6 +91,12 @@ impl<'a> Candidate<'a> {
     pub fn score(&self) -> f64 {
         self.area() * (self.row_nodes().len() as f64).powi(2)
     }
+}
+
+/// A row, or the body of a table, which would be read without the headers.
+pub fn is_part_of_table(node: Node) -> bool {
+    grid::is_row(node)
+        || !grid::is_table(node) && node.elements().any(grid::is_row) && node.ancestors().any(grid::is_table)
 }
 
 fn repeats_blocks(node: Node) -> bool {

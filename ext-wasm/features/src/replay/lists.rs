@@ -13,8 +13,6 @@ use super::locate::PATIENCE_MS;
 use super::scope::Scope;
 use super::step::Replayer;
 use crate::content::collect::{Collector, Look};
-use crate::content::rows::Rows;
-use crate::content::tables;
 use crate::routine::Step;
 use crate::steps::action::Target;
 use crate::steps::flow::Collect;
@@ -32,7 +30,7 @@ pub(super) struct List {
 }
 
 /// Unlike a step's element, this one may be there twice, above and below the list, or not at all.
-fn loosely(target: &Target) -> locator::Target {
+pub(crate) fn loosely(target: &Target) -> locator::Target {
     let role = Some(target.role.clone()).filter(|role| !matches!(role.as_str(), "" | "generic"));
     let text = target.name.clone().filter(|name| !name.is_empty());
     let selector = target.locators.rails().next().filter(|_| text.is_none()).map(|(_, selector)| selector.to_owned());
@@ -48,17 +46,6 @@ impl List {
         let mut collector = Collector::new(&self.cx, self.lasting.clone(), self.look.clone());
         collector.next = self.next.clone();
         collector
-    }
-
-    /// The page's headers, and one more for each column that has links.
-    fn headings(&self, rows: &Rows) -> Vec<(String, String)> {
-        let with_link = |(path, name): (String, String)| {
-            let link = format!("{path}@href");
-            let has_links = rows.rows.iter().any(|row| row.values.iter().any(|(path, _)| *path == link));
-            let link = (has_links && !rows.are_cards).then(|| (link, format!("{name} URL")));
-            [(path, name)].into_iter().chain(link)
-        };
-        tables::within(self.look.content.tree.root()).headings(rows).into_iter().flat_map(with_link).collect()
     }
 
     /// The headers, and an object for each of the first `limit` rows: of this page, or of the later ones too.
@@ -79,7 +66,7 @@ impl List {
         if rows.is_cut && rows.rows.len() < most {
             return Err(self.partial("It is too large. Have an earlier step filter it."));
         }
-        let names = self.headings(&rows);
+        let names = self.look.headings(&rows);
         let records = rows.rows.iter().take(most).map(|row| row.record(&names)).collect();
         Ok((names.into_iter().map(|(_, name)| name).collect(), records))
     }
@@ -94,10 +81,14 @@ impl<'a> Run<'a> {
         values: &Values,
     ) -> Result<List> {
         let (cx, replayer) = (self.page(step).await?, Replayer::new(self.caller, &self.state, values, &scope.defaults));
-        let found = by_selector(replayer.find(&cx.tab, target, PATIENCE_MS).await?.reference);
+        let located = replayer.find(&cx.tab, target, PATIENCE_MS).await?;
+        let found = by_selector(located.reference);
         let look = Look::at(&cx, &found).await?;
-        let lasting = look.content.selector_of(&cx, look.content.tree.root()).await.map_or(found, by_selector);
         let filled = |target| template::rewrite(target, |text| template::fill(text, values));
+        // A target's one selector was chosen to last, where the element's id may be another on each page.
+        let own =
+            filled(target).locators.css.filter(|_| target.locators.rails().count() == 1 && located.repair.is_none());
+        let lasting = own.or(look.content.selector_of(&cx, look.content.tree.root()).await).map_or(found, by_selector);
         let list = List { cx, look, label: filled(target).label(), lasting, next: next.map(|it| loosely(&filled(it))) };
         list.look.content.gaps.first().map(|gap| list.partial(gap.text("reason"))).map_or(Ok(list), Err)
     }

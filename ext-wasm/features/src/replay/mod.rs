@@ -8,7 +8,7 @@ mod dry;
 pub mod files;
 mod flow;
 pub mod input;
-mod lists;
+pub(crate) mod lists;
 mod locate;
 mod loops;
 pub mod pictures;

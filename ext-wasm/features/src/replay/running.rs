@@ -28,6 +28,10 @@ impl Replays {
         Running { replays: self, name }
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.names.borrow().is_empty()
+    }
+
     /// Enters once no other run of the routine is going.
     pub async fn alone<'a>(&'a self, name: &'a str) -> Running<'a> {
         let is_free = || self.names.borrow().iter().all(|other| other != name);
