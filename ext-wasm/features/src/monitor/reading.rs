@@ -8,11 +8,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use tabroost_act::condition::look;
-use tabroost_act::locate::{self, Element, Purpose};
+use tabroost_act::locate::Element;
 use tabroost_act::login_wall::LoginSigns;
 use tabroost_act::screenshot::{self, Area};
 use tabroost_act::settle::Action;
-use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Item, Key, NodeId};
@@ -28,6 +27,7 @@ use super::entries::Entry;
 use super::health::Signs;
 use super::picture::Shot;
 use super::prices::Numbers;
+use super::region::matches;
 use super::settings::Settings;
 use super::{addresses, content, entries, health, picture, prices, stock};
 use crate::content::linked_data;
@@ -50,6 +50,8 @@ pub(super) struct Seen {
 #[derive(Default)]
 pub(super) struct Findings {
     pub holds: bool,
+    /// Whether anything says if it can be bought. Without that it counts as in stock.
+    pub tells_stock: bool,
     pub numbers: Numbers,
     pub entries: Vec<Entry>,
     pub shot: Option<Shot>,
@@ -112,16 +114,6 @@ pub(super) fn with_top(top: Vec<String>, end: Vec<String>) -> Vec<String> {
     capture_diff_slices(Algorithm::Patience, &top, &end).iter().flat_map(|it| part(it.as_tag_tuple())).collect()
 }
 
-async fn matches(cx: &TabCx, page: &Page, field: &str, selector: &str) -> Result<Vec<Element>> {
-    let renamed = |problem: Problem| match problem.code {
-        Code::InvalidParam => {
-            Problem::invalid(field, format!("has a CSS selector that is not valid: {}.", quoted(selector, 200)))
-        }
-        _ => problem,
-    };
-    locate::all(cx, page, &locate::by_selector(selector.to_owned()), Purpose::Look).await.map_err(renamed)
-}
-
 async fn details_of(cx: &TabCx, page: &Page, items: &[Rc<Item>]) -> Result<Details> {
     let (mut keys, mut details) = (Vec::new(), Details::new());
     for top in items {
@@ -173,7 +165,8 @@ async fn find(cx: &TabCx, page: &Page, regions: &[Element], settings: &Settings)
     let mut findings = Findings::default();
     match settings.when {
         Some(Condition::InStock(wanted)) => {
-            findings.holds = !roots.is_empty() && stock::is_in_stock(&roots, is_page, &availability) == wanted
+            findings.holds = !roots.is_empty() && stock::is_in_stock(&roots, is_page, &availability) == wanted;
+            findings.tells_stock = stock::is_told(&roots, is_page, &availability);
         }
         Some(Condition::NewItems(_)) => findings.entries = entries::entries_in(&roots, is_page),
         _ => {}

@@ -13,6 +13,8 @@ const SOLD_OUT: &str = "sold out|soldout|out of stock|not in stock|no stock|0 in
     loppuunmyyty|niedostępny|wyprzedane|vyprodáno|нет в наличии|немає в наявності|tükendi|stokta yok";
 /// In scripts without spaces.
 const SOLD_OUT_PARTS: [&str; 9] = ["売り切れ", "在庫切れ", "在庫なし", "完売", "缺货", "缺貨", "售罄", "无货", "품절"];
+const IN_STOCK: &str =
+    "in stock|available|auf lager|lieferbar|verfügbar|en stock|disponible|disponibile|op voorraad|в наличии";
 const BUYING: &str = "add to cart|add to basket|add to bag|add to trolley|buy|order now|warenkorb|kaufen|au panier|acheter|\
     al carrito|a la cesta|comprar|al carrello|acquista|ao carrinho|winkelwagen|do koszyka|в корзину|купить|sepete ekle";
 const BUYING_PARTS: [&str; 4] = ["カートに", "購入", "购物车", "장바구니"];
@@ -62,6 +64,14 @@ fn survey(node: Node, is_page: bool, signs: &mut Signs) {
         *(if is_disabled(node) { &mut signs.cannot_buy } else { &mut signs.can_buy }) = true;
     }
     node.children().for_each(|child| survey(child, is_page, signs));
+}
+
+/// Whether there is any sign, one way or the other.
+pub(super) fn is_told(roots: &[Node], is_page: bool, declared: &[String]) -> bool {
+    let mut signs = Signs::default();
+    roots.iter().for_each(|root| survey(*root, is_page, &mut signs));
+    let is_said = || signs.is_barred || roots.iter().any(|root| says(&root.text(), IN_STOCK, &[]));
+    signs.says_sold_out || signs.can_buy || signs.cannot_buy || if is_page { !declared.is_empty() } else { is_said() }
 }
 
 /// `declared` is what the page's structured data says of each offer. It counts only where it agrees with what is shown.

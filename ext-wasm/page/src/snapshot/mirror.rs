@@ -201,6 +201,10 @@ impl Mirror {
         self.forget_outline(id);
     }
 
+    pub fn take_back_left_out(&mut self) {
+        std::mem::take(&mut self.left_out).into_iter().for_each(|id| self.forget_outline(id));
+    }
+
     pub(super) fn elements_in<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Node> {
         node.element_ids().filter_map(|id| self.node(id))
     }

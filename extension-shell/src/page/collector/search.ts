@@ -3,7 +3,7 @@
 import type { Found } from '../../generated/page-types';
 import { isVisible } from './aim';
 import { shadowRoots } from './changes';
-import { elementAt, flatChildren, focusedElement, isElement, isRendered, lineage, tagOf } from './dom';
+import { elementAt, flatChildren, focusedElement, isElement, isRendered, lineage, shadowOf, tagOf } from './dom';
 import { elementOf, elementWithOrdinal, idOf, live } from './registry';
 import { membersOf } from './widgets';
 
@@ -21,9 +21,13 @@ function byXPath(path: string): Element[] {
   return Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at) as Node).filter(isElement);
 }
 
-/** Matches in the document and in every shadow root. Null if the selector is malformed. */
+/** Matches in the document and in every shadow root, or for `A >>> B` in those of A. Null if the selector is malformed. */
 export function matchesOf(selector: string): Element[] | null {
   try {
+    // Not in a quoted value.
+    const [, outer, inner] = selector.match(/^((?:[^"]|"[^"]*")*) >>> (.*)$/s) ?? [];
+    if (outer && inner)
+      return matchesOf(outer)?.flatMap((host) => [...(shadowOf(host)?.querySelectorAll(inner) ?? [])]) ?? null;
     const path = selector.match(/^xpath=(.*)|^(\(?\/.*)/s);
     return path
       ? byXPath(path[1] ?? selector)
