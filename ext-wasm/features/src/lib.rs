@@ -16,6 +16,7 @@ pub mod hours;
 pub mod monitor;
 pub mod observation;
 pub mod page_audit;
+pub mod pointing;
 pub mod recording;
 pub mod replay;
 pub mod routine;

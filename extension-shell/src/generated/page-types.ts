@@ -182,6 +182,15 @@ export type EditorKind = "rich" | "code" | "drawn" | "terminal";
 export type ElementHandle = Element;
 
 /**
+ * An element and its ancestors, as far as the root of its document or its shadow tree.
+ */
+export type ElementPath = {
+/**
+ * The element first.
+ */
+levels: Array<PathLevel>, host: number | null, };
+
+/**
  * What the page adds to the mirror's facts about a candidate.
  */
 export type Examination = { icon: string, address: string, boxes?: Boxes, visible: boolean, offPage: boolean, field: Field | null, ordinal: number, };
@@ -409,6 +418,28 @@ prices: Array<string>, availability: Array<string>, };
  */
 export type OptionalText = string;
 
+export type PathLevel = {
+/**
+ * Escaped for CSS.
+ */
+tag: string, attributes: Array<[string, string]>,
+/**
+ * Among its siblings of that tag, from 1.
+ */
+place: number,
+/**
+ * How many siblings have its tag and its first class.
+ */
+alike: number,
+/**
+ * Where its first link leads.
+ */
+link: string,
+/**
+ * The text of its first child, unless the element is in that.
+ */
+label: string, };
+
 /**
  * A page's performance entries, in milliseconds since it began to load.
  */
@@ -426,16 +457,49 @@ shifts: Array<[number, number]>,
  */
 events: Array<[number, number]>, interactions?: number, hiddenAt?: number, lcp?: number, fcp?: number, fid?: number, timing: unknown, };
 
-export type PickOptions = { id: string, multiple: boolean, label: string | null, ms: number, };
+export type PickOptions = { id: string, multiple: boolean,
+/**
+ * Highlight the control or the text that a recorded step would be on.
+ */
+snaps: boolean,
+/**
+ * The person is using the page, and will point later.
+ */
+isPaused: boolean, words: PickWords, ms: number,
+/**
+ * Those that have a picker of their own.
+ */
+frames: Array<string>, };
 
-export type PickStatus = "picked" | "cancelled" | "timeout";
+export type PickStatus = "picked" | "cancelled" | "waiting";
+
+/**
+ * What the picker says, in the person's language. A button without a text is left out.
+ */
+export type PickWords = { ask: string, keys: string, cancel: string, pause: string, paused: string, resume: string, };
 
 export type Picked = { found: Found, locators: unknown, text: string, tag: string, };
+
+export type PickedFacts = { sighting: Sighting, text: string,
+/**
+ * The nearest elements around it and in it that show more, or less.
+ */
+wider: number | null, narrower: number | null, };
 
 /**
  * As [`Setting`].
  */
 export type PickedValue = { value: string, codes?: Array<string>, day?: number, isReadonly?: boolean, adds?: boolean, isSuggestion?: boolean, isSearch?: boolean, isInText?: boolean, };
+
+export type PickerState = {
+/**
+ * When it last moved its highlight, or 0 if it has none.
+ */
+movedAt: number, isPaused: boolean,
+/**
+ * Those that were pressed here, and concern another frame.
+ */
+keys: Array<string>, };
 
 export type Picking = { status: PickStatus, picks: Array<Picked>, };
 
@@ -490,7 +554,7 @@ took: boolean, };
 
 export type RecorderMessage = { document: string, number: number, oldest: number, at: number, step?: ReportedStep, work?: StepWork, state?: unknown, traverse?: unknown, stop?: unknown, };
 
-export type RecorderOptions = { logsState: boolean, };
+export type RecorderOptions = { logsState: boolean, isPaused: boolean, };
 
 export type Rect = { x: number, y: number, width: number, height: number, };
 
@@ -607,6 +671,16 @@ place: number, role: string, name: string, isHidden?: boolean,
  * For a dropdown that is named by its value or not at all, its name with any value.
  */
 steadyName?: string, };
+
+export type Steered = {
+/**
+ * What is highlighted now.
+ */
+text: string,
+/**
+ * The highlight goes on in this frame, or out in the one around.
+ */
+enters: string | null, leaves: boolean, };
 
 export type StepWork = { key: string, report: Partial<WorkReport> | null, quiet: boolean, };
 
@@ -753,6 +827,8 @@ export interface CollectorFunctions {
   awaitScroll: () => Awaitable<void>;
   /** Leaves their room empty in a picture. */
   blank: (ids: Array<number>) => Awaitable<void>;
+  /** Whatever is done next is another step. */
+  breakStep: () => Awaitable<void>;
   /** The calendar that is open beside a control, or that the element is a part of. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
   chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
@@ -773,6 +849,7 @@ export interface CollectorFunctions {
   /** The focused text field, if it lies over the cell, or else a dropdown in the cell. */
   editorOver: (id: number) => Awaitable<Found | null>;
   end: () => Awaitable<void>;
+  /** Without an id, it cancels whichever there is. */
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean, wantsField: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
@@ -805,6 +882,10 @@ export interface CollectorFunctions {
   linkedData: () => Awaitable<Array<string>>;
   locatorsFor: (id: number) => Awaitable<Locators | null>;
   lookAround: (id: number) => Awaitable<Around | null>;
+  /** Outlines elements for a few seconds. */
+  markElements: (chosen: Array<number>, ignored: Array<number>) => Awaitable<void>;
+  /** Those of the selectors that match this element and no other. */
+  matchingAlone: (id: number, selectors: Array<string>) => Awaitable<Array<string>>;
   mayHideRows: (rowId: number, rootId: number) => Awaitable<boolean>;
   narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
   nextFrame: () => Awaitable<void>;
@@ -820,8 +901,12 @@ export interface CollectorFunctions {
   pasteMarkup: (id: number, markup: string) => Awaitable<boolean>;
   /** Fires a paste event at what has the focus. If the page leaves it to the browser, does what that would, and says so. */
   pasteOffer: (offer: Offer) => Awaitable<boolean>;
+  pathOf: (id: number) => Awaitable<ElementPath | null>;
   pick: (id: number, value: string) => Awaitable<boolean>;
+  /** Shows the picker, or keeps the one with this id, and waits for at most `ms`. */
   pickElements: (options: PickOptions) => Awaitable<Picking>;
+  pickedFacts: (id: number, isValue: boolean) => Awaitable<PickedFacts | null>;
+  pickerState: () => Awaitable<PickerState>;
   /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
   placeInFrame: (id: number, fractions: [[number, number], [number, number]]) => Awaitable<[number, number][]>;
   /** Counts mutations from now on, with no need for a read. */
@@ -857,6 +942,8 @@ export interface CollectorFunctions {
   shownValueOf: (id: number) => Awaitable<string | null>;
   showsCalendar: (id: number) => Awaitable<boolean>;
   signal: (name: string) => Awaitable<void>;
+  /** Moves the highlight by a key, from the element of the frame `from` if that is given. */
+  steerPicker: (key: string, from: string | null) => Awaitable<Steered>;
   stopRecording: () => Awaitable<void>;
   /** Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides. */
   stretchPane: (most: number) => Awaitable<number>;

@@ -3,7 +3,7 @@
 import { toJson } from '../page/common/json';
 import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
 import type { PdfAnswer } from '../sandbox/pdf';
-import { markPicture, tilesOf } from './pictures';
+import { markPicture, shrinkPicture, tilesOf } from './pictures';
 import { spareRoute } from './spare-route';
 
 type Namespace = Record<string, unknown>;
@@ -27,6 +27,7 @@ function openOffscreen(): Promise<void> {
 const shell = {
   spareRoute,
   markPicture,
+  shrinkPicture,
   tilesOf,
   openOffscreen,
   async readPdf(pdf: string): Promise<PdfAnswer> {

@@ -1,14 +1,18 @@
-// The pixels of a picture, for a monitor that compares how a page looks.
+// The pixels of a picture, for a monitor that compares how a page looks and for a recorded step.
 
 type Bounds = [x: number, y: number, width: number, height: number];
 
+const SMALL_WIDTH = 640;
 const SMALLEST_TILE = 32;
 const MOST_TILES = 600;
 /** Leaves out the lowest bits of a colour, in which two drawings of one thing may differ. */
 const COARSE = 0xf8;
 
-async function drawn(base64: string): Promise<OffscreenCanvasRenderingContext2D> {
-  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
+async function drawn(base64: string, size?: ImageBitmapOptions): Promise<OffscreenCanvasRenderingContext2D> {
+  const picture = await createImageBitmap(
+    new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]),
+    size,
+  );
   const canvas = new OffscreenCanvas(picture.width, picture.height);
   const context = canvas.getContext('2d', { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
   context.drawImage(picture, 0, 0);
@@ -38,6 +42,14 @@ export async function markPicture(base64: string, areas: Bounds[]): Promise<stri
   const context = await drawn(base64);
   context.fillStyle = 'rgb(255 0 90 / 0.3)';
   for (const area of areas) context.fillRect(...area);
+  return asJpeg(context);
+}
+
+export async function shrinkPicture(base64: string): Promise<string> {
+  return asJpeg(await drawn(base64, { resizeWidth: SMALL_WIDTH, resizeQuality: 'high' }));
+}
+
+async function asJpeg(context: OffscreenCanvasRenderingContext2D): Promise<string> {
   const reader = new FileReader();
   reader.readAsDataURL(await context.canvas.convertToBlob({ type: 'image/jpeg', quality: 0.8 }));
   await new Promise((resolve) => reader.addEventListener('loadend', resolve));

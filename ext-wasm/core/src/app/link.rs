@@ -11,7 +11,7 @@ use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::{Call, Envelope, HOST, Hello, HostInfo, Reply, Request, Response};
 use tabroost_protocol::{Code, Problem};
 
-use super::{App, person, waker};
+use super::{App, person, pointing, waker};
 use crate::dispatch;
 
 pub fn connected(app: &Rc<App>) {
@@ -109,9 +109,10 @@ fn start(app: &Rc<App>, connection: Rc<Connection>, Call { id, command, mut args
 /// A command from one of the extension's own pages, or a request that only they can make. Gives `{result}` or `{error}` as JSON.
 pub async fn call_from_page(app: Rc<App>, command: &str, args: &str) -> String {
     let args = serde_json::from_str(args).unwrap_or_default();
-    let result = match command.strip_prefix("person.") {
-        Some(request) => person::ask(&app, request, &args).await,
-        None => dispatch::call_for_person(&app.state, &Caller::background(app.env.clone()), command, args)
+    let result = match command.split_once('.') {
+        Some(("person", request)) => person::ask(&app, request, &args).await,
+        Some(("pointing", request)) => pointing::ask(&app, request, &args).await,
+        _ => dispatch::call_for_person(&app.state, &Caller::background(app.env.clone()), command, args)
             .await
             .map(|output| output.summary.unwrap_or(output.raw)),
     };

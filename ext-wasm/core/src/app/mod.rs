@@ -3,6 +3,7 @@
 pub mod events;
 pub mod link;
 mod person;
+mod pointing;
 mod presence;
 mod shortcuts;
 mod waker;
@@ -22,6 +23,7 @@ use crate::state::State;
 pub struct App {
     env: Rc<Env>,
     state: Rc<State>,
+    pointing: pointing::Pointing,
 }
 
 impl App {
@@ -29,7 +31,7 @@ impl App {
         let (env, remembered) = Env::open(ports).await;
         let state = Rc::new(State::new(&env, &remembered));
         env.set_dispatcher(state.clone());
-        let app = Rc::new(Self { env, state });
+        let app = Rc::new(Self { env, state, pointing: Default::default() });
         let listener = app.clone();
         app.state.jobs.on_end(Box::new(move |client| listener.dismiss_if_gone(client)));
 

@@ -2,13 +2,16 @@ use tabroost_base::text::iso;
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::LastRun;
-use tabroost_features::routine::{Demonstration, Routine, VERSION, compile, storage, versions};
+use tabroost_features::routine::{Demonstration, Routine, VERSION, compile, pictures, storage, versions};
 use tabroost_features::visibility;
 use tabroost_protocol::commands::routines::{
     DeleteRoutine, GetRoutine, ListRoutineVersions, ListRoutines, RestoreRoutine, SaveRoutine,
 };
 
 use super::prelude::*;
+
+/// A deleted routine may be saved again, so its pictures stay for this long.
+const UNDO_MS: f64 = 120_000.0;
 
 /// A routine made of half a task would pass without doing it.
 fn whole(demonstration: Demonstration, name: &str, takes_part: bool) -> Result<(Routine, Vec<String>)> {
@@ -123,6 +126,11 @@ impl Handle for DeleteRoutine {
 
     async fn run(self, cx: &Cx) -> Result<Output> {
         storage::delete(&*cx.ports().store, &self.name).await?;
+        let ports = cx.ports().clone();
+        cx.ports().spawn(async move {
+            ports.runtime.sleep(UNDO_MS).await;
+            drop(pictures::sweep(&*ports.store).await);
+        });
         Ok(Output::json(json!({ "deleted": self.name })).shown(Shown::Own))
     }
 }

@@ -204,7 +204,7 @@ impl HandleWith for TrainingStatus {
             if visibility::check_run(cx, &run).is_err() {
                 continue;
             }
-            view["steps"] = run.steps.iter().map(|step| json!(step.action)).collect();
+            view["steps"] = run.kept_steps().iter().map(|step| json!(step.action)).collect();
             view["lastError"] = run.head.last_error.into();
         }
         Ok(output)

@@ -3,9 +3,8 @@ use tabroost_act::locate::Element;
 use tabroost_act::{inspector, locate};
 use tabroost_base::sync::Finally;
 use tabroost_cdp::{Method, dom, overlay};
-use tabroost_chrome::debugger::is_document_gone;
 use tabroost_features::devtools;
-use tabroost_features::devtools::picker::{EndPicking, PickElements, PickOptions, PickStatus, Picked};
+use tabroost_features::pointing::picker::{self, EndPicking, PickOptions, PickWords, Picked, ROUND_MS, Round};
 use tabroost_page::scripts::OptionalText;
 use tabroost_page::tab::ReadOptions;
 use tabroost_protocol::commands::visual::{
@@ -89,31 +88,30 @@ impl Handle for PickElement {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let document = cx.document().await?;
         cx.browser().bring_to_front(cx.tab.id).await?;
         let id = cx.ports().runtime.random().to_string();
-        let _remove = Finally(|| document.post(EndPicking { id: OptionalText(Some(id.clone())) }));
-        let options = PickOptions {
-            id: id.clone(),
-            multiple: self.multiple,
-            label: self.label,
-            ms: cx.deadline - cx.now() - REPLY_MS,
+        let _remove = Finally(|| picker::end(&cx.tab, &id));
+        let (ask, keys) = match self.multiple {
+            true => ("Click elements", "Enter finishes, Escape cancels"),
+            false => ("Click an element", "Escape cancels"),
         };
-        let outcome =
-            cx.tab.ask(&document, PickElements { options }).await.map_err(|problem| {
-                match is_document_gone(&problem) {
-                    true => {
-                        Problem::new(Code::Disconnected, "The page navigated while the person was picking. Call again.")
-                    }
-                    false => problem,
-                }
-            })?;
-        if outcome.status != PickStatus::Picked {
-            return Ok(Output::json(json!({ "status": outcome.status })));
-        }
+        let ask = format!("tabroost: {}", self.label.as_deref().filter(|label| !label.is_empty()).unwrap_or(ask));
+        let words = PickWords { ask, keys: keys.to_owned(), ..PickWords::default() };
+        let options = PickOptions { id: id.clone(), multiple: self.multiple, words, ..PickOptions::default() };
+        let (document, picks) = loop {
+            let ms = (cx.deadline - cx.now() - REPLY_MS).min(ROUND_MS);
+            if ms <= 0.0 {
+                return Ok(Output::json(json!({ "status": "timeout" })));
+            }
+            match picker::round(cx, PickOptions { ms, ..options.clone() }).await? {
+                Round::Waiting { .. } => {}
+                Round::Cancelled => return Ok(Output::json(json!({ "status": "cancelled" }))),
+                Round::Picked(document, picks) => break (document, picks),
+            }
+        };
         cx.tab.read(ReadOptions::default()).await?;
         let mut bundles = Vec::new();
-        for pick in &outcome.picks {
+        for pick in &picks {
             bundles.push(bundle(&Element::new(&document, &pick.found), pick));
         }
         let mut result = match bundles.as_mut_slice() {
@@ -133,7 +131,7 @@ impl Handle for CancelPicker {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let was_picking = cx.tab.ask(&*cx.document().await?, EndPicking { id: OptionalText(None) }).await?;
+        let was_picking = cx.tab.ask(&*cx.tab.top_document().await?, EndPicking { id: OptionalText(None) }).await?;
         Ok(Output::json(if was_picking { json!({ "ok": true }) } else { json!({ "ok": true, "idle": true }) }))
     }
 }

@@ -6,7 +6,6 @@ pub mod coverage;
 pub mod fonts;
 pub mod har;
 pub mod ocr;
-pub mod picker;
 pub mod semantic;
 pub mod trace;
 pub mod vitals;

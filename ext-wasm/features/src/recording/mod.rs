@@ -1,6 +1,7 @@
 //! Recording what a person or an agent does in a tab, and storing it without secrets.
 
 pub mod limits;
+pub mod pictures;
 pub mod recorder;
 pub mod run;
 pub mod secrets;

@@ -2,13 +2,10 @@
 //! They are in the store, so that the extension alone can show them.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Serialize};
 use tabroost_base::store::Write;
 use tabroost_base::text::quoted;
 use tabroost_call::context::Caller;
 use tabroost_chrome::debugger::TabId;
-use tabroost_page::tab::Tab;
-use tabroost_privacy::site_rules::origin_of;
 use tabroost_privacy::vault::seen::Kind;
 use tabroost_protocol::commands::screenshot::TakeScreenshot;
 use tabroost_protocol::replies::Screenshot;
@@ -16,20 +13,12 @@ use tabroost_protocol::secrets::is_placeholder;
 use tabroost_protocol::{Code, Command, Invoke, Problem, Result};
 
 use super::files;
+pub(crate) use crate::recording::pictures::sites_of;
+use crate::recording::pictures::{self, Picture, STEP, VERSION};
 
-const VERSION: u32 = 1;
 const PICTURES: &str = "picture/";
 const MOST_KEPT: usize = 200;
 const SHOT_MS: u32 = 5000;
-
-#[derive(Serialize, Deserialize)]
-pub struct Picture {
-    version: u32,
-    /// The origins of the page and its frames.
-    sites: Vec<String>,
-    /// A JPEG, as base64.
-    pub data: String,
-}
 
 /// Gives its id. There is none if the page cannot be pictured, or not without showing one of the run's `secrets`.
 pub(super) async fn keep(caller: &Caller, tab: Option<TabId>, secrets: &[String]) -> Option<String> {
@@ -43,10 +32,6 @@ pub(super) async fn keep(caller: &Caller, tab: Option<TabId>, secrets: &[String]
     let shot = TakeScreenshot { quality: 70, ..TakeScreenshot::defaults() }.in_tab(tab.id).within(SHOT_MS);
     let Screenshot { data, .. } = caller.run(shot).await.ok()?.read().ok()?;
     store(caller, sites_of(&tab), data).await
-}
-
-pub(crate) fn sites_of(tab: &Tab) -> Vec<String> {
-    tab.open_documents().iter().filter_map(|document| origin_of(&document.facts.borrow().url)).collect()
 }
 
 /// Gives its id.
@@ -66,7 +51,8 @@ pub async fn load(caller: &Caller, id: &str) -> Result<Picture> {
             format!("There is no picture {}. The latest {MOST_KEPT} are kept.", quoted(id, 100)),
         )
     };
-    let picture: Picture = caller.ports().store.load(&format!("{PICTURES}{id}"), VERSION).await?.ok_or_else(missing)?;
+    let key = if id.starts_with(STEP) { pictures::key(id) } else { format!("{PICTURES}{id}") };
+    let picture: Picture = caller.ports().store.load(&key, VERSION).await?.ok_or_else(missing)?;
     picture.sites.iter().try_for_each(|site| caller.check_may_see(site)).map(|()| picture)
 }
 

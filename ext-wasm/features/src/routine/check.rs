@@ -44,10 +44,10 @@ fn parse_step(step: Value, path: &str) -> Result<Step> {
     }
     let mut fields = read(step, path)?;
     let (tab, optional) = (take(&mut fields, path, "tab")?, take(&mut fields, path, "optional")?);
-    let expect = take(&mut fields, path, "expect")?;
+    let (expect, picture) = (take(&mut fields, path, "expect")?, take(&mut fields, path, "picture")?);
     let steps = take_list(&mut fields, path, "steps", parse_step)?;
     let otherwise = take_list(&mut fields, path, "else", parse_step)?;
-    Ok(Step { tab, optional, expect, steps, otherwise, ..read::<Action>(fields.into(), path)?.into() })
+    Ok(Step { tab, optional, expect, steps, otherwise, picture, ..read::<Action>(fields.into(), path)?.into() })
 }
 
 /// What a step may use.

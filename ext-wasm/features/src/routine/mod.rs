@@ -6,12 +6,13 @@ mod compile;
 mod demonstration;
 pub mod expect;
 mod patterns;
+pub mod pictures;
 mod program;
 pub mod storage;
 mod values;
 pub mod versions;
 
-pub use compile::compile;
+pub use compile::{Earlier, compile, compile_after};
 pub use demonstration::Demonstration;
 pub use expect::Expect;
 pub use program::Program;
@@ -63,11 +64,15 @@ pub struct Step {
     pub steps: Vec<Step>,
     #[serde(default, rename = "else", skip_serializing_if = "is_default")]
     pub otherwise: Vec<Step>,
+    /// Of the page after the step, for `get_picture`. It stays behind when the routine is exported.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, tab: 0, optional: false, expect: Expect::default(), steps: Vec::new(), otherwise: Vec::new() }
+        let (expect, steps, otherwise, picture) = Default::default();
+        Self { action, tab: 0, optional: false, expect, steps, otherwise, picture }
     }
 }
 

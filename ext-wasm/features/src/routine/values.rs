@@ -11,11 +11,26 @@ use tabroost_protocol::{Problem, Result};
 use super::{Param, Routine, Step, all_steps};
 use crate::steps::action::Action;
 use crate::steps::template;
-use crate::steps::template::Values;
+use crate::steps::template::{Piece, Values};
 
 impl Routine {
     pub fn defaults(&self) -> Values {
         self.params.iter().filter_map(|param| Some((param.name.clone(), param.default.clone()?))).collect()
+    }
+
+    /// With the defaults of some parameters in their place.
+    pub fn with_fixed(&self, is_fixed: impl Fn(&str) -> bool) -> Self {
+        let mut fixed = self.defaults();
+        fixed.retain(|name, _| is_fixed(name));
+        let spell = |piece: Piece| match piece {
+            Piece::Text(text) => template::literal(text),
+            Piece::Param(name) => {
+                fixed.get(name).map_or_else(|| template::placeholder(name), |it| template::literal(it))
+            }
+        };
+        let steps = template::rewrite(&self.steps, |text| template::pieces(text).into_iter().map(spell).collect());
+        let params = self.params.iter().filter(|param| !fixed.contains_key(&param.name)).cloned().collect();
+        Self { steps, params, ..self.clone() }
     }
 
     /// Refuses a name that is no parameter. `path` names the values in an error, such as `rows[2]`.

@@ -92,6 +92,8 @@ page_functions! {
     "record" => pub StartRecorder { options: RecorderOptions } -> ();
     "stopRecording" => pub StopRecorder {} -> ();
     "concludeStep" => pub ConcludeStep {} -> ();
+    /// Whatever is done next is another step.
+    "breakStep" => pub BreakStep {} -> ();
     /// Takes the number of the last message that was stored, by document.
     "acknowledge" => pub Acknowledge { stored: BTreeMap<String, u32> } -> ();
     "useSpareRoute" => pub UseSpareRoute { name: String } -> ();
@@ -168,4 +170,5 @@ pub struct Scrolled {
 #[serde(rename_all = "camelCase")]
 pub struct RecorderOptions {
     pub logs_state: bool,
+    pub is_paused: bool,
 }

@@ -20,7 +20,7 @@ use crate::snapshot::Mirror;
 
 /// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
 /// change in how the collector is called needs a new name.
-pub const WORLD_NAME: &str = "tabroost-3";
+pub const WORLD_NAME: &str = "tabroost-4";
 
 thread_local! {
     static TICKETS: Cell<u32> = const { Cell::new(0) };

@@ -7,6 +7,9 @@ import { eventNames } from '../common/work';
 import { compareMarkup, pasteMarkup, selectPart } from '../identity/editing';
 import { notices } from '../identity/notices';
 import { examine, holdersOf, locatorsFor, scrollLists, shownValueOf, survey } from '../identity/survey';
+import { matchingAlone, pathOf, pickedFacts } from '../pointing/facts';
+import { markElements } from '../pointing/marks';
+import { endPicking, pickElements, pickerState, steerPicker } from '../pointing/picker';
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { aim, aimThrough, reveal } from './aim';
 import { calendarOf } from './calendar';
@@ -48,7 +51,6 @@ import { forgetAnswers, once } from './once';
 import { editorOver, filterOf, optionsOf, scrollOptions } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { releasePane, stretchPane } from './pane';
-import { endPicking, pickElements } from './picker';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
 import { optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
@@ -83,7 +85,8 @@ const methods = {
   ...recorderMethods,
   ...{ compareMarkup, examine, holdersOf, locatorsFor, notices, shownValueOf, survey },
   ...{ pasteMarkup: asAction(pasteMarkup), scrollLists: scrolling(scrollLists), selectPart: asAction(selectPart) },
-  ...{ drawLabels, eraseLabels, endPicking, pickElements, releasePane, stretchPane, vitals },
+  ...{ drawLabels, eraseLabels, releasePane, stretchPane, vitals },
+  ...{ endPicking, markElements, matchingAlone, pathOf, pickedFacts, pickElements, pickerState, steerPicker },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },

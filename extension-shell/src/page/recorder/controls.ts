@@ -11,6 +11,7 @@ import { captionBefore, DROPDOWNS, selectBehind, steadyName } from '../identity/
 import { Moment } from '../identity/moments';
 import { type Control, lastGesture } from './gestures';
 import { type More, see } from './steps';
+import { subjectOf } from './subject';
 import { dateAround, textFieldOf } from './values';
 
 const MOST_LEVELS = 6;
@@ -50,6 +51,9 @@ function controlAt(hit: Element): Element | undefined {
   if (other) return behind && isDropdown(behind) && other.matches('button,[role=button]') ? behind : undefined;
   return behind ?? [...lineage(hit)].find(isCell);
 }
+
+/** What a step here would be on. */
+export const elementFor = (hit: Element) => controlAt(hit) ?? subjectOf(hit);
 
 export const optionsAround = (control: Element, anywhere = true) =>
   (optionsOf(idOf(faceFor(control)), anywhere) ?? []).filter(({ isCommand }) => !isCommand);

@@ -1,13 +1,14 @@
 // Reports what is done in this document while its tab is being recorded. The collector holds it, as it needs the
 // closed shadow roots that the collector has learnt of.
 
+import { isForPicker } from '../pointing/picker';
 import { copyListeners } from './copies';
 import { keyListeners, noteTouch, onInput } from './fields';
 import { agentActs, conclude } from './follow';
 import { forgetGestures, lookNow } from './gestures';
 import { markRest } from './hover';
-import { clearTheWay, hideIndicator, isOnIndicator, showIndicator } from './indicator';
-import { acknowledge, binding, forget, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
+import { clearTheWay, hideIndicator, isOnIndicator, showIndicator, showPause } from './indicator';
+import { acknowledge, binding, forget, newKey, resend, resendByBothRoutes, send, useSpareRoute } from './outbox';
 import { pointerListeners } from './pointer';
 import { logState, pageState, stateOptions } from './state';
 import { latest } from './steps';
@@ -31,6 +32,7 @@ function listen(): void {
     const hear = (event: Event) => {
       // The agent gives an editor its text by a paste event of our own.
       if (!event.isTrusted && !evenUntrusted && !(type === 'paste' && agentActs())) return;
+      if (isForPicker(event)) return;
       if (!isOnIndicator(event)) return listener(event as never);
       event.stopImmediatePropagation();
       if (/^(pointer|mouse)(over|move)$/.test(type)) clearTheWay();
@@ -94,6 +96,7 @@ function record(options = stateOptions): void {
   }
   clearTimeout(unconfirmed);
   unconfirmed = undefined;
+  showPause(options.isPaused);
   resend();
 }
 
@@ -125,4 +128,18 @@ function concludeStep(): void {
   conclude();
 }
 
-export const recorderMethods = { record, acknowledge, pageState, stopRecording, useSpareRoute, concludeStep };
+function breakStep(): void {
+  concludeStep();
+  Object.assign(latest, { key: newKey(), action: '', seen: undefined });
+  forgetGestures();
+}
+
+export const recorderMethods = {
+  record,
+  acknowledge,
+  pageState,
+  stopRecording,
+  useSpareRoute,
+  concludeStep,
+  breakStep,
+};

@@ -9,6 +9,16 @@ const BUTTON_STYLE =
   'font:600 13px system-ui,sans-serif;cursor:pointer;box-shadow:0 1px 6px #0006';
 
 let host: HTMLElement | undefined;
+let button: HTMLElement | undefined;
+let isPaused = false;
+
+export function showPause(paused: boolean): void {
+  isPaused = paused;
+  if (!button) return;
+  button.textContent = paused ? 'Paused  ·  Stop' : '● REC  ·  Stop';
+  button.ariaLabel = paused ? 'The recording is paused. Stop' : 'tabroost is recording. Stop';
+  button.style.background = paused ? '#5f6368' : '#c5221f';
+}
 
 export const isOnIndicator = (event: Event) => !!host && event.target === host;
 
@@ -35,10 +45,9 @@ export function showIndicator(): void {
   if (!host) {
     host = document.createElement(TAG);
     host.style.cssText = HOST_STYLE;
-    const button = document.createElement('button');
+    button = document.createElement('button');
     button.style.cssText = BUTTON_STYLE;
-    button.textContent = '● REC  ·  Stop';
-    button.ariaLabel = 'tabroost is recording. Stop';
+    showPause(isPaused);
     host.attachShadow({ mode: 'closed' }).append(button);
   }
   if (!host.isConnected) document.documentElement.append(host);

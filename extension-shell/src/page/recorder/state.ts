@@ -12,7 +12,7 @@ const MOST_KEYS = 200;
 const MOST_FIELDS = 100;
 const MAX_VALUE = 4096;
 
-export const stateOptions = { logsState: true };
+export const stateOptions = { logsState: true, isPaused: false };
 const waiting = new Map<string, ReturnType<typeof setTimeout>>();
 
 function entriesOf(name: 'localStorage' | 'sessionStorage'): [string, string][] {

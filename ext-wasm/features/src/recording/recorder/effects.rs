@@ -120,5 +120,6 @@ pub(super) async fn note_changes(live: &ActiveRecording, tab: &Tab, step: Option
     let is_first = live.watch(tab.id, |watch| watch.said.last.is_none());
     if step == live.last_step_in(tab.id) || is_first {
         look(live, tab.id, step, &page.root.children, notices, true);
+        live.want_picture(tab.id);
     }
 }

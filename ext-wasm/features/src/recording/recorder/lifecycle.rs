@@ -156,6 +156,9 @@ impl ActiveRecording {
             heard,
             stages: RefCell::default(),
             typed,
+            unpictured: Cell::default(),
+            picturing: Default::default(),
+            pictured: RefCell::default(),
             tracked_tasks,
             bytes,
             changed,
@@ -165,6 +168,9 @@ impl ActiveRecording {
         recorder.live.replace(Some(live.clone()));
         live.remember();
         recorder.env.ports.spawn(live.clone().keep_stored());
+        if live.run.borrow().head.has_pictures {
+            recorder.env.ports.spawn(live.clone().keep_pictured());
+        }
         let timed = live.clone();
         recorder.env.ports.spawn(async move {
             let stopped = timed.changed.until(|| (!timed.is_recording()).then_some(()));
@@ -200,7 +206,8 @@ impl ActiveRecording {
 
     /// What starts the recorder in a document.
     pub(super) fn starter(&self) -> StartRecorder {
-        StartRecorder { options: RecorderOptions { logs_state: self.run.borrow().head.logs_state } }
+        let RunHeader { logs_state, is_paused, .. } = self.run.borrow().head;
+        StartRecorder { options: RecorderOptions { logs_state, is_paused } }
     }
 
     pub(super) fn show_badge(&self, tab: TabId, text: &str) {
@@ -250,6 +257,7 @@ impl ActiveRecording {
         for tab in &tabs {
             ports.within(ANSWER_MS, effects::note_changes(self, tab, self.last_step_in(tab.id))).await;
         }
+        self.take_picture().await;
         if let Some(tab) = tabs.first() {
             ports.within(ANSWER_MS, self.read_final_state(tab)).await;
         }

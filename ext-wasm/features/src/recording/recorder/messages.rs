@@ -117,6 +117,7 @@ fn judge(live: &ActiveRecording, key: &str, hints: &Hints, value: &str) -> bool 
     let earlier = typed.pop_if(|(known, _)| known == key).map(|(_, value)| value).unwrap_or_default();
     typed.push((key.to_owned(), value.to_owned()));
     secrets.learn_typed(value, &earlier);
+    live.withdraw_pictures_of(value);
     let boxes = typed.iter().rev().take_while(|(_, value)| value.len() == 1).count();
     if boxes > 1 {
         let code: String = typed[typed.len() - boxes..].iter().map(|(_, value)| value.as_str()).collect();
@@ -148,12 +149,15 @@ fn step(live: &Rc<ActiveRecording>, tab: TabId, at: f64, done: Done) {
         hints.names.push(label.clone());
         judge(live, &key, &hints, if is_copy { &meaning.copied } else { action.text("value") })
     });
+    if let Some(index) = known.filter(|index| live.run.borrow().steps[*index].is_left_out) {
+        return live.edit_step(index, |step| step.secret |= secret);
+    }
     match (secret, is_copy) {
         (true, true) => meaning.copied = REDACTED.to_owned(),
         (true, false) => action["value"] = REDACTED.into(),
         (false, _) => meaning.change = before.and_then(|before| Change::between(&before, action.text("value"), markup)),
     }
-    let opener = live.last_step_in(tab).filter(|_| hidden);
+    let opener = live.last_step_in(tab).filter(|_| hidden && !live.is_paused());
     if let Some(opener) = opener
         && let Action::Click { target: button, .. } | Action::Upload { target: button, .. } =
             &live.run.borrow().steps[opener].action

@@ -5,9 +5,11 @@ mod effects;
 mod events;
 mod lifecycle;
 mod messages;
+mod picturing;
 mod reported;
 pub mod spare_route;
 mod states;
+mod steering;
 mod traffic;
 
 use std::cell::{Cell, RefCell};
@@ -135,6 +137,11 @@ pub struct ActiveRecording {
     stages: RefCell<Vec<(String, Stage)>>,
     /// The values of the latest secret steps, by their keys.
     typed: RefCell<Vec<(String, String)>>,
+    /// The tab whose last step lacks an up-to-date picture.
+    unpictured: Cell<Option<TabId>>,
+    picturing: Queue,
+    /// The latest pictures, each with the text of its page.
+    pictured: RefCell<Vec<(String, String)>>,
     /// Bodies and pages that are being read.
     tracked_tasks: Cell<usize>,
     /// How much it holds besides its steps.
@@ -213,6 +220,9 @@ impl ActiveRecording {
     fn edit_step(&self, index: usize, edit: impl FnOnce(&mut Step)) {
         let step = &mut self.run.borrow_mut().steps[index];
         edit(step);
+        if step.is_left_out {
+            step.blank();
+        }
         self.secrets.borrow().step(step);
         self.touch(Part::Step(index));
     }
@@ -224,7 +234,8 @@ impl ActiveRecording {
         if call.is_none() && !self.count_interaction() {
             return None;
         }
-        let step = Step { tab: self.place_of(tab)?, visit: self.visit_of(tab), call, ..step };
+        let step =
+            Step { tab: self.place_of(tab)?, visit: self.visit_of(tab), call, is_left_out: self.is_paused(), ..step };
         self.touch_last_step();
         let index = self.run.borrow().steps.len();
         self.run.borrow_mut().steps.push(step);

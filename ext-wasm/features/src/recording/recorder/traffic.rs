@@ -114,6 +114,9 @@ fn keep(live: &ActiveRecording, tab: &Tab, captured: &network::Request, request_
         request.response_headers = secrets.headers(&captured.response().unwrap_or_default().headers.into());
     }
     drop(secrets);
+    if known.is_none() && live.is_paused() {
+        return None;
+    }
     (request.request_id, request.status, request.error) = (request_id, captured.status(), captured.error.clone());
     (request.size, request.transfer_size, request.duration_ms) =
         (captured.size, captured.transfer_size, captured.duration_ms);
@@ -281,7 +284,7 @@ fn store_body(live: &ActiveRecording, index: usize, body: Result<String, &str>) 
 
 pub(super) fn note_log(live: &ActiveRecording, tab: &Tab) {
     let capture = tab.capture.borrow();
-    let Some(log) = capture.logs.iter().next_back() else { return };
+    let Some(log) = capture.logs.iter().next_back().filter(|_| !live.is_paused()) else { return };
     // A worker that takes over is told of the old messages again.
     let since = live.run.borrow().logs.last().map_or(live.run.borrow().head.started_at, |last| last.at);
     let is_told_again = log.stamp.at < tab.attached_at && log.stamp.at <= since;

@@ -1,5 +1,6 @@
 //! A recording as it is stored. Everything in it is free of secrets, and times are epoch milliseconds.
 
+mod kept;
 mod meaning;
 mod session;
 pub mod storage;
@@ -97,6 +98,13 @@ pub struct RunHeader {
     pub max_interactions: usize,
     pub capture_storage_values: bool,
     pub logs_state: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_paused: bool,
+    /// Its steps get pictures, and this is that of the page it began on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_pictures: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
     pub state_events: usize,
     pub interactions: usize,
     /// `None` if the page could not be read at the end.
@@ -162,6 +170,11 @@ pub struct Step {
     pub effects: Effects,
     #[serde(default, skip_serializing_if = "is_default")]
     pub meaning: Meaning,
+    /// It was undone, or done during a pause. Nothing else of it is kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_left_out: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -277,8 +290,22 @@ pub(crate) fn is_write(method: &str) -> bool {
 
 impl Step {
     pub fn new(at: f64, action: Action) -> Self {
-        let (key, label, effects, meaning) = Default::default();
-        Self { at, tab: 0, visit: 0, call: None, key, action, secret: false, label, point: None, effects, meaning }
+        let (key, label, effects, meaning, is_left_out, picture) = Default::default();
+        Self {
+            at,
+            tab: 0,
+            visit: 0,
+            call: None,
+            key,
+            action,
+            secret: false,
+            label,
+            point: None,
+            effects,
+            meaning,
+            is_left_out,
+            picture,
+        }
     }
 }
 

@@ -86,7 +86,8 @@ impl Log {
 impl Run {
     /// In their order.
     pub fn interactions(&self) -> Vec<Interaction<'_>> {
-        let by_person = self.steps.iter().filter(|step| step.call.is_none()).map(Interaction::of_person);
+        let by_person =
+            self.steps.iter().filter(|step| step.call.is_none() && !step.is_left_out).map(Interaction::of_person);
         let by_agent = self.calls.iter().enumerate().map(|(index, call)| Interaction {
             at: call.at,
             visit: call.visit,

@@ -84,6 +84,10 @@ impl Secrets {
         self.possible.redact(text).into_owned()
     }
 
+    pub fn has_certain_in(&self, text: &str) -> bool {
+        self.certain.redact(text) != text
+    }
+
     /// Whether it was typed as a secret, or is a token.
     pub fn is_known(&self, value: &str) -> bool {
         value.len() >= SHORTEST_SEEN && self.certain.has(value)
@@ -203,9 +207,9 @@ impl Secrets {
                 }
                 Value::Array(items) => items.iter_mut().for_each(|item| clean(item, secrets, false)),
                 Value::Object(fields) => {
-                    let own = fields
-                        .iter_mut()
-                        .filter(|(key, _)| !matches!(key.as_str(), "action" | "role" | "key" | "id" | "at"));
+                    let own = fields.iter_mut().filter(|(key, _)| {
+                        !matches!(key.as_str(), "action" | "role" | "key" | "id" | "at" | "picture")
+                    });
                     own.for_each(|(key, item)| clean(item, secrets, is_locator || key == "locators"));
                 }
                 _ => {}

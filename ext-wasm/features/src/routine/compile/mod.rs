@@ -1,5 +1,6 @@
 //! Turns a recording into a routine.
 
+mod earlier;
 mod entries;
 mod names;
 mod sends;
@@ -12,6 +13,7 @@ use tabroost_page::snapshot::is_field;
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::{Code, Problem, Result};
 
+pub use self::earlier::Earlier;
 use self::sends::Entered;
 use self::targets::has_param;
 use super::demonstration::Demonstration;
@@ -42,9 +44,20 @@ struct Compiler {
 
 /// The routine, and what its user should know.
 pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec<String>)> {
-    let Demonstration { start, steps: recorded, bodies, late, warnings, .. } = demonstration;
+    compile_after(demonstration, name, None)
+}
+
+/// As [`compile`], for a recording that began where the `earlier` steps end.
+pub fn compile_after(
+    demonstration: Demonstration,
+    name: &str,
+    earlier: Option<&Earlier>,
+) -> Result<(Routine, Vec<String>)> {
+    let Demonstration { start, picture, steps: recorded, bodies, late, warnings, .. } = demonstration;
     let mut compiler = Compiler { bodies, warnings, ..Compiler::default() };
-    let goes_first = recorded.first().is_some_and(|step| matches!(step.action, Action::Navigate { .. }));
+    earlier.inspect(|earlier| compiler.go_on_from(&earlier.routine));
+    let goes_first = !compiler.steps.is_empty()
+        || recorded.first().is_some_and(|step| matches!(step.action, Action::Navigate { .. }));
     if start.is_empty() && !goes_first {
         return Err(Problem::new(Code::InvalidParam, "The recording has no page to start on. Record the task again."));
     }
@@ -55,7 +68,7 @@ pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec
     if recorded.is_empty() {
         compiler.warnings.push("Nothing was done in the recording, so the routine only opens the page.".to_owned());
     }
-    let opening = (!goes_first).then(|| Step::from(Action::Navigate { url: compiler.address(&start) }));
+    let opening = (!goes_first).then(|| Step { picture, ..Action::Navigate { url: compiler.address(&start) }.into() });
     compiler.steps.extend(opening);
     let (mut places, mut page) = (vec![start], 0);
     for (index, step) in recorded.iter().enumerate() {
@@ -85,15 +98,21 @@ pub fn compile(demonstration: Demonstration, name: &str) -> Result<(Routine, Vec
         );
         step.effects.url.take_if(|url| route(&std::mem::replace(place, url.clone())) == route(url));
         let mut step = compiler.step(step, &recorded[index + 1..]);
-        step.expect.host = host;
+        (step.expect.host, step.tab) = (host, earlier.map_or(step.tab, |earlier| earlier.tab_of(step.tab)));
         compiler.steps.push(step);
     }
     let saved = compiler.saved_later(&late);
-    compiler.steps.last_mut().into_iter().for_each(|last| last.expect.sends.extend(saved.clone()));
+    let acts = |step: &&mut Step| !matches!(step.action, Action::Wait { .. } | Action::ReadText { .. });
+    compiler.steps.iter_mut().rfind(acts).into_iter().for_each(|last| last.expect.sends.extend(saved.clone()));
     let Compiler { params, steps, warnings, .. } = compiler;
-    let routine = Routine { version: VERSION, name: name.to_owned(), params, steps, ..Routine::default() };
+    let description = earlier.map(|earlier| earlier.routine.description.clone()).unwrap_or_default();
+    let routine = Routine { version: VERSION, name: name.to_owned(), description, params, steps };
     routine.check()?;
     Ok((routine, warnings))
+}
+
+fn only_looks(step: &run::Step) -> bool {
+    matches!(step.action, Action::Wait { .. } | Action::ReadText { .. })
 }
 
 impl Compiler {
@@ -169,7 +188,9 @@ impl Compiler {
         match &action {
             // What typing sends depends on the text, and on how fast it is typed.
             Action::Fill { target, .. } | Action::Edit { target, .. } if is_typed(target) => expect = unchecked,
-            Action::Hover { .. } | Action::Copy { .. } => expect = unchecked,
+            Action::Hover { .. } | Action::Copy { .. } | Action::Wait { .. } | Action::ReadText { .. } => {
+                expect = unchecked
+            }
             // Another value may need no request, or lead elsewhere.
             _ if action.sets_value() => expect = Expect { requests: expect.requests, ..unchecked },
             // What a page lists of a file, such as its size, is another for the next.
@@ -181,7 +202,7 @@ impl Compiler {
                     ..unchecked
                 }
             }
-            Action::Click { .. } if later.is_empty() && follows_value && expect.shows.is_empty() => {
+            Action::Click { .. } if later.iter().all(only_looks) && follows_value && expect.shows.is_empty() => {
                 expect.shows = self.echoes.answer(effects)
             }
             _ => expect.passes = recorded.meaning.passes,
@@ -194,7 +215,13 @@ impl Compiler {
         let finds = matches!(action, Action::Press { .. }) || !effects.listed.is_empty();
         self.search.take_if(|_| !expect.requests.is_empty() && (!finds || expect.closes));
         self.appeared.extend(effects.listed.iter().chain(&effects.shown).cloned());
-        Step { optional: matches!(action, Action::Hover { .. }), tab: recorded.tab, expect, ..action.into() }
+        Step {
+            optional: matches!(action, Action::Hover { .. }),
+            tab: recorded.tab,
+            expect,
+            picture: recorded.picture,
+            ..action.into()
+        }
     }
 
     fn action(&mut self, step: &run::Step, later: &[run::Step]) -> Action {
@@ -248,6 +275,15 @@ impl Compiler {
                     between: between.map(|both| both.map(|text| self.echoes.template(&text))),
                     is_private,
                 }
+            }
+            Action::Wait { target } => {
+                let name = target.name.as_deref().map(|name| self.echoes.template(name));
+                Action::Wait { target: Target { name, ..self.target(&target, record, false) } }
+            }
+            Action::ReadText { target, .. } => {
+                let (target, output) = (self.target(&target, record, false), self.free_name(label, "text", |_| false));
+                self.copies.push((String::new(), output.clone()));
+                Action::ReadText { target, output }
             }
             Action::Select { target, values } => {
                 let target = self.target(&target, record, false);

@@ -22,6 +22,8 @@ use crate::steps::action::{Action, Locators, Target};
 #[derive(Clone, Debug, Default)]
 pub struct Demonstration {
     pub start: String,
+    /// Of the page that it starts on.
+    pub picture: Option<String>,
     pub steps: Vec<Step>,
     /// Those of the steps' writes, by the request's number.
     pub bodies: HashMap<usize, String>,
@@ -65,7 +67,11 @@ fn from_arguments(tool: &str, args: &Value) -> Option<Vec<Action>> {
 
 impl Demonstration {
     pub fn of_run(run: &Run) -> Result<Self> {
-        Self::of_session(&run.session())
+        let session = match run.steps.iter().any(|step| step.is_left_out) {
+            true => Run { steps: run.kept_steps(), ..run.clone() }.session(),
+            false => run.session(),
+        };
+        Ok(Self { picture: run.head.picture.clone(), ..Self::of_session(&session)? })
     }
 
     pub fn of_session(session: &Value) -> Result<Self> {
