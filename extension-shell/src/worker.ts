@@ -4,6 +4,7 @@ import init, * as core from '#core';
 import { toJson } from './page/common/json';
 import { SandboxPort } from './sandbox/port';
 import { callChrome, listenToChrome } from './worker/chrome-api';
+import { offerFlows } from './worker/context-menu';
 import { answersTo, HOST, startFailure, welcome } from './worker/failed-start';
 import { NativePort } from './worker/native-port';
 import { OpenCalls } from './worker/open-calls';
@@ -125,9 +126,10 @@ chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
 });
 for (const name of CHROME_EVENTS) listenToChrome(name, (json) => deliver(() => core.on_chrome_event(name, json)));
 listenToSpareRoute((json) => deliver(() => core.on_chrome_event('recorder.onMessage', json)));
+offerFlows();
 serveOwnPages((command, args) => {
-  // Somebody who looks at the popup should not have to wait for the alarm.
-  port.open();
+  // Somebody who looks at the popup should not have to wait for the alarm. The side panel asks far more often.
+  if (!command.startsWith('pointing.')) port.open();
   return ready.then((cause) =>
     cause === undefined ? core.call_from_page(command, args) : toJson({ error: startFailure(cause) }),
   );
