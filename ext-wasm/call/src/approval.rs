@@ -67,10 +67,20 @@ impl Approvals {
         self.questions.borrow().iter().filter(is_own).map(|question| question.origin.clone()).collect()
     }
 
-    pub fn list(&self) -> Value {
+    fn drop_expired(&self) {
         let now = self.ports.now();
         self.questions.borrow_mut().retain(|question| question.allowed.is_some() || now - question.at < OPEN_MS);
+    }
+
+    pub fn list(&self) -> Value {
+        self.drop_expired();
         json!(*self.questions.borrow())
+    }
+
+    /// How many await an answer.
+    pub fn open(&self) -> usize {
+        let is_open = |it: &&Question| it.allowed.is_none() && self.ports.now() - it.at < OPEN_MS;
+        self.questions.borrow().iter().filter(is_open).count()
     }
 
     /// `None` forgets the question and its answer.
@@ -81,15 +91,16 @@ impl Approvals {
         });
     }
 
-    pub async fn ask(&self, request: Request<'_>, report_progress: impl Fn(&str)) -> Result<()> {
+    pub async fn ask(&self, request: Request<'_>, on_asked: impl Fn(&str)) -> Result<()> {
         let Request { client, title, command, origin, deadline } = request;
         let answer = || {
             let questions = self.questions.borrow();
             questions.iter().find(|it| it.client == client && it.origin == origin).map(|question| question.allowed)
         };
-        let open = self.list().as_array().into_iter().flatten().filter(|it| it["allowed"].is_null()).count();
-        if answer().is_none() {
-            if open >= MOST_OPEN {
+        self.drop_expired();
+        let is_new = answer().is_none();
+        if is_new {
+            if self.open() >= MOST_OPEN {
                 let message = format!("{MOST_OPEN} sites already await the person's approval. Tell them, and wait.");
                 return Err(Problem::new(Code::LimitExceeded, message));
             }
@@ -108,8 +119,8 @@ impl Approvals {
             });
         }
         if answer() == Some(None) {
-            report_progress(&format!("Waiting for the person to approve {origin}"));
-            self.show().await;
+            on_asked(&format!("Waiting for the person to approve {origin}"));
+            self.show(is_new).await;
         }
         let decided = self.answered.until(|| answer().unwrap_or(Some(false)));
         let (code, message) = match self.ports.within(deadline - self.ports.now() - REPLY_MS, decided).await {
@@ -123,11 +134,13 @@ impl Approvals {
         Err(Problem::new(code, message).with("origin", origin))
     }
 
-    /// The window takes no focus, so that a key meant for something else answers nothing.
-    async fn show(&self) {
+    /// No button in the window has the focus, so a key that was meant for something else answers nothing.
+    async fn show(&self, is_new: bool) {
         let tabs = self.browser.tabs().await.unwrap_or_default();
-        if !tabs.iter().any(|tab| tab.url.starts_with("chrome-extension:") && tab.url.ends_with(PAGE)) {
-            self.browser.open_small_window(PAGE, false).await;
+        match tabs.iter().find(|tab| tab.url.starts_with("chrome-extension:") && tab.url.ends_with(PAGE)) {
+            Some(tab) if is_new => drop(self.browser.bring_to_front(tab.tab_id).await),
+            Some(_) => {}
+            None => self.browser.open_small_window(PAGE).await,
         }
     }
 }

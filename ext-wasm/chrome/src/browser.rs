@@ -117,9 +117,9 @@ impl Browser {
     }
 
     /// For one of our own pages that asks the person something.
-    pub async fn open_small_window(&self, page: &str, focused: bool) {
-        let (width, height) = (460, 300);
-        let window = json!({ "url": page, "type": "popup", "focused": focused, "width": width, "height": height });
+    pub async fn open_small_window(&self, page: &str) {
+        let (width, height) = (460, 340);
+        let window = json!({ "url": page, "type": "popup", "focused": true, "width": width, "height": height });
         // A browser that was started with --window-size gives every new window that size.
         if let Ok(window) = self.call("windows.create", json!([window])).await {
             drop(self.call("windows.update", json!([window["id"], { "width": width, "height": height }])).await);

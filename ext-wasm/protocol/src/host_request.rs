@@ -84,6 +84,15 @@ pub enum HostRequest {
     Crawlio(crate::script::crawlio::Request),
     /// Asked of the host, which reads the keychain again and sends a new `HostInfo` before it answers.
     RereadSecrets,
+    /// These two are asked of the host, and only from the extension's own pages.
+    SetSecret {
+        secret: crate::secrets::Secret,
+        /// The value is an authenticator's key.
+        is_code_key: bool,
+    },
+    RemoveSecret {
+        name: String,
+    },
     /// Asked of the host. Fails as `unsupported` unless tabroost launched the browser.
     Pipe(Pipe),
 }

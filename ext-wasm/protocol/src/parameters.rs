@@ -7,7 +7,7 @@ use crate::spelling::nearest;
 #[derive(Clone, Debug, Default)]
 pub struct Parameter {
     pub name: String,
-    /// Those of the fields that it fills.
+    /// Its own, and those of the fields that it fills.
     pub labels: Vec<String>,
     pub secret: bool,
     /// What the demonstration had.
@@ -36,8 +36,9 @@ pub fn of(routine: &Value) -> Vec<Parameter> {
         let takes_it = |step: &&&Value| [&step["value"], &step["values"][0], &step["files"][0]].contains(&&placeholder);
         let takers = || steps.iter().filter(takes_it);
         let typists = || takers().filter(|step| step["action"] == "fill");
+        let labels = takers().filter_map(|step| step["target"]["name"].as_str()).chain(param["label"].as_str());
         Parameter {
-            labels: takers().filter_map(|step| step["target"]["name"].as_str()).map(str::to_owned).collect(),
+            labels: labels.map(str::to_owned).collect(),
             secret: param["secret"] == true,
             default: param["default"].as_str().map(str::to_owned),
             is_typed: typists().next().is_some(),

@@ -5,6 +5,7 @@ import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
 import type { PdfAnswer } from '../sandbox/pdf';
 import { markPicture, shrinkPicture, tilesOf } from './pictures';
 import { spareRoute } from './spare-route';
+import { postJson } from './webhook';
 
 type Namespace = Record<string, unknown>;
 
@@ -29,6 +30,7 @@ const shell = {
   markPicture,
   shrinkPicture,
   tilesOf,
+  postJson,
   openOffscreen,
   async readPdf(pdf: string): Promise<PdfAnswer> {
     await openOffscreen();

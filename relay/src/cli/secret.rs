@@ -2,29 +2,24 @@
 
 use std::io::{IsTerminal, Read, stdin};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
-use tabroost_protocol::secrets::{CODE_KEY, is_name};
-use tabroost_protocol::sites::Pattern;
 
 use super::print;
 use crate::home::Home;
-use crate::{secrets, text};
-
-/// A shorter one would be found, and masked, all over ordinary text.
-const FEWEST_CHARS: usize = 4;
-const MAX_CALL_BYTES: usize = 8192;
+use crate::secrets::{self, given};
+use crate::text;
 
 #[derive(Subcommand)]
 pub enum SecretCommand {
     /// Store the value on stdin, for an agent to type as {{secret:NAME}}
     Set {
         /// Of letters, digits, _ . and -
-        #[arg(value_parser = name)]
+        #[arg(value_parser = given::name)]
         name: String,
         /// Where it may be typed, such as https://accounts.example.com, or the server of a channel; repeat it for more
-        #[arg(long, required = true, value_parser = origin)]
+        #[arg(long, required = true, value_parser = given::origin)]
         origin: Vec<String>,
         /// The value is the key of an authenticator app, and its current one-time code is typed
         #[arg(long)]
@@ -38,60 +33,18 @@ pub enum SecretCommand {
     },
     /// Delete one
     Remove {
-        #[arg(value_parser = name)]
+        #[arg(value_parser = given::name)]
         name: String,
     },
-}
-
-fn name(given: &str) -> Result<String> {
-    ensure!(is_name(given) && !given.starts_with('-'), "use up to 64 letters, digits, _ . and -");
-    Ok(given.to_owned())
-}
-
-/// As a browser spells it. A page's whole address stands for its origin, and a bare host for https.
-fn origin(given: &str) -> Result<String> {
-    let given = given.trim().to_ascii_lowercase();
-    let (scheme, rest) = given.split_once("://").unwrap_or(("https", &given));
-    let place = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    ensure!(!format!("{scheme}{place}").contains('*'), "a secret is for exact origins: repeat --origin for each");
-    if scheme.starts_with("smtp") {
-        ensure!(
-            matches!(scheme, "smtp" | "smtps") && Pattern::parse(place).is_ok(),
-            "write a mail server as smtp://smtp.example.com:587"
-        );
-        return Ok(format!("{scheme}://{place}"));
-    }
-    Pattern::parse(&format!("{scheme}://{place}")).map_err(|fault| anyhow!("it {fault}"))?;
-    Ok(format!("{scheme}://{}", place.strip_suffix(if scheme == "http" { ":80" } else { ":443" }).unwrap_or(place)))
 }
 
 fn read_value(name: &str) -> Result<String> {
     let typed = match stdin().is_terminal() {
         true => rpassword::prompt_password(format!("The value of {name}: "))?,
-        false => text::read(stdin().take(4 * MAX_CALL_BYTES as u64)).context("The value on stdin is not text")?,
+        false => text::read(stdin().take(4 * given::MOST_BYTES as u64)).context("The value on stdin is not text")?,
     };
-    let value = typed.trim_end_matches(['\r', '\n']);
-    ensure!(
-        value.trim().chars().count() >= FEWEST_CHARS,
-        "Give a value of at least {FEWEST_CHARS} characters on stdin."
-    );
-    ensure!(value.len() <= MAX_CALL_BYTES, "The value has over {MAX_CALL_BYTES} bytes.");
-    ensure!(!value.contains(|c: char| c.is_control() || c == '\u{fffd}'), "The value must be one line of text.");
-    Ok(value.to_owned())
-}
-
-/// A site shows the key as base32, and its QR code holds it as an address.
-fn code_key(given: &str) -> Result<String> {
-    if given.starts_with(&format!("{CODE_KEY}totp/")) && given.contains("secret=") {
-        return Ok(given.to_owned());
-    }
-    let key = given.to_uppercase().replace([' ', '-', '='], "");
-    ensure!(
-        key.len() >= 16 && key.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7')),
-        "With --totp, give the key that the site shows beside its QR code (16 or more of A to Z and 2 to 7), or the \
-         code's {CODE_KEY}totp/ address."
-    );
-    Ok(format!("{CODE_KEY}totp/key?secret={key}"))
+    ensure!(!typed.trim().is_empty(), "Give the value on stdin.");
+    Ok(typed.trim_end_matches(['\r', '\n']).to_owned())
 }
 
 pub fn run(command: SecretCommand) -> Result<()> {
@@ -100,8 +53,7 @@ pub fn run(command: SecretCommand) -> Result<()> {
         |is_in_keychain| if is_in_keychain { "the keychain".to_owned() } else { home.secrets().display().to_string() };
     match command {
         SecretCommand::Set { name, origin, totp } => {
-            let value = read_value(&name)?;
-            let value = if totp { code_key(value.trim())? } else { value };
+            let value = given::value(&read_value(&name)?, totp)?;
             let kept = place(secrets::set(&home, &name, origin.clone(), value)?);
             let usage = match origin.iter().all(|origin| origin.starts_with("smtp")) {
                 true => format!("A channel can log in with `--secret {name}` to"),

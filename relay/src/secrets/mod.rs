@@ -1,5 +1,6 @@
 //! The person's stored secrets. `secrets.json` lists them, and holds the values that no keychain took.
 
+pub mod given;
 mod keychain;
 
 use std::collections::BTreeMap;
@@ -77,6 +78,15 @@ pub fn set(home: &Home, name: &str, origins: Vec<String>, value: String) -> Resu
         }
         Ok(is_kept)
     })
+}
+
+/// As [`set`], for one that nothing has checked yet.
+pub fn set_given(home: &Home, Secret { name, origins, value }: Secret, is_code_key: bool) -> Result<()> {
+    let name = given::name(&name).context("The name cannot be used")?;
+    let checked = |site: &String| given::origin(site).with_context(|| format!("The site {site} cannot be used"));
+    let origins = origins.iter().map(checked).collect::<Result<Vec<_>>>()?;
+    ensure!(!origins.is_empty(), "Name a site where it may be typed.");
+    set(home, &name, origins, given::value(&value.unwrap_or_default(), is_code_key)?).map(drop)
 }
 
 /// Whether its value is gone too, which a locked keychain can prevent.

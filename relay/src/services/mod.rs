@@ -16,7 +16,8 @@ use tabroost_bridge::services::Services;
 use tabroost_protocol::host_request::HostRequest;
 use tabroost_protocol::{Problem, Result};
 
-use crate::{artifacts, file_access};
+use crate::home::Home;
+use crate::{artifacts, file_access, secrets};
 
 /// The services that any process can give, as they need neither a client nor a launched browser.
 pub struct BasicServices;
@@ -26,6 +27,11 @@ impl Services for BasicServices {
     async fn serve(&self, request: HostRequest) -> Result<Value> {
         serve(request).await
     }
+}
+
+fn in_home(work: impl FnOnce(&Home) -> anyhow::Result<()>) -> Result<Value> {
+    let refusal = |error| Problem::new(tabroost_protocol::Code::InvalidParam, format!("{error:#}"));
+    Home::find().and_then(|home| work(&home)).map(|()| Value::Null).map_err(refusal)
 }
 
 /// On another thread, so that a slow disk holds up no other call.
@@ -61,6 +67,8 @@ pub async fn serve(request: HostRequest) -> Result<Value> {
         HostRequest::Crux { key, query } => http::crux(key, &query).map(|answer| json!(answer)),
         HostRequest::Crawlio(request) => crawlio::send(request).map(|answer| json!(answer)),
         HostRequest::RereadSecrets => Err(Problem::internal("Only the host reads secrets")),
+        HostRequest::SetSecret { secret, is_code_key } => in_home(|home| secrets::set_given(home, secret, is_code_key)),
+        HostRequest::RemoveSecret { name } => in_home(|home| secrets::remove(home, &name).map(drop)),
         HostRequest::Pipe(_) => Err(pipe::not_launched()),
     };
     tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?

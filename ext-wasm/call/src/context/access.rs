@@ -90,7 +90,11 @@ impl Cx {
                         origin: &origin_of(url).unwrap_or_default(),
                         deadline: self.deadline,
                     };
-                    self.env.approvals.ask(request, |message| self.report_progress(message, None)).await
+                    let on_asked = |message: &str| {
+                        self.report_progress(message, None);
+                        self.env.show_badge();
+                    };
+                    self.env.approvals.ask(request, on_asked).await
                 }
                 access => Err(access.refusal(url)),
             }

@@ -16,6 +16,7 @@ use tabroost_protocol::Result;
 use tabroost_protocol::wire::{ProfileTag, Response};
 
 use super::Caller;
+use super::badge::Badge;
 use crate::approval::Approvals;
 use crate::audit_log::AuditLog;
 use crate::client::Connection;
@@ -40,6 +41,7 @@ pub struct Env {
     pub popups: Rc<Popups>,
     pub stored_rules: StoredRules,
     pub approvals: Approvals,
+    pub badge: Badge,
     pub audit_log: Rc<AuditLog>,
     pub profile: RefCell<Option<ProfileTag>>,
     /// Whether tabroost launched this browser, once the host has said.
@@ -75,6 +77,7 @@ impl Env {
             approvals: Approvals::restore(ports.clone(), &remembered),
             audit_log: Rc::new(AuditLog::new(ports.clone())),
             profile: RefCell::new(profile.ok()),
+            badge: Badge::default(),
             launched: Cell::default(),
             keep_alives: Cell::default(),
             dispatcher: OnceCell::new(),

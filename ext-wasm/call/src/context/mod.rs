@@ -1,6 +1,7 @@
 //! What a handler is given: the caller, the deadline and, for a page command, the tab.
 
 mod access;
+mod badge;
 mod env;
 
 use std::cell::{Cell, RefCell};

@@ -46,6 +46,7 @@ pub fn receive(app: &Rc<App>, json: &str) {
 }
 
 fn learn_host_info(app: &Rc<App>, HostInfo { launched, artifact_dir, policy, secrets }: HostInfo) {
+    tabroost_features::channel::send::note_secrets(&app.env, !secrets.is_empty());
     app.env.vault.set(secrets);
     app.env.launched.set(Some(launched));
     // No call is waiting for the person's own browser to start, and its extension may be a packed one.

@@ -60,6 +60,8 @@ impl App {
         let is_in_use = |id| self.env.tabs.get(id).is_some_and(|tab| !tab.holders().is_empty());
         self.env.owned_tabs.close_abandoned(is_in_use).await;
         self.env.popups.refresh();
+        self.env.show_badge();
+        drop(tabroost_features::trash::sweep(&self.env.ports).await);
         self.release_idle_tabs().await;
         tabroost_features::evidence::ledger::sweep(&self.env).await;
         drop(self.state.operations.forget_old_keys().await);

@@ -61,8 +61,10 @@ impl Handle for RequestHandover {
     async fn run(self, cx: &TabCx) -> Result<Output> {
         let (started, is_withdrawn) = (cx.now(), std::cell::Cell::new(false));
         cx.tab.is_handed_over.set(true);
+        cx.env.show_badge();
         let _if_cancelled = Finally(|| {
             cx.tab.is_handed_over.set(false);
+            cx.env.show_badge();
             let cx = cx.clone();
             if !is_withdrawn.get() {
                 cx.ports().clone().spawn(async move { _ = banner(&cx, WithdrawBanner {}).await });

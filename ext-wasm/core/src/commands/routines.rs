@@ -68,8 +68,9 @@ impl Handle for ListRoutines {
         let visible = storage::list(&**store).await?.into_iter().filter(|it| visibility::check_routine(cx, it).is_ok());
         for Routine { name, description, params, steps, .. } in visible {
             let last: Option<LastRun> = store.load(&storage::last_run_key(&name), VERSION).await.unwrap_or_default();
-            let last = last.map(|LastRun { at, status, reason, picture_id, .. }| {
+            let last = last.map(|LastRun { at, status, step, reason, picture_id, .. }| {
                 let mut last = json!({ "at": at, "status": status, "reason": reason });
+                step.into_iter().for_each(|step| last["step"] = step.into());
                 picture_id.into_iter().for_each(|id| last["pictureId"] = id.into());
                 last
             });

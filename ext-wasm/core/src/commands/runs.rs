@@ -79,7 +79,8 @@ async fn run_rows(
     let Batch { mut rows, held } = rows::run(cx, replays, program, &list, &input, options, repeats(run)?).await?;
 
     // The whole is as good as its worst row, whose steps it shows.
-    let worst = rows.iter().find(|row| row.outcome.status != StepStatus::Passed).or(rows.last());
+    let ran = || rows.iter().filter(|row| row.outcome.status != StepStatus::Skipped);
+    let worst = ran().find(|row| row.outcome.status != StepStatus::Passed).or(ran().next_back());
     let mut outcome = worst.filter(|_| held.is_none()).map(|row| row.outcome.clone()).unwrap_or_default();
     outcome.status = if outcome.status == StepStatus::Passed { StepStatus::Passed } else { StepStatus::Failed };
     rows.iter_mut().for_each(BatchRow::drop_plain_steps);
@@ -87,6 +88,9 @@ async fn run_rows(
     if held.is_none() {
         outcome.duration_ms = rows.iter().map(|row| row.outcome.duration_ms).sum();
         conclude(cx, run, &mut outcome).await;
+    }
+    if outcome.status == StepStatus::Passed && rows.iter().any(|row| row.outcome.status == StepStatus::Skipped) {
+        outcome.status = StepStatus::Skipped;
     }
     let mut reply = json!(outcome);
     if let Some(held) = held {

@@ -1,6 +1,5 @@
-use tabroost_features::replay::input::plain;
 use tabroost_features::schedule;
-use tabroost_features::schedule::{Order, Schedules, Timing};
+use tabroost_features::schedule::{Order, Schedules};
 use tabroost_protocol::commands::schedules::{CancelSchedule, ListSchedules, ScheduleRoutine};
 
 use super::prelude::*;
@@ -10,20 +9,7 @@ impl HandleWith for ScheduleRoutine {
     type State = Rc<Schedules>;
 
     async fn run(self, cx: &Cx, schedules: &Self::State) -> Result<Output> {
-        let timing = match (self.every_minutes, self.cron) {
-            (Some(minutes), None) => Timing::EveryMinutes(minutes),
-            (None, Some(line)) => Timing::Cron(line),
-            _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
-        };
-        let order = Order {
-            timing,
-            params: plain(self.params),
-            input: self.input,
-            send: self.send,
-            webhook: self.webhook,
-            channels: self.channels,
-        };
-        schedule::add(cx, schedules, &self.name, order).await.map(Output::json)
+        schedule::add(cx, schedules, &self.name.clone(), Order::of(self)?).await.map(Output::json)
     }
 }
 

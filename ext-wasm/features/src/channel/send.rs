@@ -1,6 +1,6 @@
 //! Hands a message to a channel's service, and reads its answer.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{collapse, quoted, shorten};
 use tabroost_call::context::Env;
@@ -13,6 +13,7 @@ use super::Channel;
 
 /// The relay has its own, shorter limit. This one is for a host that is not there to answer.
 const ANSWER_MS: f64 = 45_000.0;
+const HAS_SECRETS: &str = "hasSecrets";
 
 /// What came of one attempt.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,17 +64,46 @@ impl Verdict {
     }
 }
 
+/// What the host last said, for the times when it is not there.
+pub fn note_secrets(env: &Env, has_secrets: bool) {
+    drop(env.browser.call("storage.local.set", json!([{ HAS_SECRETS: has_secrets }])));
+}
+
+fn no_host() -> Problem {
+    let message = "This needs the tabroost program, which is not connected. Install it, and run `tabroost init`.";
+    Problem::new(Code::Unsupported, message)
+}
+
+/// `None` if the message has to wait for the host, which alone sends mail and knows the secrets to mask.
+async fn post_alone(env: &Env, who: &str, mut request: HostRequest) -> Option<Verdict> {
+    env.vault.mask_host_request(&mut request);
+    let HostRequest::PostJson { url, headers, body } = request else { return None };
+    if env.browser.call("storage.local.get", json!([HAS_SECRETS])).await.ok()?[HAS_SECRETS] == true {
+        return None;
+    }
+    let answer = env.browser.call("shell.postJson", json!([url, headers, body])).await;
+    Some(match answer.ok().and_then(|answer| serde_json::from_value(answer).ok()) {
+        Some(answer) => Verdict::of_http(who, answer),
+        None => Verdict::TryLater { error: format!("{who} could not be reached."), pause_ms: 0.0 },
+    })
+}
+
 /// `who` names the service in an error.
 pub async fn ask(env: &Env, who: &str, request: HostRequest) -> Verdict {
+    if env.launched.get().is_none()
+        && let Some(verdict) = post_alone(env, who, request.clone()).await
+    {
+        return verdict;
+    }
+    if env.launched.get().is_none() {
+        return Verdict::of_problem(no_host());
+    }
     let (is_mail, host) = (matches!(request, HostRequest::SendMail(_)), env.host());
     match env.ports.within(ANSWER_MS, host.ask_host(request)).await {
         Some(Ok(answer)) if is_mail => Verdict::of_smtp(answer),
         Some(Ok(answer)) => Verdict::of_http(who, answer),
         Some(Err(problem)) => Verdict::of_problem(problem),
-        None => Verdict::TryLater {
-            error: "The native host is not running. Run `tabroost init`.".to_owned(),
-            pause_ms: 0.0,
-        },
+        None => Verdict::of_problem(no_host()),
     }
 }
 
@@ -81,6 +111,7 @@ pub async fn ask(env: &Env, who: &str, request: HostRequest) -> Verdict {
 pub async fn secret_of(env: &Env, channel: &Channel) -> Result<Option<String>> {
     let Some(name) = &channel.secret else { return Ok(None) };
     if env.vault.find(name).is_none_or(|secret| secret.value.is_none()) {
+        env.launched.get().ok_or_else(no_host)?;
         let host = env.host();
         env.ports.within(ANSWER_MS, host.request_host(HostRequest::RereadSecrets)).await;
     }

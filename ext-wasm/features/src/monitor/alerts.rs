@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use tabroost_base::output::Output;
 use tabroost_base::store::Write;
 use tabroost_base::text::{from_iso, shorten};
-use tabroost_page::tab::STOPPED_BADGE;
 use tabroost_protocol::commands::routines::RunRoutine;
 use tabroost_protocol::{Problem, Result};
 
@@ -175,11 +174,8 @@ pub async fn show_badge(monitors: &Monitors) {
     if !going.is_empty() {
         drop(monitors.env.ports.store.write(going).await);
     }
-    let text = Some(kept.iter().filter(|alert| !alert.read).count())
-        .filter(|unread| *unread > 0)
-        .map(|unread| unread.to_string());
-    let text = monitors.env.tabs.check_not_stopped().map_or(Some(STOPPED_BADGE.to_owned()), |()| text);
-    drop(monitors.env.browser.call("action.setBadgeText", json!([{ "text": text.unwrap_or_default() }])).await);
+    monitors.env.badge.unread_alerts.set(kept.iter().filter(|alert| !alert.read).count());
+    monitors.env.show_badge();
 }
 
 /// For an alert that has been stored. With a `title`, it is also shown as a notification.

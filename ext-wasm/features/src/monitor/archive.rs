@@ -8,8 +8,8 @@ use tabroost_protocol::Result;
 use super::VERSION;
 use super::history::Snapshot;
 
-const CHANGES: &str = "change/";
-const NUMBERS: &str = "number/";
+pub(crate) const CHANGES: &str = "change/";
+pub(crate) const NUMBERS: &str = "number/";
 const DAY_MS: f64 = 86_400_000.0;
 const KEPT_MS: f64 = 366.0 * DAY_MS;
 pub const BYTES_EACH: usize = 20 << 20;

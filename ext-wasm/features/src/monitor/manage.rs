@@ -127,7 +127,8 @@ pub async fn update(caller: &Caller, monitors: &Rc<Monitors>, id: &str, watching
     check_routines(caller, &settings).await?;
     let policy = caller.settings().policy.clone();
     if !settings.reads_as(&old.settings) {
-        let followed = old.followed.clone().filter(|_| settings.number == old.settings.number);
+        let choice = |it: &Settings| (it.url.clone(), it.selector.clone(), it.number);
+        let followed = old.followed.clone().filter(|_| choice(&settings) == choice(&old.settings));
         let outcome = take_baseline(monitors, Monitor { settings, policy, followed, ..old }).await?;
         let _writing = monitors.writing.turn().await;
         let Monitor { status, stopped_at, capture_count, .. } = history::monitor(store, id).await?;

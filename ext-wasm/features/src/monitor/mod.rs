@@ -134,6 +134,14 @@ impl Monitor {
         if self.settings.label.is_empty() { &self.settings.url } else { &self.settings.label }
     }
 
+    /// For a list of many.
+    pub fn summary(&self) -> Value {
+        let mut view = self.view();
+        view["lastChangeAt"] = (self.change_count > 0).then(|| iso(self.last_change_at)).into();
+        view["noise"] = Value::Null;
+        view
+    }
+
     /// As results show it.
     pub fn view(&self) -> Value {
         let mut view = json!({

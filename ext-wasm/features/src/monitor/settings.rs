@@ -4,7 +4,7 @@ use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use serde_json_path::JsonPath;
-use tabroost_base::text::quoted;
+use tabroost_base::text::{quoted, shorten};
 use tabroost_chrome::browser::web_url;
 use tabroost_protocol::args::Args;
 use tabroost_protocol::commands::monitors::Watching;
@@ -18,6 +18,7 @@ use crate::hours::Hours;
 pub struct Settings {
     pub url: String,
     pub label: String,
+    pub tags: Vec<String>,
     pub interval_minutes: f64,
     pub hours: Option<String>,
     pub selector: Option<String>,
@@ -39,10 +40,11 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (url, label, selector, ignore, keep, routine, when, webhook, notify, on_alert) = Default::default();
-        let (json_path, picture, wait, number, hours, channels) = Default::default();
+        let (json_path, picture, wait, number, hours, channels, tags) = Default::default();
         Self {
             url,
             label,
+            tags,
             interval_minutes: 5.0,
             hours,
             channels,
@@ -97,6 +99,11 @@ fn pattern(entry: &str) -> Option<Result<Regex>> {
     )
 }
 
+fn tidy_tags(given: Vec<String>) -> Vec<String> {
+    let tags = given.iter().map(|tag| shorten(tag.trim(), 40)).filter(|tag| !tag.is_empty());
+    tags.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
 impl Settings {
     pub(crate) fn changed_by(&self, change: Watching) -> Result<Self> {
         let optional =
@@ -106,9 +113,13 @@ impl Settings {
         if webhook.as_ref().is_some_and(|given| given.ends_with('…')) {
             return Err(Problem::invalid("webhook", "is cut short, as results show it. Give the whole address."));
         }
+        let differs = |given: &Option<String>, old: &str| given.as_ref().is_some_and(|given| given != old);
+        let is_moved =
+            differs(&change.url, &self.url) || differs(&change.selector, self.selector.as_deref().unwrap_or(""));
         let settings = Self {
             url: http_url("url", change.url.as_ref().unwrap_or(&self.url))?,
             label: change.label.unwrap_or_else(|| self.label.clone()),
+            tags: change.tags.map_or_else(|| self.tags.clone(), tidy_tags),
             interval_minutes: change.interval_minutes.unwrap_or(self.interval_minutes),
             hours: optional(change.hours, &self.hours),
             channels: change.channels.unwrap_or_else(|| self.channels.clone()),
@@ -116,7 +127,7 @@ impl Settings {
             json_path: optional(change.json_path, &self.json_path),
             picture: change.picture.unwrap_or(self.picture),
             wait: change.wait.unwrap_or(self.wait),
-            number: change.number.or(self.number),
+            number: change.number.or(self.number.filter(|_| !is_moved)),
             ignore: change.ignore.unwrap_or_else(|| self.ignore.clone()),
             keep: change.keep.unwrap_or_else(|| self.keep.clone()),
             routine: optional(change.routine, &self.routine),

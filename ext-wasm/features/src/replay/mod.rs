@@ -21,6 +21,7 @@ mod scope;
 pub mod sent;
 mod step;
 mod verify;
+pub mod watched;
 
 use futures::FutureExt;
 pub use running::Replays;
@@ -142,6 +143,7 @@ pub struct LastRun {
     pub version: u32,
     pub at: String,
     pub status: StepStatus,
+    pub step: Option<usize>,
     pub reason: Option<String>,
     pub picture_id: Option<String>,
 }
@@ -163,7 +165,7 @@ pub async fn run(
     let mut run = Run::new(caller, program, RunState::begin(caller, tabs, own_tab, options.relocates).await?, options);
     let mut scope = run.scope(routine, values.clone());
     (scope.read, run.unfinished) = (read, unfinished);
-    let mut outcome = play(&mut run, &mut scope, options).boxed_local().await;
+    let mut outcome = play(replays, &mut run, &mut scope, options).boxed_local().await;
 
     let are_own = run.state.own_tab.is_some();
     let keeps = outcome.failure.is_some() && options.keeps_failed_tab;
@@ -181,7 +183,7 @@ pub async fn run(
 }
 
 /// The routine's own steps, which are those that an outcome lists.
-async fn play<'a>(run: &mut Run<'a>, scope: &mut Scope<'a>, options: Options) -> Outcome {
+async fn play<'a>(replays: &Replays, run: &mut Run<'a>, scope: &mut Scope<'a>, options: Options) -> Outcome {
     let (caller, steps) = (run.caller, &scope.routine.steps);
     let mut outcome = Outcome { status: StepStatus::Passed, ..Outcome::default() };
     for (index, step) in steps.iter().enumerate() {
@@ -189,6 +191,7 @@ async fn play<'a>(run: &mut Run<'a>, scope: &mut Scope<'a>, options: Options) ->
         if index >= options.from_step && outcome.failure.is_none() && outcome.dry_run.is_none() {
             let (started, next) = (caller.now(), steps.get(index + 1));
             run.index = index;
+            replays.tell(&scope.routine.name, |watched| watched.step = index);
             let mut result = run.step(scope, step, next).await;
             if let (Ok(_), None) = (&result, next)
                 && let Err(problem) = run.state.end(caller).await
@@ -232,7 +235,8 @@ async fn play<'a>(run: &mut Run<'a>, scope: &mut Scope<'a>, options: Options) ->
 pub async fn note_last_run(caller: &Caller, name: &str, status: StepStatus, failure: Option<&Failure>) -> Result<()> {
     let reason = failure.map(|failure| tabroost_privacy::redact::text(&failure.reason).into_owned());
     let (at, picture_id) = (tabroost_base::text::iso(caller.now()), failure.and_then(|it| it.picture_id.clone()));
-    let last = LastRun { version: crate::routine::VERSION, at, status, reason, picture_id };
+    let step = failure.map(|failure| failure.step);
+    let last = LastRun { version: crate::routine::VERSION, at, status, step, reason, picture_id };
     Ok(caller.ports().store.write(vec![Write::put(storage::last_run_key(name), &last)]).await?)
 }
 

@@ -151,7 +151,7 @@ pub async fn run(
             let outcome = super::run(caller, replays, program, &sets[index], options).await?;
             Ok(BatchRow { index, outcome, ..BatchRow::default() })
         };
-        return each_row(caller, sets.len(), try_out).await;
+        return each_row(caller, (replays, &routine.name), sets.len(), try_out).await;
     }
     if !running.borrow_mut().insert(routine.name.clone()) {
         return Err(Problem::new(
@@ -182,14 +182,27 @@ pub async fn run(
     let mut earlier = plan.earlier;
     let send_unless_sent = async |index: usize| match earlier[index].take() {
         Some(sending) => Ok(BatchRow::earlier(index, sending)),
+        None if !take_turn(replays, &routine.name) => Ok(BatchRow { index, ..BatchRow::default() }),
         None => send(caller, replays, program, &record, index, input, options).await,
     };
-    each_row(caller, sets.len(), send_unless_sent).await
+    each_row(caller, (replays, &routine.name), sets.len(), send_unless_sent).await
 }
 
-async fn each_row(caller: &Caller, count: usize, mut run: impl AsyncFnMut(usize) -> Result<BatchRow>) -> Result<Batch> {
+/// Whether the person lets another row be sent.
+fn take_turn(replays: &Replays, name: &str) -> bool {
+    let take = |allowed: &mut usize| std::mem::replace(allowed, allowed.saturating_sub(1)) > 0;
+    replays.tell(name, |watched| watched.rows_allowed.as_mut().map(take)).flatten().unwrap_or(true)
+}
+
+async fn each_row(
+    caller: &Caller,
+    (replays, name): (&Replays, &str),
+    count: usize,
+    mut run: impl AsyncFnMut(usize) -> Result<BatchRow>,
+) -> Result<Batch> {
     let (mut rows, mut failures) = (Vec::<BatchRow>::with_capacity(count), 0);
     for index in 0..count {
+        replays.tell(name, |watched| (watched.rows, watched.rows_done, watched.rows_failed) = (count, index, failures));
         let mut row = run(index).await?;
         if let Some(failure) = &mut row.outcome.failure {
             failures += usize::from(!row.earlier);

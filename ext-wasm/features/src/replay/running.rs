@@ -1,9 +1,11 @@
 //! Which routines are running.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use tabroost_base::sync::{Queue, Signal};
+
+use super::watched::Watched;
 
 #[derive(Default)]
 pub struct Replays {
@@ -14,6 +16,7 @@ pub struct Replays {
     pub(super) batches: RefCell<HashSet<String>>,
     /// Held while the record of sent rows is opened.
     pub(super) record: Queue,
+    pub(super) watched: RefCell<HashMap<String, Watched>>,
 }
 
 /// A run, until it is dropped.
@@ -30,6 +33,17 @@ impl Replays {
 
     pub fn is_idle(&self) -> bool {
         self.names.borrow().is_empty()
+    }
+
+    pub fn is_running(&self, name: &str) -> bool {
+        self.names.borrow().iter().any(|other| other == name)
+            || self.batches.borrow().contains(name)
+            || self.watched.borrow().contains_key(name)
+    }
+
+    /// Does nothing for a run that the person does not watch.
+    pub(super) fn tell<T>(&self, name: &str, news: impl FnOnce(&mut Watched) -> T) -> Option<T> {
+        self.watched.borrow_mut().get_mut(name).map(news)
     }
 
     /// Enters once no other run of the routine is going.

@@ -94,6 +94,11 @@ pub struct Record<'a> {
     next_equals: HashSet<u64>,
 }
 
+/// No name holds a line break, so none starts another's keys.
+pub(crate) fn keys_of(routine: &str) -> String {
+    format!("{KEYS}{routine}\n")
+}
+
 fn digest(salt: [u64; 2], value: Value) -> u64 {
     Sha256::digest(json!([salt, value]).to_string())[..8].iter().fold(0, |all, byte| all << 8 | u64::from(*byte))
 }
@@ -152,14 +157,13 @@ impl<'a> Record<'a> {
         let cells_of = |row| public(routine, row).iter().map(|cell| digest(salt, json!(cell)) as u16).collect();
         let cells = list.rows.iter().map(cells_of).collect();
         let attempt = Attempt { version: VERSION, at: now, rows, shared: digest(salt, json!(list.shared)), cells };
-        // No name holds a line break, so none starts another's keys.
-        let attempt_key = format!("{KEYS}{}\nlist/{id:016x}", routine.name);
+        let attempt_key = format!("{}list/{id:016x}", keys_of(&routine.name));
         let record = Self { store, routine, list, attempt, attempt_key, next_equals };
         record.adopt_progress().await.map(|()| record)
     }
 
     fn key(&self, row: u64) -> String {
-        format!("{KEYS}{}\nrow/{row:016x}", self.routine.name)
+        format!("{}row/{row:016x}", keys_of(&self.routine.name))
     }
 
     /// Release 0.1 kept the rows of a call that was cut off, by an FNV-1a hash of their values and defaults.
@@ -172,7 +176,7 @@ impl<'a> Record<'a> {
                 .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
         };
         for ((hash, repeat), row) in counted(self.list.rows.iter().map(fnv)).zip(&self.attempt.rows) {
-            let key = format!("{KEYS}{}\n{hash:016x}-{repeat}", self.routine.name);
+            let key = format!("{}{hash:016x}-{repeat}", keys_of(&self.routine.name));
             if let Some(sending) = self.store.load::<Sending>(&key, VERSION).await? {
                 self.store.write(vec![Write::put(self.key(*row), &sending), Write::Delete(key)]).await?;
             }

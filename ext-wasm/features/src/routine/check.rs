@@ -94,7 +94,7 @@ impl Routine {
         if !(1..=MOST_STEPS).contains(&all_steps(&self.steps).len()) {
             return Err(Problem::invalid("routine.steps", format!("must list 1 to {MOST_STEPS} steps.")));
         }
-        for (index, Param { name, secret, default }) in self.params.iter().enumerate() {
+        for (index, Param { name, secret, default, .. }) in self.params.iter().enumerate() {
             let complaint = if !template::is_name(name) {
                 "needs a name of letters, digits and _"
             } else if self.params[..index].iter().any(|earlier| earlier.name == *name) {

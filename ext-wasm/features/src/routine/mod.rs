@@ -40,6 +40,9 @@ pub struct Routine {
 #[serde(deny_unknown_fields)]
 pub struct Param {
     pub name: String,
+    /// What people call it, if not by its name. Schedules and the record of sent rows know it by the name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: String,
     #[serde(default)]
     pub secret: bool,
     /// Without one, the parameter is required. A secret never has one.

@@ -17,6 +17,15 @@ pub fn last_run_key(name: &str) -> String {
     format!("last-run/{name}")
 }
 
+pub fn result_key(name: &str) -> String {
+    format!("last-result/{name}")
+}
+
+/// That of its document comes first.
+pub(crate) fn own_keys(name: &str) -> [String; 3] {
+    [key(name), last_run_key(name), result_key(name)]
+}
+
 async fn missing(store: &(dyn Store + 'static), name: &str) -> Problem {
     let keys = store.sizes(ROUTINES).await.unwrap_or_default();
     let advice = match nearest(name, keys.iter().map(|(key, _)| &key[ROUTINES.len()..])).first() {
@@ -60,7 +69,7 @@ pub async fn delete(store: &(dyn Store + 'static), name: &str) -> Result<()> {
     match store.get(&key(name)).await? {
         Some(_) => {
             let mut writes = store.deletions(&versions::keys_of(name)).await?;
-            writes.extend([key(name), last_run_key(name)].map(Write::Delete));
+            writes.extend(own_keys(name).map(Write::Delete));
             Ok(store.write(writes).await?)
         }
         None => Err(missing(store, name).await),

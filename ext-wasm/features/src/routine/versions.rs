@@ -11,7 +11,7 @@ pub(crate) const VERSIONS: &str = "routine-version/";
 const MOST_KEPT: usize = 50;
 
 /// No name holds a line break, so none starts another's keys.
-pub(super) fn keys_of(name: &str) -> String {
+pub(crate) fn keys_of(name: &str) -> String {
     format!("{VERSIONS}{name}\n")
 }
 

@@ -29,7 +29,7 @@ use tabroost_protocol::{Code, Command, Problem, Result};
 
 use crate::recording::secrets::is_card_number;
 use crate::replay::StepStatus;
-use crate::replay::input::Input;
+use crate::replay::input::{Input, plain};
 use crate::routine::{Program, Routine, storage};
 use crate::steps::template::Values;
 use crate::visibility::sites_of;
@@ -51,6 +51,11 @@ pub enum Timing {
 }
 
 impl Timing {
+    /// The first `count` times after `from`.
+    pub fn coming(&self, ports: &Ports, mut from: f64, count: usize) -> Result<Vec<String>> {
+        (0..count).map(|_| self.next(ports, from).inspect(|next| from = *next).map(iso)).collect()
+    }
+
     /// The first time after `now`. An interval keeps in step with `due`, an earlier time.
     fn next(&self, ports: &Ports, due: f64) -> Result<f64> {
         let now = ports.now().max(due);
@@ -241,6 +246,18 @@ pub struct Order {
     pub channels: Option<Vec<String>>,
 }
 
+impl Order {
+    pub fn of(command: ScheduleRoutine) -> Result<Self> {
+        let ScheduleRoutine { every_minutes, cron, params, input, send, webhook, channels, .. } = command;
+        let timing = match (every_minutes, cron) {
+            (Some(minutes), None) => Timing::EveryMinutes(minutes),
+            (None, Some(line)) => Timing::Cron(line),
+            _ => return Err(Problem::invalid("everyMinutes", "or `cron` is required, and only one of them.")),
+        };
+        Ok(Self { timing, params: plain(params), input, send, webhook, channels })
+    }
+}
+
 /// The same routine, timing and values again give the schedule that has them, with the webhook and channels that are given.
 pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Order) -> Result<Value> {
     let Order { timing, params, input, send, webhook, channels } = order;
@@ -299,6 +316,28 @@ pub async fn add(caller: &Cx, schedules: &Rc<Schedules>, name: &str, order: Orde
     schedule.save(ports, Vec::new()).await?;
     runner::arm(schedules, &schedule);
     schedule.view(caller, schedules, 0, 1).await
+}
+
+/// Gives it other times, values and channels, and keeps its history.
+pub async fn change(caller: &Caller, schedules: &Rc<Schedules>, id: &str, order: Order) -> Result<()> {
+    let (ports, _turn) = (caller.ports(), schedules.turn.turn().await);
+    let gone = || Problem::new(Code::NotFound, "That schedule has been deleted. Make a new one.");
+    let mut schedule: Schedule = ports.store.load(&key(id), VERSION).await?.ok_or_else(gone)?;
+    let routine = storage::load(&*ports.store, &schedule.name).await?;
+    refuse_secrets(&routine, &order.params, "params")?;
+    match schedule.batch {
+        Some(_) => routine.know(&order.params, "params")?,
+        None => drop(routine.values(&order.params, 0, "params")?),
+    }
+    (schedule.params, schedule.channels) = (order.params, order.channels.unwrap_or_default());
+    crate::channel::check_names(&*ports.store, &schedule.channels).await?;
+    if order.timing != schedule.timing {
+        (schedule.due_at, schedule.timing) = (order.timing.next(ports, ports.now())?, order.timing);
+    }
+    schedule.learn_sites(ports).await;
+    schedule.save(ports, Vec::new()).await?;
+    runner::arm(schedules, &schedule);
+    Ok(())
 }
 
 /// How many schedules send their alerts there.

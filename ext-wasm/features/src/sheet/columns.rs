@@ -65,8 +65,12 @@ impl<'a> Mapping<'a> {
     }
 
     /// For a file in which [`Self::find_header`] finds none.
-    pub fn no_header(&self, first: Option<&Line>) -> Problem {
-        let Some(first) = first else { return refusal("It is empty. It needs a header and a row.") };
+    pub fn no_header(&self, lines: &[Line]) -> Problem {
+        // A title above the header has fewer cells.
+        let width = |line: &&Line| line.cells.iter().filter(|cell| !cell.is_blank()).count();
+        let Some(first) = lines.iter().take(MOST_TITLE_ROWS).min_by_key(|line| !width(line)) else {
+            return refusal("It is empty. It needs a header and a row.");
+        };
         let message = format!(
             "No row names a parameter, so it has no header. It starts with {}. {} If its headers are other words, \
              say what they mean in `columns`.",

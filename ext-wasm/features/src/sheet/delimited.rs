@@ -49,8 +49,9 @@ pub(super) fn read(bytes: &[u8], label: Option<&str>, mapping: &Mapping) -> Resu
         mapping.find_header(&top).map(|(at, named)| (!named, at, !top[at].cells.len(), delimiter))
     });
     let Some((_, at, _, delimiter)) = candidates.min_by_key(|&(named, at, width, _)| (named, at, width)) else {
-        let firsts = b",;\t|".iter().filter_map(|&delimiter| lines(&text, delimiter).next());
-        return Err(mapping.no_header(firsts.min_by_key(|line| !line.cells.len()).as_ref()));
+        let tops = b",;\t|".iter().map(|&delimiter| Vec::from_iter(lines(&text, delimiter).take(MOST_TITLE_ROWS)));
+        let parted = |top: &Vec<Line>| top.iter().filter(|line| line.cells.len() > 1).count();
+        return Err(mapping.no_header(&tops.min_by_key(|top| !parted(top)).unwrap_or_default()));
     };
     let lines: Vec<_> = lines(&text, delimiter).skip(at).take(MOST_ROWS + 2).collect();
     if lines.iter().any(|line| line.cells.len() > MOST_COLUMNS) {

@@ -105,17 +105,31 @@ fn too_wide() -> Problem {
     too_large(format!("It has over {MOST_COLUMNS} columns. Remove those that the routine does not need."))
 }
 
-/// `given` fills empty cells. An error's message continues "The file cannot be used:".
-pub fn read(bytes: &[u8], options: &RowsFile, parameters: &[Parameter], given: &Values) -> Result<Table> {
+fn grid(bytes: &[u8], options: &RowsFile, mapping: &Mapping) -> Result<Grid> {
     if bytes.len() > MOST_BYTES {
         return Err(too_large(format!("It is over {} MiB. Split it.", MOST_BYTES >> 20)));
     }
+    match workbook::is_workbook(bytes)? {
+        true => workbook::read(bytes, options.sheet.as_deref(), mapping),
+        false if options.sheet.is_some() => Err(refusal("It is no workbook, so leave out `sheet`.")),
+        false => delimited::read(bytes, options.encoding.as_deref(), mapping),
+    }
+}
+
+/// For a person to say what each column means. They need not name a parameter.
+pub fn headers(bytes: &[u8], options: &RowsFile, parameters: &[Parameter]) -> Result<Vec<String>> {
+    match grid(bytes, options, &Mapping::new(parameters, options)?) {
+        Ok(grid) => Ok(grid.lines[0].cells.iter().map(|cell| cell.trimmed().to_owned()).collect()),
+        Err(problem) => {
+            problem.detail("headers").and_then(|it| serde::Deserialize::deserialize(it).ok()).ok_or(problem)
+        }
+    }
+}
+
+/// `given` fills empty cells. An error's message continues "The file cannot be used:".
+pub fn read(bytes: &[u8], options: &RowsFile, parameters: &[Parameter], given: &Values) -> Result<Table> {
     let mapping = Mapping::new(parameters, options)?;
-    let Grid { mut lines, sheet, is_comma_separated } = match workbook::is_workbook(bytes)? {
-        true => workbook::read(bytes, options.sheet.as_deref(), &mapping)?,
-        false if options.sheet.is_some() => return Err(refusal("It is no workbook, so leave out `sheet`.")),
-        false => delimited::read(bytes, options.encoding.as_deref(), &mapping)?,
-    };
+    let Grid { mut lines, sheet, is_comma_separated } = grid(bytes, options, &mapping)?;
     if lines.len() > MOST_ROWS + 1 {
         return Err(too_large(format!("It has over {MOST_ROWS} rows. Split it.")));
     }

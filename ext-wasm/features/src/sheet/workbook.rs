@@ -168,12 +168,12 @@ pub(super) fn read(bytes: &[u8], wanted: Option<&str>, mapping: &Mapping) -> Res
                 let top = book.cells(&sheet.name, MOST_TITLE_ROWS)?.lines();
                 let header = mapping.find_header(&top);
                 fitting.extend(header.map(|(at, named)| (sheet.clone(), (top.len() > at + 1, named))));
-                first = first.or(top.into_iter().next());
+                first = first.or(Some(top).filter(|top| !top.is_empty()));
             }
             let best = fitting.iter().map(|(_, fit)| *fit).max();
             let best: Vec<_> = fitting.into_iter().filter(|(_, fit)| Some(*fit) == best).map(|(it, _)| it).collect();
             match best.as_slice() {
-                [] => return Err(mapping.no_header(first.as_ref())),
+                [] => return Err(mapping.no_header(&first.unwrap_or_default())),
                 [only] => only.name.clone(),
                 several => {
                     let message = format!("Several sheets have such rows: {}. Name one in `sheet`.", names(several));
@@ -189,6 +189,6 @@ pub(super) fn read(bytes: &[u8], wanted: Option<&str>, mapping: &Mapping) -> Res
         return Err(too_wide());
     }
     let mut lines = cells.lines();
-    let (at, _) = mapping.find_header(&lines).ok_or_else(|| mapping.no_header(lines.first()))?;
+    let (at, _) = mapping.find_header(&lines).ok_or_else(|| mapping.no_header(&lines))?;
     Ok(Grid { lines: lines.split_off(at), sheet: Some(sheet), is_comma_separated: false })
 }

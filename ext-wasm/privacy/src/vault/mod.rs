@@ -29,6 +29,8 @@ pub struct Vault {
     /// Those that were removed or replaced too, as a page may still show them.
     values: RefCell<Vec<String>>,
     spellings: RefCell<Known>,
+    /// The last that the person removed, so that they can undo it.
+    pub removed: RefCell<Option<Secret>>,
     /// The secrets that pages have held. They are part of redaction, which a client can turn off.
     pub seen: Seen,
 }
@@ -236,6 +238,8 @@ impl Vault {
             | HostRequest::ReadText { .. }
             | HostRequest::Ocr { .. }
             | HostRequest::RereadSecrets
+            | HostRequest::SetSecret { .. }
+            | HostRequest::RemoveSecret { .. }
             | HostRequest::Pipe(_) => {}
         }
     }

@@ -40,6 +40,8 @@ fields! {
         url: Option<String> [1..=100_000],
         /// A name for people.
         label: Option<String> [0..=120],
+        /// Words to group it by.
+        tags: Option<Vec<String>> [0..=20],
         /// Minutes between checks; 5 by default.
         interval_minutes: Option<f64> [0.5..=10_080],
         /// Check only at these local times, such as mon-fri 9:00-17:00.

@@ -131,8 +131,9 @@ async fn permissions(connection: &Arc<Connection>) -> Check {
     let missing: Vec<_> = items(&permissions["missing"]).iter().map(text).collect();
     let check = match missing.is_empty() {
         true => Check::new(id, CheckStatus::Ok, "All are granted."),
-        false => Check::new(id, CheckStatus::Warn, format!("Optional and not granted: {}.", missing.join(", ")))
-            .fix(format!("If you want what needs them, grant them at {}ui/welcome.html.", extension::origin())),
+        false => Check::new(id, CheckStatus::Warn, format!("Optional and not granted: {}.", missing.join(", "))).fix(
+            format!("If you want what needs them, grant them at {}ui/dashboard.html#/settings.", extension::origin()),
+        ),
     };
     check.evidence(permissions)
 }

@@ -133,7 +133,7 @@ impl Compiler {
         let name =
             self.free_name(label, fallback, |known| !secret && known.default.is_some() && known.default == default);
         if self.params.iter().all(|known| known.name != name) {
-            self.params.push(Param { name: name.clone(), secret, default });
+            self.params.push(Param { name: name.clone(), secret, default, ..Param::default() });
         }
         placeholder(&name)
     }

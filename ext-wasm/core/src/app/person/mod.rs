@@ -1,24 +1,74 @@
 //! What only the person can do, from the extension's own pages and shortcuts. No command leads here.
 
+mod deleting;
+mod runs;
+mod secrets;
+
 use std::rc::Rc;
 
 use futures::future::AbortHandle;
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
+use tabroost_base::text::from_iso;
 use tabroost_call::client::Client;
 use tabroost_call::clients::BACKGROUND;
+use tabroost_call::context::Caller;
 use tabroost_call::profile;
 use tabroost_features::crawl::frontier::CrawlState;
 use tabroost_features::recording::recorder;
-use tabroost_features::{crawl, monitor, schedule};
-use tabroost_page::tab::STOPPED_BADGE;
+use tabroost_features::replay::watched;
+use tabroost_features::schedule::{Order, Timing};
+use tabroost_features::{crawl, monitor, routine_users, schedule};
+use tabroost_protocol::args::Args;
 use tabroost_protocol::wire::HOST;
 use tabroost_protocol::{LAUNCHED_MARK, Problem, Result, VERSION};
 
 use super::App;
+use crate::dispatch::private;
 
 pub async fn ask(app: &Rc<App>, request: &str, args: &Value) -> Result<Value> {
+    let (state, store, name) = (&app.state, &*app.env.ports.store, args.text("name"));
+    let caller = Caller::background(app.env.clone());
+    if let Some(answer) = private::answer(state, &caller, request, &mut args.clone()) {
+        return answer.await;
+    }
     match request {
+        "monitors" => {
+            let mut all = monitor::history::monitors(store).await?.iter().map(monitor::Monitor::summary).collect();
+            app.env.vault.mask_json(&mut all);
+            return Ok(all);
+        }
+        "unsavedRecordings" => {
+            let heads = tabroost_features::recording::run::storage::heads(store).await?;
+            let mut unsaved = heads.iter().filter(|head| !head.is_saved).map(|head| json!(head.view())).collect();
+            app.env.vault.mask_json(&mut unsaved);
+            return Ok(unsaved);
+        }
+        "delete" => return deleting::delete(app, args).await,
+        "undo" => deleting::undo(app, args.text("deletion")).await?,
+        "renameRoutine" => {
+            routine_users::rename((&state.monitors, &state.schedules, &state.replays), name, args.text("to").trim())
+                .await?
+        }
+        "run" => runs::start(app, args).await?,
+        "stopRun" => watched::stop(&state.replays, name),
+        "progress" => return Ok(watched::progress(&state.replays)),
+        "result" => return watched::result(store, name).await,
+        "columns" => return runs::columns(app, args).await,
+        "table" => return runs::table(app, args),
+        "comingTimes" => {
+            let timing: Timing = serde_json::from_value(args["timing"].clone()).map_err(Problem::internal)?;
+            let from = from_iso(args.text("from")).unwrap_or(caller.now());
+            return Ok(timing.coming(&app.env.ports, from, 3)?.into());
+        }
+        "changeSchedule" => {
+            let order = Order::of(Args::new(args["order"].clone(), "")?.finish()?)?;
+            schedule::change(&caller, &state.schedules, args.text("id"), order).await?
+        }
+        "secrets" => return Ok(app.env.vault.listing()),
+        "setSecret" => secrets::set(app, args).await?,
+        "removeSecret" => secrets::remove(app, name).await?,
+        "undoRemoveSecret" => secrets::undo_removal(app, name).await?,
         "status" => {}
         "stop" => stop(app),
         "resume" => resume(app).await,
@@ -28,9 +78,12 @@ pub async fn ask(app: &Rc<App>, request: &str, args: &Value) -> Result<Value> {
         "setSiteRules" => app.env.stored_rules.set_dashboard(args.clone()).await?,
         "audit" => return app.env.audit_log.read(args.clone()).await,
         "approvals" => return Ok(app.env.approvals.list()),
-        "answer" => app.env.approvals.answer(args.text("id"), args["allowed"].as_bool()),
+        "answer" => {
+            app.env.approvals.answer(args.text("id"), args["allowed"].as_bool());
+            app.env.show_badge();
+        }
         "nameProfile" => {
-            app.env.profile.replace(Some(profile::rename(&app.env.ports, args.text("name")).await?));
+            app.env.profile.replace(Some(profile::rename(&app.env.ports, name).await?));
             app.welcome(HOST);
         }
         _ => return Err(Problem::internal(format!("There is no request `{request}`"))),
@@ -45,8 +98,9 @@ pub fn stop(app: &Rc<App>) {
         connection.calls.borrow().values().for_each(AbortHandle::abort);
     }
     app.state.jobs.cancel_all();
+    watched::stop_all(&app.state.replays);
     recorder::on_tabs_changed(&app.state.recorder, "debugger.onDetach");
-    drop(app.env.browser.call("action.setBadgeText", json!([{ "text": STOPPED_BADGE }])));
+    app.env.show_badge();
 }
 
 /// Chrome's bar does not say that closing it stops monitors and schedules too, so a window of ours does.
@@ -59,7 +113,7 @@ pub fn on_bar_closed(app: &Rc<App>) {
     let app = app.clone();
     app.clone().env.ports.spawn(async move {
         if has_unattended_work(&app).await.unwrap_or(true) {
-            app.env.browser.open_small_window("ui/stopped.html", true).await;
+            app.env.browser.open_small_window("ui/stopped.html").await;
         }
     });
 }
@@ -101,14 +155,15 @@ async fn status(app: &App) -> Result<Value> {
         "hostConnected": app.env.launched.get().is_some(),
         "stopped": app.env.tabs.check_not_stopped().is_err(),
         "profileName": app.env.profile.borrow().as_ref().and_then(|profile| profile.name.clone()),
+        "unreadAlerts": app.env.badge.unread_alerts.get(),
         "clients": clients.iter().map(describe).collect::<Vec<_>>(),
         "tabs": controlled.collect::<Vec<_>>(),
     }))
 }
 
-/// Opens the onboarding page after an install. A browser that we launched installs anew each time, and needs none.
+/// Opens the first page after an install. A browser that we launched installs anew each time, and needs none.
 pub async fn greet(app: Rc<App>) {
     if app.env.ports.chrome.file(LAUNCHED_MARK).await.is_err() {
-        drop(app.env.browser.call("tabs.create", json!([{ "url": "ui/welcome.html" }])));
+        drop(app.env.browser.call("tabs.create", json!([{ "url": "ui/dashboard.html#/start" }])));
     }
 }
