@@ -75,9 +75,10 @@ test('packed installs in two profiles are named by the person, and each client c
       JSON.stringify({ ...host, allowed_origins: [`chrome-extension://${id}/`] }),
     );
     browsers[name] = await startBrowser(workspace, name);
-    const welcome = await keyboardAt(browsers[name].cdp, ({ url }) => url.endsWith('/ui/welcome.html'));
-    await welcome.sees('Done');
-    await welcome.fill('With several Chrome profiles, name this one so that agents can tell them apart', name);
+    const welcome = await keyboardAt(browsers[name].cdp, ({ url }) => url.endsWith('/dashboard.html#/start'));
+    await welcome.press('Connect an AI agent');
+    await welcome.sees('The tabroost program is connected');
+    await welcome.fill('Name of this profile', name);
     await welcome.press('Save');
     await welcome.sees('Saved.');
   };

@@ -124,10 +124,11 @@ test('the audit trail has each command with its client, origin and outcome, and 
     /^\d{4}-\S+Z +browser_navigate +policy_denied +http:\S+ +rig .*\n$/m,
   );
   assert.doesNotMatch(await audit(), /Ada|private/);
-  const dashboard = await openOwnPage(rig.cdp, 'dashboard');
+  const dashboard = await openOwnPage(rig.cdp, 'dashboard', 'settings/audit');
   await dashboard.sees(tab.site.crossUrl(''));
-  await dashboard.eval("document.querySelector('#audit-title').scrollIntoView()");
-  await dashboard.photograph('audit');
+  await dashboard.fill('Search', 'policy denied');
+  await dashboard.lacks('Done');
+  await dashboard.sees('Policy denied');
 });
 
 test('a write is in the audit trail before it reaches the site, and a failed save loses nothing', async () => {

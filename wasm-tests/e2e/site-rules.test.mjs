@@ -277,6 +277,8 @@ test('ask waits for the person, whose answer holds for one client', async () => 
   const window = await keyboardAt(rig.cdp, isQuestion);
   await window.sees('rig asks to use this site');
   await window.photograph('approve');
+  assert.equal(await window.eval('chrome.action.getBadgeText({})'), '?');
+  assert.equal(await window.eval('document.activeElement.localName'), 'body');
   await window.press('Allow').catch(() => {}); // the window closes under the key
   assert.match(await waiting, /Balance overdrawn/);
 
@@ -284,6 +286,7 @@ test('ask waits for the person, whose answer holds for one client', async () => 
   const refused = denied((await rig.client(options)).call('browser_navigate', { url }), /has refused/);
   await dashboard.press('Refuse');
   await refused;
+  assert.equal(await dashboard.eval('chrome.action.getBadgeText({})'), '');
   assert.equal(site.hits, 1);
 });
 
@@ -311,11 +314,11 @@ test('an approval that comes while a redirect is under way counts for it', async
 test("the dashboard's rules and the home folder's hold too, for a monitor that was there before them", async (t) => {
   const site = await bank();
   const client = await rig.client(under({ sites: { allow: ['*'] } }));
-  const dashboard = await openOwnPage(rig.cdp, 'dashboard');
-  await dashboard.fill('Deny', 'localhost/admin');
+  const dashboard = await openOwnPage(rig.cdp, 'dashboard', 'settings/sites');
+  await dashboard.fill('Never', 'localhost/admin');
   await dashboard.press('Save rules');
   await dashboard.sees('has a path');
-  await dashboard.eval(`document.querySelector('[name=deny]').value = '${site.crossUrl('')}'`);
+  await dashboard.fill('Never', site.crossUrl(''));
   await dashboard.press('Save rules');
   await dashboard.sees('are saved');
   await dashboard.photograph('site-rules');
@@ -325,9 +328,10 @@ test("the dashboard's rules and the home folder's hold too, for a monitor that w
   const { monitor } = await plain.json('monitor_page', { action: 'start', url: site.url('/hit') });
   const file = rig.file('home/policy.json', JSON.stringify({ sites: { deny: [site.url('')] } }));
   t.after(() => rmSync(file));
-  await dashboard.sees(`deny: ${site.url('')}`);
+  await dashboard.sees(`Never: ${site.url('')}`);
   const before = site.hits;
   await denied(plain.call('monitor_page', { action: 'check', monitorId: monitor.monitorId }));
+  await dashboard.eval(`location.hash = '#/monitors/${monitor.monitorId}'`);
   await dashboard.press('Check now');
   await dashboard.sees('is denied');
   assert.equal(site.hits, before);

@@ -7,7 +7,7 @@ import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
-import { Person } from './rig/person.mjs';
+import { openOwnPage } from './rig/own-pages.mjs';
 import { raw } from './rig/results.mjs';
 
 const rig = await Rig.start({ chromeArgs: ['--host-resolver-rules=MAP *.test 127.0.0.1'] });
@@ -53,15 +53,7 @@ test('a login is exported only once the person allows it', async () => {
   await visit(tab, 'news.test', '/news');
   await visit(tab, 'www.mail.test', '/mail');
   await fails(tab.call('export_session_raw'), 'permission_denied', /dashboard/);
-  await tab.call('open_dashboard');
-  const { url } = await until('the dashboard', async () =>
-    (await rig.cdp.targets()).find(({ url }) => url.endsWith('dashboard.html')),
-  );
-  // The dashboard's sections move as they fill, so the switch is worked by keyboard.
-  const person = await Person.at(rig.cdp, url);
-  const focus = `(box => box?.onchange && !box.focus())(document.getElementById('session-export'))`;
-  await until('the switch to be ready', () => person.tab.eval(focus).catch(() => {}));
-  await person.press(' ');
+  await (await openOwnPage(rig.cdp, 'dashboard', 'settings/permissions')).tick("Let agents export a site's login");
   const { path, exported, domain } = await until('the switch', () => tab.json('export_session_raw').catch(() => {}));
   assert.deepEqual([exported, domain, statSync(path).mode & 0o777], [3, 'mail.test', 0o600]);
   assert.equal(JSON.parse(readFileSync(path)).find(({ name }) => name === 'sid').value, 'opaque-1');

@@ -1,6 +1,6 @@
 // Commands, from one of the extension's own pages. They go through the same dispatcher as a client's.
 
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 
 export class Problem extends Error {
   constructor(
@@ -64,4 +64,11 @@ export function useData<Value>(load: () => Promise<Value>, keys: unknown[] = [],
     };
   }, [key]);
   return data.key === key ? data : {};
+}
+
+/** Keeps the last value in sight while that for other keys loads. */
+export function useLatest<Value>(data: Data<Value>): Data<Value> {
+  const latest = useRef(data.value);
+  latest.current = data.value ?? latest.current;
+  return { ...data, value: latest.current };
 }

@@ -3,6 +3,7 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { refresh } from './call';
+import { t } from './i18n';
 import { attempt, Message } from './toast';
 
 interface ButtonProps {
@@ -191,4 +192,36 @@ export function FileButton({
       <input ref={input} type="file" hidden accept={accept} aria-label={children} onChange={take} />
     </>
   );
+}
+
+/** The usual values by their words, and a field for any other. */
+export function Preset(props: Labelled<string> & { options: [string, string][]; other: string; type?: 'number' }) {
+  const { label, value, onChange, hint, options, other, type } = props;
+  const [isOther, setOther] = useState(!options.some(([option]) => option === value));
+  const choose = (option: string) => {
+    setOther(option === 'other');
+    if (option !== 'other') onChange(option);
+  };
+  return (
+    <div class="stack">
+      <Choice
+        label={label}
+        value={isOther ? 'other' : value}
+        options={[...options, ['other', t('Other…')]]}
+        onChange={choose}
+      />
+      {isOther && <Field label={other} {...{ value, onChange, hint, type }} required />}
+    </div>
+  );
+}
+
+/** A form's values, and the properties that tie a control to one of them. */
+export function useValues<Values extends object>(first: Values) {
+  const [values, setValues] = useState(first);
+  const set = (change: Partial<Values>) => setValues((old) => ({ ...old, ...change }));
+  const bind = <Key extends keyof Values>(key: Key) => ({
+    value: values[key],
+    onChange: (value: Values[Key]) => setValues((old) => ({ ...old, [key]: value })),
+  });
+  return { values, set, bind };
 }

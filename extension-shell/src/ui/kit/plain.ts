@@ -1,6 +1,8 @@
 // The core words its messages for agents too. A person gets them without what only an agent can use.
 
 import { t } from './i18n';
+import { labelOf } from './routine';
+import { withLabels } from './steps';
 
 /** Argument and command names, flags, selectors and calls. */
 const FOR_PROGRAMS = /`[^`]+`|\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+[A-Z][a-z]+\w*\b|(?:^|\s)--[a-z]/;
@@ -11,9 +13,14 @@ export function plainly(message: string): string {
     .replace(/^\[problem:\w+\]\s*/, '')
     .replace(/ ?\[ref=\w+\]| ?\((?:ref )?(?:f\d+)?e\d+\)/g, '')
     .replace(/ \((?:[#.[/]|[a-z]+[#.[:])[^"]*?\)(?= relies)/g, '')
+    .replace(/`routine((?:\.(?:steps|else)\[\d+\])+)[^`]*`/g, (_, path: string) =>
+      t('Step $1', (path.match(/\d+/g) ?? []).map((index) => Number(index) + 1).join('.')),
+    )
+    .replace(/\b([Ss]tep) (\d+) \(\w+\)/g, (_, word: string, index: string) => `${word} ${Number(index) + 1}`)
+    .replace(/`(?:params|file|when)\.(\w+)`/g, (_, name: string) => `‹${labelOf(name)}›`)
     .replace(/^`(\w+)` /, (_, name: string) => `${t('The $1', name.replace(/[A-Z]/g, ' $&').toLowerCase())} `);
   const [first = '', ...rest] = bare.split(/(?<=[.!?])\s+(?=[A-Z`])/);
   // The first sentence names the cause, so it stays whatever it holds.
   const kept = rest.filter((sentence) => !FOR_PROGRAMS.test(sentence.replace(QUOTED, '')));
-  return [first, ...kept].join(' ').replaceAll('`', '');
+  return withLabels([first, ...kept].join(' ').replaceAll('`', ''));
 }

@@ -7,12 +7,27 @@ export interface Target {
   row?: string[];
   column?: string;
   after?: string;
+  rowColumn?: string;
+  heading?: string;
+  locators?: object;
+  twins?: number;
   section?: string;
 }
 
 export interface Condition {
   text?: { contains?: string };
   url?: { contains?: string };
+}
+
+export interface Expect {
+  requests?: string[];
+  sends?: { value: string; was?: string }[];
+  shows?: string[];
+  path?: string;
+  host?: string;
+  opensTab?: boolean;
+  closes?: boolean;
+  quiet?: boolean;
 }
 
 export interface Step {
@@ -43,12 +58,14 @@ export interface Step {
   optional?: boolean;
   /** For `get_picture`. */
   picture?: string;
+  expect?: Expect;
   steps?: Step[];
   else?: Step[];
 }
 
 export interface Param {
   name: string;
+  label?: string;
   secret?: boolean;
   default?: string;
 }
