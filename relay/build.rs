@@ -9,6 +9,8 @@ use serde::Deserialize;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const NEEDS_NODE: &str = "Building tabroost needs Node.js 20 or later, with npm. Install it, or run scripts/setup.";
+/// A folder from `tabroost unpack`, so that the binaries for several systems can carry one build of the extension.
+const PREBUILT: &str = "TABROOST_EXTENSION";
 const INPUTS: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
@@ -26,6 +28,25 @@ const INPUTS: &[&str] = &[
 struct Extension {
     id: String,
     files: Vec<String>,
+}
+
+impl Extension {
+    fn unpacked_in(folder: &Path) -> Result<Self> {
+        println!("cargo::rerun-if-changed={}", folder.display());
+        let id = fs::read_to_string(folder.join("build-id"));
+        let id =
+            id.with_context(|| format!("{PREBUILT} must be the absolute path of a folder from `tabroost unpack`"))?;
+        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
+        while let Some(inner) = folders.pop() {
+            for entry in fs::read_dir(folder.join(&inner))? {
+                let name = format!("{inner}{}", entry?.file_name().display());
+                if folder.join(&name).is_dir() { folders.push(name + "/") } else { files.push(name) }
+            }
+        }
+        files.retain(|name| name != "build-id");
+        files.sort();
+        Ok(Self { id, files })
+    }
 }
 
 struct Build {
@@ -48,10 +69,15 @@ fn embed() -> Result<()> {
         release: env::var("PROFILE")? == "release",
     };
     println!("cargo::rerun-if-env-changed=CLIPPY_ARGS");
+    println!("cargo::rerun-if-env-changed={PREBUILT}");
     // Clippy runs nothing, so it needs no extension.
-    let extension = if env::var_os("CLIPPY_ARGS").is_some() { Extension::default() } else { build.extension()? };
+    let (folder, extension) = match env::var_os(PREBUILT).map(PathBuf::from) {
+        _ if env::var_os("CLIPPY_ARGS").is_some() => Default::default(),
+        Some(folder) => (folder.clone(), Extension::unpacked_in(&folder)?),
+        None => (build.out.join("extension"), build.extension()?),
+    };
 
-    build.list("files.rs", &build.out.join("extension"), &extension.files)?;
+    build.list("files.rs", &folder, &extension.files)?;
     let skills = build.root.join("skills");
     println!("cargo::rerun-if-changed={}", skills.display());
     let folders = fs::read_dir(&skills)?.flatten().filter(|skill| skill.path().is_dir());

@@ -13,9 +13,10 @@ use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::process::Command;
 
 use crate::browser::installed::{self, Browser};
-use crate::extension::{self, BUILD_ID, HostManifest};
+use crate::extension::BUILD_ID;
 use crate::home::Home;
 use crate::log::FileLog;
+use crate::registration::{self, HostManifest};
 use crate::services::BasicServices;
 
 /// Makes the host describe itself and leave.
@@ -59,7 +60,7 @@ impl ProbeReply {
 
 /// The scripts by which these browsers would start the host. A browser that is not running need not have one.
 pub fn check_manifests(browsers: &[Browser]) -> Result<Vec<PathBuf>, BrokenLink> {
-    let is_registered = |browser: &&Browser| extension::manifest_path(&browser.user_data_dir).exists();
+    let is_registered = |browser: &&Browser| registration::in_force(&browser.hosts_dir).is_some();
     let registered: Vec<_> = browsers.iter().filter(is_registered).collect();
     if registered.is_empty() {
         let fix = "Run `tabroost init` to use your own Chrome, or add --launch for a dedicated one.";
@@ -81,16 +82,13 @@ pub fn check_manifests(browsers: &[Browser]) -> Result<Vec<PathBuf>, BrokenLink>
 }
 
 fn read_manifest(browser: &Browser) -> Result<PathBuf, BrokenLink> {
-    let path = extension::manifest_path(&browser.user_data_dir);
+    let path = registration::in_force(&browser.hosts_dir).unwrap_or_default();
     let broken = |fault| {
         BrokenLink::new("manifest", format!("{}'s host manifest, {}, {fault}.", browser.name, path.display()), RUN_INIT)
     };
     let manifest = HostManifest::read(&path).ok_or_else(|| broken("cannot be read"))?;
-    if !manifest.allowed_origins.contains(&extension::origin()) {
+    if !manifest.allowed_origins.contains(&registration::origin()) {
         return Err(broken("does not allow the extension"));
-    }
-    if cfg!(windows) && extension::registry("query", &[]).is_err() {
-        return Err(broken("is not in the registry"));
     }
     Some(manifest.path).filter(|path| path.is_file()).ok_or_else(|| broken("names a host that is not there"))
 }
@@ -106,7 +104,7 @@ pub async fn start_host(home: &Home, start_script: &Path, timeout: Duration) -> 
         BrokenLink::new("host", format!("The native host, {}, {fault}.", start_script.display()), RUN_INIT)
     };
     let mut command = Command::new(start_script);
-    command.arg(extension::origin()).env(PROBE_VARIABLE, "1").stdin(Stdio::null()).kill_on_drop(true);
+    command.arg(registration::origin()).env(PROBE_VARIABLE, "1").stdin(Stdio::null()).kill_on_drop(true);
     Some(match tokio::time::timeout(timeout, command.output()).await.ok()? {
         Err(error) => Err(broken(&format!("does not start: {error}"))),
         Ok(output) if !output.status.success() => {
@@ -126,8 +124,12 @@ pub async fn start_host(home: &Home, start_script: &Path, timeout: Duration) -> 
 
 /// What is left to blame once the host is known to start.
 pub fn browser_fault(home: &Home, browsers: &[Browser]) -> BrokenLink {
+    if let Some(browser) = browsers.iter().find(|browser| browser.lacks_developer_mode()) {
+        let cause = format!("{} has turned the extension off, because Developer mode is off.", browser.name);
+        return BrokenLink::new("extension", cause, "Turn on Developer mode at chrome://extensions, and leave it on.");
+    }
     let load = format!(
-        "check at chrome://extensions that tabroost is on. If it is missing, load {} unpacked.",
+        "check at chrome://extensions that tabroost is on. If it is missing, turn on Developer mode and load {} unpacked.",
         home.extension().display()
     );
     match browsers.iter().find(|browser| browser.is_running()) {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::home::{Home, resolve};
+use crate::home::{Home, real, resolve};
 
 /// In the home folder.
 const OWN_FILES: [&str; 10] = [
@@ -34,15 +34,15 @@ pub fn set_home(home: &Home) {
 
 /// Without regard to case, as most disks have none.
 fn normalized(path: &Path) -> PathBuf {
-    let real = resolve(path).unwrap_or_else(|_| path.to_owned());
+    let followed = real(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     let mut plain = PathBuf::new();
-    for step in real.components() {
+    for step in followed.components() {
         match step {
             Component::ParentDir => drop(plain.pop()),
             step => plain.push(step),
         }
     }
-    resolve(&plain).unwrap_or(plain).to_string_lossy().to_lowercase().into()
+    real(plain).to_string_lossy().to_lowercase().into()
 }
 
 fn is_own(path: &Path) -> bool {

@@ -121,15 +121,17 @@ pub fn own_path() -> io::Result<PathBuf> {
 pub fn resolve(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).with_context(|| format!("`{}` is not a usable path", path.display()))?;
     // Chrome does not take the verbatim paths that Windows canonicalises to.
-    if cfg!(windows) {
-        return Ok(path);
-    }
+    Ok(if cfg!(windows) { path } else { real(path) })
+}
+
+/// With links, junctions and short names followed, as far as the path exists.
+pub fn real(path: PathBuf) -> PathBuf {
     let resolved = path.ancestors().find_map(|ancestor| {
         let mut resolved = ancestor.canonicalize().ok()?;
         resolved.extend(path.strip_prefix(ancestor).ok()?);
         Some(resolved)
     });
-    Ok(resolved.unwrap_or(path))
+    resolved.unwrap_or(path)
 }
 
 /// Replaces a file atomically, unless it has these contents and is no more open than `mode`, which applies on Unix.

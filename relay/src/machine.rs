@@ -19,8 +19,22 @@ impl Machine {
         env::home_dir().map(Self::with_home).context("There is no home folder. Set HOME.")
     }
 
-    pub fn with_home(home: PathBuf) -> Self {
+    /// A browser can be launched without a home folder.
+    pub fn this_or_bare() -> Self {
+        Self::with_home(env::home_dir().unwrap_or_default())
+    }
+
+    fn with_home(home: PathBuf) -> Self {
         Self { os: env::consts::OS, home, variables: env::vars_os().collect() }
+    }
+
+    #[cfg(test)]
+    pub fn like(os: &'static str, variables: &[(&str, &str)]) -> Self {
+        Self {
+            os,
+            home: "/u".into(),
+            variables: variables.iter().map(|(name, value)| (name.into(), value.into())).collect(),
+        }
     }
 
     /// Windows ignores the case of a variable's name.
@@ -50,16 +64,25 @@ impl Machine {
 
     /// As [`Self::app_data`], but for data that Windows does not copy between machines.
     pub fn local_app_data(&self) -> PathBuf {
-        if self.os == "windows" { self.folder("LOCALAPPDATA", "") } else { self.app_data() }
+        if self.os == "windows" { self.folder("LOCALAPPDATA", "AppData/Local") } else { self.app_data() }
+    }
+
+    /// Windows' folders for programs, by their variables, which a client may not have passed on.
+    pub fn program_folders(&self) -> [(&'static str, PathBuf); 3] {
+        let drive = self.path_in("SYSTEMDRIVE").unwrap_or("C:".into());
+        let folder = |name, usual| (name, self.path_in(name).unwrap_or(format!(r"{}\{usual}", drive.display()).into()));
+        [
+            folder("ProgramFiles", "Program Files"),
+            folder("ProgramFiles(x86)", "Program Files (x86)"),
+            ("LOCALAPPDATA", self.local_app_data()),
+        ]
     }
 
     /// Where the system has installed a program. On macOS and Windows, `name` is a path under an applications folder.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         let folders: Vec<PathBuf> = match self.os {
             "macos" => vec!["/Applications".into(), self.home.join("Applications")],
-            "windows" => {
-                ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].iter().filter_map(|it| self.path_in(it)).collect()
-            }
+            "windows" => self.program_folders().map(|(_, folder)| folder).into(),
             _ => {
                 // Some MCP clients start their servers without a PATH.
                 let path = self.path_in("PATH").unwrap_or("/usr/local/bin:/usr/bin".into());

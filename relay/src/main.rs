@@ -16,6 +16,7 @@ mod machine;
 mod portal;
 mod process;
 mod profiles;
+mod registration;
 mod secrets;
 mod services;
 mod settings;

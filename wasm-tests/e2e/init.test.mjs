@@ -237,7 +237,7 @@ test('a file that cannot be edited is left and named, and the other clients are 
   assert.match(blocked.stderr, /home is not usable. Set TABROOST_HOME/);
 });
 
-test('-a and --browser choose by name, and a shared file comes before the clients', async (t) => {
+test('-a and --browser choose by name, and a shared file is set up beside the clients', async (t) => {
   const machine = Machine.during(t);
   assert.match((await machine.run(['init', '-a', 'curser'])).stderr, /`-a curser` matches none of: Claude Code,/);
   assert.match((await machine.run(['init', '--browser', 'firefox'])).stderr, /matches none of: Chrome,/);
@@ -251,7 +251,7 @@ test('-a and --browser choose by name, and a shared file comes before the client
   machine.folder('.cursor');
   const inProject = { cwd: machine.path('project') };
   await machine.ok(['init'], inProject);
-  assert.deepEqual([entryIn(machine, 'project/.mcp.json').command, machine.has('.cursor/mcp.json')], [BINARY, false]);
+  assert.deepEqual([entryIn(machine, 'project/.mcp.json').command, machine.has('.cursor/mcp.json')], [BINARY, true]);
   const steps = await machine.ok(['init', '-a', 'claude-code', '-a', 'windsurf', '-a', 'chatgpt'], inProject);
   assert.ok(steps.includes(`Authorization: Bearer ${machine.read('home/portal.token')}`));
   assert.ok(machine.has('.claude.json') && machine.has('.codeium') && !machine.has('.config/Claude'));

@@ -246,6 +246,9 @@ pub struct ModelAnswer {
     pub retry_after_seconds: Option<f64>,
     /// As much of it as came.
     pub body: String,
+    /// The provider's models, if it knows none of the name that was asked for.
+    #[serde(default)]
+    pub served: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

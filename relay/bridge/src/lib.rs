@@ -11,6 +11,8 @@ pub mod limits;
 pub mod link;
 pub mod mcp;
 pub mod paths;
+#[cfg(windows)]
+mod pipe_owner;
 mod roots;
 pub mod services;
 pub mod socket;

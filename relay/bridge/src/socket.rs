@@ -42,10 +42,16 @@ impl Endpoint {
         Self(path)
     }
 
-    /// `None` if nobody listens.
+    /// `None` if nobody listens, or another user does.
     pub async fn connect(&self) -> Option<Stream> {
         let name = self.address().ok()?.to_fs_name::<GenericFilePath>().ok()?;
-        local::Stream::connect(name).await.ok().map(Stream::from)
+        let stream = local::Stream::connect(name).await.ok()?;
+        #[cfg(windows)]
+        {
+            let local::Stream::NamedPipe(pipe) = &stream;
+            crate::pipe_owner::is_ours(std::os::windows::io::AsHandle::as_handle(pipe.inner())).then_some(())?;
+        }
+        Some(stream.into())
     }
 
     /// `None` if another process holds it.
@@ -99,7 +105,13 @@ impl EndpointLock {
     pub fn listen(&self) -> io::Result<Listener> {
         let address = self.endpoint.address()?;
         let name = address.as_path().to_fs_name::<GenericFilePath>()?;
-        let listener = ListenerOptions::new().name(name).try_overwrite(true).create_tokio()?;
+        let options = ListenerOptions::new().name(name).try_overwrite(true);
+        #[cfg(windows)]
+        let options = {
+            use interprocess::os::windows::local_socket::ListenerOptionsExt;
+            options.security_descriptor(crate::pipe_owner::descriptor()?)
+        };
+        let listener = options.create_tokio()?;
         // Until this is done, the folder keeps others out.
         #[cfg(unix)]
         std::fs::set_permissions(&address, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;

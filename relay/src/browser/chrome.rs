@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use super::pipe::DevtoolsPipe;
 use super::supervisor::Options;
-use super::{PROFILE_VARIABLE, START_WAIT, installed};
+use super::{HOME_VARIABLE, PROFILE_VARIABLE, START_WAIT, environment, installed};
 use crate::home::Profile;
 
 const CLOSE_WAIT: Duration = Duration::from_secs(10);
@@ -41,6 +41,14 @@ const HEADLESS_FLAGS: &[&str] = &[
      InitialWebUI,WebUIReloadButton,MediaRouter,OptimizationHints,Translate",
 ];
 
+fn flags(os: &str, is_headless: bool) -> Vec<&'static str> {
+    // The pipe alone marks the browser as a robot's, and some sites would not let the person log in.
+    let own = if is_headless { HEADLESS_FLAGS } else { &["--disable-blink-features=AutomationControlled"] };
+    // From an elevated shell Chrome would start itself anew, without the pipe.
+    let windows = (os == "windows").then_some("--do-not-de-elevate");
+    FLAGS.iter().chain(own).copied().chain(windows).collect()
+}
+
 pub struct Chrome {
     process: Child,
     pub pipe: Arc<DevtoolsPipe>,
@@ -55,11 +63,11 @@ impl Chrome {
         create_private_dir(log.parent().unwrap_or(&log))?;
         let log_file = File::create(&log).with_context(|| format!("cannot write {}", log.display()))?;
 
+        let mut machine = environment::recovered();
+        environment::keep_key_store(&mut machine, profile)?;
         let mut command = Command::new(&program);
-        command.arg(format!("--user-data-dir={}", profile.dir.display())).args(FLAGS);
-        if options.headless {
-            command.args(HEADLESS_FLAGS);
-        }
+        command.arg(format!("--user-data-dir={}", profile.dir.display())).args(flags(machine.os, options.headless));
+        command.env_clear().envs(&machine.variables).env(HOME_VARIABLE, profile.home.path());
         #[cfg(unix)]
         command.process_group(0).args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.args(&options.chrome_args);
@@ -153,4 +161,18 @@ fn spawn_with_pipe(mut command: Command, input: PipeReader, output: PipeWriter) 
         }
     }
     command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize)).spawn()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::flags;
+
+    #[test]
+    fn only_windows_is_kept_elevated_and_only_a_window_is_for_logging_in() {
+        for os in ["linux", "macos", "windows"] {
+            assert_eq!(flags(os, true).contains(&"--do-not-de-elevate"), os == "windows");
+            assert!(flags(os, true).contains(&"--headless") && !flags(os, false).contains(&"--headless"));
+            assert!(flags(os, false).contains(&"--disable-blink-features=AutomationControlled"));
+        }
+    }
 }

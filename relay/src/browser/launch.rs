@@ -8,6 +8,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use tokio::process::Command;
 use tokio::task::JoinHandle;
 
+use super::environment;
 use super::message::SupervisorMessage;
 use crate::extension;
 use crate::home::{Profile, own_path};
@@ -54,10 +55,18 @@ impl Launcher {
     fn spawn(&self, profile: &Profile) -> std::io::Result<tokio::process::Child> {
         let mut command = Command::new(own_path()?);
         command.args(["browser", "--on-demand", "--profile-dir"]).arg(&profile.dir);
-        command.args(self.headless.then_some("--headless"));
-        #[cfg(windows)]
-        command.creation_flags(crate::process::DETACHED);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
+        let machine = environment::recovered();
+        let lacks_display = !self.headless && !environment::can_show_window(&machine);
+        if lacks_display {
+            eprintln!("tabroost: There is no display, so a browser that is launched has no window.");
+        }
+        command.args((self.headless || lacks_display).then_some("--headless")).envs(&machine.variables);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        crate::process::detached(|_flags| {
+            #[cfg(windows)]
+            command.creation_flags(_flags);
+            command.spawn()
+        })
     }
 }
 

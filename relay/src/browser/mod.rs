@@ -3,6 +3,7 @@
 //! A dedicated browser belongs to a [`supervisor`], a `tabroost browser` process of its own, so it outlives any client.
 
 mod chrome;
+pub mod environment;
 mod idle;
 pub mod installed;
 pub mod launch;
@@ -14,5 +15,6 @@ use std::time::Duration;
 
 /// How long a browser may take from its start to its extension's first word.
 pub const START_WAIT: Duration = Duration::from_secs(40);
-/// Tells a host its profile where its registration cannot.
+/// These two tell a host its home and its profile where its registration cannot.
+pub const HOME_VARIABLE: &str = "TABROOST_HOST_HOME";
 pub const PROFILE_VARIABLE: &str = "TABROOST_HOST_PROFILE";

@@ -36,7 +36,7 @@ use tabroost_protocol::{Command as _, VERSION};
 
 use self::session::Session;
 use crate::browser::launch::Launcher;
-use crate::browser::{PROFILE_VARIABLE, supervisor};
+use crate::browser::{HOME_VARIABLE, PROFILE_VARIABLE, supervisor};
 use crate::connect::{self, Target};
 use crate::diagnosis::{PROBE_VARIABLE, ProbeReply};
 use crate::home::Home;
@@ -52,6 +52,9 @@ pub struct Arguments {
     surface: SurfaceArgs,
     #[command(flatten)]
     browser: BrowserArgs,
+    /// First connect your own browsers, as init does: for an install that has no terminal
+    #[arg(long, conflicts_with_all = ["launch", "profile_dir"])]
+    register: bool,
     /// Serve MCP over HTTP on loopback, behind the token in $TABROOST_HOME/portal.token
     #[arg(long)]
     portal: bool,
@@ -209,6 +212,9 @@ impl BrowserArgs {
 }
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
+    if arguments.register {
+        crate::setup::own_browsers::register(&Home::find()?)?;
+    }
     match arguments.command {
         None if arguments.version => print(VERSION)?,
         None if arguments.portal => {
@@ -254,7 +260,9 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
             print(serde_json::to_string(&ProbeReply::own(&Home::at(&home)?)?)?)?;
         }
         Some(Command::Host { home, profile_dir }) => {
-            let home = Home::at(&home)?;
+            // A registration for one profile names its own home.
+            let launched_in = std::env::var_os(HOME_VARIABLE).filter(|_| profile_dir.is_none());
+            let home = Home::at(&launched_in.map_or(home, PathBuf::from))?;
             log::open(&home, "host");
             let profile_dir = profile_dir.or_else(|| std::env::var_os(PROFILE_VARIABLE).map(PathBuf::from));
             let profile = profile_dir.map(|dir| home.profile(Some(&dir))).transpose()?;

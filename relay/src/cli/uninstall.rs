@@ -9,14 +9,13 @@ use clap::Args;
 
 use super::report::Report;
 use crate::browser::installed;
-use crate::extension;
 use crate::home::Home;
 use crate::machine::Machine;
-use crate::portal;
 use crate::setup::config::Config;
 use crate::setup::entry::ServerEntry;
 use crate::setup::record::{AddedEntry, SetupRecord};
 use crate::setup::{clients, program, skills};
+use crate::{portal, registration};
 
 #[derive(Args)]
 pub struct UninstallArgs {
@@ -55,21 +54,25 @@ pub async fn run(UninstallArgs { dry_run, yes }: UninstallArgs) -> Result<ExitCo
     }
 
     // A host that another home has registered since is that one's.
-    let known = installed::known().into_iter().map(|browser| extension::manifest_path(&browser.user_data_dir));
+    let known = installed::known().into_iter().map(|browser| registration::manifest_path(&home, &browser.hosts_dir));
     record.manifests.extend(known);
     let manifests = record
         .manifests
         .iter()
-        .filter_map(|manifest| Some([manifest.clone(), extension::start_script_in(manifest, &home)?]));
+        .filter_map(|manifest| Some([manifest.clone(), registration::start_script_in(manifest, &home)?]));
     let mut files: Vec<_> = manifests.flatten().collect();
-    if cfg!(windows) && !files.is_empty() && !dry_run {
-        let _ = extension::registry("delete", &["/f"]);
+    if !dry_run {
+        is_clean &= report.step("Registry", registration::forget(&files).map(|()| String::new()));
     }
     files.extend([home.extension(), program::copy(&home)]);
     files.sort();
     files.dedup();
     for file in files.iter().filter(|file| file.exists()) {
-        let outcome = if dry_run { Ok(()) } else { delete(file) };
+        let outcome = match () {
+            () if dry_run => Ok(()),
+            () if *file == program::copy(&home) => program::remove(file),
+            () => delete(file),
+        };
         is_clean &= report.step("Files", outcome.map(|()| news(&file.to_string_lossy(), true)));
     }
     if is_clean && !dry_run && SetupRecord::path(&home).exists() {

@@ -18,8 +18,9 @@ use crate::browser::START_WAIT;
 use crate::browser::launch::{Launcher, Lease};
 use crate::extension::BUILD_ID;
 use crate::home::Profile;
-use crate::log::FileLog;
+use crate::log::{self, FileLog};
 use crate::profiles::{self, ProfileChoice};
+use crate::setup::own_browsers;
 use crate::{diagnosis, services};
 
 /// How long a call waits for a browser that somebody else starts.
@@ -111,6 +112,19 @@ impl BrowserFinder {
         self.lease.is_some()
     }
 
+    /// Says whether the extension is about to start anew, as this build.
+    fn upgrade(&self, connection: &Connection, dedicated: bool) -> Result<bool> {
+        if let Some(lease) = self.lease.as_ref().filter(|_| dedicated) {
+            return lease.upgrade(&self.target.profile).map(|()| true);
+        }
+        let taken = own_browsers::take_upgrade(&self.target.profile.home);
+        let is_taken = taken.inspect_err(|error| log::note(format_args!("cannot upgrade: {error:#}"))).unwrap_or(false);
+        if is_taken {
+            connection.refresh();
+        }
+        Ok(is_taken)
+    }
+
     async fn connect_to_host(&mut self) -> Result<Option<Arc<Connection>>> {
         for host in self.hosts() {
             let dedicated = host == self.target.profile.host() && self.hold_lease().await;
@@ -121,10 +135,8 @@ impl BrowserFinder {
             };
             if std::mem::take(&mut self.may_upgrade)
                 && connection.welcome.build != BUILD_ID
-                && dedicated
-                && let Some(lease) = &self.lease
+                && self.upgrade(&connection, dedicated)?
             {
-                lease.upgrade(&self.target.profile)?;
                 let _ = tokio::time::timeout(BRIEF_WAIT, connection.closed()).await;
                 return Ok(None);
             }

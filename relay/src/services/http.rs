@@ -7,14 +7,18 @@ use serde_json::Value;
 use tabroost_protocol::host_request::{CruxAnswer, Posted};
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const REFUSAL_BYTES: u64 = 2000;
 
 const CRUX_URL: &str = "https://chromeuxreport.googleapis.com/v1/records:queryRecord";
 
-pub fn agent() -> Agent {
-    let config = Agent::config_builder().timeout_global(Some(TIMEOUT)).http_status_as_error(false).max_redirects(0);
+/// For requests to `url`. It trusts the system's authorities, among which a company has its own.
+pub fn agent(url: &str) -> Agent {
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    let config = Agent::config_builder().tls_config(tls.build()).proxy(super::proxy::of(url));
+    let config = config.timeout_global(Some(TIMEOUT)).http_status_as_error(false).max_redirects(0);
     config.user_agent(format!("tabroost/{VERSION}")).build().new_agent()
 }
 
@@ -30,7 +34,7 @@ pub fn crux(key: Option<String>, query: &Value) -> Result<CruxAnswer> {
     let key = key.or_else(|| variable("CRUX_API_KEY")).ok_or_else(|| {
         Problem::new(Code::PermissionDenied, "There is no API key. Set CRUX_API_KEY for tabroost, or give api_key.")
     })?;
-    let request = agent().post(crux_url()).query("key", &key);
+    let request = agent(&crux_url()).post(crux_url()).query("key", &key);
     let answer = request.content_type("application/json").send(query.to_string()).and_then(|mut response| {
         let body: Value = serde_json::from_slice(&response.body_mut().read_to_vec()?).unwrap_or_default();
         Ok(CruxAnswer { status: response.status().as_u16(), body })
@@ -39,7 +43,7 @@ pub fn crux(key: Option<String>, query: &Value) -> Result<CruxAnswer> {
 }
 
 pub fn post_json(url: &str, headers: &[(String, String)], body: &Value) -> Result<Posted> {
-    let request = headers.iter().fold(agent().post(url), |request, (name, value)| request.header(name, value));
+    let request = headers.iter().fold(agent(url).post(url), |request, (name, value)| request.header(name, value));
     let response = request.content_type("application/json").send(body.to_string());
     let mut response = response
         .map_err(|error| Problem::new(Code::Disconnected, format!("The webhook could not be reached: {error}.")))?;

@@ -1,6 +1,5 @@
 //! Sends an alert by SMTP.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use lettre::message::header::ContentType;
@@ -28,7 +27,7 @@ fn message(Mail { from, to, id, subject, text, .. }: &Mail) -> Result<Message> {
 pub fn send(mail: Mail) -> Result<Posted> {
     let unreachable = |error| Problem::new(Code::Disconnected, format!("The mail server could not be used: {error}."));
     let message = message(&mail)?;
-    let is_local = mail.host == "localhost" || mail.host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    let is_local = super::proxy::is_loopback(&mail.host);
     let parameters = || TlsParameters::new(mail.host.clone()).map_err(unreachable);
     // Only what never leaves this machine may go unencrypted.
     let tls = match mail.starts_with_tls {

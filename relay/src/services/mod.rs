@@ -5,9 +5,11 @@ mod files;
 mod folders;
 pub mod http;
 mod mail;
+mod model_names;
 pub mod models;
 mod ocr;
 pub mod pipe;
+pub mod proxy;
 mod uploads;
 
 use async_trait::async_trait;

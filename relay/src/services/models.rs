@@ -7,17 +7,18 @@ use serde_json::Value;
 use tabroost_protocol::host_request::{Api, Model, ModelAnswer};
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::http;
+use super::{http, model_names};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
+const MOST_NAMED: usize = 30;
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The name, the prefix of `_API_KEY` and `_BASE_URL`, the usual address, and the model that is used if none is named.
+/// The name, the prefix of `_API_KEY` and `_BASE_URL`, the usual address, and a model for when the provider lists none.
 /// Those without an address have one for each account.
 const PROVIDERS: [(&str, &str, &str, &str); 22] = [
-    ("anthropic", "ANTHROPIC", "https://api.anthropic.com", "claude-sonnet-4-5"),
-    ("openai", "OPENAI", "https://api.openai.com/v1", "gpt-5-mini"),
-    ("google", "GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash"),
+    ("anthropic", "ANTHROPIC", "https://api.anthropic.com", "claude-sonnet-5"),
+    ("openai", "OPENAI", "https://api.openai.com/v1", "gpt-5.6-terra"),
+    ("google", "GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-flash-latest"),
     ("other", "TABROOST_MODEL", "", "default"),
     ("alibaba", "DASHSCOPE", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", ""),
     ("amazon-bedrock", "BEDROCK", "", ""),
@@ -39,6 +40,10 @@ const PROVIDERS: [(&str, &str, &str, &str); 22] = [
     ("xai", "XAI", "https://api.x.ai/v1", ""),
 ];
 
+/// The provider, how its models' names start, and the words for its middle size.
+const MAKERS: [(&str, &str, &[&str]); 3] =
+    [("anthropic", "claude", &["sonnet"]), ("openai", "gpt", &["terra", "mini"]), ("google", "gemini", &["flash"])];
+
 struct Provider {
     name: &'static str,
     prefix: &'static str,
@@ -51,6 +56,12 @@ struct Provider {
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Whether it is a provider's key or address.
+pub fn is_variable(name: &str) -> bool {
+    let prefix = name.strip_suffix("_API_KEY").or(name.strip_suffix("_BASE_URL"));
+    PROVIDERS.iter().any(|(_, own, ..)| Some(*own) == prefix)
 }
 
 /// Of the providers that are set up.
@@ -77,24 +88,59 @@ impl Provider {
     fn api(&self) -> Api {
         if self.name == "anthropic" { Api::Anthropic } else { Api::OpenAi }
     }
+
+    /// `path` is under the API's version.
+    fn url(&self, path: &str) -> String {
+        let base = self.base.as_deref().unwrap_or_default().trim_end_matches('/');
+        match self.api() {
+            Api::Anthropic => format!("{}/v1/{path}", base.trim_end_matches("/v1")),
+            Api::OpenAi => format!("{base}/{path}"),
+        }
+    }
+
+    fn signed<Body>(&self, request: ureq::RequestBuilder<Body>) -> ureq::RequestBuilder<Body> {
+        let key = self.key.iter();
+        match self.api() {
+            Api::Anthropic => {
+                key.fold(request.header("anthropic-version", "2023-06-01"), |it, key| it.header("x-api-key", key))
+            }
+            Api::OpenAi => key.fold(request, |it, key| it.header("authorization", format!("Bearer {key}"))),
+        }
+    }
+
+    /// Empty if it does not say.
+    fn served(&self) -> Vec<String> {
+        let url = self.url("models");
+        let bytes =
+            self.signed(http::agent(&url).get(&url)).call().and_then(|mut answer| answer.body_mut().read_to_vec());
+        let list: Value = serde_json::from_slice(&bytes.unwrap_or_default()).unwrap_or_default();
+        let names = list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+        names.map(|name| name.trim_start_matches("models/").to_owned()).collect()
+    }
+
+    /// `None` for a provider of many makers' models, among which nothing can choose for the person.
+    fn usual(&self) -> Option<String> {
+        let known = Some(self.usual_model).filter(|model| !model.is_empty())?;
+        let (_, maker, sizes) = MAKERS.into_iter().find(|(name, ..)| *name == self.name).unwrap_or_default();
+        Some(model_names::usual(&self.served(), maker, sizes).map_or(known, String::as_str).to_owned())
+    }
 }
 
 fn not_set_up(what: &str) -> Problem {
-    let place = "in the `env` of tabroost's entry in your MCP client, and restart the client";
+    let place = "in the `env` of tabroost's entry in your MCP client, and restart the client. For the portal, set it in \
+                 your shell and run `tabroost init --portal`";
     Problem::new(Code::PermissionDenied, format!("run_goal has no model to use. Set {what} {place}."))
 }
 
 pub fn choose(name: Option<String>) -> Result<Model> {
     let name = name.or_else(|| variable("TABROOST_MODEL")).unwrap_or_default();
     let (prefix, rest) = name.split_once('/').unwrap_or((&name, ""));
-    let maker = [("claude", "anthropic"), ("gpt", "openai"), ("gemini", "google")]
-        .into_iter()
-        .find(|(start, _)| name.starts_with(start));
+    let maker = MAKERS.into_iter().find(|(_, start, _)| name.starts_with(start));
     let (provider, model) = match providers().find(|provider| provider.name == prefix) {
         Some(provider) => (Some(provider), rest),
         None => {
             let of_maker = providers()
-                .find(|provider| provider.is_set_up && maker.is_some_and(|(_, maker)| provider.name == maker));
+                .find(|provider| provider.is_set_up && maker.is_some_and(|(maker, ..)| provider.name == maker));
             (of_maker.or_else(|| providers().find(|provider| provider.is_set_up)), name.as_str())
         }
     };
@@ -105,30 +151,19 @@ pub fn choose(name: Option<String>) -> Result<Model> {
             if provider.base.is_none() { format!(" and {}_BASE_URL", provider.prefix) } else { String::new() };
         return Err(not_set_up(&format!("{}_API_KEY{address}", provider.prefix)));
     }
-    let model = [model, provider.usual_model].into_iter().find(|model| !model.is_empty());
+    let model = if model.is_empty() { provider.usual() } else { Some(model.to_owned()) };
     let model = model.ok_or_else(|| {
         Problem::invalid("model", format!("is required. Give {}/NAME, or set TABROOST_MODEL.", provider.name))
     })?;
-    Ok(Model { provider: provider.name.to_owned(), name: model.to_owned(), api: provider.api() })
+    Ok(Model { provider: provider.name.to_owned(), name: model, api: provider.api() })
 }
 
 pub fn ask(provider: &str, body: &Value) -> Result<ModelAnswer> {
     let provider = providers()
         .find(|known| known.name == provider && known.is_set_up)
         .ok_or_else(|| not_set_up("the provider's key"))?;
-    let (base, key) = (provider.base.as_deref().unwrap_or_default().trim_end_matches('/'), provider.key.as_deref());
-    let request = match provider.api() {
-        Api::Anthropic => {
-            let request = http::agent()
-                .post(format!("{}/v1/messages", base.trim_end_matches("/v1")))
-                .header("anthropic-version", "2023-06-01");
-            key.into_iter().fold(request, |request, key| request.header("x-api-key", key))
-        }
-        Api::OpenAi => {
-            let request = http::agent().post(format!("{base}/chat/completions"));
-            key.into_iter().fold(request, |request, key| request.header("authorization", format!("Bearer {key}")))
-        }
-    };
+    let url = provider.url(if provider.api() == Api::Anthropic { "messages" } else { "chat/completions" });
+    let (request, key) = (provider.signed(http::agent(&url).post(&url)), provider.key.as_deref());
     let without_key = |text: String| key.into_iter().fold(text, |text, key| text.replace(key, "[REDACTED]"));
     let sent =
         request.content_type("application/json").config().timeout_global(Some(TIMEOUT)).build().send(body.to_string());
@@ -140,5 +175,7 @@ pub fn ask(provider: &str, body: &Value) -> Result<ModelAnswer> {
     let (status, text) = (response.status().as_u16(), String::from_utf8_lossy(&bytes).into_owned());
     // A refusal may quote the key. A local server's may be any word, which an answer is free to use.
     let body = if status == 200 && key.is_some_and(|key| key.len() < 16) { text } else { without_key(text) };
-    Ok(ModelAnswer { status, retry_after_seconds: http::retry_after(&response), body })
+    let served = if status == 404 { provider.served() } else { Vec::new() };
+    let served = served.into_iter().take(MOST_NAMED).map(without_key).collect();
+    Ok(ModelAnswer { served, status, retry_after_seconds: http::retry_after(&response), body })
 }

@@ -16,6 +16,8 @@ pub struct Client {
     pub file: PathBuf,
     pub dialect: Dialect,
     section: &'static str,
+    /// It takes no more tools than this from all of its servers.
+    pub most_tools: usize,
     /// The client is installed if this is there, or its file.
     marker: PathBuf,
 }
@@ -25,11 +27,15 @@ impl Client {
         let (plain, commented) = (folder.join(file), folder.join(format!("{file}c")));
         let reads_jsonc = matches!(name, "OpenCode" | "MCPorter");
         let file = if reads_jsonc && !plain.exists() && commented.exists() { commented } else { plain };
-        Self { name, file, dialect, section: "mcpServers", marker: folder }
+        Self { name, file, dialect, section: "mcpServers", most_tools: usize::MAX, marker: folder }
     }
 
     fn under(self, section: &'static str) -> Self {
         Self { section, ..self }
+    }
+
+    fn taking(self, most_tools: usize) -> Self {
+        Self { most_tools, ..self }
     }
 
     fn marked_by(self, marker: PathBuf) -> Self {
@@ -37,8 +43,8 @@ impl Client {
     }
 
     /// A `.mcp.json`, which several clients read.
-    pub fn shared(folder: PathBuf, file: &str) -> Self {
-        Self::new("Shared file", folder, file, Dialect::Typed)
+    fn shared(folder: PathBuf) -> Self {
+        Self::new("Shared file", folder, ".mcp.json", Dialect::Typed)
     }
 
     pub fn is_installed(&self) -> bool {
@@ -63,20 +69,25 @@ pub fn all(machine: &Machine) -> Vec<Client> {
         "macos" => (xdg.join("goose"), home.join(".config/zed")),
         _ => (xdg.join("goose"), xdg.join("zed")),
     };
+    let devin = if machine.os == "windows" { apps.join("devin") } else { xdg.join("devin") };
+    let gemini = machine.path_in("GEMINI_CLI_HOME").unwrap_or(home.clone());
     let antigravity = Some(home.join(".gemini/config")).filter(|newer| newer.is_dir());
     let antigravity = antigravity.unwrap_or(home.join(".gemini/antigravity"));
     vec![
         Client::new("Claude Code", claude, ".claude.json", Dialect::Typed).marked_by(claude_folder(machine)),
-        Client::new("Claude Desktop", apps.join("Claude"), "claude_desktop_config.json", Dialect::StdioOnly),
+        Client::new("Claude Desktop", claude_desktop(machine), "claude_desktop_config.json", Dialect::StdioOnly),
         Client::new("VS Code", apps.join("Code/User"), "mcp.json", Dialect::Typed)
             .under("servers")
+            .taking(128)
             .marked_by(Some(apps.join("Code/User")).filter(|folder| folder.is_dir()).unwrap_or(home.join(".vscode"))),
         Client::new("Cursor", home.join(".cursor"), "mcp.json", Dialect::Plain("url")),
-        Client::new("Windsurf", home.join(".codeium/windsurf"), "mcp_config.json", Dialect::Plain("serverUrl")),
+        Client::new("Windsurf", home.join(".codeium/windsurf"), "mcp_config.json", Dialect::Plain("serverUrl"))
+            .taking(100),
+        Client::new("Devin Desktop", devin, "mcp_config.json", Dialect::Plain("url")).taking(100),
         Client::new("Cline (VS Code)", cline, "settings/cline_mcp_settings.json", Dialect::Cline),
         Client::new("Cline CLI", home.join(".cline"), "data/settings/cline_mcp_settings.json", Dialect::Cline),
         Client::new("Copilot CLI", machine.folder("COPILOT_HOME", ".copilot"), "mcp-config.json", Dialect::Copilot),
-        Client::new("Gemini CLI", home.join(".gemini"), "settings.json", Dialect::Plain("httpUrl")),
+        Client::new("Gemini CLI", gemini.join(".gemini"), "settings.json", Dialect::Plain("httpUrl")),
         Client::new("Codex CLI", machine.folder("CODEX_HOME", ".codex"), "config.toml", Dialect::Codex)
             .under("mcp_servers"),
         Client::new("Goose", goose, "config.yaml", Dialect::Goose).under("extensions"),
@@ -87,15 +98,22 @@ pub fn all(machine: &Machine) -> Vec<Client> {
     ]
 }
 
+/// On Windows, the build from an MSIX package has a `Roaming` folder of its own.
+fn claude_desktop(machine: &Machine) -> PathBuf {
+    let packages =
+        std::fs::read_dir(machine.local_app_data().join("Packages")).ok().filter(|_| machine.os == "windows");
+    let package =
+        packages.into_iter().flatten().flatten().find(|it| it.file_name().to_string_lossy().starts_with("Claude_"));
+    package.map_or_else(|| machine.app_data(), |package| package.path().join("LocalCache/Roaming")).join("Claude")
+}
+
 pub fn claude_folder(machine: &Machine) -> PathBuf {
     machine.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
 /// The shared files that exist, the nearest first.
 pub fn shared_files(machine: &Machine, working_dir: &Path) -> Vec<Client> {
-    let home = &machine.home;
-    let places = [(working_dir, ".mcp.json"), (home, ".mcp.json"), (&home.join(".claude"), "mcp.json")];
-    let mut files: Vec<_> = places.iter().map(|(folder, file)| Client::shared(folder.into(), file)).collect();
+    let mut files = Vec::from([working_dir, &machine.home].map(|folder| Client::shared(folder.into())));
     files.dedup_by(|a, b| a.file == b.file);
     files.retain(|client| client.file.exists());
     files
@@ -126,11 +144,14 @@ mod tests {
             ("windows", "Zed", "/roaming/Zed/settings.json"),
             ("windows", "Goose", "/roaming/Block/goose/config/config.yaml"),
             ("windows", "OpenCode", "/u/.config/opencode/opencode.json"),
+            ("windows", "Devin Desktop", "/roaming/devin/mcp_config.json"),
+            ("macos", "Devin Desktop", "/u/.config/devin/mcp_config.json"),
             ("linux", "Codex CLI", "/codex/config.toml"),
+            ("linux", "Gemini CLI", "/gemini/.gemini/settings.json"),
         ];
         for (os, name, file) in cases {
-            let variables = [("APPDATA", "/roaming"), ("CODEX_HOME", "/codex")].map(|(a, b)| (a.into(), b.into()));
-            let clients = all(&Machine { os, home: "/u".into(), variables: variables.into() });
+            let variables = [("APPDATA", "/roaming"), ("CODEX_HOME", "/codex"), ("GEMINI_CLI_HOME", "/gemini")];
+            let clients = all(&Machine::like(os, &variables));
             assert_eq!(clients.iter().find(|client| client.name == name).unwrap().file, Path::new(file));
         }
     }

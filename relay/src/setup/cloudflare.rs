@@ -27,7 +27,7 @@ pub fn accounts(token: &str) -> Result<Vec<Account>> {
         token.bytes().all(|byte| byte.is_ascii_graphic()),
         "The token has spaces or other characters that none has"
     );
-    let request = http::agent().get(format!("{}/accounts?per_page=50", api().trim_end_matches('/')));
+    let request = http::agent(&api()).get(format!("{}/accounts?per_page=50", api().trim_end_matches('/')));
     let response = request.header("authorization", format!("Bearer {token}")).call();
     let mut response = response.context("Cloudflare could not be reached")?;
     let status = response.status();

@@ -144,9 +144,9 @@ fn with_options(mut args: Vec<String>, wanted: &[String]) -> Vec<String> {
         if args.windows(option.len()).any(|present| present == option) {
             continue;
         }
-        let rival = if option[0] == "--full" { "--tools" } else { &option[0] };
-        if let Some(at) = args.iter().position(|arg| arg.split('=').next() == Some(rival)) {
-            let words = if args[at].contains('=') { 1 } else { 2 };
+        let rivals = if matches!(&*option[0], "--full" | "--tools") { ["--full", "--tools"] } else { [&*option[0]; 2] };
+        if let Some(at) = args.iter().position(|arg| rivals.iter().any(|rival| arg.split('=').next() == Some(rival))) {
+            let words = if args[at].contains('=') || args[at] == "--full" { 1 } else { 2 };
             args.drain(at..args.len().min(at + words));
         }
         args.extend_from_slice(option);

@@ -4,6 +4,7 @@ pub mod clients;
 pub mod cloudflare;
 pub mod config;
 pub mod entry;
+pub mod own_browsers;
 pub mod program;
 pub mod record;
 pub mod service;

@@ -14,6 +14,7 @@ use crate::home::{Home, write_file};
 use crate::machine::Machine;
 use crate::portal::{self, control};
 use crate::process::run;
+use crate::services::{models, proxy};
 
 const UNIT: &str = "tabroost-portal.service";
 const LABEL: &str = "com.tabroost.portal";
@@ -32,11 +33,17 @@ impl Service {
     pub fn new(home: &Home, machine: &Machine, program: &Path, port: u16, options: &[String]) -> Self {
         let is_setting = |name: &str| {
             let is_ours = ["TABROOST_", "CRAWLIO_", "PORTAL_CORS_"].iter().any(|prefix| name.starts_with(prefix));
-            is_ours && !name.starts_with("TABROOST_PARAM_")
+            let is_network = proxy::VARIABLES
+                .iter()
+                .chain(&["SSL_CERT_FILE", "SSL_CERT_DIR"])
+                .any(|it| it.eq_ignore_ascii_case(name));
+            is_ours && !name.starts_with("TABROOST_PARAM_") || is_network || models::is_variable(name)
         };
         let variables = machine.variables.iter().filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)));
         let lasting = |name: &str, value: &str| match std::path::absolute(value) {
-            Ok(path) if name.ends_with("_POLICY") || name.ends_with("_DIR") => path.display().to_string(),
+            Ok(path) if ["_POLICY", "_DIR", "_FILE"].iter().any(|end| name.ends_with(end)) => {
+                path.display().to_string()
+            }
             _ => value.to_owned(),
         };
         let settings = variables.filter(|(name, _)| is_setting(name));
@@ -104,10 +111,13 @@ impl Service {
         let mut command = Command::new(&self.program);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, crate::process::DETACHED);
         command.args(&self.args).envs(&self.env).current_dir(&machine.home);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        crate::process::detached(|_flags| {
+            #[cfg(windows)]
+            std::os::windows::process::CommandExt::creation_flags(&mut command, _flags);
+            command.spawn().map(drop)
+        })
     }
 
     fn unit(&self) -> String {
@@ -177,6 +187,15 @@ fn launchd_domain() -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn it_keeps_the_keys_of_models_and_the_proxy_and_no_other_secret() {
+        let kept = [("ANTHROPIC_API_KEY", "k"), ("OPENAI_BASE_URL", "u"), ("https_proxy", "p")];
+        let machine =
+            Machine::like("linux", &[&kept[..], &[("STRIPE_API_KEY", "s"), ("TABROOST_PARAM_PIN", "1")]].concat());
+        let service = Service::new(&Home::at("/h".as_ref()).unwrap(), &machine, "/t".as_ref(), 1, &[]);
+        assert_eq!(Vec::from_iter(service.env.keys()), [kept[0].0, kept[1].0, "TABROOST_HOME", kept[2].0]);
+    }
 
     #[test]
     fn odd_paths_are_quoted_for_each_manager() {

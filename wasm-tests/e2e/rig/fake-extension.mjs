@@ -8,10 +8,11 @@ export class FakeExtension {
   #buffer = Buffer.alloc(0);
   #pieces = [];
 
-  /** With `own`, it is the person's own browser rather than the one on the workspace's profile. */
-  constructor(workspace, { own = false } = {}) {
+  /** With `own`, it is the person's own browser rather than the one on the workspace's profile. `host` is one that runs. */
+  constructor(workspace, { own = false, host, build = 'fake' } = {}) {
     const profile = own ? [] : ['--profile-dir', workspace.profile];
-    this.host = workspace.spawn(['host', '--home', workspace.home, ...profile]);
+    this.build = build;
+    this.host = host ?? workspace.spawn(['host', '--home', workspace.home, ...profile]);
     this.host.stdout.on('data', (bytes) => this.#read(bytes));
     this.#welcome(0);
   }
@@ -42,7 +43,7 @@ export class FakeExtension {
   }
 
   #welcome(conn) {
-    this.send(conn, { welcome: { version: '0.0.0', build: 'fake' } });
+    this.send(conn, { welcome: { version: '0.0.0', build: this.build } });
   }
 
   #read(bytes) {

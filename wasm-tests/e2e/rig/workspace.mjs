@@ -42,6 +42,7 @@ export class Workspace {
     this.profile = join(this.dir, profile);
     const { PATH, CHROME } = process.env;
     this.env = { PATH, CHROME, LANG: 'C.UTF-8', HOME: this.dir, TMPDIR: this.dir, TABROOST_HOME: this.home, ...env };
+    if (process.platform === 'win32') Object.assign(this.env, { SYSTEMROOT: process.env.SYSTEMROOT, TEMP: this.dir });
     this.env.TABROOST_KEYCHAIN ??= '0';
     process.on('exit', this.#killChildren);
   }

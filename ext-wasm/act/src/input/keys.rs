@@ -123,6 +123,23 @@ impl Key {
     }
 }
 
+/// Meta on macOS, and Control elsewhere.
+const EITHER: &str = "ControlOrMeta";
+
+pub fn depends_on_system(chord: &str) -> bool {
+    chord.split('+').any(|part| part.eq_ignore_ascii_case(EITHER))
+}
+
+/// `os` is as `chrome.runtime.getPlatformInfo` names it.
+pub fn on_system(chord: &str, os: &str) -> String {
+    let own = if os == "mac" { "Meta" } else { "Control" };
+    chord
+        .split('+')
+        .map(|part| if part.eq_ignore_ascii_case(EITHER) { own } else { part })
+        .collect::<Vec<_>>()
+        .join("+")
+}
+
 /// Reads `Enter`, `a` or `Control+Shift+k`, adding the chord's modifiers to `held`.
 pub fn parse_chord(chord: &str, mut held: Modifiers) -> Result<(Key, Modifiers)> {
     let unknown = || {
@@ -133,6 +150,7 @@ pub fn parse_chord(chord: &str, mut held: Modifiers) -> Result<(Key, Modifiers)>
     while let Some((modifier, after)) =
         rest.split_once('+').filter(|(modifier, after)| !modifier.is_empty() && !after.is_empty())
     {
+        let modifier = if modifier.eq_ignore_ascii_case(EITHER) { "Control" } else { modifier };
         match Key::named(modifier).ok_or_else(unknown)?.key.as_str() {
             "Control" => held.ctrl = true,
             "Alt" => held.alt = true,
@@ -143,4 +161,16 @@ pub fn parse_chord(chord: &str, mut held: Modifiers) -> Result<(Key, Modifiers)>
         rest = after;
     }
     Ok((Key::named(rest).ok_or_else(unknown)?, held))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_for_shortcuts_is_the_system_s_own() {
+        let chords = ["mac", "win", "linux"].map(|os| on_system("controlormeta+Shift++", os));
+        assert_eq!(chords, ["Meta+Shift++", "Control+Shift++", "Control+Shift++"]);
+        assert!(parse_chord("ControlOrMeta+a", Modifiers::default()).is_ok());
+    }
 }

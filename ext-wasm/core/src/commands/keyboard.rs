@@ -3,7 +3,7 @@ use futures::future::try_join;
 use tabroost_act::actionability::{ElementWait, Needs};
 use tabroost_act::controls::{Reading, Typing};
 use tabroost_act::input::keyboard;
-use tabroost_act::input::keys::parse_chord;
+use tabroost_act::input::keys::{self, parse_chord};
 use tabroost_act::locate::{Element, Purpose};
 use tabroost_act::settle::Action;
 use tabroost_act::{controls, locate};
@@ -109,7 +109,12 @@ impl Handle for PressKey {
     type Cx = TabCx;
 
     async fn run(self, cx: &TabCx) -> Result<Output> {
-        let (key, held) = parse_chord(&self.key, self.modifiers)?;
+        let mut chord = self.key.clone();
+        if keys::depends_on_system(&chord) {
+            let platform = cx.browser().call("runtime.getPlatformInfo", json!([])).await?;
+            chord = keys::on_system(&chord, platform["os"].as_str().unwrap_or_default());
+        }
+        let (key, held) = parse_chord(&chord, self.modifiers)?;
         let action = Action::new(cx);
         action.intercept_file_chooser();
         let page = action.page().await?;

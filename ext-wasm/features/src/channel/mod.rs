@@ -6,6 +6,7 @@ mod settings;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+pub(crate) use settings::kind_of;
 use tabroost_base::json::drop_nulls;
 use tabroost_base::ports::Ports;
 use tabroost_base::store::{Store, Write};

@@ -74,36 +74,41 @@ fn no_host() -> Problem {
     Problem::new(Code::Unsupported, message)
 }
 
-/// `None` if the message has to wait for the host, which alone sends mail and knows the secrets to mask.
-async fn post_alone(env: &Env, who: &str, mut request: HostRequest) -> Option<Verdict> {
+/// `None` if the browser cannot reach the service, or if it is mail.
+async fn post_from_browser(env: &Env, mut request: HostRequest) -> Option<Posted> {
     env.vault.mask_host_request(&mut request);
     let HostRequest::PostJson { url, headers, body } = request else { return None };
-    if env.browser.call("storage.local.get", json!([HAS_SECRETS])).await.ok()?[HAS_SECRETS] == true {
-        return None;
+    serde_json::from_value(env.browser.call("shell.postJson", json!([url, headers, body])).await.ok()?).ok()
+}
+
+async fn post(env: &Env, who: &str, request: HostRequest) -> Result<Posted> {
+    if env.launched.get().is_none() {
+        // Only the host knows the secrets that a message must not show.
+        let has_secrets = env.browser.call("storage.local.get", json!([HAS_SECRETS])).await?[HAS_SECRETS] == true;
+        if env.launched.get().is_none() {
+            if has_secrets || matches!(request, HostRequest::SendMail(_)) {
+                return Err(no_host());
+            }
+            let unreachable = || Problem::new(Code::Disconnected, format!("{who} could not be reached."));
+            return post_from_browser(env, request).await.ok_or_else(unreachable);
+        }
     }
-    let answer = env.browser.call("shell.postJson", json!([url, headers, body])).await;
-    Some(match answer.ok().and_then(|answer| serde_json::from_value(answer).ok()) {
-        Some(answer) => Verdict::of_http(who, answer),
-        None => Verdict::TryLater { error: format!("{who} could not be reached."), pause_ms: 0.0 },
-    })
+    match env.ports.within(ANSWER_MS, env.host().ask_host(request.clone())).await.ok_or_else(no_host)? {
+        // The browser may know a way, such as a company's proxy script or its login.
+        Err(problem) if problem.code == Code::Disconnected && env.launched.get().is_some() => {
+            post_from_browser(env, request).await.ok_or(problem)
+        }
+        answer => answer,
+    }
 }
 
 /// `who` names the service in an error.
 pub async fn ask(env: &Env, who: &str, request: HostRequest) -> Verdict {
-    if env.launched.get().is_none()
-        && let Some(verdict) = post_alone(env, who, request.clone()).await
-    {
-        return verdict;
-    }
-    if env.launched.get().is_none() {
-        return Verdict::of_problem(no_host());
-    }
-    let (is_mail, host) = (matches!(request, HostRequest::SendMail(_)), env.host());
-    match env.ports.within(ANSWER_MS, host.ask_host(request)).await {
-        Some(Ok(answer)) if is_mail => Verdict::of_smtp(answer),
-        Some(Ok(answer)) => Verdict::of_http(who, answer),
-        Some(Err(problem)) => Verdict::of_problem(problem),
-        None => Verdict::of_problem(no_host()),
+    let is_mail = matches!(request, HostRequest::SendMail(_));
+    match post(env, who, request).await {
+        Ok(answer) if is_mail => Verdict::of_smtp(answer),
+        Ok(answer) => Verdict::of_http(who, answer),
+        Err(problem) => Verdict::of_problem(problem),
     }
 }
 

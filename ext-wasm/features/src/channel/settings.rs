@@ -14,7 +14,7 @@ const TELEGRAM: &str = "https://api.telegram.org";
 /// Those of Teams' workflows, and of its earlier connectors.
 const TEAMS_DOMAINS: [&str; 3] = [".logic.azure.com", ".api.powerplatform.com", ".webhook.office.com"];
 
-fn kind_of(url: &Url) -> ChannelKind {
+pub(crate) fn kind_of(url: &Url) -> ChannelKind {
     let (host, path) = (url.host_str().unwrap_or_default(), url.path());
     match () {
         () if url.scheme().starts_with("smtp") => ChannelKind::Email,

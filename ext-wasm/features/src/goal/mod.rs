@@ -62,10 +62,7 @@ impl Ending {
     /// From the arguments of `finish`. `None` if they give no verdict.
     fn read(mut end: Value) -> Option<Self> {
         let summary = end.text("summary").to_owned();
-        let success = match &end["success"] {
-            Value::Null => (!summary.trim().is_empty()).then_some(true),
-            given => given.as_bool().or_else(|| given.as_str()?.parse().ok()),
-        };
+        let success = end["success"].as_bool().or_else(|| end.text("success").parse().ok());
         let extracted_data = Some(end["extracted_data"].take()).filter(|data| !data.is_null()).unwrap_or(json!([]));
         Some(Self { success: success?, summary, extracted_data })
     }
@@ -157,10 +154,10 @@ impl Goal {
         };
         let tools: Vec<_> = self.commands.iter().map(tool).chain([finish_tool()]).collect();
         let system = format!("{INSTRUCTIONS} The tab is at {}.", redact::text(url.unwrap_or("about:blank")));
-        let mut turns: Vec<Turn> = Vec::new();
+        let (mut turns, mut extras): (Vec<Turn>, _) = Default::default();
         for step in 1..=self.max_steps {
             let request = wire::request(self.model.api, &self.model.name, &system, &self.text, &tools, &turns);
-            let mut answer = model::ask(&tab.caller, &self.model, &request).await?;
+            let mut answer = model::ask(&tab.caller, &self.model, request, &mut extras).await?;
             job.so_far.borrow_mut().insert("steps_executed".to_owned(), step.into());
             if let Some(reason) = &answer.stopped_by {
                 let (reason, text) = (quoted(reason, 60), quoted(&answer.text, 500));
@@ -192,7 +189,10 @@ impl Goal {
                 });
             }
             turns.push(Turn { answer, results });
-            if let Some(old) = turns.iter_mut().nth_back(WHOLE_TURNS) {
+            // A signed thought may hold only for the very history that led to it.
+            if !turns.iter().any(|turn| turn.answer.has_signed_thoughts())
+                && let Some(old) = turns.iter_mut().nth_back(WHOLE_TURNS)
+            {
                 old.results.iter_mut().for_each(|(text, _)| *text = shorten(text, OLD_RESULT_CHARS));
             }
         }

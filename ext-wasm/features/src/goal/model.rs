@@ -1,6 +1,6 @@
 //! Asks a model through the client's relay, which alone has the key.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tabroost_base::text::shorten;
 use tabroost_call::context::Caller;
 use tabroost_protocol::host_request::{HostRequest, Model, ModelAnswer};
@@ -8,6 +8,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::wire::ModelReply;
 
+const EFFORT: &str = "reasoning_effort";
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE_MS: f64 = 500.0;
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
@@ -43,12 +44,19 @@ async fn post(caller: &Caller, model: &Model, body: &Value) -> Result<ModelAnswe
 }
 
 /// Asking does nothing in the browser, so it can be tried again.
-pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<ModelReply> {
+/// `extras` go with the request, and gain what the provider turns out to need.
+pub async fn ask(
+    caller: &Caller,
+    model: &Model,
+    mut body: Value,
+    extras: &mut Map<String, Value>,
+) -> Result<ModelReply> {
     let (mut pause, mut why) = (0.0, String::new());
     for attempt in 0..ATTEMPTS {
         caller.ports().runtime.sleep(pause).await;
         pause = FIRST_PAUSE_MS * f64::from(1 << attempt);
-        let reply = match post(caller, model, body).await {
+        extras.iter().for_each(|(name, value)| body[name] = value.clone());
+        let reply = match post(caller, model, &body).await {
             Err(problem) if problem.code == Code::Disconnected => {
                 why = problem.into_message();
                 continue;
@@ -62,6 +70,20 @@ pub async fn ask(caller: &Caller, model: &Model, body: &Value) -> Result<ModelRe
             _ => format!("HTTP {status} {}", shorten(reply.body.trim(), 300)),
         };
         pause = reply.retry_after_seconds.map_or(pause, |seconds| (seconds * 1000.0).min(LONGEST_PAUSE_MS));
+        // OpenAI's newer models take tools at this API only if they are told not to reason.
+        if status == 400 && reply.body.contains(EFFORT) && extras.insert(EFFORT.to_owned(), "none".into()).is_none() {
+            pause = 0.0;
+            continue;
+        }
+        if !reply.served.is_empty() {
+            let complaint = format!(
+                "is not one that {} serves: {}. Use one of: {}.",
+                model.provider,
+                model.name,
+                reply.served.join(", ")
+            );
+            return Err(Problem::invalid("model", complaint));
+        }
         if !matches!(status, 200 | 408 | 409 | 429 | 500..) {
             let code = if matches!(status, 401 | 403) { Code::PermissionDenied } else { Code::Rejected };
             return Err(Problem::new(

@@ -1,10 +1,13 @@
 //! The two model APIs: what is sent, and how an answer is put together from its stream.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tabroost_base::json::Fields;
 use tabroost_protocol::host_request::Api;
 
-const MOST_TOKENS: u32 = 4096;
+/// A model that thinks does so within this.
+const MOST_TOKENS: u32 = 32_000;
+/// Where providers of the chat API put a model's reasoning, which some want back.
+const REASONING: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_details"];
 const MOST_CALLS: usize = 64;
 /// The providers' names for an answer that ended by itself. Any other ending, even an unknown one, is not trusted.
 const WHOLE: &str = "stop stop_sequence end_turn eos eos_token complete tool_calls tool_call tool_use function_call";
@@ -26,6 +29,9 @@ pub struct ModelReply {
     pub calls: Vec<Call>,
     /// The provider's reason, if the answer was cut off or refused. Such an answer has no calls.
     pub stopped_by: Option<String>,
+    /// Anthropic's blocks in their order, with a tool's use as its type alone.
+    blocks: Vec<Value>,
+    reasoning: Map<String, Value>,
 }
 
 /// A model's answer, and the result of each of its calls with whether it failed.
@@ -57,17 +63,22 @@ impl Call {
 
 pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], turns: &[Turn]) -> Value {
     let mut messages = vec![json!({ "role": "user", "content": goal })];
-    for Turn { answer: ModelReply { text, calls, .. }, results } in turns {
+    for Turn { answer: ModelReply { text, calls, blocks, reasoning, .. }, results } in turns {
+        let with_reasoning = |mut message: Value| {
+            reasoning.iter().for_each(|(field, said)| message[field] = said.clone());
+            message
+        };
         if calls.is_empty() {
-            messages.extend((!text.trim().is_empty()).then(|| json!({ "role": "assistant", "content": text })));
+            let content = if api == Api::Anthropic { json!(blocks) } else { json!(text) };
+            messages.extend(
+                (!text.trim().is_empty()).then(|| with_reasoning(json!({ "role": "assistant", "content": content }))),
+            );
             messages.push(json!({ "role": "user", "content": REMINDER }));
             continue;
         }
         let answered = calls.iter().zip(results);
         if api == Api::Anthropic {
-            let said =
-                Some(text).filter(|text| !text.trim().is_empty()).map(|text| json!({ "type": "text", "text": text }));
-            let used = calls.iter().map(
+            let mut used = calls.iter().map(
                 |call| json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.valid_arguments() }),
             );
             let results = answered.map(|(call, (result, failed))| {
@@ -76,7 +87,12 @@ pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], 
                     "content": result, "is_error": failed,
                 })
             });
-            messages.push(json!({ "role": "assistant", "content": said.into_iter().chain(used).collect::<Value>() }));
+            let as_sent = blocks.iter().filter_map(|block| match block.text("type") {
+                "tool_use" => used.next(),
+                "text" if block.text("text").trim().is_empty() => None,
+                _ => Some(block.clone()),
+            });
+            messages.push(json!({ "role": "assistant", "content": as_sent.collect::<Value>() }));
             messages.push(json!({ "role": "user", "content": results.collect::<Value>() }));
         } else {
             let used = calls.iter().map(|call| {
@@ -84,7 +100,9 @@ pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], 
                 Some(&call.extra).filter(|extra| !extra.is_null()).into_iter().for_each(|extra| used["extra_content"] = extra.clone());
                 used
             });
-            messages.push(json!({ "role": "assistant", "content": text, "tool_calls": used.collect::<Value>() }));
+            messages.push(with_reasoning(
+                json!({ "role": "assistant", "content": text, "tool_calls": used.collect::<Value>() }),
+            ));
             messages.extend(
                 answered
                     .map(|(call, (result, _))| json!({ "role": "tool", "tool_call_id": call.id, "content": result })),
@@ -103,7 +121,20 @@ pub fn request(api: Api, model: &str, system: &str, goal: &str, tools: &[Tool], 
     json!({ "model": model, "stream": true, "tools": tools.iter().map(function).collect::<Value>(), "messages": messages })
 }
 
+/// Adds a piece of a stream to the text or the list that it continues.
+fn append(whole: &mut Value, piece: &Value) {
+    match (whole, piece) {
+        (Value::String(text), Value::String(more)) => text.push_str(more),
+        (Value::Array(items), Value::Array(more)) => items.extend_from_slice(more),
+        (whole, piece) => *whole = piece.clone(),
+    }
+}
+
 impl ModelReply {
+    pub fn has_signed_thoughts(&self) -> bool {
+        self.blocks.iter().any(|block| block.text("type").ends_with("thinking"))
+    }
+
     fn take_reason(&mut self, reason: &str) {
         if !reason.is_empty() && !WHOLE.split(' ').any(|whole| whole.eq_ignore_ascii_case(reason)) {
             self.stopped_by.get_or_insert_with(|| reason.to_owned());
@@ -115,6 +146,9 @@ impl ModelReply {
         let choice = &event["choices"][0];
         let part = choice.get("delta").unwrap_or(&choice["message"]);
         self.text += part.text("content");
+        for field in REASONING.into_iter().filter(|field| !part[field].is_null()) {
+            append(self.reasoning.entry(field).or_insert(Value::Null), &part[field]);
+        }
         if !part.text("refusal").is_empty() {
             self.text += part.text("refusal");
             self.take_reason("refusal");
@@ -146,6 +180,7 @@ impl ModelReply {
     fn take_anthropic(&mut self, event: &Value) -> bool {
         for block in event.list("content").iter().chain(event.get("content_block")) {
             self.text += block.text("text");
+            self.blocks.push(if block["type"] == "tool_use" { json!({ "type": "tool_use" }) } else { block.clone() });
             if block["type"] == "tool_use" && self.calls.len() < MOST_CALLS {
                 let arguments = Some(&block["input"])
                     .filter(|input| **input != json!({}) && !input.is_null())
@@ -160,6 +195,11 @@ impl ModelReply {
             }
         }
         self.text += event["delta"].text("text");
+        for field in ["text", "thinking", "signature"] {
+            if let (Some(block @ Value::Object(_)), Some(piece)) = (self.blocks.last_mut(), event["delta"].get(field)) {
+                append(&mut block[field], piece);
+            }
+        }
         self.take_reason(event.get("delta").unwrap_or(event).text("stop_reason"));
         self.calls.last_mut().into_iter().for_each(|call| call.arguments += event["delta"].text("partial_json"));
         event["type"] == "message_stop" || event.get("content").is_some()

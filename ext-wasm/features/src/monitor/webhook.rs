@@ -3,13 +3,17 @@
 use serde_json::{Value, json};
 use tabroost_base::json::Fields;
 use tabroost_base::text::{in_markup, iso, shorten};
+use tabroost_protocol::commands::alerts::ChannelKind;
 use tabroost_protocol::host_request::HostRequest;
 use url::Url;
 
 use super::alerts::Alert;
+use crate::channel;
 
 /// Discord takes 2,000 characters.
 const TEXT_CHARS: usize = 1900;
+/// ntfy takes a message of 4,096 bytes, in a body of 32 KiB.
+const NTFY_BYTES: usize = 3900;
 
 pub fn fields(alert: &Alert) -> Value {
     let title = if alert.label.is_empty() { &alert.monitor_id } else { &alert.label };
@@ -31,7 +35,7 @@ pub fn fields(alert: &Alert) -> Value {
     fields
 }
 
-/// The same fields go to everyone. Slack shows `text`; Discord needs it as `content`, and ntfy a template that names it.
+/// The same fields go to all but Teams. Slack shows `text`; Discord needs it as `content`, and ntfy a template that names it.
 /// A page's words must not be able to mention anybody.
 pub fn request(url: &str, alert: &Alert) -> HostRequest {
     let mut body = fields(alert);
@@ -42,7 +46,14 @@ pub fn request(url: &str, alert: &Alert) -> HostRequest {
         (body["content"], body["allowed_mentions"]) = (body["text"].clone(), json!({ "parse": [] }));
     } else if host.ends_with("slack.com") {
         body["text"] = in_markup(body.text("text")).into();
+    } else if parsed.as_ref().is_some_and(|url| channel::kind_of(url) == ChannelKind::Teams) {
+        // A workflow takes any POST, and then shows only a card.
+        body = channel::message::compose(ChannelKind::Teams, &[alert.notice()]).0;
     } else if host.split('.').any(|label| label == "ntfy") {
+        for field in ["text", "diff", "reason", "url"] {
+            let text = body.text(field);
+            body[field] = text[..text.floor_char_boundary(NTFY_BYTES)].into();
+        }
         headers.extend(
             [("X-Template", "yes"), ("X-Message", "{{.text}}")]
                 .map(|(name, value)| (name.to_owned(), value.to_owned())),

@@ -12,13 +12,13 @@ use tabroost_protocol::{Invocation, Invoke, Problem, Result};
 /// The keys that a person would press for each editing command.
 const COMMANDS: [(&str, &str); 8] = [
     ("submit", "Enter"),
-    ("selectAll", "Control+a"),
-    ("undo", "Control+z"),
-    ("redo", "Control+Shift+z"),
+    ("selectAll", "ControlOrMeta+a"),
+    ("undo", "ControlOrMeta+z"),
+    ("redo", "ControlOrMeta+Shift+z"),
     ("delete", "Backspace"),
-    ("copy", "Control+c"),
-    ("cut", "Control+x"),
-    ("paste", "Control+v"),
+    ("copy", "ControlOrMeta+c"),
+    ("cut", "ControlOrMeta+x"),
+    ("paste", "ControlOrMeta+v"),
 ];
 
 /// The command that does the step, less the tab.

@@ -27,13 +27,19 @@ pub struct Beacon<'a> {
     pub request: Value,
 }
 
+/// Google's tag gateway takes these at any path of the site's own.
+fn is_ga4_hit(url: &Url) -> bool {
+    let has = |key: &str, start: &str| url.query_pairs().any(|(name, value)| name == key && value.starts_with(start));
+    has("v", "2") && has("tid", "G-")
+}
+
 pub fn vendor_of(url: &Url) -> Option<Vendor> {
     let (host, path) = (url.host_str()?, url.path().trim_end_matches('/'));
     let is_at = |domain: &str| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     match path {
         "/tr" if is_at("facebook.com") => Some(Vendor::Facebook),
         // A site may serve this endpoint itself. The copy for advertising is no second event.
-        _ if path.ends_with("/g/collect") && !is_at("doubleclick.net") => Some(Vendor::Ga4),
+        _ if (path.ends_with("/g/collect") || is_ga4_hit(url)) && !is_at("doubleclick.net") => Some(Vendor::Ga4),
         _ if is_at("analytics.tiktok.com") && !path.ends_with(".js") => Some(Vendor::TikTok),
         "" | "/collect" if is_at("ads.linkedin.com") => Some(Vendor::LinkedIn),
         "" | "/v3" if is_at("ct.pinterest.com") => Some(Vendor::Pinterest),
@@ -51,11 +57,9 @@ const ANALYTICS: &str = "google-analytics.com googletagmanager.com doubleclick.n
 pub fn is_analytics(url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };
     let host = format!(".{}", url.host_str().unwrap_or_default());
-    let has = |key: &str, start: &str| url.query_pairs().any(|(name, value)| name == key && value.starts_with(start));
     ANALYTICS.split(' ').any(|domain| host.ends_with(&format!(".{domain}")))
         || vendor_of(&url).is_some_and(|vendor| vendor != Vendor::Ga4)
-        // A site may pass Google's hits on by itself.
-        || (has("v", "2") && has("tid", "G-"))
+        || is_ga4_hit(&url)
 }
 
 pub fn is_beacon_like(url: &Url) -> bool {

@@ -77,7 +77,7 @@ family! {
     "run_goal" => RunGoal {
         /// The task, in words.
         goal: String [1..=20_000],
-        /// Such as anthropic/claude-sonnet-4-5 or openai/gpt-5-mini.
+        /// As PROVIDER/NAME. By default the provider's newest of middle size.
         model: Option<String> [1..=200],
         /// The only commands that it may use.
         allowed_tools: Option<Vec<String>> as "allowed_tools" [1..=100],

@@ -82,7 +82,7 @@ family! {
 
     /// Press and release a keyboard key or shortcut, in the focused element or the one named.
     "browser_press_key" => PressKey with target: Target, acting: Acting {
-        /// A character, a key name such as Enter, Escape, ArrowDown or Space, or a chord such as Control+a.
+        /// A character, a key name such as Enter, Escape, ArrowDown or Space, or a chord such as ControlOrMeta+a.
         key: String [1..=50],
         /// Keys to hold.
         modifiers: Modifiers = {},

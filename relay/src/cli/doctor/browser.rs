@@ -13,8 +13,10 @@ use super::{Check, CheckStatus};
 use crate::browser::installed::{self, Browser};
 use crate::cli::terminal::{items, text};
 use crate::diagnosis::{self, BrokenLink, RUN_INIT};
-use crate::extension::{self, BUILD_ID};
+use crate::extension::BUILD_ID;
 use crate::home::{Home, Profile};
+use crate::machine::Machine;
+use crate::registration;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const RELOAD: &str = "Reload the extension at chrome://extensions.";
@@ -22,9 +24,13 @@ const RELOAD: &str = "Reload the extension at chrome://extensions.";
 pub async fn check(profile: &Profile, own_browsers: bool, connections: &[Result<Arc<Connection>>]) -> Vec<Check> {
     let browsers = if own_browsers { installed::browsers() } else { vec![Browser::on(profile)] };
     let is_dedicated = connections.len() == 1 && profile.supervisor().connect().await.is_some();
-    let mut checks = match is_dedicated && own_browsers {
-        true => host_checks(&profile.home, &[Browser::on(profile)]).await,
-        false => host_checks(&profile.home, &browsers).await,
+    let shared = installed::executable().ok().and_then(|it| installed::shared_hosts_dir(&Machine::this_or_bare(), &it));
+    let mut checks = match is_dedicated {
+        true if shared.is_some() => ["nativehost.manifests", "nativehost.start"]
+            .map(|id| Check::new(id, CheckStatus::Ok, "The dedicated browser has started the host."))
+            .into(),
+        true if own_browsers => host_checks(&profile.home, &[Browser::on(profile)]).await,
+        _ => host_checks(&profile.home, &browsers).await,
     };
     let answering: Vec<_> = connections.iter().flatten().collect();
     checks.push(match connections.iter().find_map(|connection| connection.as_ref().err()) {
@@ -66,7 +72,7 @@ async fn host_checks(home: &Home, browsers: &[Browser]) -> Vec<Check> {
             return vec![Check::broken("nativehost.manifests", broken), untested];
         }
     };
-    let registered = browsers.iter().filter(|browser| extension::manifest_path(&browser.user_data_dir).exists());
+    let registered = browsers.iter().filter(|browser| registration::in_force(&browser.hosts_dir).is_some());
     let names: Vec<_> = registered.map(|browser| browser.name).collect();
     let manifests =
         Check::new("nativehost.manifests", CheckStatus::Ok, format!("Registered for: {}.", names.join(", ")));
@@ -132,7 +138,10 @@ async fn permissions(connection: &Arc<Connection>) -> Check {
     let check = match missing.is_empty() {
         true => Check::new(id, CheckStatus::Ok, "All are granted."),
         false => Check::new(id, CheckStatus::Warn, format!("Optional and not granted: {}.", missing.join(", "))).fix(
-            format!("If you want what needs them, grant them at {}ui/dashboard.html#/settings.", extension::origin()),
+            format!(
+                "If you want what needs them, grant them at {}ui/dashboard.html#/settings/permissions.",
+                registration::origin()
+            ),
         ),
     };
     check.evidence(permissions)

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tabroost_bridge::surface::Surface;
 use ureq::Agent;
 use ureq::http::Uri;
 
@@ -92,6 +93,14 @@ pub fn configs(home: &Home, portals: &[PortalInfo]) -> Result<Check> {
     Ok(summary.evidence(json!({ "clients": each.collect::<Value>() })))
 }
 
+fn tool_count(args: &[String]) -> usize {
+    let words: Vec<_> = args.iter().flat_map(|arg| arg.split('=')).collect();
+    let families = words.windows(2).filter(|pair| pair[0] == "--tools").flat_map(|pair| pair[1].split(','));
+    let surface =
+        if words.contains(&"--full") { Surface::Full } else { Surface::Families(families.map(Into::into).collect()) };
+    surface.specs().count()
+}
+
 /// Runs nothing that the file names, and repeats none of its headers or variables.
 fn config(client: &Client, home: &Home, portals: &[PortalInfo]) -> Check {
     let check = |status, detail: &str| Check::new(client.name, status, detail);
@@ -117,6 +126,11 @@ fn config(client: &Client, home: &Home, portals: &[PortalInfo]) -> Check {
             } else {
                 &redo
             })
+        }
+        Some(ServerEntry::Stdio { args, .. }) if tool_count(&args) > client.most_tools => {
+            let detail = format!("It is offered {} tools, and takes {} at most.", tool_count(&args), client.most_tools);
+            check(CheckStatus::Warn, &detail)
+                .fix(format!("Take --full or --tools out of its entry in {}.", client.file.display()))
         }
         Some(ServerEntry::Stdio { env, .. }) => {
             let its_home =

@@ -2,6 +2,7 @@
 
 mod browser;
 mod clients;
+mod system;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -81,7 +82,7 @@ pub async fn run(args: DoctorArgs) -> Result<ExitCode> {
     checks.extend(browser::check(&profile, own_browsers, &connections).await);
     checks.push(clients::portal(&home, &portals).await);
     checks.push(clients::configs(&home, &portals)?);
-    checks.push(clients::crawlio_app());
+    checks.extend([clients::crawlio_app(), system::launch(), system::network()]);
 
     let first_broken = checks.iter().find(|check| check.status == CheckStatus::Error);
     if args.json {

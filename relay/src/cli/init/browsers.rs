@@ -9,11 +9,11 @@ use tokio::time::{sleep, timeout};
 
 use super::Init;
 use crate::browser::installed::{self, Browser};
-use crate::diagnosis;
 use crate::extension::{self, BUILD_ID};
 use crate::home::write_file;
 use crate::setup::clients::choose;
 use crate::setup::program;
+use crate::{diagnosis, registration};
 
 const EXTENSIONS_PAGE: &str = "chrome://extensions";
 const POLL: Duration = Duration::from_millis(100);
@@ -61,9 +61,9 @@ impl Init {
         let mut is_registered = false;
         for browser in browsers {
             let manifest = match self.args.profile_dir {
-                _ if self.args.dry_run => Ok(extension::manifest_path(&browser.user_data_dir)),
-                Some(_) => extension::register_for_profile(&self.profile, &self.program),
-                None => extension::register(&self.home, &browser.user_data_dir, &self.program),
+                _ if self.args.dry_run => Ok(registration::manifest_path(&self.home, &browser.hosts_dir)),
+                Some(_) => registration::register_for_profile(&self.profile, &self.program),
+                None => registration::register(&self.home, &browser.hosts_dir, &self.program),
             };
             self.record.manifests.extend(manifest.as_ref().ok().cloned());
             let verb = self.report.verb("host registered in", "the host would be registered in");
@@ -98,7 +98,7 @@ impl Init {
     async fn have_it_loaded(&self, browsers: &[Browser]) {
         self.report.say(format_args!(
             "\nOne step is left. Open {EXTENSIONS_PAGE}, turn on Developer mode, click \"Load unpacked\" and choose {}\n\
-             If tabroost is listed there already, click its reload button.",
+             Leave Developer mode on. If tabroost is listed there already, click its reload button.",
             self.home.extension().display()
         ));
         if !self.report.interactive {

@@ -24,7 +24,7 @@ impl Init {
     pub(super) fn configure(&mut self, named: &[&str]) -> Result<()> {
         let chosen = self.chosen_clients(named);
         for client in &chosen {
-            let entry = self.entry(client.dialect)?;
+            let entry = self.entry(client.dialect, client.most_tools)?;
             let outcome = self.edit(
                 &client.file,
                 |config| client.key(config),
@@ -32,10 +32,17 @@ impl Init {
             );
             let is_exposed = matches!(entry, ServerEntry::Http { .. }) && is_readable_by_others(&client.file);
             let warning = if is_exposed { "\n  It holds the portal's token, and other users may read it." } else { "" };
-            self.report.step(client.name, outcome.map(|news| news + warning));
+            let fewer = (self.surface.specs().count() > client.most_tools).then(|| {
+                format!(
+                    "\n  It takes {} tools at most, so it gets the default ones, which reach every command.",
+                    client.most_tools
+                )
+            });
+            self.report.step(client.name, outcome.map(|news| news + warning + &fewer.unwrap_or_default()));
         }
         if chosen.is_empty() && named.is_empty() {
-            let snippet = json!({ "mcpServers": { NAME: Dialect::Typed.write(&self.entry(Dialect::Typed)?) } });
+            let snippet =
+                json!({ "mcpServers": { NAME: Dialect::Typed.write(&self.entry(Dialect::Typed, usize::MAX)?) } });
             self.report.say(format_args!(
                 "\nNo client was set up. Name one with -a, or add this to its configuration:\n{snippet:#}"
             ));
@@ -59,17 +66,9 @@ impl Init {
             all.retain(|client| named.contains(&client.name));
             return all;
         }
-        // Never the portal's entry: its token does not belong in a file that may be committed.
-        if let Some(shared) = self.shared_file().filter(|_| !self.args.portal)
-            && self
-                .report
-                .confirm(format_args!("Add tabroost to {}, and to no client's own file?", shared.file.display()))
-        {
-            self.report
-                .say("A shared file lists your servers, so only that is set up. -a NAME sets up a client's own.");
-            return vec![shared];
-        }
         all.retain(Client::is_installed);
+        // Never the portal's entry: its token does not belong in a file that may be committed.
+        all.extend(self.shared_file().filter(|_| !self.args.portal));
         let names: Vec<_> = all.iter().map(|client| client.name).collect();
         if !all.is_empty() && !self.report.confirm(format_args!("Add tabroost to {}?", names.join(", "))) {
             all.clear();
@@ -93,8 +92,8 @@ impl Init {
         }
     }
 
-    fn entry(&self, dialect: Dialect) -> Result<ServerEntry> {
-        if self.args.portal && dialect != Dialect::StdioOnly {
+    fn entry(&self, dialect: Dialect, most_tools: usize) -> Result<ServerEntry> {
+        if self.args.portal && dialect != Dialect::StdioOnly && self.surface.specs().count() <= most_tools {
             let authorization = format!("Bearer {}", self.token()?);
             let headers = Map::from_iter([("Authorization".to_owned(), authorization.into())]);
             return Ok(ServerEntry::Http { url: portal::url(self.port()), headers });
@@ -104,7 +103,7 @@ impl Init {
             .path_in("TABROOST_HOME")
             .map(|_| ("TABROOST_HOME".to_owned(), json!(self.home.path().to_str())));
         let command = self.program.to_str().context("Clients need tabroost's path to be valid UTF-8")?.to_owned();
-        Ok(ServerEntry::Stdio { command, args: self.server_options(), env: home.into_iter().collect() })
+        Ok(ServerEntry::Stdio { command, args: self.server_options(most_tools), env: home.into_iter().collect() })
     }
 
     fn edit(

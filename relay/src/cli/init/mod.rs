@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use tabroost_bridge::surface::Surface;
 
 use super::report::Report;
 use crate::home::{Home, Profile};
@@ -32,6 +33,9 @@ pub struct InitArgs {
     /// Have clients list every command as a tool
     #[arg(long)]
     full: bool,
+    /// Have clients list the commands of these families as tools
+    #[arg(long, value_name = "FAMILY,...", value_delimiter = ',', conflicts_with = "full")]
+    tools: Vec<String>,
     /// Keep the portal running, and connect clients to it over HTTP
     #[arg(long)]
     portal: bool,
@@ -59,6 +63,7 @@ struct Init {
     machine: Machine,
     working_dir: PathBuf,
     program: PathBuf,
+    surface: Surface,
     record: SetupRecord,
     report: Report,
 }
@@ -70,6 +75,7 @@ pub async fn run(args: InitArgs) -> Result<ExitCode> {
         machine: Machine::this()?,
         working_dir: std::env::current_dir()?,
         program: program::stable_path(&home)?,
+        surface: super::SurfaceArgs { full: args.full, tools: args.tools.clone() }.surface()?,
         record: SetupRecord::load(&home)?,
         report: Report::new(args.dry_run, args.yes),
         args,
@@ -95,14 +101,20 @@ pub async fn run(args: InitArgs) -> Result<ExitCode> {
 }
 
 impl Init {
-    /// What the server is started with, on stdio or as the portal.
-    fn server_options(&self) -> Vec<String> {
+    /// What the server is started with, on stdio or as the portal. The default tools reach every command too.
+    fn server_options(&self, most_tools: usize) -> Vec<String> {
+        let tools = match &self.surface {
+            _ if self.surface.specs().count() > most_tools => Vec::new(),
+            Surface::CodeMode => Vec::new(),
+            Surface::Full => vec!["--full".to_owned()],
+            Surface::Families(names) => vec!["--tools".to_owned(), names.join(",")],
+        };
         let profile = self
             .args
             .profile_dir
             .iter()
             .flat_map(|_| ["--profile-dir".to_owned(), self.profile.dir.display().to_string()]);
-        self.args.full.then(|| "--full".to_owned()).into_iter().chain(profile).collect()
+        tools.into_iter().chain(profile).collect()
     }
 
     fn port(&self) -> u16 {
@@ -113,7 +125,7 @@ impl Init {
     async fn start_portal(&mut self) -> bool {
         let mut service = match &self.record.portal {
             _ if self.args.portal => {
-                Service::new(&self.home, &self.machine, &self.program, self.port(), &self.server_options())
+                Service::new(&self.home, &self.machine, &self.program, self.port(), &self.server_options(usize::MAX))
             }
             Some(earlier) => earlier.clone(),
             None => return true,
