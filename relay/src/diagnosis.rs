@@ -12,9 +12,9 @@ use tabroost_protocol::wire::Hello;
 use tabroost_protocol::{Code, Problem, Result, VERSION};
 use tokio::process::Command;
 
-use crate::browser::installed::{self, Browser};
 use crate::extension::BUILD_ID;
 use crate::home::Home;
+use crate::installed::{self, Browser};
 use crate::log::FileLog;
 use crate::registration::{self, HostManifest};
 use crate::services::BasicServices;

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tabroost_protocol::{EXTENSION_ID, HOST_NAME};
 
-use crate::browser::installed;
 use crate::home::{Home, Profile, write_file};
+use crate::installed;
 use crate::machine::Machine;
-use crate::setup::program;
+use crate::program;
 
 /// The file that tells a browser how to start the native host.
 #[derive(Default, Serialize, Deserialize)]

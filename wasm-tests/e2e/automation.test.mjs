@@ -1,5 +1,8 @@
 // Scripts and goals, which run as jobs in tabs of their own.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { fails, refIn } from './rig/expect.mjs';
@@ -227,7 +230,7 @@ async function scriptedModel(api, turns) {
   };
   const site = await rig.site({ '/v1/chat/completions': route, '/v1/messages': route });
   const prefix = api.toUpperCase();
-  return { requests, env: { [`${prefix}_API_KEY`]: KEY, [`${prefix}_BASE_URL`]: site.url('/v1') } };
+  return { site, requests, env: { [`${prefix}_API_KEY`]: KEY, [`${prefix}_BASE_URL`]: site.url('/v1') } };
 }
 
 for (const api of ['openai', 'anthropic']) {
@@ -245,7 +248,7 @@ for (const api of ['openai', 'anthropic']) {
       noting(['browser_snapshot', {}]),
       noting((page) => ['browser_type', { ref: refIn(page, /"Customer"/), text: 'Ada' }]),
       () => ['browser_click', { text: 'Order', role: 'button' }],
-      () => ['finish', { summary: 'Ordered', extracted_data: [{ lamps: 1 }] }],
+      () => ['finish', { success: true, summary: 'Ordered', extracted_data: [{ lamps: 1 }] }],
     ]);
     const tab = await shop({ env: model.env });
     const { summary, extracted_data, steps_executed, model_used, runId } = await tab.json('run_goal', {
@@ -305,7 +308,7 @@ test('a goal that is cut off, refused or idle is no routine', async () => {
     says('First I will', 'length'),
     says('I cannot help with that.', 'stop'),
     says('I still cannot.', 'stop'),
-    () => ['finish', {}],
+    () => ['finish', { summary: 'No verdict' }],
     () => ['finish', { success: true, summary: 'There was nothing to do.' }],
   ]);
   const tab = await shop({ env: model.env });
@@ -315,4 +318,71 @@ test('a goal that is cut off, refused or idle is no routine', async () => {
   assert.deepEqual([cut.success, refused.success, idle.steps_executed], [false, false, 2]);
   assert.match(`${cut.summary} ${refused.summary} ${idle.routine.error}`, /"length".*still cannot.*did nothing/);
   assert.deepEqual((await tab.json('get_routine', { name: 'kept' })).steps, [{ action: 'reload' }]);
+});
+
+test("without a name a goal takes the provider's newest model, and a retired name is answered with today's", async () => {
+  const refusal = (status, message) => (_, response) =>
+    response.writeHead(status).end(JSON.stringify({ error: { message } }));
+  const model = await scriptedModel('openai', [
+    refusal(400, "Function tools are not supported with reasoning. Set reasoning_effort to 'none'."),
+    () => ['browser_snapshot', {}],
+    () => ['finish', { success: true, summary: 'Seen' }],
+    refusal(404, 'No such model'),
+  ]);
+  const data = ['gpt-7-mini', 'gpt-8-mini', 'gpt-9-tts'].map((id) => ({ id }));
+  model.site.routes['/v1/models'] = (_, response) => response.end(JSON.stringify({ data }));
+  // A proxy cannot reach this machine, so it must be passed over.
+  const tab = await shop({ env: { ...model.env, ALL_PROXY: (await rig.site({})).url('') } });
+  assert.equal((await tab.json('run_goal', { goal: 'Look' })).model_used, 'openai/gpt-8-mini');
+  assert.deepEqual(
+    model.requests.map(({ body }) => body.reasoning_effort),
+    [undefined, 'none', 'none'],
+  );
+  await fails(
+    tab.call('run_goal', { goal: 'Look', model: 'gpt-4' }),
+    'invalid_param',
+    /Use one of: gpt-7-mini, gpt-8-mini/,
+  );
+});
+
+test("a model's reasoning goes back as it came", async () => {
+  const thoughts = {
+    openai: ['Let me ', 'look.'].map((reasoning_content) => ({ choices: [{ delta: { reasoning_content } }] })),
+    anthropic: [
+      { type: 'content_block_start', content_block: { type: 'thinking', thinking: '', signature: '' } },
+      ...['Let me ', 'look.'].map((thinking) => ({
+        type: 'content_block_delta',
+        delta: { type: 'thinking_delta', thinking },
+      })),
+      { type: 'content_block_delta', delta: { type: 'signature_delta', signature: 'signed' } },
+    ],
+  };
+  const sent = {};
+  for (const api of ['openai', 'anthropic']) {
+    const model = await scriptedModel(api, [
+      (_, response) => response.end(events(thoughts[api]) + STREAMS[api]('browser_snapshot', '{"a": 1}')),
+      () => ['finish', { success: true, summary: 'Seen' }],
+    ]);
+    await (await shop({ env: model.env })).call('run_goal', { goal: 'Look', model: `${api}/small` });
+    sent[api] = model.requests[1].body.messages.at(-2);
+  }
+  assert.equal(sent.openai.reasoning_content, 'Let me look.');
+  assert.deepEqual(sent.anthropic.content, [
+    { type: 'thinking', thinking: 'Let me look.', signature: 'signed' },
+    { type: 'tool_use', id: 'c1', name: 'browser_snapshot', input: { a: 1 } },
+  ]);
+});
+
+test("a server under the system's own authority is trusted, and no other", async (t) => {
+  const options = '-x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=company -keyout -';
+  const uses = ['subjectAltName=IP:127.0.0.1', 'basicConstraints=CA:FALSE'].flatMap((use) => ['-addext', use]);
+  const pem = execFileSync('openssl', ['req', ...options.split(' '), ...uses], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const answer = STREAMS.openai('finish', '{"success": true, "summary": "Seen"}');
+  const server = createServer({ key: pem, cert: pem }, (_, response) => response.end(answer));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close());
+  const env = { OPENAI_BASE_URL: `https://127.0.0.1:${server.address().port}/v1` };
+  const goal = async (env) => (await rig.client({ env })).json('run_goal', { goal: 'Look', model: 'openai/small' });
+  assert.equal((await goal({ ...env, SSL_CERT_FILE: rig.file('company.pem', pem) })).success, true);
+  await fails(goal(env), 'disconnected', /certificate/);
 });

@@ -26,7 +26,7 @@ test('a monitor is edited, shows its changes word by word, alerts a webhook, and
   await board.review('channel');
   await board.press('Save');
   await board.press('Send a test');
-  await board.sees('The test message was not delivered. The service answered HTTP 404.');
+  await board.sees('The test message was not delivered. The service answered “not found”.');
   await board.press('Send a test');
   await board.sees('office took the test message');
 
@@ -40,13 +40,13 @@ test('a monitor is edited, shows its changes word by word, alerts a webhook, and
   await board.choose('Check', 'Every hour');
   await board.review('monitor-form');
   await board.press('Save');
-  await board.sees('It falls below 50');
+  await board.sees('It falls below $50.00');
   for (const [price, note] of [['69.00'], ['49.00', 'Ships &lt;img src=x&gt; tomorrow']]) {
     site.routes['/lamp'] = lamp(price, note);
     await board.press('Check now');
     await board.sees(`$${price}`);
   }
-  await board.sees('Lowest 49');
+  await board.sees('Lowest $49.00');
   const marked = await board.eval(
     `[...document.querySelector('.diff').querySelectorAll('ins')].map((it) => it.innerText)`,
   );
@@ -75,7 +75,7 @@ test('a monitor is edited, shows its changes word by word, alerts a webhook, and
   await board.sees('No page is being watched');
   await board.press('Undo');
   await board.press('Desk lamp');
-  await board.sees('Lowest 47');
+  await board.sees('Lowest $47.00');
   await board.sees('<img src=x>');
   await board.call('monitor_page', { action: 'clear' });
 });

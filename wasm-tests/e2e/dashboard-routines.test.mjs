@@ -130,10 +130,10 @@ test('rows are mapped, tried, run and retried, and none is sent twice, even unde
   assert.deepEqual(names(), ['Linus']);
   await board.press('Run the other 2');
   await board.sees('1 failed');
-  await board.sees('HTTP 422');
+  await board.sees('Step 4: The step was done, but the site refused it.');
   await board.review('rows-result');
   const results = (await board.download('Download the results')).toString();
-  assert.match(results, /Linus,-?'?-,passed.*\n.*Nobody,'=1\+1,failed.*\n.*Margaret,late,passed/);
+  assert.match(results, /Linus,'-,passed.*Nobody,'=1\+1,failed,"Step 4: The step.*Margaret,late,passed/s);
 
   const refusing = site.routes['/api/orders'];
   site.routes['/api/orders'] = (_, response) =>

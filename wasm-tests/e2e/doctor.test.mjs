@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { Site, until } from './rig/index.mjs';
-import { Machine } from './rig/machine.mjs';
+import { Machine, takePort } from './rig/machine.mjs';
+import { EXTENSION_ID } from './rig/own-pages.mjs';
 import { BINARY } from './rig/workspace.mjs';
 
 const MANIFEST = '.config/chromium/NativeMessagingHosts/com.tabroost.host.json';
@@ -39,6 +40,15 @@ describe('doctor and a call name the same broken link', { concurrency: true }, (
       /does not start/,
     ],
     'a closed browser': [() => {}, 'bridge.servers', 'browser', /No browser is running/],
+    'no Developer mode': [
+      (machine) => {
+        const settings = { [EXTENSION_ID]: { disable_reasons: [1 << 24] } };
+        machine.file('.config/chromium/Default/Secure Preferences', JSON.stringify({ extensions: { settings } }));
+      },
+      'bridge.servers',
+      'extension',
+      /because Developer mode is off/,
+    ],
     'no extension': [
       (machine) => running(machine, 'chromium'),
       'bridge.servers',
@@ -172,5 +182,40 @@ test('an extension that cannot start says why, to a call and to doctor', async (
   assert.equal(status, 1);
   assert.match(checks['extension.core'].detail, cause);
   assert.match((await machine.run(['call', 'list_tabs'])).stderr, cause);
+  await close();
+});
+
+test('a client gets no more tools than it takes, and doctor names too many, and a proxy that is gone', async (t) => {
+  const machine = Machine.during(t);
+  const args = (file) => JSON.parse(machine.read(file)).mcpServers.tabroost.args;
+  assert.match(await machine.ok(['init', '--full', '-a', 'devin', '-a', 'cursor']), /takes 100 tools at most/);
+  assert.deepEqual([args('.cursor/mcp.json'), args('.config/devin/mcp_config.json')], [['--full'], []]);
+  await machine.ok(['init', '--tools', 'snapshot', '-a', 'cursor']);
+  assert.deepEqual(args('.cursor/mcp.json'), ['--tools', 'snapshot']);
+
+  machine.file(
+    '.config/devin/mcp_config.json',
+    JSON.stringify({ mcpServers: { tabroost: { command: BINARY, args: ['--full'] } } }),
+  );
+  const { port, close } = await takePort();
+  await close();
+  const { checks } = await machine.doctor({ env: { HTTPS_PROXY: `http://ada:hunter2@127.0.0.1:${port}` } });
+  assert.match(checks['clients.configs'].detail, /Devin Desktop: It is offered \d+ tools, and takes 100/);
+  assert.equal(checks['network.proxy'].detail, `The proxy 127.0.0.1:${port} does not answer.`);
+});
+
+test('after an upgrade in place, the first call has the extension reload, and stored work goes on', async (t) => {
+  const machine = Machine.during(t, { profile: '.config/chromium' });
+  await machine.ok(['init']);
+  age(machine);
+  rmSync(machine.path('home/extension/build-id'));
+  const close = openBrowser(machine);
+  await connected(machine);
+  const site = await Site.start({ '/': '<h1>Lamps</h1>' });
+  t.after(() => site.close());
+  await machine.ok(['watch', site.url()]);
+  machine.file('home/extension/build-id', 'earlier');
+  assert.match(await machine.ok(['monitors']), /active +ok/);
+  assert.equal((await machine.doctor()).status, 0);
   await close();
 });

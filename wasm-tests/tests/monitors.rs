@@ -357,6 +357,10 @@ fn each_service_gets_the_form_that_it_reads_and_a_failure_backs_off() {
     );
     assert!(sent("https://hooks.slack.com/services/a").1["text"].as_str().unwrap().contains("&lt;!channel&gt;"));
     assert!(sent("https://ntfy.sh/lamp").0.contains(&("X-Message".into(), "{{.text}}".into())));
+    assert_eq!(sent("https://a.logic.azure.com/workflows/1").1["attachments"][0]["content"]["type"], "AdaptiveCard");
+    let wide = Alert { diff: "😀".repeat(8000), ..Alert::default() };
+    let HostRequest::PostJson { body, .. } = webhook::request("https://ntfy.sh/lamp", &wide) else { panic!() };
+    assert!(body["text"].as_str().unwrap().len() <= 4096 && body.to_string().len() <= 32 << 10);
 
     let after = |attempts, reply| {
         let reply = serde_json::from_value(reply).unwrap();

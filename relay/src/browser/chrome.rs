@@ -17,8 +17,9 @@ use tokio::time::timeout;
 
 use super::pipe::DevtoolsPipe;
 use super::supervisor::Options;
-use super::{HOME_VARIABLE, PROFILE_VARIABLE, START_WAIT, environment, installed};
+use super::{HOME_VARIABLE, PROFILE_VARIABLE, START_WAIT, environment};
 use crate::home::Profile;
+use crate::installed;
 
 const CLOSE_WAIT: Duration = Duration::from_secs(10);
 const FLAGS: &[&str] = &[

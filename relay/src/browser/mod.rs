@@ -5,7 +5,6 @@
 mod chrome;
 pub mod environment;
 mod idle;
-pub mod installed;
 pub mod launch;
 pub mod message;
 mod pipe;

@@ -8,13 +8,14 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::report::Report;
-use crate::browser::installed;
 use crate::home::Home;
+use crate::installed;
 use crate::machine::Machine;
+use crate::program;
 use crate::setup::config::Config;
 use crate::setup::entry::ServerEntry;
 use crate::setup::record::{AddedEntry, SetupRecord};
-use crate::setup::{clients, program, skills};
+use crate::setup::{clients, skills};
 use crate::{portal, registration};
 
 #[derive(Args)]

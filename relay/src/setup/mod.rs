@@ -5,7 +5,6 @@ pub mod cloudflare;
 pub mod config;
 pub mod entry;
 pub mod own_browsers;
-pub mod program;
 pub mod record;
 pub mod service;
 pub mod skills;

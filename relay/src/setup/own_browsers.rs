@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::program;
 use super::record::SetupRecord;
-use crate::browser::installed;
 use crate::home::Home;
+use crate::installed;
+use crate::program;
 use crate::{extension, registration};
 
 /// Unpacks the extension, and registers the host with every browser that is here.

@@ -102,7 +102,7 @@ async fn run_rows(
         rows.iter_mut().for_each(|row| row.outcome.steps.clear());
         (reply["note"], reply["held"]) = (note.into(), json!(held));
     }
-    let file = |format| results::file(cx, &program.main, &input.table, &rows, format);
+    let file = |format| results::file(cx, replays, &program.main, &input.table, &rows, format);
     if let Some(format) = run.results_as {
         let base64 = BASE64_STANDARD.encode(file(format)?);
         reply["results"] = json!({ "mimeType": write::mime_type(format), "base64": base64 });

@@ -7,7 +7,7 @@ use tabroost_protocol::Result;
 use tabroost_protocol::commands::routines::SheetFormat;
 
 use super::rows::BatchRow;
-use super::{StepStatus, files};
+use super::{Replays, StepStatus, files};
 use crate::routine::Routine;
 use crate::sheet::{Row, Table};
 
@@ -21,8 +21,9 @@ fn status(row: &BatchRow) -> &'static str {
     }
 }
 
-fn reason(row: &BatchRow) -> String {
-    let failure = row.outcome.failure.as_ref().map(|failure| format!("Step {}: {}", failure.step, failure.reason));
+fn reason(row: &BatchRow, first_step: usize) -> String {
+    let failure =
+        row.outcome.failure.as_ref().map(|failure| format!("Step {}: {}", failure.step + first_step, failure.reason));
     let earlier = row.earlier.then(|| {
         format!("From an earlier run{}.", row.sent_at.iter().map(|at| format!(", at {at}")).collect::<String>())
     });
@@ -43,11 +44,14 @@ fn add(headers: &mut Vec<String>, title: &str) {
 
 pub fn file(
     caller: &Caller,
+    replays: &Replays,
     routine: &Routine,
     table: &Table,
     rows: &[BatchRow],
     format: SheetFormat,
 ) -> Result<Vec<u8>> {
+    // The dashboard counts steps from 1, and `fromStep` from 0.
+    let first_step = replays.tell(&routine.name, |_| 1).unwrap_or(0);
     let (mut headers, mut outputs) = (Vec::new(), Vec::<&String>::new());
     for name in rows.iter().flat_map(|row| row.outcome.outputs.keys()) {
         if !outputs.contains(&name) {
@@ -65,7 +69,7 @@ pub fn file(
         let cells = given.cells.iter().zip(&table.columns);
         let cells = cells.map(|(cell, (_, name))| Value::from(if is_secret(name) { REDACTED } else { cell }));
         let read = outputs.iter().map(|name| row.outcome.outputs.get(*name).cloned().unwrap_or_default());
-        let own = [status(row).into(), reason(row).into()].into_iter().chain(read).chain([row
+        let own = [status(row).into(), reason(row, first_step).into()].into_iter().chain(read).chain([row
             .outcome
             .files
             .join("\n")

@@ -8,9 +8,19 @@ import { withLabels } from './steps';
 const FOR_PROGRAMS = /`[^`]+`|\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+[A-Z][a-z]+\w*\b|(?:^|\s)--[a-z]/;
 const QUOTED = /"[^"]*"|“[^”]*”|\bhttps?:\S+/g;
 
+function statusWords(status: number): string {
+  if (status >= 500) return t('server error');
+  if (status === 404 || status === 410) return t('not found');
+  if (status === 401 || status === 403) return t('not allowed');
+  if (status === 429) return t('too many requests');
+  return status < 400 ? t('moved') : t('refused');
+}
+
 export function plainly(message: string): string {
   const bare = message
     .replace(/^\[problem:\w+\]\s*/, '')
+    .replace(/\b[A-Z]{3,6} \S+ failed with HTTP \d+/g, t('the site refused it'))
+    .replace(/\bHTTP (\d{3})\b/g, (_, status: string) => `“${statusWords(Number(status))}”`)
     .replace(/ ?\[ref=\w+\]| ?\((?:ref )?(?:f\d+)?e\d+\)/g, '')
     .replace(/ \((?:[#.[/]|[a-z]+[#.[:])[^"]*?\)(?= relies)/g, '')
     .replace(/`routine((?:\.(?:steps|else)\[\d+\])+)[^`]*`/g, (_, path: string) =>

@@ -1,6 +1,6 @@
 // What came of the person's last request, at the foot of the page.
 
-import { useEffect, useState } from 'preact/hooks';
+import { type Dispatch, type StateUpdater, useEffect, useState } from 'preact/hooks';
 import { refresh } from './call';
 import { t } from './i18n';
 import { plainly } from './plain';
@@ -13,7 +13,7 @@ interface Toast {
 
 const SHOWN_MS = 6000;
 
-let show: (toast?: Toast) => void = () => {};
+let show: Dispatch<StateUpdater<Toast | undefined>> = () => {};
 
 /** One that can be undone stays until it is closed, as a problem does. */
 export const toast = (text: string, undo?: Toast['undo']): void => show({ text, undo });
@@ -21,6 +21,7 @@ export const showProblem = (error: unknown): void => show({ text: (error as Erro
 
 /** Runs a person's request, says what went wrong if anything did, and shows the new state. */
 export async function attempt(work: () => unknown): Promise<void> {
+  show((last) => (last?.isProblem ? undefined : last));
   try {
     await work();
   } catch (error) {

@@ -10,11 +10,11 @@ use tabroost_protocol::wire::{Format, Reply};
 use tabroost_protocol::{Code, Command, Result, VERSION};
 
 use super::{Check, CheckStatus};
-use crate::browser::installed::{self, Browser};
 use crate::cli::terminal::{items, text};
 use crate::diagnosis::{self, BrokenLink, RUN_INIT};
 use crate::extension::BUILD_ID;
 use crate::home::{Home, Profile};
+use crate::installed::{self, Browser};
 use crate::machine::Machine;
 use crate::registration;
 

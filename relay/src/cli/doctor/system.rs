@@ -4,7 +4,8 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 use super::{Check, CheckStatus};
-use crate::browser::{environment, installed};
+use crate::browser::environment;
+use crate::installed;
 use crate::machine::Machine;
 use crate::services::proxy;
 

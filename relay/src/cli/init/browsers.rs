@@ -8,11 +8,11 @@ use tabroost_bridge::socket::Endpoint;
 use tokio::time::{sleep, timeout};
 
 use super::Init;
-use crate::browser::installed::{self, Browser};
 use crate::extension::{self, BUILD_ID};
 use crate::home::write_file;
+use crate::installed::{self, Browser};
+use crate::program;
 use crate::setup::clients::choose;
-use crate::setup::program;
 use crate::{diagnosis, registration};
 
 const EXTENSIONS_PAGE: &str = "chrome://extensions";

@@ -14,10 +14,11 @@ use super::report::Report;
 use crate::home::{Home, Profile};
 use crate::machine::Machine;
 use crate::portal::{self, DEFAULT_PORT};
+use crate::program;
 use crate::settings;
 use crate::setup::record::SetupRecord;
 use crate::setup::service::Service;
-use crate::setup::{program, skills};
+use crate::setup::skills;
 
 #[derive(Args)]
 pub struct InitArgs {

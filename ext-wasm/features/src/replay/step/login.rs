@@ -86,12 +86,23 @@ async fn until_logged_in(tab: &Tab, host: Option<String>) {
 
 impl Replayer<'_> {
     fn has_written(&self, tab: &Tab) -> bool {
+        self.has_write_with(tab, |_| true)
+    }
+
+    /// The server took a write for a logged-in person's, and found fault with what it held.
+    fn was_refused_as_wrong(&self, tab: &Tab) -> bool {
+        self.has_write_with(tab, |status| matches!(status, 409 | 422))
+    }
+
+    fn has_write_with(&self, tab: &Tab, has_status: impl Fn(u32) -> bool) -> bool {
         let (capture, since) = (tab.capture.borrow(), self.run.window.since());
         self.acted.get()
-            && capture
-                .requests
-                .iter()
-                .any(|request| request.stamp.at >= since && request.stamp.caused && is_write(&request.method))
+            && capture.requests.iter().any(|request| {
+                request.stamp.at >= since
+                    && request.stamp.caused
+                    && is_write(&request.method)
+                    && has_status(request.status())
+            })
     }
 
     /// A browser without a window has a front tab too, which counts only if the caller chose it.
@@ -127,7 +138,7 @@ impl Replayer<'_> {
     ) -> Result<(StepStatus, Option<String>)> {
         let may_be_wall =
             matches!(problem.code, Code::NotFound | Code::Rejected | Code::NotActionable | Code::Ambiguous);
-        let is_own = self.run.logins.is_own.get() || step.expect.host.is_some();
+        let is_own = self.run.logins.is_own.get() || step.expect.host.is_some() || self.was_refused_as_wrong(tab);
         let page = if may_be_wall && !is_own { read(tab).await } else { None };
         let Some(page) = page.filter(|page| is_wall(tab, page)) else { return Err(problem) };
         let logged_out = |advice: &str| {

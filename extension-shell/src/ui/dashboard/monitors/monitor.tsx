@@ -32,7 +32,7 @@ export interface Monitor {
   captureCount: number;
   changeCount: number;
   value: number | null;
-  follows?: { currency: string | null };
+  follows?: { currency: string | null; shown: string };
   /** Notifications are not allowed yet. */
   warning?: string;
   noise: { kind: string; pattern: string }[];
@@ -46,10 +46,14 @@ export const titleOf = ({ label, url }: Monitor): string => label || bare(url);
 
 export function amount(value: number, { follows }: Monitor): string {
   const digits = {
-    minimumFractionDigits: follows?.currency && !Number.isInteger(value) ? 2 : 0,
+    minimumFractionDigits:
+      follows?.currency && (follows.shown.match(/[.,]\d\d(?!\d)/) || !Number.isInteger(value)) ? 2 : 0,
     maximumFractionDigits: 8,
   };
-  return `${value.toLocaleString([], digits)} ${follows?.currency ?? ''}`.trim();
+  const [number, currency] = [value.toLocaleString([], digits), follows?.currency ?? ''];
+  return currency && follows?.shown.startsWith(currency) && !/\p{L}$/u.test(currency)
+    ? currency + number
+    : `${number} ${currency}`.trim();
 }
 
 export const needsAttention = ({ status, health }: Monitor): boolean => status === 'active' && health !== 'ok';
