@@ -36,6 +36,7 @@ fn technology_rules_name_only_each_other_and_exclude() {
 fn ga4_parameters_get_their_own_names_and_are_checked() {
     let found =
         events("https://a.example/g/collect?tid=G-1&cu=usd", "en=purchase&epn.value=4.5&pr1=idA~qt2\r\nen=purchse");
+    assert_eq!(events("https://a.example/k7/ga/g/c?v=2&tid=G-1&en=login", "").len(), 1);
     let parameters = json!({ "currency": "usd", "value": 4.5, "items": [{ "item_id": "A", "quantity": "2" }] });
     assert_eq!(found[0].to_json()["parameters"], parameters);
     let codes = json!(["MISSING_REQUIRED_PARAM", "INVALID_CURRENCY", "POSSIBLE_TYPO", "NO_PAGEVIEW"]);
