@@ -45,12 +45,14 @@ test('every text comes from the messages file, and only the dashboard asks for a
   const read = (file) => readFileSync(join(rig.workspace.profile, 'Tabroost/extension', file), 'utf8');
   assert.match(read('_locales/en/messages.json'), /Three things to try/);
   assert.doesNotMatch(read('ui/dashboard.js'), /Three things to try/);
-  const board = await openDashboard(rig, 'settings/permissions');
+  const board = await openDashboard(rig, 'settings/browser');
   // Chrome's own prompt cannot be answered from here.
   await board.eval('void (chrome.permissions.request = async (asked) => void (window.asked = asked.permissions))');
   await board.press('Allow: Downloads');
   await board.sees('It was not allowed.');
   assert.deepEqual(await board.eval('asked'), ['downloads']);
+  await board.sees('Alt+Shift+K');
+  assert.doesNotMatch(await board.text(), /No key/);
   await board.review('permissions');
 });
 

@@ -53,7 +53,7 @@ test('a login is exported only once the person allows it', async () => {
   await visit(tab, 'news.test', '/news');
   await visit(tab, 'www.mail.test', '/mail');
   await fails(tab.call('export_session_raw'), 'permission_denied', /dashboard/);
-  await (await openOwnPage(rig.cdp, 'dashboard', 'settings/permissions')).tick("Let agents export a site's login");
+  await (await openOwnPage(rig.cdp, 'dashboard', 'settings/browser')).tick("Let agents export a site's login");
   const { path, exported, domain } = await until('the switch', () => tab.json('export_session_raw').catch(() => {}));
   assert.deepEqual([exported, domain, statSync(path).mode & 0o777], [3, 'mail.test', 0o600]);
   assert.equal(JSON.parse(readFileSync(path)).find(({ name }) => name === 'sid').value, 'opaque-1');

@@ -13,6 +13,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tabroost_protocol::{Code, Problem, Result};
 
+/// What the person has deleted lies under `trash/DELETION/ITEM/` and its own key, as it was. So it has its own version.
+pub const TRASH: &str = "trash/";
+
 /// Calls start at once, not when first polled, and take effect in their order.
 pub trait Store {
     fn get(&self, key: &str) -> LocalBoxFuture<'static, Result<Option<String>, Fault>>;

@@ -1,7 +1,7 @@
 //! What the person has deleted, kept for a day so that they can undo it.
 
 use tabroost_base::ports::Ports;
-use tabroost_base::store::{Store, Write};
+use tabroost_base::store::{Store, TRASH, Write};
 use tabroost_base::text::quoted;
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -9,11 +9,9 @@ use crate::channel::{CHANNELS, MOST_CHANNELS};
 use crate::monitor::history::{BASELINES, MONITORS, SNAPSHOTS};
 use crate::monitor::{MAX_MONITORS, Monitors, archive};
 use crate::recording::run::storage::{HEADS, PARTS};
-use crate::routine::{storage, versions};
+use crate::routine::{pictures, storage, versions};
 use crate::schedule::{MOST_SCHEDULES, OUTPUTS, SCHEDULES, Schedules};
 
-/// A document lies under `trash/DELETION/ITEM/` and its own key, as it was. So it has its own version.
-const TRASH: &str = "trash/";
 const KEPT_MS: f64 = 86_400_000.0;
 
 type AnyStore = dyn Store + 'static;
@@ -114,6 +112,7 @@ pub async fn sweep(ports: &Ports) -> Result<()> {
     let writes: Vec<_> = old.map(|(key, _)| Write::Delete(key)).collect();
     if !writes.is_empty() {
         ports.store.write(writes).await?;
+        pictures::sweep(&*ports.store).await?;
     }
     Ok(())
 }

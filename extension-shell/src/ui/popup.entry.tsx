@@ -4,25 +4,10 @@ import { call, useData } from './kit/call';
 import { Button } from './kit/controls';
 import { t } from './kit/i18n';
 import { Loaded, mount, Note, Tag } from './kit/layout';
+import { OpenQuestion, useQuestions } from './kit/questions';
+import { type Status, useStatus } from './kit/status';
 import { Flows } from './panel/flows';
 import { activeTab, type Flow, openDashboard, openPanel } from './panel/task';
-
-interface Status {
-  hostConnected: boolean;
-  stopped: boolean;
-  profileName: string | null;
-  clients: { title: string; connected: boolean }[];
-  tabs: { tabId: number; title: string; url: string; users: string[] }[];
-}
-
-interface Question {
-  id: string;
-  title: string;
-  origin: string;
-  allowed: boolean | null;
-}
-
-const REFRESH_MS = 1000;
 
 const tab = await activeTab();
 const windowId = tab?.windowId as number;
@@ -30,17 +15,8 @@ const start = (flow: Flow, tabId: number) => openPanel(windowId, { flow, tabId }
 const open = (route: string) => () => openDashboard(route).then(close);
 
 function Questions() {
-  const { value = [] } = useData(() => call<Question[]>('person.approvals'), [], REFRESH_MS);
-  const waiting = value.filter(({ allowed }) => allowed === null);
-  return waiting.map(({ id, title, origin }) => (
-    <Note key={id} tone="warn">
-      <p>{t('$1 asks to use $2 as you.', title, origin)}</p>
-      <div class="row">
-        <Button onClick={() => call('person.answer', { id, allowed: false })}>{t('Refuse')}</Button>
-        <Button onClick={() => call('person.answer', { id, allowed: true })}>{t('Allow')}</Button>
-      </div>
-    </Note>
-  ));
+  const waiting = useQuestions().value?.filter(({ allowed }) => allowed === null) ?? [];
+  return waiting.map((question) => <OpenQuestion key={question.id} {...question} />);
 }
 
 function Offers() {
@@ -54,11 +30,7 @@ function Offers() {
   );
 }
 
-function Places() {
-  const unread = useData(async () => {
-    const { alerts } = await call<{ alerts: { read: boolean }[] }>('list_alerts', { limit: 500 });
-    return alerts.filter(({ read }) => !read).length;
-  }).value;
+function Places({ unread }: { unread?: number }) {
   return (
     <nav class="places" aria-label={t('Dashboard')}>
       <Button onClick={open('')}>{t('Dashboard')}</Button>
@@ -106,7 +78,7 @@ function State({ status: { stopped, clients } }: { status: Status }) {
 }
 
 function Popup() {
-  const data = useData(() => call<Status>('person.status'), [], REFRESH_MS);
+  const data = useStatus();
   return (
     <main class="popup stack">
       <div class="row">
@@ -124,7 +96,7 @@ function Popup() {
       ) : (
         <Offers />
       )}
-      <Places />
+      <Places unread={data.value?.unreadAlerts} />
       <Loaded data={data}>{(status) => <Users status={status} />}</Loaded>
     </main>
   );

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tabroost_base::store::{Store, Write};
+use tabroost_base::store::{Store, TRASH, Write};
 use tabroost_protocol::Result;
 
 use super::storage::ROUTINES;
@@ -13,7 +13,8 @@ use crate::recording::run;
 
 pub async fn sweep(store: &(dyn Store + 'static)) -> Result<()> {
     let mut keys: Vec<_> = store.sizes(STEP_PICTURES).await?.into_iter().map(|(key, _)| key).collect();
-    if keys.is_empty() {
+    // What is in the trash may come back, with its pictures.
+    if keys.is_empty() || !store.sizes(TRASH).await?.is_empty() {
         return Ok(());
     }
     // Before the routines, as a recording is deleted only once its routine is stored.

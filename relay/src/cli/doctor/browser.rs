@@ -139,7 +139,7 @@ async fn permissions(connection: &Arc<Connection>) -> Check {
         true => Check::new(id, CheckStatus::Ok, "All are granted."),
         false => Check::new(id, CheckStatus::Warn, format!("Optional and not granted: {}.", missing.join(", "))).fix(
             format!(
-                "If you want what needs them, grant them at {}ui/dashboard.html#/settings/permissions.",
+                "If you want what needs them, grant them at {}ui/dashboard.html#/settings/browser.",
                 registration::origin()
             ),
         ),

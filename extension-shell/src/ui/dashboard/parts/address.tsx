@@ -6,12 +6,6 @@ import { t } from '../../kit/i18n';
 import { Dialog } from '../../kit/layout';
 import { startCollecting, startRecording, startWatching } from '../../pointing';
 
-function webAddress(typed: string): string {
-  const url = URL.parse(/^[a-z]+:\/\//i.test(typed.trim()) ? typed.trim() : `https://${typed.trim()}`);
-  if (url?.protocol.startsWith('http')) return url.href;
-  throw new Error(t("That is no web address. Copy it from the page's address bar."));
-}
-
 export function StartButton({ job, look }: { job: 'watch' | 'record' | 'collect'; look?: 'primary' }) {
   const [address, setAddress] = useState<string>();
   const [title, hint, start] = (
@@ -22,7 +16,7 @@ export function StartButton({ job, look }: { job: 'watch' | 'record' | 'collect'
     } as const
   )[job];
   const open = async () => {
-    await start(webAddress(address ?? ''));
+    await start(address ?? '');
     setAddress(undefined);
   };
   return (

@@ -36,6 +36,26 @@ export function Extra({ name }: { name: Permission }) {
   );
 }
 
+/** Chrome gives an extension only the keys that are free, so these are the real ones. */
+function Shortcuts() {
+  const commands = useData(() => chrome.commands.getAll()).value?.filter(({ description }) => description) ?? [];
+  const change = (
+    <Button onClick={() => chrome.tabs.create({ url: 'chrome://extensions/shortcuts' })}>{t('Change keys')}</Button>
+  );
+  return (
+    <Card title={t('Keyboard shortcuts')} beside={change}>
+      <ul class="plain-list ruled">
+        {commands.map(({ name, description, shortcut }) => (
+          <li key={name} class="row">
+            <span class="grow">{description}</span>
+            <Tag>{shortcut || t('No key')}</Tag>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
 export function Extras() {
   const names = (chrome.runtime.getManifest().optional_permissions ?? []) as Permission[];
   // No command changes this setting, so that no agent can.
@@ -52,6 +72,7 @@ export function Extras() {
           ))}
         </ul>
       </Card>
+      <Shortcuts />
       <Card title={t('Logins')}>
         {exports.value !== undefined && (
           <Tick

@@ -13,7 +13,7 @@ export function SettingsPage({ part = '' }: { part?: string }) {
     alerts: [t('Where alerts go'), Channels],
     sites: [t('Site rules'), Sites],
     secrets: [t('Secrets'), Secrets],
-    permissions: [t('Permissions'), Extras],
+    browser: [t('This browser'), Extras],
     backup: [t('Backup'), Backup],
     agents: [t('Agents'), Agents],
     audit: [t('Audit trail'), Audit],
