@@ -51,6 +51,7 @@ pub async fn check_free(recorder: &Recorder) -> Result<()> {
 }
 
 pub async fn begin(cx: &TabCx, recorder: &Rc<Recorder>, earlier: Option<Earlier>) -> Result<()> {
+    cx.in_time(pick::open_page(cx)).await?;
     let _turn = recorder.turn.turn().await;
     check_free(recorder).await?;
     let draft = Draft { version: VERSION, run_id: cx.ports().new_id("rt"), fixed: Vec::new(), earlier };
@@ -100,13 +101,16 @@ impl Draft {
         warnings.retain(|_| run.steps.iter().any(|step| !step.is_left_out));
         let (shown, mut unused) = (routine.with_fixed(|_| true), routine.params.clone());
         let earlier = self.earlier.as_ref().map_or(0, |earlier| earlier.routine.steps.len());
+        let mut kept = run.steps.iter().filter(|step| matches!(step.action, Action::ReadText { .. }));
         let steps = routine.steps.iter().zip(shown.steps).enumerate().map(|(at, (step, shown))| {
             let names = step.sources();
             let own = unused.extract_if(.., |param| names.contains(&param.name)).map(|param| {
                 let is_fixed = self.fixed.contains(&param.name);
                 json!({ "name": param.name, "secret": param.secret, "default": param.default, "isFixed": is_fixed })
             });
-            json!({ "step": shown, "params": own.collect::<Value>(), "isEarlier": at < earlier })
+            let is_read = at >= earlier && matches!(step.action, Action::ReadText { .. });
+            let text = is_read.then(|| kept.next()).flatten().map(|step| &step.meaning.copied);
+            json!({ "text": text, "step": shown, "params": own.collect::<Value>(), "isEarlier": at < earlier })
         });
         let status = match run.head.status {
             RecordingState::Recording if run.head.is_paused => "paused",
@@ -160,8 +164,11 @@ impl Draft {
         }
         let label = format!("{}{}", target.column, target.after);
         let action = if keeps { Action::ReadText { target, output: String::new() } } else { Action::Wait { target } };
-        let step =
-            run::Step { label, meaning: Meaning { record, ..Meaning::default() }, ..run::Step::new(cx.now(), action) };
+        let step = run::Step {
+            label,
+            meaning: Meaning { record, copied: facts.text, ..Meaning::default() },
+            ..run::Step::new(cx.now(), action)
+        };
         live.add_pointed(cx.tab.id, step).await;
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tabroost_call::context::TabCx;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
-use tabroost_page::tab::{Document, ReadOptions};
+use tabroost_page::tab::{Document, Page, ReadOptions, opted_out};
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::{list, selector};
@@ -32,7 +32,8 @@ pub enum Purpose {
 /// An element, for as long as its document lives.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Handle {
-    pub frame: String,
+    /// The document's token.
+    pub token: String,
     pub id: NodeId,
 }
 
@@ -55,10 +56,25 @@ pub(super) fn gone() -> Problem {
     Problem::new(Code::StaleRef, "What you pointed at is no longer on the page. Point at it again.")
 }
 
+/// A routine or a monitor would be refused on a page that opts out.
+pub(super) async fn open_page(cx: &TabCx) -> Result<Page> {
+    let page = cx.tab.read(ReadOptions::default()).await?;
+    let opts_out = page.documents[0].facts.borrow().opt_out;
+    if opts_out { Err(opted_out("This page")) } else { Ok(page) }
+}
+
 impl Handle {
+    pub fn new(document: &Document, id: NodeId) -> Self {
+        Self { token: document.facts.borrow().token.clone(), id }
+    }
+
+    pub fn is_in(&self, document: &Document) -> bool {
+        document.facts.borrow().token == self.token
+    }
+
     pub async fn document(&self, cx: &TabCx) -> Result<Rc<Document>> {
-        let page = cx.tab.read(ReadOptions::default()).await?;
-        page.documents.into_iter().find(|document| document.frame == self.frame).ok_or_else(gone)
+        let page = open_page(cx).await?;
+        page.documents.into_iter().find(|document| self.is_in(document)).ok_or_else(gone)
     }
 }
 
@@ -96,6 +112,6 @@ pub async fn describe(cx: &TabCx, handle: &Handle, purpose: Purpose) -> Result<V
     let id = reply["id"].as_u64().map_or(handle.id, |id| id as NodeId);
     let selectors = selector::in_page(&cx.tab, &document, id).await?;
     reply["selector"] = selectors.first().ok_or_else(gone)?.as_str().into();
-    (reply["selectors"], reply["frame"], reply["url"]) = (selectors.into(), json!(handle.frame), cx.tab.url().into());
+    (reply["selectors"], reply["token"], reply["url"]) = (selectors.into(), json!(handle.token), cx.tab.url().into());
     Ok(reply)
 }

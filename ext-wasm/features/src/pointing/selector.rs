@@ -8,6 +8,7 @@ use serde::Deserialize;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::{Document, Tab};
+use tabroost_privacy::redact;
 use tabroost_protocol::Result;
 
 use crate::monitor::region::INSIDE;
@@ -113,13 +114,19 @@ impl Level {
         classes.into_iter().chain(together).chain(tag).map(|kind| format!("{}{kind}", self.tag)).collect()
     }
 
+    /// Plain boxes side by side are only a layout.
+    fn is_record(&self) -> bool {
+        self.alike > 1 && (!self.get("class").is_empty() || matches!(self.tag.as_str(), "tr" | "li" | "article"))
+    }
+
     /// For one of several rows or cards: what stays with its record when the list is in another order.
     fn keys(&self) -> Vec<String> {
-        let link = can_be_quoted(&self.link).then(|| format!(":has(a[href=\"{}\"])", self.link));
+        let link = (can_be_quoted(&self.link) && redact::text(&self.link) == self.link)
+            .then(|| format!(":has(a[href=\"{}\"])", self.link));
         let is_key = |name: &&&str| !self.get(name).split(['-', '_']).any(is_hash) && !self.get(name).contains(':');
         let own = self.kinds().into_iter().next().unwrap_or_else(|| self.tag.clone());
         let keys = link.into_iter().chain(KEYS.iter().filter(is_key).filter_map(|name| self.by(name)));
-        keys.filter(|_| self.alike > 1).map(|key| format!("{own}{key}")).collect()
+        keys.filter(|_| self.is_record()).map(|key| format!("{own}{key}")).collect()
     }
 }
 
@@ -154,7 +161,7 @@ fn candidates(Path { levels, host }: &Path) -> Vec<Vec<String>> {
         format!(":root{}", down(levels.len() - 1))
     };
     // A class that only one row has today may be on any of them tomorrow.
-    let is_in_list = levels.iter().take(6).any(|level| level.alike > 1);
+    let is_in_list = levels.iter().take(6).any(Level::is_record);
     let (by_record, by_kind) = (vec![keyed, labelled], vec![own.kinds(), anchored]);
     let middle = if is_in_list { [by_record, by_kind] } else { [by_kind, by_record] };
     [vec![own.names()], middle.concat(), vec![placed, vec![whole]]].concat()

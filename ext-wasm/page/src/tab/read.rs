@@ -38,7 +38,7 @@ pub struct ReadOptions {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "DocumentFacts"))]
 pub struct Facts {
     /// Names the document for as long as its collector lives.
-    pub(super) token: String,
+    pub token: String,
     version: u32,
     ordinals: u32,
     pub url: String,

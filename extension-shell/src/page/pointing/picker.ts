@@ -124,7 +124,8 @@ class Picker {
   }
 
   #follow(event: MouseEvent): void {
-    const hit = this.#layer.under(event);
+    const under = this.#layer.under(event);
+    const hit = this.#frameOf(under) ? undefined : under;
     // A hand is never still, so what was widened stays so while the pointer is in it.
     if (hit && this.#pointed && this.#inner.length && contains(this.#pointed, hit)) return;
     this.#show(hit && this.options.snaps ? elementFor(hit) : hit);

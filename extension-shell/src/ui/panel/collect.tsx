@@ -10,7 +10,7 @@ import type { Target } from '../kit/routine';
 import { describeTarget } from '../kit/steps';
 import { Naming, Pointer, rethrow, SavedRoutine, Screen, Trouble, useMarks } from './parts';
 import { ask, describe, type Handle, type Picked } from './picking';
-import { type Row, Table } from './table';
+import { inOrder, type Row, Table } from './table';
 
 interface Lists extends Picked {
   /** Those that the item is in, the nearest first. */
@@ -34,9 +34,16 @@ function aboutPages({ pager }: Preview, next?: Picked): string {
   return pager === 'found' ? t('The next pages are collected too.') : t('No next page was found.');
 }
 
-async function saveFile(name: string, rows: Row[]): Promise<void> {
-  const { mimeType, base64 } = await ask<{ mimeType: string; base64: string }>('list.file', { name, rows });
-  download(name, fromBase64(base64), mimeType);
+async function saveFile(title: string, ending: string, shown: string[], rows: Row[]): Promise<void> {
+  const words = title.replace(/[^\p{L}\p{N}]+/gu, ' ').slice(0, 60);
+  const name = `${words.trim() || 'data'}.${ending}`;
+  // An object would put a column such as "2024" first.
+  const columns = inOrder(
+    shown.filter((column) => column in (rows[0] ?? {})),
+    rows,
+  );
+  const file = await ask<{ mimeType: string; base64: string }>('list.file', { name, columns, rows });
+  download(name, fromBase64(file.base64), file.mimeType);
 }
 
 export function Collect({ tabId, onDone }: { tabId: number; onDone: () => void }) {
@@ -46,13 +53,13 @@ export function Collect({ tabId, onDone }: { tabId: number; onDone: () => void }
   const [[error, setError], [saved, setSaved]] = [useState<unknown>(), useState<{ name: string; warning?: string }>()];
   const [[preview, setPreview], [isHalfway, setHalfway]] = [useState<Preview>(), useState(false)];
   const list = found?.lists[found.chosen];
-  const handle = found && list && { frame: found.frame, id: list.id };
+  const handle = found && list && { token: found.token, id: list.id };
   // Once the pages turn, the list that was pointed at is gone.
   const isLive = !!handle && stage !== 'collecting' && !rows;
   const load = async () => isLive && ask<Preview>('list.preview', { tabId, handle, next: next?.target });
   const read = useData(load, [isLive, handle, next?.target], 0);
   if (read.value && read.value !== preview) setPreview(read.value);
-  const items = (isLive && stage === 'shown' && list?.items.map((id) => ({ frame: handle.frame, id }))) || [];
+  const items = (isLive && stage === 'shown' && list?.items.map((id) => ({ token: handle.token, id }))) || [];
   useMarks(tabId, next && items.length ? [next, ...items] : items);
   const chosen = { tabId, url: found?.url, target: list?.target, next: next?.target, limit: +limit || undefined };
 
@@ -85,15 +92,7 @@ export function Collect({ tabId, onDone }: { tabId: number; onDone: () => void }
       const all = rows ?? (await call<Row[]>('pointing.list.collect', chosen));
       setRows(all);
       go('shown');
-      await saveFile(
-        `${
-          found?.title
-            .replace(/[^\p{L}\p{N}]+/gu, ' ')
-            .trim()
-            .slice(0, 60) || 'data'
-        }.${ending}`,
-        all,
-      );
+      await saveFile(found?.title ?? '', ending, preview?.columns ?? [], all);
     } catch (problem) {
       if (!rows) setFound(undefined);
       setHalfway(!rows);

@@ -6,8 +6,8 @@ import { ask } from './picking';
 
 export interface Draft {
   status: 'recording' | 'paused' | 'ended';
-  /** Each with the parameters that it is the first to use. */
-  steps: { step: Step; params: (Param & { isFixed: boolean })[]; isEarlier: boolean }[];
+  /** Each with the parameters that it is the first to use, and with the text that it would keep now. */
+  steps: { step: Step; params: (Param & { isFixed: boolean })[]; isEarlier: boolean; text: string | null }[];
   warnings: string[];
   tabs: number[];
   /** Whether the person has done anything yet. */

@@ -13,7 +13,7 @@ const ICONS: Record<Flow, string> = {
 
 export function Flows({ tab, onStart }: { tab?: chrome.tabs.Tab; onStart: (flow: Flow, tabId: number) => unknown }) {
   const about: Record<Flow, string> = {
-    watch: t('Be told when a price or a text changes'),
+    watch: t('Be told when something changes'),
     record: t('Do it once, and have it repeated'),
     collect: t('Turn a list into a spreadsheet'),
   };

@@ -114,7 +114,7 @@ export function Pointer({ onPick, onError, children, ...asking }: PointerProps) 
 
 /** Outlines elements in the page, for as long as the caller is shown. */
 export function useMarks(tabId: number, chosen: Handle[], ignored: Handle[] = []): void {
-  const marks = [chosen, ignored].map((all) => all.map(({ frame, id }) => ({ frame, id })));
+  const marks = [chosen, ignored].map((all) => all.map(({ token, id }) => ({ token, id })));
   useEffect(() => {
     if (!marks.flat().length) return;
     const mark = ([chosen, ignored]: Handle[][]) => ask('mark', { tabId, chosen, ignored }).catch(() => {});

@@ -7,8 +7,9 @@ import type { Target } from '../kit/routine';
 /** `value` is for a text that changes, and is known by its place. */
 export type Purpose = 'target' | 'value' | 'list' | 'region' | 'ignore';
 
+/** An element, in the document that has this token. */
 export interface Handle {
-  frame: string;
+  token: string;
   id: number;
 }
 
@@ -81,8 +82,8 @@ export async function pick({ tabId, hint, snaps, mayPause, signal }: Asking): Pr
   return round.status === 'picked' && !signal?.aborted ? round.handle : null;
 }
 
-export const describe = <More = object>(tabId: number, { frame, id }: Handle, purpose: Purpose) =>
-  ask<Picked & More>('describe', { tabId, handle: { frame, id }, purpose });
+export const describe = <More = object>(tabId: number, { token, id }: Handle, purpose: Purpose) =>
+  ask<Picked & More>('describe', { tabId, handle: { token, id }, purpose });
 
 /** Resolves once the tab has a page to show, or has given up on it. */
 export function loaded(tabId: number): Promise<void> {

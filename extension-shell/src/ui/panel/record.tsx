@@ -44,9 +44,13 @@ function Steps({ steps, steer }: { steps: Draft['steps']; steer: Steer }) {
   useEffect(() => void list.current?.lastElementChild?.scrollIntoView({ block: 'nearest' }), [steps.length]);
   return (
     <ol ref={list} class="steps" aria-label={t('Steps')} aria-live="polite">
-      {steps.map(({ step, params, isEarlier }, at) => (
+      {steps.map(({ step, params, isEarlier, text }, at) => (
         <li key={at} class={isEarlier ? 'earlier' : undefined}>
           <p>{describeStep(step).replaceAll('[REDACTED]', '••••')}</p>
+          {text && <p class="quiet line">{t('Now: $1', text)}</p>}
+          {step.action === 'wait' && /\d/.test(step.target?.name ?? '') && (
+            <p class="quiet">{t('A run fails if a number in it is another, unless that is one of its values.')}</p>
+          )}
           {params.map((param) => (
             <Value key={param.name} {...{ param, steer }} />
           ))}
@@ -127,7 +131,7 @@ export function Record({ draft, isInTheWay, reload, onSaved }: Props) {
         ) : pointing ? (
           <Pointer
             tabId={pointing.tabId}
-            hint={pointing.keeps ? t('Click the text to keep') : t('Click the text that must be there')}
+            hint={pointing.keeps ? t('Click the text to keep') : t('Click the text to check')}
             snaps={!pointing.keeps}
             onPick={onPick}
             onError={endPointing}

@@ -1,7 +1,7 @@
 // Watch this page: point at a part, see what a monitor would read there, and start one.
 
 import { useState } from 'preact/hooks';
-import { useData } from '../kit/call';
+import { useData, useLatest } from '../kit/call';
 import { Button } from '../kit/controls';
 import { t } from '../kit/i18n';
 import { Note } from '../kit/layout';
@@ -23,10 +23,11 @@ function Reading({ preview, isPage }: { preview: Preview; isPage: boolean }) {
   const { number, inStock, lines, lineCount } = preview;
   const stock = inStock === null ? '' : inStock ? t('in stock') : t('sold out');
   const gist = [number && (number.currency || (!isPage && lineCount === 1)) ? amountOf(number) : '', stock];
+  const headline = gist.filter(Boolean).join(', ');
   return (
     <div class="stack tight" aria-live="polite">
-      {gist.some(Boolean) && <p class="gist">{gist.filter(Boolean).join(', ')}</p>}
-      <ul class="plain-list reading">
+      {headline && <p class="gist">{headline}</p>}
+      <ul class="plain-list reading" hidden={lines.join() === headline}>
         {lines.slice(0, SHOWN_LINES).map((line) => (
           <li key={line}>{line}</li>
         ))}
@@ -67,9 +68,8 @@ export function Watch({ tabId, onDone }: { tabId: number; onDone: () => void }) 
   const { picked, inner = [], url = '' } = chosen ?? {};
   const part: Part = { url, selectors: picked?.selectors ?? [], ignore: ignored.map(({ selector }) => selector) };
   const read = useData(async () => chosen && ask<Preview>('preview', { tabId, ...part }), [chosen?.url, part], 0);
-  const [preview, setPreview] = useState<Preview>();
   // The last one stays while the next is read, so that the form keeps its place and what was typed.
-  if (read.value && read.value !== preview) setPreview(read.value);
+  const preview = useLatest(read).value;
   useMarks(tabId, picked && !started && pointing !== 'region' ? [picked] : [], started ? [] : ignored);
 
   const point = (purpose?: 'region' | 'ignore', problem?: unknown) => {

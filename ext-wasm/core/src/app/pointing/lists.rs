@@ -34,7 +34,8 @@ pub async fn ask(app: &Rc<App>, caller: &Caller, request: &str, args: &Value) ->
         }
         "file" => {
             let format = write::format_of(args.text("name")).ok_or_else(|| Problem::internal("No such format"))?;
-            let bytes = files::table(caller, format, &[], args.list("rows").to_vec())?;
+            let columns: Vec<String> = read!(args["columns"])?;
+            let bytes = files::table(caller, format, &columns, args.list("rows").to_vec())?;
             Ok(json!({ "mimeType": write::mime_type(format), "base64": BASE64_STANDARD.encode(bytes) }))
         }
         "firstRowAnew" => {

@@ -35,8 +35,8 @@ async fn on_page(cx: &TabCx, request: &str, args: &Value) -> Result<Value> {
             Round::Waiting { is_paused } => json!({ "status": "waiting", "isPaused": is_paused }),
             Round::Cancelled => json!({ "status": "cancelled" }),
             Round::Picked(document, picks) => {
-                let id = picks.first().map(|pick| Element::new(&document, &pick.found).id);
-                json!({ "status": "picked", "handle": { "frame": document.frame, "id": id } })
+                let handle = picks.first().map(|pick| Handle::new(&document, Element::new(&document, &pick.found).id));
+                json!({ "status": "picked", "handle": handle })
             }
         }),
         "steer" => {
@@ -48,7 +48,7 @@ async fn on_page(cx: &TabCx, request: &str, args: &Value) -> Result<Value> {
         "mark" => {
             let (chosen, ignored): (Vec<Handle>, Vec<Handle>) = (read!(args["chosen"])?, read!(args["ignored"])?);
             for document in cx.tab.open_documents() {
-                let own = |all: &[Handle]| all.iter().filter(|it| it.frame == document.frame).map(|it| it.id).collect();
+                let own = |all: &[Handle]| all.iter().filter(|it| it.is_in(&document)).map(|it| it.id).collect();
                 document.post(MarkElements { chosen: own(&chosen), ignored: own(&ignored) });
             }
             Ok(Value::Null)
