@@ -1,6 +1,6 @@
-// The extension's face: the popup, Stop, the onboarding page and the shortcuts.
+// The extension's face: the popup, Stop and the shortcuts.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fails } from './rig/expect.mjs';
@@ -45,6 +45,17 @@ test('the popup shows who does what, and its Stop holds until the person resumes
   assert.doesNotMatch(await tab.call('list_jobs'), new RegExp(`${jobId}","status":"running`));
 });
 
+test('the popup has the questions that wait, and the name of the profile', async () => {
+  const site = await rig.site({ '/': 'Balance' });
+  const env = { TABROOST_ACTION_POLICY: rig.file('asking.json', JSON.stringify({ sites: { ask: ['localhost'] } })) };
+  const waiting = (await rig.client({ env })).call('browser_navigate', { url: site.crossUrl('/') });
+  const popup = await openOwnPage(rig.cdp, 'popup');
+  await popup.eval(`chrome.runtime.sendMessage({ command: 'person.nameProfile', args: { name: 'Work' } })`);
+  await popup.sees('tabroost Work');
+  await popup.press('Allow');
+  assert.match(await waiting, /Balance/);
+});
+
 test("Cancel on Chrome's bar is Stop", async () => {
   const tab = await rig.page('Hello');
   const { connectedTabId: tabId } = await tab.json('list_tabs');
@@ -74,36 +85,12 @@ test('closing the bar with a monitor running says so, in a window and on the das
 });
 
 test('the store is exempt from eviction, and no page of ours can make a request', async () => {
-  const [worker, site] = [await browser.worker(), await rig.site({ '/': 'Private' })];
-  assert.equal(await worker.eval(`chrome.permissions.contains({ permissions: ['unlimitedStorage'] })`), true);
-  assert.equal(await worker.eval(`fetch('${site.url('/')}').then(() => 'sent', () => 'refused')`), 'refused');
-  await worker.detach();
-});
-
-test('the onboarding page follows each step, and alone asks for permissions', async () => {
-  assert.ok(!(await browser.urls()).some((url) => url.includes('welcome')), 'a launched browser needs no onboarding');
-  const page = await openOwnPage(rig.cdp, 'welcome');
-  const steps = () =>
-    page.eval(`['host', 'granted', 'client'].map((id) => document.getElementById(id)?.textContent).join()`);
-  await until('the first step', async () => (await steps()).startsWith('Done,Optional'));
-  await (await rig.client()).call('list_tabs');
-  await until('the third step', async () => (await steps()) === 'Done,Optional,Done');
-  await page.photograph('welcome');
-  assert.doesNotMatch(await page.eval('document.body.innerText'), /undefined/);
-
-  // Chrome's own prompt cannot be answered from here.
-  await page.eval('void (chrome.permissions.request = async (asked) => void (window.asked = asked.permissions))');
-  await page.press('Allow all');
-  await page.sees('Nothing was allowed.');
-  assert.deepEqual(await page.eval('asked'), await page.eval('chrome.runtime.getManifest().optional_permissions'));
-  const folder = join(rig.workspace.profile, 'Tabroost/extension');
-  const asking = readdirSync(folder, { recursive: true }).filter(
-    (file) =>
-      file.endsWith('.js') &&
-      statSync(join(folder, file)).isFile() &&
-      readFileSync(join(folder, file), 'utf8').includes('permissions.request'),
-  );
-  assert.deepEqual(asking, ['ui/welcome.js']);
+  const site = await rig.site({ '/': 'Private' });
+  for (const name of ['popup', 'panel', 'dashboard']) {
+    const page = await openOwnPage(rig.cdp, name);
+    assert.equal(await page.eval(`chrome.permissions.contains({ permissions: ['unlimitedStorage'] })`), true);
+    assert.equal(await page.eval(`fetch('${site.url('/')}').then(() => 'sent', () => 'refused')`), 'refused', name);
+  }
 });
 
 test('the shortcuts give a tab to the agent, save it, and stop a recording', async () => {
