@@ -22,6 +22,12 @@ function addressOf(given = ''): string {
   throw new Problem(t('Give the address of a web page, such as example.com.'), 'invalid_param');
 }
 
+/** A text that is read is another in each run, so it cannot be known by what it says. */
+export function purposeOf(action: string): Purpose {
+  if (['read_text', 'copy'].includes(action)) return 'value';
+  return ['collect', 'for_each', 'for_each_page', 'read_table'].includes(action) ? 'list' : 'target';
+}
+
 const hintFor = (purpose: Purpose) =>
   ({
     target: t('Click what the step should use'),

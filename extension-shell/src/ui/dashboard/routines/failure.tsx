@@ -7,13 +7,12 @@ import { Note } from '../../kit/layout';
 import type { Routine } from '../../kit/routine';
 import { describeStep } from '../../kit/steps';
 import { Message } from '../../kit/toast';
-import { pointAt } from '../../pointing';
+import { pointAt, purposeOf } from '../../pointing';
 import { Picture } from '../parts/picture';
 import { link } from '../parts/route';
 import { addressOf, defaultsOf, save } from './draft';
 import { hasSteps, labelled, replaced, retargeted } from './edits';
 import type { Failure } from './runs';
-import { LISTS } from './step-values';
 import type { Given } from './value-fields';
 import { useVersions } from './versions';
 
@@ -42,9 +41,7 @@ export function FailureCard({
   const isOutdated = !isMended && (!versions || versions.some(({ replacedAt }) => replacedAt > at));
   const step = isOutdated ? undefined : routine.steps[index];
   const mend = async () => {
-    const picked =
-      step &&
-      (await pointAt({ tabId, url: addressOf(routine, index) }, LISTS.includes(step.action) ? 'list' : 'target'));
+    const picked = step && (await pointAt({ tabId, url: addressOf(routine, index) }, purposeOf(step.action)));
     if (!picked) return;
     const target = retargeted(step.target, picked.target, { ...defaultsOf(routine), ...values });
     await save(replaced(routine, [index], { ...step, target, picture: undefined }));

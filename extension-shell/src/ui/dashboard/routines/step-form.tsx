@@ -6,7 +6,7 @@ import { t } from '../../kit/i18n';
 import { Dialog } from '../../kit/layout';
 import type { Param, Routine, Step } from '../../kit/routine';
 import { describeTarget } from '../../kit/steps';
-import { pointAt } from '../../pointing';
+import { pointAt, purposeOf } from '../../pointing';
 import { addressOf, defaultsOf } from './draft';
 import { allSteps, inserted, type Path, paramLabel, replaced, retargeted, stepAt } from './edits';
 import { isOnElement, KEEPERS, kinds, LISTS, stepOf, textField, type Values, valuesOf } from './step-values';
@@ -17,7 +17,7 @@ type Shared = ReturnType<typeof useValues<Values>> & { sources: Sources };
 function Place({ values, set, bind, sources, routine, path }: Shared & { routine: Routine; path: Path }) {
   const isList = LISTS.includes(values.action);
   const point = async () => {
-    const picked = await pointAt({ url: addressOf(routine, path[0] as number) }, isList ? 'list' : 'target');
+    const picked = await pointAt({ url: addressOf(routine, path[0] as number) }, purposeOf(values.action));
     if (!picked) return;
     const target = retargeted(values.target, picked.target, defaultsOf(routine));
     set({ target, row: shown(target.row?.[0] ?? '', sources) });
