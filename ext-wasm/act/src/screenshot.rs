@@ -89,8 +89,16 @@ async fn shoot(cx: &TabCx, call: page::CaptureScreenshot) -> Result<page::Captur
     if let Some(shot) = cx.ports().within(FRAME_MS, &mut shot).await {
         return shot;
     }
-    let _drawing = keep_drawing(&cx.tab.session);
-    shot.await
+    let (_drawing, mut patience) = (keep_drawing(&cx.tab.session), 2.0 * FRAME_MS);
+    loop {
+        if let Some(shot) = cx.ports().within(patience, &mut shot).await {
+            return shot;
+        }
+        // The one frame that it drew can get lost. Another request has it drawn again, and without a clip moves nothing.
+        let plain = page::CaptureScreenshot { format: Some("jpeg".to_owned()), quality: Some(0), ..Default::default() };
+        cx.tab.session.post(plain);
+        patience *= 2.0;
+    }
 }
 
 /// A picture has one pixel per CSS pixel where it can, so that its coordinates are those that a click takes.
