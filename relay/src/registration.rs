@@ -134,8 +134,9 @@ fn start_script(os: &str, (program, host): (&Path, &Path), home: &Path, profile_
     let mut command = format!("{} host --home {}", quoted(os, host), quoted(os, home));
     command.extend(profile_dir.map(|dir| format!(" --profile-dir {}", quoted(os, dir))));
     match os {
+        // Without the exit, the shell would read on in a file that an upgrade may have rewritten.
         "windows" => {
-            format!("@echo off\r\nchcp 65001 >nul\r\nrem Copied from {}\r\n{command}\r\n", quoted(os, program))
+            format!("@echo off\r\nchcp 65001 >nul\r\nrem Copied from {}\r\n{command} & exit\r\n", quoted(os, program))
         }
         _ => format!("#!/bin/sh\nexec {command}\n"),
     }
@@ -187,6 +188,6 @@ mod tests {
             assert_eq!(script, "#!/bin/sh\nexec '/a b/t' host --home '/it'\\''s 100%' --profile-dir '/p'\n");
         }
         let script = start_script("windows", (program, copy), home, None);
-        assert!(script.ends_with("rem Copied from \"/a b/t\"\r\n\"/h/t\" host --home \"/it's 100%%\"\r\n"), "{script}");
+        assert!(script.ends_with("rem Copied from \"/a b/t\"\r\n\"/h/t\" host --home \"/it's 100%%\" & exit\r\n"), "{script}");
     }
 }

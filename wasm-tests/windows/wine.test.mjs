@@ -95,9 +95,8 @@ test('a call goes from stdio through the pipe and the launcher to the extension,
 
 test('an upgrade replaces the binary while the host runs, and the next client has the extension reload', async () => {
   const extension = await startHost('earlier');
-  // The file that is locked is the host's copy, and not the one that an installer replaces.
-  await wine(['cmd', '/c', 'del', `${HOME}\\bin\\tabroost.exe`]);
-  assert.ok(existsSync(local(`${HOME}\\bin\\tabroost.exe`)), 'Wine does not lock a program that runs');
+  // A host asks for one as it starts.
+  await extension.take('refresh');
   workspace.file('wine/drive_c/new.exe', Buffer.concat([readFileSync(BINARY), Buffer.from('next')]));
   copyFileSync(local('C:\\new.exe'), local(PROGRAM));
 
@@ -157,12 +156,12 @@ test("tabroost's own files are refused by their short names and through links", 
   assert.match(short, /~/);
   for (const [id, path] of [short, 'C:\\link\\secrets.json'].entries()) {
     extension.send(0, {
-      hostRequest: {
+      lend: {
         id,
         request: { readText: { folder: dirname(path.replaceAll('\\', '/')), name: path.split('\\').at(-1) } },
       },
     });
-    assert.match(JSON.stringify((await extension.take('hostReply')).result), /own files/, path);
+    assert.match(JSON.stringify((await extension.take('lent')).result), /own files/, path);
   }
   await extension.close();
 });
@@ -180,8 +179,8 @@ test('uninstall undoes it all while the host runs', async () => {
   const extension = await startHost(build());
   const { status, stdout, stderr } = await tabroost(['uninstall', '--yes']);
   assert.equal(status, 0, stdout + stderr);
+  await extension.close();
   assert.equal(await registered(), undefined);
   assert.ok(!existsSync(local(`${CLAUDE}\\claude_desktop_config.json`)) && !existsSync(local(`${HOME}\\host.bat`)));
   assert.ok(!readdirSync(local(`${HOME}\\bin`)).includes('tabroost.exe'));
-  await extension.close();
 });

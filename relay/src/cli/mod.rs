@@ -173,7 +173,7 @@ struct BrowserArgs {
     /// Use the browser on this profile [default with --launch: $TABROOST_HOME/profile]
     #[arg(long, value_name = "DIR")]
     profile_dir: Option<PathBuf>,
-    /// Work in the profile that has this name in the extension's popup
+    /// Work in the profile that has this name in the dashboard's settings
     #[arg(long, value_name = "NAME", conflicts_with_all = ["launch", "profile_dir"])]
     profile: Option<String>,
     /// Refuse every write, page scripts included: pages can only be opened and read

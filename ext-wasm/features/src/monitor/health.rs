@@ -131,7 +131,7 @@ pub fn judge(signs: &Signs, usual: Option<&Signs>, wanted: &str, may_be_absent: 
         Some(status) if status >= 400 => (Health::Error, format!("The server answered HTTP {status}.")),
         _ if signs.is_blank => (Health::Error, "The page is blank.".to_owned()),
         _ if signs.region_is_missing => {
-            (Health::Missing, "Nothing on the page matches `selector` or `jsonPath`.".to_owned())
+            (Health::Missing, "The part that is watched is not on the page. Check `selector` or `jsonPath`.".to_owned())
         }
         _ if is_new(|signs| signs.is_loading) => {
             (Health::Error, "The page never finished loading its content.".to_owned())

@@ -134,8 +134,8 @@ impl Run<'_> {
             }
             Some(download) => download,
         };
-        let unknown = "is in the browser's download folder, and cannot be moved until the person allows downloads on \
-                       tabroost's onboarding page.";
+        let unknown = "is in the browser's download folder, and cannot be moved until the person allows downloads in \
+                       the dashboard's settings.";
         let path = download.path.ok_or_else(|| fail(Code::PermissionDenied, unknown))?;
         // The routine or the site decides what kind of file it is, and never a value.
         let has_ending = file.rsplit_once('.').is_some_and(|(_, ending)| ending.chars().all(char::is_alphanumeric));

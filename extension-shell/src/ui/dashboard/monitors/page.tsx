@@ -18,7 +18,7 @@ import { amount, describeWhen, type Monitor, manage, needsAttention, State, titl
 
 async function check(monitorId: string): Promise<void> {
   const { snapshot } = await manage<{ snapshot: { error?: string; changed: boolean } }>('check', monitorId);
-  if (snapshot.error) throw new Error(snapshot.error);
+  if (snapshot.error) throw new Error(t('The check failed. The note above says why.'));
   toast(snapshot.changed ? t('The page has changed.') : t('Nothing has changed.'));
 }
 

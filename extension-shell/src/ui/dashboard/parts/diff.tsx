@@ -18,7 +18,8 @@ export const readable = (line: string): string => line.replace(/^(text|heading|r
 
 function hunksOf(diff: string): Hunk[] {
   const hunks: Hunk[] = [];
-  for (const line of diff.split('\n').filter(Boolean)) {
+  const lines = diff.replace(/^\+ picture: it looks different$/m, t('It looks different.')).split('\n');
+  for (const line of lines.filter(Boolean)) {
     const [sign, last] = [/^[+-] /.exec(line)?.[0][0], hunks.at(-1)];
     const hunk = sign && last && !last.note && (sign === '+' || !last.added.length) ? last : { removed: [], added: [] };
     if (hunk !== last) hunks.push(sign ? hunk : { ...hunk, note: line });
