@@ -49,8 +49,8 @@ impl Download {
             ("in_progress", _) => format!("started download {name}, which may wait on Save As: see list_downloads"),
             ("completed", Some(path)) => format!("saved download {name} as {}", escaped(path)),
             ("completed", None) => format!(
-                "saved download {name} in the browser's download folder (for its path, the person can allow downloads on \
-                 tabroost's onboarding page)"
+                "saved download {name} in the browser's download folder (for its path, the person can allow downloads in \
+                 the dashboard's settings)"
             ),
             _ => format!("the download {name} was cancelled or failed"),
         }
