@@ -233,3 +233,17 @@ test('a bad certificate is reported, and ignored on request', async (t) => {
   await until('the warning', async () => (await rig.cdp.targets()).some(({ title }) => title === 'Privacy error'));
   assert.match(await visit(tab, 'plain.test'), /plain.test/);
 });
+
+test('the files of an intranet, whose plain name leads to a local address, can be read', async () => {
+  const text = (body) => (_, response) => response.writeHead(200, { 'content-type': 'text/plain' }).end(body);
+  const answers = {
+    missing: (_, response) => response.writeHead(404).end(),
+    moved: (_, response) => response.writeHead(302, { location: '/login' }).end(),
+    there: (_, response) => response.writeHead(200, { 'content-type': 'image/x-icon' }).end('icon'),
+  };
+  for (const [name, icon] of Object.entries(answers)) {
+    const tab = await rig.page('', { '/favicon.ico': icon, '/robots.txt': text(`User-agent: *\nDisallow: /${name}`) });
+    const url = tab.site.url().replace('127.0.0.1', `${name}.test`);
+    assert.match(JSON.stringify(await tab.json('check_robots_txt', { url })), new RegExp(`"/${name}"`));
+  }
+});

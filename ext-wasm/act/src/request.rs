@@ -1,12 +1,10 @@
 //! HTTP requests that we send with a site's cookies, as its page would.
 
-use serde_json::json;
 use tabroost_base::text::shorten;
 use tabroost_call::context::{Cx, TabCx};
 use tabroost_cdp::network;
 use tabroost_chrome::browser::web_url;
-use tabroost_page::tab::intercept::Rules;
-use tabroost_protocol::args::Arg;
+use tabroost_page::tab::empty_page::EmptyPage;
 use tabroost_protocol::{Code, Problem, Result};
 use url::Url;
 
@@ -35,12 +33,9 @@ pub fn unreachable(url: &Url, reason: &str) -> Problem {
 pub async fn tab_at(cx: &Cx, url: &Url) -> Result<(TabCx, BackgroundTab)> {
     cx.admit_site(url.as_str()).await?;
     let tab = BackgroundTab::hidden(cx).await?;
-    let (own, page) = (cx.in_tab(tab.id).await?, format!("{}/tabroost-empty", url.origin().ascii_serialization()));
-    let empty =
-        json!([{ "urlPattern": page, "action": "mock", "mockResponse": { "body": "<link rel=icon href=data:,>" } }]);
-    let mut rules = Rules::default();
-    rules.add(Arg::read(empty, "")?, &|_, field| field.to_owned())?;
-    own.tab.set_rules(rules).await?;
+    let (own, empty) = (cx.in_tab(tab.id).await?, EmptyPage::of(url));
+    let page = empty.url.clone();
+    own.tab.serve(empty).await?;
     own.tab.set(Some(network::SetBypassServiceWorker { bypass: true })).await?;
     let mocking = own.tab.requesting(&page);
     navigation::open(&Action::new(&own), &page).await?;

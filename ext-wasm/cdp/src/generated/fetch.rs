@@ -36,11 +36,28 @@ impl AuthRequired {
 pub struct ContinueRequest {
     pub request_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub headers: Option<Vec<HeaderEntry>>,
 }
 
 impl crate::Method for ContinueRequest {
     const NAME: &'static str = "Fetch.continueRequest";
+    type Reply = crate::Empty;
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContinueResponse {
+    pub request_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_code: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_headers: Option<Vec<HeaderEntry>>,
+}
+
+impl crate::Method for ContinueResponse {
+    const NAME: &'static str = "Fetch.continueResponse";
     type Reply = crate::Empty;
 }
 
@@ -132,6 +149,8 @@ pub struct RequestPaused {
     pub request: super::network::Request,
     pub frame_id: String,
     pub resource_type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_error_reason: Option<String>,
     #[serde(deserialize_with = "crate::lenient::optional_integer", skip_serializing_if = "Option::is_none")]
     pub response_status_code: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]

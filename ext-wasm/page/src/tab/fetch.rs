@@ -10,7 +10,8 @@ use tabroost_chrome::debugger::{RawCall, Sent, Session};
 use tabroost_protocol::Result;
 
 use super::Tab;
-use super::intercept::Rules;
+use super::empty_page::EmptyPage;
+use super::intercept::{FetchAction, Rules};
 
 /// Says whether a request may go on. It sees scripts' requests and documents, and those again when their headers are in.
 pub type Gate = Box<dyn Fn(&RequestPaused) -> bool>;
@@ -52,6 +53,7 @@ impl Tab {
         if self.write_gate.borrow().is_some() {
             patterns.extend([by_kind("Document"), by_kind("XHR")]);
         }
+        patterns.extend(self.empty_page.borrow().iter().flat_map(|_| EmptyPage::patterns()));
         patterns.extend(self.guards_against_resending().then(|| by_kind("Document")));
         let handle_auth_requests = self.login.borrow().is_some().then_some(true);
         patterns.extend(handle_auth_requests.map(|_| by_kind("Document")));
@@ -60,6 +62,12 @@ impl Tab {
 
     pub async fn set_rules(&self, rules: Rules) -> Result<()> {
         self.change(|overrides| overrides.rules = rules);
+        self.update_fetch().await
+    }
+
+    /// Has a navigation to the page's address show it.
+    pub async fn serve(&self, page: EmptyPage) -> Result<()> {
+        self.empty_page.replace(Some(page));
         self.update_fetch().await
     }
 
@@ -112,7 +120,10 @@ impl Tab {
             let reason = if is_document { "Aborted" } else { "BlockedByClient" };
             return session.post(failing(&paused.request_id, reason));
         }
-        let answer = self.overrides.borrow_mut().rules.answer(paused);
+        let answer = match self.empty_page.borrow().as_ref().and_then(|page| page.answer(paused)) {
+            Some(call) => FetchAction { call, rule: None },
+            None => self.overrides.borrow_mut().rules.answer(paused),
+        };
         let failure = failing(&paused.request_id, "Failed");
         let (tab, session, sent) = (self.clone(), session.clone(), session.send_raw(answer.call));
         self.ports.spawn(async move {

@@ -160,14 +160,15 @@ impl Rules {
         };
         let rule = self.list.iter_mut().find(fits).filter(|rule| announced.is_none() || rule.action != "modify");
         let Some(rule) = rule else {
-            return FetchAction { call: RawCall::of(fetch::ContinueRequest { request_id, headers: None }), rule: None };
+            let call = RawCall::of(fetch::ContinueRequest { request_id, method: None, headers: None });
+            return FetchAction { call, rule: None };
         };
         rule.hits += u32::from(announced.is_none() || rule.action == "block");
         let call = match rule.action.as_str() {
             "block" => RawCall::of(fetch::FailRequest { request_id, error_reason: "BlockedByClient".to_owned() }),
             "modify" => {
                 let headers = Some(as_entries(&merged(&request.headers, &rule.headers)));
-                RawCall::of(fetch::ContinueRequest { request_id, headers })
+                RawCall::of(fetch::ContinueRequest { request_id, method: None, headers })
             }
             _ => RawCall::of(mocked(request_id, rule, &sent, announced)),
         };

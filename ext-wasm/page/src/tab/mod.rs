@@ -4,6 +4,7 @@ mod attach;
 mod counter;
 mod document;
 mod downloads;
+pub mod empty_page;
 mod events;
 mod fetch;
 mod frames;
@@ -83,6 +84,7 @@ pub struct Tab {
     /// Set before `set_rules`, which puts it in force.
     pub gate: RefCell<Option<fetch::Gate>>,
     write_gate: RefCell<Option<fetch::Gate>>,
+    empty_page: RefCell<Option<empty_page::EmptyPage>>,
     /// Those under way: the address, and Chrome's id once it is known, which stays the same through redirects.
     own_requests: RefCell<Vec<(String, Option<String>)>>,
     pub pointer: RefCell<Pointer>,

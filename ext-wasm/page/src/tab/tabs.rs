@@ -107,6 +107,7 @@ impl Tabs {
             pointer: Default::default(),
             login: Default::default(),
             write_gate: Default::default(),
+            empty_page: Default::default(),
             own_requests: RefCell::default(),
             input: Default::default(),
             changed: Default::default(),
