@@ -34,7 +34,7 @@ function kindOf(role = ''): string {
 }
 
 export function describeTarget({ role, name, icon, row, column, after }: Target = {}): string {
-  const named = name || icon;
+  const named = name?.replace(/\s*:$/, '') || icon;
   const own = named
     ? quoted(named)
     : column

@@ -14,7 +14,10 @@ interface Hunk {
 }
 
 /** Without the role that a line starts with, where that is only text. */
-export const readable = (line: string): string => line.replace(/^(text|heading|row|link|listitem|cell): /, '');
+export const readable = (line: string): string => line.replace(/^\s*(text|heading|row|link|listitem|cell|button): /, '');
+
+const withoutAddresses = (text: string): string => text.replace(/ ⟨[^⟨⟩]*⟩/g, '');
+const addressesIn = (text: string): string => text.match(/⟨[^⟨⟩]*⟩/g)?.join() ?? '';
 
 function hunksOf(diff: string): Hunk[] {
   const hunks: Hunk[] = [];
@@ -40,7 +43,10 @@ function Side({ words, isNew }: { words: ChangeObject<string>[]; isNew: boolean 
 }
 
 function Words({ removed, added }: Hunk) {
-  const [before, after] = [removed.join('\n'), added.join('\n')];
+  const sides = [removed.join('\n'), added.join('\n')] as const;
+  // The addresses of links and pictures are clutter, unless they are what changed.
+  const [[had, has], bare] = [sides.map(addressesIn), sides.map(withoutAddresses)];
+  const [before = '', after = ''] = bare[0] === bare[1] || (had && has && had !== has) ? sides : bare;
   const words = diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS }) ?? [
     { value: before, removed: true, added: false, count: 1 },
     { value: after, removed: false, added: true, count: 1 },
@@ -55,6 +61,6 @@ function Words({ removed, added }: Hunk) {
 
 export const Diff = ({ text }: { text: string }) => (
   <div class="diff">
-    {hunksOf(text).map((hunk) => (hunk.note ? <p class="quiet">{readable(hunk.note)}</p> : <Words {...hunk} />))}
+    {hunksOf(text).map((hunk) => (hunk.note ? <p class="quiet">{withoutAddresses(readable(hunk.note))}</p> : <Words {...hunk} />))}
   </div>
 );

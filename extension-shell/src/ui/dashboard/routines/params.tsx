@@ -56,13 +56,14 @@ export function Params({ draft }: { draft: Draft }) {
     set(withoutParam(routine, param));
     toast(done, async () => set(routine));
   };
+  const answers = new Map([['true', t('Yes')], ['false', t('No')]]);
   const row = (param: Param) => {
     const [label, used] = [paramLabel(param), isUsed(routine, param.name)];
     const kind = param.secret
       ? t('A secret')
       : param.default === undefined
         ? t('Given in each run')
-        : t('Usually “$1”', param.default);
+        : t('Usually “$1”', answers.get(param.default) ?? param.default);
     return (
       <li key={param.name} class="entry">
         <div class="name">
