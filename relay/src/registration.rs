@@ -188,6 +188,9 @@ mod tests {
             assert_eq!(script, "#!/bin/sh\nexec '/a b/t' host --home '/it'\\''s 100%' --profile-dir '/p'\n");
         }
         let script = start_script("windows", (program, copy), home, None);
-        assert!(script.ends_with("rem Copied from \"/a b/t\"\r\n\"/h/t\" host --home \"/it's 100%%\" & exit\r\n"), "{script}");
+        assert!(
+            script.ends_with("rem Copied from \"/a b/t\"\r\n\"/h/t\" host --home \"/it's 100%%\" & exit\r\n"),
+            "{script}"
+        );
     }
 }

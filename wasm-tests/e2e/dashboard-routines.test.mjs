@@ -200,3 +200,19 @@ test('a schedule is made by ordinary choices, shows its runs, and follows its ro
   await board.review('routines');
   assert.equal((await until('the schedule', async () => (await schedules())[0])).runsKept, 1);
 });
+
+test('a step that needs the program says so', async () => {
+  const upload = (site) => {
+    site.routes['/upload'] = '<label>Receipt <input type=file></label>';
+    const target = { role: 'button', name: 'Receipt' };
+    return {
+      steps: [
+        { action: 'navigate', url: site.url('/upload') },
+        { action: 'upload', target, files: [rig.file('receipt.txt', 'paid')] },
+      ],
+    };
+  };
+  const { board } = await withRoutine('upload', 'Run', upload);
+  await board.press('Run now');
+  await board.sees('Uploading a file needs the tabroost program');
+});

@@ -79,6 +79,7 @@ pub async fn in_file(cx: &TabCx, path: String) -> Result<Pdf> {
     let mut folders = upload_folders(cx);
     let is_download = cx.tab.state().downloads.iter().any(|download| download.path.as_ref() == Some(&path));
     folders.extend(is_download.then(|| path.clone()));
+    cx.env.need_host("Reading a file by its path")?;
     let file = cx.connection.request_host(HostRequest::ReadFile { path, contents: true, folders }).await?;
     let file: LocalFile = serde_json::from_value(file).map_err(Problem::internal)?;
     if file.bytes > MOST_BYTES as u64 {

@@ -46,6 +46,7 @@ impl Uploads {
     pub async fn read(cx: &Cx, paths: &[String], contents: bool) -> Result<Self> {
         let mut uploads = Vec::new();
         for path in paths {
+            cx.env.need_host("Uploading a file")?;
             let request = HostRequest::ReadUpload { path: path.clone(), contents, folders: upload_folders(cx) };
             uploads
                 .push(serde_json::from_value(cx.connection.request_host(request).await?).map_err(Problem::internal)?);

@@ -12,8 +12,8 @@ use tabroost_chrome::browser::Browser;
 use tabroost_page::tab::Tabs;
 use tabroost_privacy::sealed_store::SealedStore;
 use tabroost_privacy::vault::Vault;
-use tabroost_protocol::Result;
 use tabroost_protocol::wire::{ProfileTag, Response};
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::Caller;
 use super::badge::Badge;
@@ -103,6 +103,17 @@ impl Env {
     /// The native host's own connection, which is there when no client is.
     pub fn host(&self) -> Rc<Connection> {
         self.clients.host()
+    }
+
+    /// A request to a host that is not there would get no answer. `work` is the subject of the refusal.
+    pub fn need_host(&self, work: &str) -> Result<()> {
+        self.launched.get().map(drop).ok_or_else(|| {
+            let advice = "Install it, and run `tabroost init`.";
+            Problem::new(
+                Code::Unsupported,
+                format!("{work} needs the tabroost program, which is not connected. {advice}"),
+            )
+        })
     }
 
     pub fn keep_alive(self: &Rc<Self>) -> KeepAlive {

@@ -74,6 +74,7 @@ async fn save(app: &Rc<App>, tab: TabId, is_picture: bool) -> Result<String> {
             ("json".to_owned(), Contents::Text(format!("{result:#}")))
         }
     };
+    app.env.need_host("Saving a capture")?;
     let settings = latest_client(app).unwrap_or(caller).settings();
     let name = format!("captures/{}.{extension}", iso(app.env.ports.now()).replace(':', "-"));
     let (folder, max_bytes) = (settings.artifact_dir.clone().unwrap_or_default(), settings.artifact_max_bytes);

@@ -36,7 +36,9 @@ fn judge(cx: &Cx, spec: &Spec, missing: &[&Value]) -> (&'static str, Option<Stri
     if let Some((permission, _, loss)) = PERMISSIONS.iter().find(lacks) {
         return (
             "fallback",
-            Some(format!("Without the {permission} permission, {loss}. The person can allow it in the dashboard's settings.")),
+            Some(format!(
+                "Without the {permission} permission, {loss}. The person can allow it in the dashboard's settings."
+            )),
         );
     }
     ("available", None)

@@ -63,11 +63,7 @@ pub fn name(template: &str, values: &Values) -> String {
 
 /// Gives the file's path.
 pub async fn keep(caller: &Caller, name: String, bytes: &[u8], download: Option<String>) -> Result<String> {
-    if caller.env.launched.get().is_none() {
-        let message =
-            "Saving a file needs the tabroost program, which is not connected. Install it, and run `tabroost init`.";
-        return Err(Problem::new(Code::Unsupported, message));
-    }
+    caller.env.need_host("Saving a file")?;
     let artifact = artifact::request(caller, name, Contents::Base64(BASE64_STANDARD.encode(bytes)), false)?.into();
     Ok(caller.env.host().ask_host::<SavedFile>(HostRequest::KeepFile { artifact, download }).await?.path)
 }

@@ -36,11 +36,8 @@ pub async fn bytes_of(cx: &Cx, file: &RowsFile) -> Result<(Vec<u8>, Option<Strin
     let decoded =
         |text: &str| BASE64_STANDARD.decode(text).map_err(|_| Problem::invalid("file.base64", "is no base64."));
     match (&file.path, &file.base64, &file.text) {
-        (Some(_), None, None) if cx.env.launched.get().is_none() => {
-            let message = "Reading a file by its path needs the tabroost program, which is not connected.";
-            Err(Problem::new(Code::Unsupported, format!("{message} Install it, and run `tabroost init`.")))
-        }
         (Some(path), None, None) => {
+            cx.env.need_host("Reading a file by its path")?;
             let request = HostRequest::ReadFile { path: path.clone(), contents: true, folders: upload_folders(cx) };
             let LocalFile { path, base64, .. } = cx.connection.ask_host(request).await?;
             Ok((decoded(&base64.unwrap_or_default())?, Some(path)))

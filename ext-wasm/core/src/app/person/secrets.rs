@@ -9,10 +9,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::App;
 
 async fn change(app: &App, request: HostRequest) -> Result<()> {
-    if app.env.launched.get().is_none() {
-        let message = "Secrets are kept by the tabroost program, which is not connected. Settings says how to get it.";
-        return Err(Problem::new(Code::Unsupported, message));
-    }
+    app.env.need_host("Storing a secret")?;
     let host = app.env.host();
     host.request_host(request).await?;
     host.request_host(HostRequest::RereadSecrets).await.map(drop)
