@@ -16,7 +16,9 @@ async function save(board, name, width = 1280, height = 800) {
   await board.send('Page.bringToFront');
   await board.send('Emulation.setScrollbarsHidden', { hidden: true });
   await board.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 1, mobile: false });
-  await board.eval(`document.querySelector('.toast button:last-child')?.click(), document.activeElement.blur(), scrollTo(0, 0)`);
+  await board.eval(
+    `document.querySelector('.toast button:last-child')?.click(), document.activeElement.blur(), scrollTo(0, 0)`,
+  );
   await board.eval('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
   const { data } = await board.send('Page.captureScreenshot');
   writeFileSync(new URL(`../../docs/images/${name}.png`, import.meta.url), data, 'base64');
@@ -35,10 +37,21 @@ test('monitors', async () => {
   const lamp = (price, days) => `<h1>Desk lamp</h1><div id="offer"><p>$${price}</p><p>Ships in ${days} days</p></div>`;
 
   await goBack(6);
-  await watch('http://jobs.example/berlin', '<ul><li><a href="/1">Baker</a><li><a href="/2">Cook</a></ul>', { label: 'Jobs in Berlin', tags: ['work'] });
-  const slots = await watch('http://city.example/passport', '<p id="slots">No free appointment', { label: 'Passport appointments', selector: '#slots' });
+  await watch('http://jobs.example/berlin', '<ul><li><a href="/1">Baker</a><li><a href="/2">Cook</a></ul>', {
+    label: 'Jobs in Berlin',
+    tags: ['work'],
+  });
+  const slots = await watch('http://city.example/passport', '<p id="slots">No free appointment', {
+    label: 'Passport appointments',
+    selector: '#slots',
+  });
   await watch(`${SHOP}/chair`, '<p id="offer">$219.00', { label: 'Oak chair', tags: ['home'], selector: '#offer' });
-  const monitorId = await watch(`${SHOP}/lamp`, lamp('64.00', 5), { label: 'Desk lamp', tags: ['home'], selector: '#offer', when: { below: 50 } });
+  const monitorId = await watch(`${SHOP}/lamp`, lamp('64.00', 5), {
+    label: 'Desk lamp',
+    tags: ['home'],
+    selector: '#offer',
+    when: { below: 50 },
+  });
   for (const [at, price] of ['69.00', '58.50', '61.00', '49.00', '49.00'].entries()) {
     await goBack([5, 3.5, 2, 1, 0][at]);
     site.routes['/lamp'] = lamp(price, at < 3 ? 5 : 2);
@@ -56,12 +69,20 @@ test('monitors', async () => {
 
 test('a routine', async () => {
   const board = await openDashboard(rig, 'routines');
-  const params = [{ name: 'customer_name', default: 'Ada' }, { name: 'shipping', default: 'Standard' }];
+  const params = [
+    { name: 'customer_name', default: 'Ada' },
+    { name: 'shipping', default: 'Standard' },
+  ];
   const steps = [
     { action: 'navigate', url: `${SHOP}/` },
     { action: 'fill', target: { role: 'textbox', name: 'Customer name' }, value: '{{customer_name}}' },
     { action: 'select', target: { role: 'combobox', name: 'Shipping' }, values: ['{{shipping}}'] },
-    { action: 'if', value: '{{shipping}}', equals: 'Express', steps: [{ action: 'check', target: { name: 'Gift wrap' }, value: 'true' }] },
+    {
+      action: 'if',
+      value: '{{shipping}}',
+      equals: 'Express',
+      steps: [{ action: 'check', target: { name: 'Gift wrap' }, value: 'true' }],
+    },
     { action: 'click', target: { role: 'button', name: 'Place order' }, expect: { requests: ['POST /api/orders'] } },
   ];
   await board.call('save_routine', { name: 'New order', routine: { params, steps } });
@@ -69,7 +90,10 @@ test('a routine', async () => {
   await board.sees('Gift wrap');
   await save(board, 'steps');
   await board.press('Rows');
-  await board.give('Choose a file', rig.file('March.csv', 'Client,Shipping\nLinus,Express\nGrace,Standard\nMargaret,Express\n'));
+  await board.give(
+    'Choose a file',
+    rig.file('March.csv', 'Client,Shipping\nLinus,Express\nGrace,Standard\nMargaret,Express\n'),
+  );
   await board.choose('Column “Client”', 'Customer name');
   await board.sees('Margaret');
   await save(board, 'rows');

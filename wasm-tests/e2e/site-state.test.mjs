@@ -243,7 +243,7 @@ test('the files of an intranet, whose plain name leads to a local address, can b
   };
   for (const [name, icon] of Object.entries(answers)) {
     const tab = await rig.page('', { '/favicon.ico': icon, '/robots.txt': text(`User-agent: *\nDisallow: /${name}`) });
-    const url = tab.site.url().replace('127.0.0.1', `${name}.test`);
-    assert.match(JSON.stringify(await tab.json('check_robots_txt', { url })), new RegExp(`"/${name}"`));
+    await visit(tab, `${name}.test`);
+    assert.match(JSON.stringify(await tab.json('check_robots_txt')), new RegExp(`"/${name}"`));
   }
 });

@@ -26,7 +26,10 @@ export async function openDashboard(rig, route) {
       await assertAccessible(page);
       await page.photograph(`${name}-narrow`);
       await resize(1080, 720);
-      assert.doesNotMatch(await page.text(), /undefined|\bnull\b|NaN|\[object|\{\{|`|ref=|problem:|\b[a-z]+_[a-z]+\b|selector|HTTP \d/);
+      assert.doesNotMatch(
+        await page.text(),
+        /undefined|\bnull\b|NaN|\[object|\{\{|`|ref=|problem:|\b[a-z]+_[a-z]+\b|selector|HTTP \d/,
+      );
     },
   };
 }

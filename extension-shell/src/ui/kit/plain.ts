@@ -32,5 +32,9 @@ export function plainly(message: string): string {
   const [first = '', ...rest] = bare.split(/(?<=[.!?])\s+(?=[A-Z`])/);
   // The first sentence names the cause, so it stays whatever it holds.
   const kept = rest.filter((sentence) => !FOR_PROGRAMS.test(sentence.replace(QUOTED, '')));
-  return withLabels([first.replace(/^(?!tabroost)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()), ...kept].join(' ').replaceAll('`', ''));
+  return withLabels(
+    [first.replace(/^(?!tabroost)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()), ...kept]
+      .join(' ')
+      .replaceAll('`', ''),
+  );
 }

@@ -14,7 +14,8 @@ interface Hunk {
 }
 
 /** Without the role that a line starts with, where that is only text. */
-export const readable = (line: string): string => line.replace(/^\s*(text|heading|row|link|listitem|cell|button): /, '');
+export const readable = (line: string): string =>
+  line.replace(/^\s*(text|heading|row|link|listitem|cell|button): /, '');
 
 const withoutAddresses = (text: string): string => text.replace(/ ⟨[^⟨⟩]*⟩/g, '');
 const addressesIn = (text: string): string => text.match(/⟨[^⟨⟩]*⟩/g)?.join() ?? '';
@@ -61,6 +62,8 @@ function Words({ removed, added }: Hunk) {
 
 export const Diff = ({ text }: { text: string }) => (
   <div class="diff">
-    {hunksOf(text).map((hunk) => (hunk.note ? <p class="quiet">{withoutAddresses(readable(hunk.note))}</p> : <Words {...hunk} />))}
+    {hunksOf(text).map((hunk) =>
+      hunk.note ? <p class="quiet">{withoutAddresses(readable(hunk.note))}</p> : <Words {...hunk} />,
+    )}
   </div>
 );

@@ -56,7 +56,10 @@ export function Params({ draft }: { draft: Draft }) {
     set(withoutParam(routine, param));
     toast(done, async () => set(routine));
   };
-  const answers = new Map([['true', t('Yes')], ['false', t('No')]]);
+  const answers = new Map([
+    ['true', t('Yes')],
+    ['false', t('No')],
+  ]);
   const row = (param: Param) => {
     const [label, used] = [paramLabel(param), isUsed(routine, param.name)];
     const kind = param.secret
