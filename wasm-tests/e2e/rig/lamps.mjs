@@ -59,6 +59,10 @@ export async function lampShop(rig) {
     ),
     '/lamps': serve(list((href) => `<a href="${href}">Next</a>`)),
     '/lampade': serve(list((href) => `<button onclick="location = '${href}'">Ancora lampade</button>`)),
+    '/outlet': page(
+      'Outlet',
+      '<div class="lamps"></div><iframe src="{{crossUrl}}/lampade" style="width: 95%; height: 360px"></iframe>',
+    ),
     '/order': page(
       'New order',
       `<h1>New order</h1><form action="/placed"><label>Customer <input name="customer"></label>

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use tabroost_act::locate;
-use tabroost_act::locate::{Element, Purpose};
+use tabroost_act::locate::{Element, Purpose, Query};
 use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
@@ -128,6 +128,7 @@ struct Control {
 pub struct Collector<'a> {
     cx: &'a TabCx,
     target: Target,
+    is_in_frame: bool,
     look: Look,
     pub stitch: Stitch,
     /// Whether it goes on to further pages, or only scrolls.
@@ -146,7 +147,21 @@ impl<'a> Collector<'a> {
     /// `target` must name the table on later pages too.
     pub fn new(cx: &'a TabCx, target: Target, look: Look) -> Self {
         let (stitch, first_page, doubted, gaps, warnings) = Default::default();
-        Self { cx, target, look, stitch, turns_pages: true, next: None, first_page, doubted, gaps, warnings, clicks: 0 }
+        let is_in_frame = cx.tab.parent_of(&look.content.documents[0]).is_some();
+        Self {
+            cx,
+            target,
+            is_in_frame,
+            look,
+            stitch,
+            turns_pages: true,
+            next: None,
+            first_page,
+            doubted,
+            gaps,
+            warnings,
+            clicks: 0,
+        }
     }
 
     /// Whether it reached the end. Whatever stops it early is a gap, and the rows so far are kept.
@@ -219,7 +234,7 @@ impl<'a> Collector<'a> {
 
     async fn rewind(&mut self) -> Result<()> {
         if self.look.scroll(self.cx, true).await? {
-            self.look = Look::at(self.cx, &self.target).await?;
+            self.look = self.find_again().await?;
         }
         Ok(())
     }
@@ -229,8 +244,25 @@ impl<'a> Collector<'a> {
         self.stitch.all.declared.filter(|all| *all > self.count()).map_or(Ok(()), |all| Err(short(all)))
     }
 
+    /// A selector is tried on the page before its frames, and may match another table there.
+    async fn find_again(&self) -> Result<Look> {
+        let (cx, look) = (self.cx, Look::at(self.cx, &self.target).await);
+        let is_astray =
+            self.is_in_frame && !look.as_ref().is_ok_and(|it| cx.tab.parent_of(&it.content.documents[0]).is_some());
+        let Some(selector) = self.target.locator.selector.as_ref().filter(|_| is_astray) else { return look };
+        let (page, mut found) = (cx.tab.read(ReadOptions::default()).await?, Vec::new());
+        for document in &page.documents[1..] {
+            let matches = cx.tab.ask(document, Query { selector: selector.clone() }).await.unwrap_or_default();
+            found.extend(matches.iter().flatten().map(|it| Element::new(document, it)).filter(|it| it.visible));
+        }
+        match found.as_slice() {
+            [only] => Look::of(cx, &page, only.document.clone(), only.id).await,
+            _ => look.and(Err(Problem::new(Code::NotFound, "The table is no longer in its frame."))),
+        }
+    }
+
     async fn look_again(&mut self) -> Result<()> {
-        let look = Look::at(self.cx, &self.target).await?;
+        let look = self.find_again().await?;
         if !look.rows.rows.is_empty() && !self.stitch.all.is_like(&look.rows) {
             return Err(Problem::new(Code::NotFound, "The page now shows a table with other columns."));
         }
