@@ -17,6 +17,7 @@ import {
   thePanel,
   visit,
 } from './rig/panel.mjs';
+import { Person } from './rig/person.mjs';
 
 const rig = await Rig.start();
 await removeHost(rig);
@@ -168,7 +169,7 @@ test('a task is recorded, steered and saved, and recorded again from a step', as
   const task = { [`panel:${windowId}`]: { flow: 'record', tabId, from: { name: 'New order', step: 2 } } };
   await onClick(panel, `chrome.storage.session.set(${JSON.stringify(task)})`);
   await panel.sees('Do the task in the page');
-  person = await person.constructor.at(rig.cdp, site.url('/order'));
+  person = await Person.at(rig.cdp, site.url('/order'));
   await person.click('a', 'All lamps');
   await panel.sees('Click “All lamps”');
   await person.sees('.lamp');
@@ -207,19 +208,22 @@ test('one item gives the whole list as a file, and with a pager that is pointed 
   await panel.press('Download for Excel');
   assert.equal((await saved('All lamps.xlsx')).toString('latin1', 0, 2), 'PK');
 
-  await person.goTo(site.url('/lampade'));
-  await person.sees('button');
+  // The list is in a frame, and the page around it has a box of the same class.
+  await person.goTo(site.url('/outlet'));
+  const frame = Object.assign(new Person(), { tab: await rig.cdp.attach(({ url }) => url.endsWith('/lampade')) });
+  await frame.sees('button');
   await panel.press('Point again');
-  await pointAt(person, 'a', 'Cedar');
+  await pointAt(frame, 'a', 'Cedar');
   await panel.sees('No next page was found');
   await panel.press('Point at “next page”');
-  await pointAt(person, 'button');
+  await pointAt(frame, 'button');
   await panel.sees('“Ancora lampade” turns the page');
   await panel.press('Save as a routine');
   await panel.fill('Name', 'Lamps');
   await panel.press('Save');
   await panel.sees('is saved');
-  const { outputs } = await panel.call('run_routine', { name: 'Lamps' });
+  const { outputs, failure } = await panel.call('run_routine', { name: 'Lamps' });
+  assert.equal(failure, undefined);
   assert.deepEqual(
     outputs.rows.map(({ title }) => title),
     shop.names,
@@ -244,8 +248,8 @@ test("the context menu starts a flow, Stop and the site rules end it, and Chrome
   await rig.browser.raise('contextMenus.onClicked', { menuItemId: 'watch' }, tab);
   await pickerIn(person.tab);
   await panel.call('person.stop');
-  await panel.sees('Resume');
-  await panel.call('person.resume');
+  await panel.press('Resume');
+  await panel.lacks('is stopped');
   await panel.call('person.setSiteRules', { deny: ['127.0.0.1'] });
   await panel.press('Point again');
   await panel.sees('Your site rules do not allow this');

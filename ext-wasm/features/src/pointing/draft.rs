@@ -97,7 +97,10 @@ impl Draft {
             Ok(live) => live.run.borrow().clone(),
             Err(_) => recorder::load(recorder, &self.run_id).await?,
         };
-        let (routine, mut warnings) = self.compiled(&run, KEY)?;
+        // The person must still be able to undo the step, or to throw all away.
+        let compiled = self.compiled(&run, KEY);
+        let problem = compiled.as_ref().err().map(|problem| problem.message.clone());
+        let (routine, mut warnings) = compiled.unwrap_or_default();
         warnings.retain(|_| run.steps.iter().any(|step| !step.is_left_out));
         let (shown, mut unused) = (routine.with_fixed(|_| true), routine.params.clone());
         let earlier = self.earlier.as_ref().map_or(0, |earlier| earlier.routine.steps.len());
@@ -121,6 +124,7 @@ impl Draft {
             "status": status,
             "steps": steps.collect::<Value>(),
             "warnings": warnings,
+            "problem": problem,
             "tabs": run.head.tabs,
             "hasSteps": run.steps.iter().any(|step| !step.is_left_out),
             "wasCutOff": run.head.stop_reason.is_some_and(|reason| reason != StopReason::Manual),
@@ -144,8 +148,8 @@ impl Draft {
             |at: &usize| listed.iter().any(|step| (step.at, &step.key) == (run.steps[*at].at, &run.steps[*at].key));
         let mut own = (0..run.steps.len()).rev().filter(|at| !run.steps[*at].is_left_out).filter(is_listed);
         live.leave_out_from(own.nth(1).map_or(0, |before| before + 1));
-        let (routine, _) = self.compiled(&live.run.borrow(), KEY)?;
-        self.fixed.retain(|name| routine.param(name).is_some());
+        let routine = self.compiled(&live.run.borrow(), KEY).ok();
+        self.fixed.retain(|name| routine.as_ref().is_none_or(|(routine, _)| routine.param(name).is_some()));
         self.store(recorder).await
     }
 

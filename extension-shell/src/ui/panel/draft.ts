@@ -9,6 +9,8 @@ export interface Draft {
   /** Each with the parameters that it is the first to use, and with the text that it would keep now. */
   steps: { step: Step; params: (Param & { isFixed: boolean })[]; isEarlier: boolean; text: string | null }[];
   warnings: string[];
+  /** Why no routine can be made of it as it is. */
+  problem: string | null;
   tabs: number[];
   /** Whether the person has done anything yet. */
   hasSteps: boolean;

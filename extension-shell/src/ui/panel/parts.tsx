@@ -2,10 +2,11 @@
 
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Problem } from '../kit/call';
+import { call, type Problem } from '../kit/call';
 import { Button, Field, Form } from '../kit/controls';
 import { t } from '../kit/i18n';
 import { Note } from '../kit/layout';
+import { useStatus } from '../kit/status';
 import { Message } from '../kit/toast';
 import { type Asking, ask, type Handle, pick } from './picking';
 import { openDashboard } from './task';
@@ -48,7 +49,23 @@ export const rethrow = (error: unknown): never => {
   throw inWords(error);
 };
 
+/** The person's own Stop is one cause of such a refusal. */
+function Refusal({ error }: { error: Problem }) {
+  const [status, [isResumed, setResumed]] = [useStatus().value, useState(false)];
+  if (isResumed || !status) return null;
+  if (!status.stopped) return <Fault error={error} />;
+  return (
+    <div class="note bad" role="alert">
+      <p>{t('tabroost is stopped, so it cannot use the page.')}</p>
+      <Button onClick={() => call('person.resume').then(() => setResumed(true))}>{t('Resume')}</Button>
+    </div>
+  );
+}
+
 export const Trouble = ({ error }: { error?: unknown }) =>
+  (error as Problem)?.code === 'permission_denied' ? <Refusal error={error as Problem} /> : <Fault error={error} />;
+
+const Fault = ({ error }: { error?: unknown }) =>
   error ? (
     <div class="note bad" role="alert">
       <Message text={inWords(error).message} />

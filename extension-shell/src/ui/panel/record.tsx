@@ -125,7 +125,7 @@ export function Record({ draft, isInTheWay, reload, onSaved }: Props) {
           </Note>
         ))}
       <div class="controls stack">
-        <Trouble error={error} />
+        <Trouble error={error ?? (draft.problem && new Error(draft.problem))} />
         {hasEnded ? (
           <Naming name={replaces ?? ''} submit={t('Save')} {...{ save, onSaved }} beside={discard} />
         ) : pointing ? (
