@@ -1,22 +1,36 @@
 // Alerts by e-mail and chat, through the real host, and manners towards a site.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { after, test } from 'node:test';
+import { createServer as createSecureServer } from 'node:tls';
 import { fails } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
 import { watch } from './rig/watching.mjs';
 
-const rig = await Rig.start();
+const AUTHORITIES = join(mkdtempSync(join(tmpdir(), 'tabroost-authorities-')), 'all.pem');
+after(() => rmSync(dirname(AUTHORITIES), { recursive: true }));
+const rig = await Rig.start({ env: { SSL_CERT_FILE: AUTHORITIES } });
 const PASSWORD = 'correct horse 41';
 const store = (name, origin, input) => rig.workspace.run(['secret', 'set', name, '--origin', origin], { input });
 
-/** Takes mail from ada, with her password. */
-async function mailServer() {
+/** A key, and a certificate for 127.0.0.1 that is its own authority. */
+function certificate() {
+  const options = `-x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=mail -keyout -
+    -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:false`;
+  return execFileSync('openssl', ['req', ...options.split(/\s+/)], { stdio: ['ignore', 'pipe', 'ignore'] });
+}
+
+/** Takes mail from ada, with her password. With `pem`, it is encrypted from the start. */
+async function mailServer(pem) {
   const mails = [];
-  const server = createServer((socket) => {
+  const server = (pem ? createSecureServer : createServer)({ key: pem, cert: pem }, (socket) => {
     const say = (line) => socket.write(`${line}\r\n`);
     let lines;
     socket.on('error', () => {});
@@ -33,7 +47,7 @@ async function mailServer() {
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   after(() => server.close());
-  return { mails, address: `smtp://127.0.0.1:${server.address().port}` };
+  return { mails, address: `${pem ? 'smtps' : 'smtp'}://127.0.0.1:${server.address().port}` };
 }
 
 test('e-mail is set up once, tested, and carries an alert whose words stay out of its headers', async () => {
@@ -56,6 +70,20 @@ test('e-mail is set up once, tested, and carries an alert whose words stay out o
   assert.ok(body.endsWith(`- $59\n+ $49\n${site.url('/page')}`), body);
   assert.match((await rig.cli(['channels'])).stdout, /^mail +email +no +ada@mail.test {2}smtp:/m);
   assert.match((await rig.cli(['audit-egress'])).stdout, /^Channels:.*\n {2}smtp:\/\/127/m);
+});
+
+test("mail is encrypted for a server under the system's authorities, and no other gets the password", async () => {
+  const [known, unknown] = [certificate(), certificate()];
+  writeFileSync(AUTHORITIES, known);
+  const sendTo = async (name, pem) => {
+    const { mails, address } = await mailServer(pem);
+    await store(name, address, PASSWORD);
+    const set = ['channels', 'set', name, address, '--to', 'ada@mail.test', '--secret', name];
+    const told = () => rig.cli(set).then(({ stdout, stderr }) => /Sent a test|certificate/.exec(stdout + stderr)?.[0]);
+    return [await until('the server to be tried', told), mails.length];
+  };
+  assert.deepEqual(await sendTo('company', known), ['Sent a test', 1]);
+  assert.deepEqual(await sendTo('stranger', unknown), ['certificate', 0]);
 });
 
 test('Telegram and ntfy get their own requests, and no key is shown or logged', async () => {
