@@ -42,7 +42,7 @@ fn an_export_of_distill_keeps_its_regions_and_times() {
     let top = json!([{ "index": 0, "includes": [part("xpath", "//h1"), part("xpath", "(//p)[2]")], "excludes": [part("css", ".ad")] }]);
     let export = json!({ "data": [
         { "name": "Lamp", "uri": "https://a.test", "state": 40, "config": frames(top), "schedule": r#"{"type":"INTERVAL","params":{"interval":900}}"# },
-        { "uri": "https://b.test", "state": 45, "config": frames(json!([{ "index": 1, "includes": [part("css", "b")] }])) },
+        { "uri": "https://b.test", "state": "45", "config": frames(json!([{ "index": 1.0, "includes": [part("css", "b")] }])) },
     ] });
     let [lamp, framed] = &entries(&export.to_string()).unwrap()[..] else { panic!() };
     assert_eq!(
@@ -58,14 +58,34 @@ fn a_watch_of_changedetection_is_carried_over_or_skipped() {
     let day = json!({ "enabled": true, "start_time": "22:30", "duration": { "hours": "3", "minutes": "00" } });
     let export = json!({ "settings": { "requests": { "time_between_check": { "hours": 3, "minutes": null } } }, "watching": {
         "a": { "url": "https://a.test", "include_filters": [".price", "h1"], "ignore_text": ["Views (today)", "/(?<=a)b/"],
-               "time_between_check_use_default": true, "time_schedule_limit": { "enabled": true, "friday": day } },
+               "time_schedule_limit": { "enabled": true, "friday": day } },
         "b": { "url": "https://b.test", "include_filters": ["json:$.price"], "time_between_check": { "minutes": 7 } },
         "c": { "url": "https://c.test", "method": "POST" },
     } });
     let [page, api, post] = &entries(&export.to_string()).unwrap()[..] else { panic!() };
     assert_eq!((page.watching.selector.as_deref(), page.watching.interval_minutes), (Some(".price, h1"), Some(180.0)));
     assert_eq!(page.watching.ignore, Some(vec![r"/.*(?:Views \(today\)).*/i".into()]));
-    assert_eq!((page.watching.hours.as_deref(), page.notes.len()), (Some("friday 22:30-01:30"), 1));
+    assert_eq!((page.watching.hours.as_deref(), page.notes.len()), (Some("friday 22:30-01:30"), 2));
     assert_eq!((api.watching.json_path.as_deref(), api.watching.interval_minutes), (Some("$.price"), Some(7.0)));
     assert!(post.obstacle.is_some());
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_watch_of_changedetection_has_the_filters_of_its_groups_and_the_hours_that_were_in_force() {
+    let limit = |day: &str| json!({ "enabled": true, "timezone": "Asia/Tokyo", day: { "enabled": true, "start_time": "00:00", "duration": { "hours": 24 } } });
+    let tags = json!({
+        "1": { "uuid": "1", "include_filters": [".price"] },
+        "2": { "uuid": "2", "url_match_pattern": "*://B.test/*", "subtractive_selectors": ["nav"] },
+    });
+    let export = json!({ "settings": { "application": { "tags": tags }, "requests": { "time_schedule_limit": limit("monday") } }, "watching": {
+        "a": { "url": "https://a.test/", "tags": ["1"], "include_filters": ["h1"] },
+        "b": { "url": "https://b.test/", "time_between_check_use_default": true, "time_schedule_limit": limit("friday") },
+    } });
+    let [named, fitting] = &entries(&export.to_string()).unwrap()[..] else { panic!() };
+    assert_eq!((named.watching.selector.as_deref(), &named.watching.ignore), (Some("h1, .price"), &Some(vec![])));
+    assert_eq!(
+        (fitting.watching.hours.as_deref(), &fitting.watching.ignore),
+        (Some("monday"), &Some(vec!["nav".into()]))
+    );
+    assert!(fitting.notes[0].contains("Asia/Tokyo"));
 }

@@ -1,4 +1,4 @@
-//! The backup of changedetection.io: a zip with its settings, and its watches either among them or in a folder each.
+//! The backup of changedetection.io: a zip with its settings, and its watches and groups among them or in a folder each.
 
 use std::io::{Cursor, Read};
 
@@ -6,12 +6,23 @@ use serde_json::Value;
 use tabroost_base::json::Fields;
 use tabroost_protocol::Result;
 use tabroost_protocol::commands::monitors::When;
+use tabroost_protocol::sites::matches_glob;
 use zip::ZipArchive;
 
 use super::{Entry, refusal, texts};
 
 const SETTINGS: [&str; 2] = ["changedetection.json", "url-watches.json"];
 const MOST_UNPACKED_BYTES: u64 = 64 << 20;
+const SHARED_LISTS: [&str; 8] = [
+    "include_filters",
+    "subtractive_selectors",
+    "ignore_text",
+    "trigger_text",
+    "text_should_not_be_present",
+    "extract_text",
+    "extract_lines_containing",
+    "notification_urls",
+];
 const UNITS: [(&str, f64); 5] =
     [("weeks", 10_080.0), ("days", 1440.0), ("hours", 60.0), ("minutes", 1.0), ("seconds", 1.0 / 60.0)];
 const DAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -21,27 +32,55 @@ pub(super) fn from_backup(bytes: &[u8]) -> Result<Option<Vec<Entry>>> {
     let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return Ok(None) };
     let Some(main) = SETTINGS.into_iter().find_map(|name| archive.index_for_name(name)) else { return Ok(None) };
     let damaged = |cause: &dyn std::fmt::Display| refusal(format!("It is damaged ({cause}). Make the backup again."));
-    let (mut settings, mut watches, mut room) = (Value::Null, Vec::new(), MOST_UNPACKED_BYTES);
+    let (mut settings, mut watches, mut groups, mut room) = (Value::Null, Vec::new(), Vec::new(), MOST_UNPACKED_BYTES);
     for at in 0..archive.len() {
         let part = archive.by_index(at).map_err(|error| damaged(&error))?;
-        if at == main || part.name_raw().ends_with(b"/watch.json") {
+        let is_group = part.name_raw().ends_with(b"/tag.json");
+        if at == main || is_group || part.name_raw().ends_with(b"/watch.json") {
             let mut text = Vec::new();
             room -= part.take(room).read_to_end(&mut text).map_err(|error| damaged(&error))? as u64;
             let document = serde_json::from_slice(&text).map_err(|error| damaged(&error))?;
-            if at == main { settings = document } else { watches.push(document) }
+            match (at == main, is_group) {
+                (true, _) => settings = document,
+                (_, true) => groups.push(document),
+                _ => watches.push(document),
+            }
         }
     }
     let listed =
         settings["watching"].as_object().into_iter().flat_map(|all| all.values()).filter(|_| watches.is_empty());
-    Ok(Some(entries(&settings, watches.iter().chain(listed))))
+    Ok(Some(entries(&settings, watches.iter().chain(listed), &groups)))
 }
 
-pub(super) fn entries<'a>(export: &Value, watches: impl Iterator<Item = &'a Value>) -> Vec<Entry> {
-    watches.map(|watch| entry(watch, &export["settings"])).collect()
+pub(super) fn entries<'a>(export: &Value, watches: impl Iterator<Item = &'a Value>, groups: &[Value]) -> Vec<Entry> {
+    let settings = &export["settings"];
+    let listed = settings["application"]["tags"].as_object().into_iter().flat_map(|all| all.values());
+    let groups: Vec<_> = groups.iter().chain(listed).collect();
+    watches.map(|watch| entry(&with_groups(watch, &groups), settings)).collect()
+}
+
+/// A group adds its filters and the like to those of each watch that names it, or whose address fits its pattern.
+fn with_groups(watch: &Value, groups: &[&Value]) -> Value {
+    let has_watch = |group: &&&Value| {
+        let (url, pattern) = (watch.text("url").to_lowercase(), group.text("url_match_pattern").trim().to_lowercase());
+        let fits = if pattern.contains('*') { matches_glob(&pattern, &url) } else { url.contains(&pattern) };
+        fits && !pattern.is_empty() || texts(&watch["tags"]).any(|id| id == group.text("uuid"))
+    };
+    let mut merged = watch.as_object().cloned().unwrap_or_default();
+    for group in groups.iter().filter(has_watch) {
+        for field in SHARED_LISTS {
+            if let (Value::Array(own), Value::Array(added)) =
+                (merged.entry(field).or_insert(Value::Array(Vec::new())), &group[field])
+            {
+                own.extend(added.iter().cloned());
+            }
+        }
+    }
+    merged.into()
 }
 
 fn number(value: &Value) -> f64 {
-    value.as_f64().or_else(|| value.as_str()?.parse().ok()).unwrap_or_default()
+    super::number(value).unwrap_or_default()
 }
 
 /// It leaves out each line that has the text, in any case, or that matches a `/regex/`.
@@ -102,12 +141,18 @@ fn entry(watch: &Value, settings: &Value) -> Entry {
     let minutes = |time: &Value| {
         Some(UNITS.iter().map(|(unit, minutes)| number(&time[unit]) * minutes).sum::<f64>()).filter(|sum| *sum > 0.0)
     };
-    let own = minutes(&watch["time_between_check"]).filter(|_| watch["time_between_check_use_default"] != true);
-    own.or(minutes(&settings["requests"]["time_between_check"]))
+    let timing = if watch["time_between_check_use_default"] == true { &settings["requests"] } else { watch };
+    minutes(&timing["time_between_check"])
+        .or(minutes(&settings["requests"]["time_between_check"]))
         .into_iter()
         .for_each(|minutes| entry.set_interval(minutes));
-    entry.watching.hours =
-        (watch["time_schedule_limit"]["enabled"] == true).then(|| hours(&watch["time_schedule_limit"]));
+    let limit = &timing["time_schedule_limit"];
+    if limit["enabled"] == true {
+        entry.watching.hours = Some(hours(limit));
+        let zones = [limit.text("timezone"), settings["application"].text("scheduler_timezone_default")];
+        let zone = zones.into_iter().find(|zone| !zone.is_empty()).unwrap_or("its server's time zone");
+        entry.notes.push(format!("Its hours were in {zone}, and are now in this computer's time."));
+    }
     set_filters(&mut entry, watch, &settings["application"]);
 
     let has = |field: &str| watch[field].as_array().is_some_and(|list| !list.is_empty());

@@ -3,10 +3,10 @@
 use serde_json::Value;
 use tabroost_base::json::Fields;
 
-use super::Entry;
+use super::{Entry, number};
 
 /// The state of a monitor that is turned on.
-const ACTIVE: u64 = 40;
+const ACTIVE: f64 = 40.0;
 
 /// Some fields hold JSON as text.
 fn inner(field: &Value) -> Value {
@@ -21,7 +21,7 @@ pub(super) fn entry(monitor: &Value) -> Entry {
     let mut entry = Entry::of(monitor.text("uri"), monitor.text("name"));
     let (config, schedule) = (inner(&monitor["config"]), inner(&monitor["schedule"]));
     let frames: Vec<_> = all(&config["selections"]).flat_map(|selection| all(&selection["frames"])).collect();
-    let is_top = |frame: &&&Value| frame["index"].as_u64().unwrap_or_default() == 0;
+    let is_top = |frame: &&&Value| number(&frame["index"]).unwrap_or_default() == 0.0;
     let of_kind = |list: &str, kind: &str| {
         let parts = frames.iter().filter(is_top).flat_map(|frame| all(&frame[list]));
         parts.filter(|part| part["type"] == kind).map(|part| part.text("expr")).collect::<Vec<_>>()
@@ -35,11 +35,11 @@ pub(super) fn entry(monitor: &Value) -> Entry {
     let paths = of_kind("excludes", "xpath").into_iter().map(|path| format!("xpath={path}"));
     entry.watching.ignore = Some(of_kind("excludes", "css").into_iter().map(str::to_owned).chain(paths).collect());
 
-    match schedule["params"]["interval"].as_f64().filter(|_| schedule["type"] == "INTERVAL") {
+    match number(&schedule["params"]["interval"]).filter(|_| schedule["type"] == "INTERVAL") {
         Some(seconds) => entry.set_interval(seconds / 60.0),
         None => entry.notes.push("Its schedule is no fixed interval, and was not carried over.".to_owned()),
     }
-    entry.is_paused = monitor["state"].as_u64().is_some_and(|state| state != ACTIVE);
+    entry.is_paused = number(&monitor["state"]).is_some_and(|state| state != ACTIVE);
     let is_set = |value: &Value| !value.is_null() && *value != "";
     if is_set(&monitor["rule"]) || is_set(&config["regexp"]["expr"]) {
         entry.notes.push("Its conditions were not carried over, so any change alerts.".to_owned());

@@ -67,6 +67,11 @@ fn refusal(complaint: impl Into<String>) -> Problem {
     Problem::new(Code::InvalidParam, complaint)
 }
 
+/// Exports also write numbers as text.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+}
+
 fn texts(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::trim).filter(|text| !text.is_empty())
 }
@@ -83,7 +88,7 @@ pub fn read(bytes: &[u8], options: &RowsFile) -> Result<Vec<Entry>> {
     let export: Value = serde_json::from_str(&text)
         .map_err(|error| refusal(format!("It is not whole JSON: {error}. Export it again.")))?;
     match (&export["watching"], &export["data"]) {
-        (Value::Object(watches), _) => Ok(changedetection::entries(&export, watches.values())),
+        (Value::Object(watches), _) => Ok(changedetection::entries(&export, watches.values(), &[])),
         (_, Value::Array(monitors)) => Ok(monitors.iter().map(distill::entry).collect()),
         _ if texts(&export).next().is_some() => Ok(texts(&export).map(|url| Entry::of(url, "")).collect()),
         _ => Err(refusal(
