@@ -145,6 +145,24 @@ impl Watch {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_line_that_only_grows_older_is_no_change() {
+    let lines = |text: &str| text.split('\n').map(|line| format!("text: {line}")).collect::<Vec<_>>();
+    for (before, after, is_change) in [
+        ("opened now by", "opened 1 minute ago by", false),
+        ("opened now by\nAda\nopened now by", "opened now by\nAda\nopened 1 minute ago by", false),
+        ("opened 6 days ago by", "opened last week by", false),
+        ("jetzt geöffnet", "vor 2 Minuten geöffnet", false),
+        ("opened now by", "closed 1 minute ago by", true),
+        ("Available 2 days ago", "Available now", true),
+        ("Ships now", "Ships in 3 days", true),
+        ("Best of last week", "Best of last month", true),
+    ] {
+        let told = Watch::start(&mut || lines(before)).check(&mut || lines(after));
+        assert_eq!(told.is_some(), is_change, "{before} to {after}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn noise_of_every_kind_raises_no_alarm_and_hides_no_change() {
     let kinds: [fn(&mut Rng, usize) -> Vec<String>; 9] = [
         |rng, price| vec![format!("text: 閲覧{}回。Price {price}円です。", rng.u32(..))],

@@ -1,14 +1,16 @@
 //! "Five minutes ago", in some forty languages.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A line for each language, with the forms that Unicode's locale data gives. `#` stands for the amount.
 const FORMS: &str = include_str!("ages.txt");
-/// These are ages only where they are all of a line or a cell, as in "opened | now".
-const ALONE: &str = "now|last week|last month|last year|jetzt|letzte woche|letzten monat|maintenant|la semaine dernière|\
-                     le mois dernier|ahora|la semana pasada|el mes pasado|agora|сейчас|今|先週|先月|现在|上周|上个月";
+/// These are ages only where they are all of a line or a cell, as in "opened | now", or where they take turns with an age.
+const PRESENT: &str = "now|jetzt|maintenant|ahora|agora|сейчас|今|现在";
+const RECENT: &str = "last week|last month|last year|letzte woche|letzten monat|la semaine dernière|le mois dernier|\
+                      la semana pasada|el mes pasado|先週|先月|上周|上个月";
+const PLAIN_AGE: &str = "just now";
 /// Amounts in words.
 const AMOUNTS: &str = "a an one few ein eine einem einer wenigen einigen un une quelques uno una unos unas um uma alguns \
                        qualche een enkele en ett";
@@ -88,7 +90,33 @@ fn age_at(line: &str, at: usize, forms: &[(Option<&str>, &str)]) -> Option<Range
 fn alone_at(line: &str, at: usize) -> Option<Range<usize>> {
     let is_start = line[..at].ends_with("| ") || line[..at].strip_suffix(": ").is_some_and(|role| !role.contains(' '));
     let cell = is_start.then(|| line[at..].split(" |").next())??;
-    ALONE.split('|').any(|age| age == cell).then(|| at..at + cell.len())
+    PRESENT.split('|').chain(RECENT.split('|')).any(|age| age == cell).then(|| at..at + cell.len())
+}
+
+/// The line with a plain age for the first of `phrases` in it.
+fn with_plain_age<'a>(line: &str, mut phrases: impl Iterator<Item = &'a str>) -> Option<String> {
+    phrases.find_map(|phrase| {
+        let mut places = line.match_indices(phrase).map(|(at, _)| (&line[..at], &line[at + phrase.len()..]));
+        let (head, tail) = places.find(|(head, tail)| !head.ends_with(is_letter) && !tail.starts_with(is_letter))?;
+        Some(format!("{head}{PLAIN_AGE}{tail}"))
+    })
+}
+
+/// The lines that have only grown older, as from "opened now by" to "opened 1 minute ago by", or from "opened 6 days ago
+/// by" to "opened last week by". Each comes with a spelling that [`masked`] knows. A line that comes to say "now" is news.
+pub fn grown_older<'a>(gone: &HashSet<&'a String>, come: &HashSet<&'a String>) -> HashMap<&'a String, String> {
+    let mut found = HashMap::new();
+    for (own, others, present) in [(gone, come, PRESENT), (come, gone, "")] {
+        for line in own {
+            let phrases = RECENT.split('|').chain(present.split_terminator('|'));
+            found.extend(with_plain_age(line, phrases).map(|plain| (*line, plain)));
+        }
+        if found.keys().any(|line| own.contains(line)) {
+            let ageless: HashSet<_> = others.iter().map(|line| masked(line, "\0")).collect();
+            found.retain(|line, plain| !own.contains(line) || ageless.contains(&masked(plain, "\0")));
+        }
+    }
+    found
 }
 
 /// The line with `mask` in the place of each age.

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::clocks;
 use super::content::digest;
 use super::noise::{FLIPS_TO_IGNORE, MAX_ENTRIES, Noise, ORDER};
 use super::templates::{fits, template_of, weight};
+use super::{ages, clocks};
 
 /// How many reads must agree. Each further one halves the chance of taking an A/B test for a change, so a page that
 /// loads quickly is read `most` times, and a slow one at least `least` times.
@@ -182,6 +182,12 @@ impl<'a> Comparison<'a> {
         if old.lines == new.lines {
             return (old.lines.clone(), new.lines.clone());
         }
+        let older = ages::grown_older(&surplus(&old.lines, &new.lines), &surplus(&new.lines, &old.lines));
+        let respelt = |Reading { lines, at }: &Reading| Reading {
+            lines: lines.iter().map(|line| older.get(line).unwrap_or(line).clone()).collect(),
+            at: *at,
+        };
+        let (old, new) = (&respelt(old), &respelt(new));
         let even = |own: &Reading, other: &Reading| -> (Vec<String>, HashSet<String>) {
             let shared: HashSet<_> = other.lines.iter().collect();
             let mut clocks = HashSet::new();
