@@ -51,10 +51,11 @@ const NAMED_PAGES = {
     <label><input type="radio"> Keep <b role="spinbutton" aria-label="Copies" aria-valuenow="4"></b> copies</label>
     <label><i role="img" title="Postcode"></i><input></label>
     <select multiple aria-label="Fruit"><option>Fig<option>Lime</select>`,
-  content: `<style>.new::before{content:"New: "} .sr{position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)}</style>
+  content: `<style>.new::before{content:"New: "} .wide::before{content:"Code";display:block;height:0;visibility:hidden}
+    .sr{position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)}</style>
     <h1>Main <em>title</em></h1><div role="heading" aria-level="4">Fourth</div>
     <a href="/x"><img alt="Logo" width="9" height="9"> Home</a><a href="/y" title="Tip">Words</a><a href="/z" title="Only tip"><svg width="9" height="9"></svg></a>
-    <button class="new">Offer</button><button><span aria-hidden="true">×</span><span class="sr">Close</span></button>
+    <button class="new">Offer</button><button><span class="wide">Code</span></button><button><span aria-hidden="true">×</span><span class="sr">Close</span></button>
     <button><div>Two</div><div>blocks</div></button><button>Sa<b>ve</b></button><a>Not a link</a>
     <button><svg width="9" height="9"><title>Trash</title></svg></button><button role="presentation">Still a button</button>
     <button>Read <span style="display:none">never</span>more</button><button><span aria-label="Star">★</span></button>`,
