@@ -194,6 +194,30 @@ test('a refusal fails the run in any language, and whatever the demonstration sh
   }
 });
 
+test("a refusal that takes the form's place fails the run, though neither answer is a sentence", async () => {
+  const order = endpoint(({ item }) => [200, item === 'Hay' ? '<h1>Sold out</h1>' : '<h1>Order 17 placed</h1>']);
+  const page = '<form method="post" action="/order"><input aria-label="Item" name="item"><button>Order</button></form>';
+  const { run, passes } = await shown({ '/': page, '/order': order }, async (person) => {
+    await person.type('input', 'Oats');
+    await person.click('button');
+    await person.sees('h1', 'Order');
+  });
+  await passes({ Oats: 'Rye' });
+  assert.match((await run({ Oats: 'Hay' })).failure.reason, /Sold out/);
+});
+
+test("a record's text is no refusal, though opening it by its link makes a write", async () => {
+  const page = `<input aria-label="Find" oninput="found.textContent = value"><p><a id="found" href="#" onclick="show(); return false"></a></p>
+    <p id="note"></p><script>const show = () => fetch('/open', { method: 'POST', body: '{}' })
+      .then(() => (note.textContent = { Tea: 'Five minutes.', Jam: 'Plums.' }[found.textContent]))</script>`;
+  const { passes } = await shown({ '/': page, '/open': endpoint() }, async (person) => {
+    await person.type('input', 'Tea');
+    await person.click('a', 'Tea');
+    await person.sees('#note', 'Five');
+  });
+  await passes({ Tea: 'Jam' });
+});
+
 test('a run waits for a page that saves in its own time', async () => {
   const stored = endpoint();
   const page = `<label>Memo <input id="memo"></label><script>let saved = '';

@@ -210,7 +210,13 @@ impl Replayer<'_> {
         let is_recorded =
             action.target().is_some_and(|target| target.locators.xpath.is_some() && target.name.is_some());
         let has_no_sign = expect.shows.is_empty() && expect.path.is_none() && !expect.closes && !expect.opens_tab;
+        // What a record's own link brings up is that record's content, and no message.
+        let opens_record = step.action.target().is_some_and(|target| {
+            target.role == "link"
+                && template::names(target.name()).any(|name| template::placeholder(name) == target.name())
+        });
         expect.quiet |= is_recorded
+            && !opens_record
             && has_no_sign
             && !expect.requests.is_empty()
             && matches!(action, Action::Click { .. } | Action::Press { .. })

@@ -153,11 +153,19 @@ impl Echoes {
         let is_own_answer = expect.path.as_ref().is_some_and(|path| expect.requests.contains(&format!("POST {path}")));
         let has_moved_on = expect.closes || expect.path.is_some() && !is_own_answer;
         let mut plain = self.messages(&effects.shown);
-        if has_moved_on {
+        // A page that comes in the form's place with no redirect comes for a refusal too, so only its words tell.
+        let is_direct = |caused: &Caused| {
+            is_write(&caused.method) && (200..300).contains(&caused.status) && effects.url.as_ref() == Some(&caused.url)
+        };
+        let has_sentence = plain.iter().any(|pattern| is_sentence(pattern));
+        if has_moved_on && (has_sentence || !effects.requests.iter().any(is_direct)) {
             plain.retain(|pattern| is_sentence(pattern));
             plain.truncate(if plain.len() > FEW_SENTENCES { 0 } else { FEW_SENTENCES });
-        } else if plain.iter().any(|pattern| is_sentence(pattern)) {
+        } else if has_sentence {
             plain.retain(|pattern| is_sentence(pattern));
+        } else if has_moved_on && plain.is_empty() && effects.listed.len() <= FEW_SENTENCES {
+            // It may be no more than a heading.
+            plain = self.messages(&effects.listed);
         }
         let by_strength = [self.messages(&effects.confirmed), self.messages(&effects.announced), plain];
         expect.shows = by_strength.into_iter().find(|messages| !messages.is_empty()).unwrap_or_default();
