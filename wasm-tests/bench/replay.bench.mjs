@@ -31,8 +31,8 @@ try {
 
   const [onWidgets, inApps] = [[], []];
   for (const name of Object.keys(WIDGET_TASKS).filter(isPicked)) {
-    const { run, held } = await replayWidget(rig, name);
-    onWidgets.push({ name, ...judge(run, held, WIDGET_TASKS[name].held) });
+    const judged = ({ run, held }) => judge(run, held, WIDGET_TASKS[name].held);
+    onWidgets.push({ name, ...(await replayWidget(rig, name).then(judged, ({ message }) => ({ why: message }))) });
   }
   tell('tasks on widget libraries', onWidgets);
 

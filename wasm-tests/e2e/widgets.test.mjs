@@ -14,7 +14,7 @@ const CODE = 'if (ready) {\n\tgo([1,\n     2]);\n\n}';
 for (const [name, label, value, held = value] of [
   ['codemirror', 'Script', CODE],
   ['quill', 'Note', 'One\nTwo\nThree', [{ insert: 'One\nTwo\nThree\n' }]],
-  ['imask', 'Card', 'ab123456', 'ab-123/456'],
+  ['imask', 'Ticket', 'ab123456', 'ab-123/456'],
   ['input-otp', 'Code', '402913'],
   ['flatpickr', 'Termin', '2031-05-04', '04.05.2031'],
   ['nouislider', 'Heat', 63],
