@@ -8,6 +8,8 @@ import { NOISY, SUBTLE } from './monitors/pages.mjs';
 const PAGES = Object.entries({ ...NOISY, ...SUBTLE });
 const PRICES = ['49.00', '49.00', '49.00', '39.00', '39.00', '39.00', '39.00', '49.00', '49.00', '49.00'];
 const AMOUNTS = PRICES.slice(0, process.env.CHECKS ?? PRICES.length);
+/** changedetection.io puts a repeated check before a first one, so with all pages at once some never get their turn. */
+const AT_ONCE = 8;
 
 /** `watch` starts a monitor, and gives a function that checks it. */
 async function tryOut(watch, [name, render]) {
@@ -60,5 +62,10 @@ await withPage({ '/': '' }, async (client) => {
 
 const blank = await Site.start({ '/': '<p>Nothing</p>' });
 await withChangedetection(blank.url('/'), async (watch) => {
-  summarize(`changedetection.io ${VERSION}`, (await Promise.all(PAGES.map((page) => tryOut(watch, page)))).flat());
+  const [waiting, results] = [[...PAGES], []];
+  const work = async () => {
+    while (waiting.length) results.push(...(await tryOut(watch, waiting.shift())));
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  summarize(`changedetection.io ${VERSION}`, results);
 }).finally(() => blank.close());
