@@ -17,7 +17,7 @@ const TYPING_MS = 1200;
 
 let current: Picker | undefined;
 /** It is kept until the core has asked for it. */
-let ended: { id: string; outcome: Picking } | undefined;
+let ended: { id: string; outcome: Promise<Picking> } | undefined;
 let lastPick: { x: number; y: number; until: number } | undefined;
 
 const isSecondClick = (event: Event) =>
@@ -52,8 +52,9 @@ class Picker {
   #typed = { text: '', at: 0 };
   #keys: string[] = [];
   #isPaused: boolean;
+  #isInClick = false;
   #timers: ReturnType<typeof setTimeout>[] = [];
-  #answer: (picking: Picking) => void = () => {};
+  #answer: (picking: Picking | Promise<Picking>) => void = () => {};
 
   constructor(public options: PickOptions) {
     this.#layer = new Layer(options.words);
@@ -91,7 +92,11 @@ class Picker {
 
   /** With `waiting`, it only goes away. */
   end(status: PickStatus): void {
-    const outcome = { status, picks: [...this.#picks.values()] };
+    const picking = { status, picks: [...this.#picks.values()] };
+    // Not while a second click is swallowed, as that could be the core's own click on what was picked.
+    const outcome = this.#isInClick
+      ? new Promise<Picking>((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS, picking))
+      : Promise.resolve(picking);
     for (const timer of this.#timers) clearTimeout(timer);
     this.#listening.abort();
     this.#layer.remove();
@@ -142,12 +147,14 @@ class Picker {
     if (this.#isPaused && !button) return;
     swallow(event);
     if (event.type !== 'click') return;
+    this.#isInClick = true;
     if (button === 'toggle') this.#toggle();
     else if (button) this.end('cancelled');
     else {
       this.#follow(event);
       this.#choose();
     }
+    this.#isInClick = false;
     if (!current) swallowSecondClick(event);
   }
 
