@@ -22,6 +22,8 @@ function clients({ command, args, env }, { url, headers } = {}) {
     { type: 'stdio', ...stdio },
     { type: 'http', ...http },
   ];
+  // For a client that takes fewer tools than `--full` has.
+  const fewer = { ...stdio, args: [] };
   const cline = [
     { type: 'stdio', disabled: false, ...stdio },
     { type: 'streamableHttp', disabled: false, ...http },
@@ -30,9 +32,9 @@ function clients({ command, args, env }, { url, headers } = {}) {
   return [
     ['.claude.json', 'mcpServers', ...typed],
     ['.config/Claude/claude_desktop_config.json', 'mcpServers', stdio, stdio],
-    ['.config/Code/User/mcp.json', 'servers', ...typed],
+    ['.config/Code/User/mcp.json', 'servers', { type: 'stdio', ...fewer }, { type: 'stdio', ...fewer }],
     ['.cursor/mcp.json', 'mcpServers', stdio, http],
-    ['.codeium/windsurf/mcp_config.json', 'mcpServers', stdio, { serverUrl: url, headers }],
+    ['.codeium/windsurf/mcp_config.json', 'mcpServers', fewer, fewer],
     [`${CLINE}/settings/cline_mcp_settings.json`, 'mcpServers', ...cline],
     ['.cline/data/settings/cline_mcp_settings.json', 'mcpServers', ...cline],
     [

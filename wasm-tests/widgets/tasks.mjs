@@ -20,7 +20,11 @@ export const WIDGET_TASKS = {
   choices: picking('.choices', '[role=option]'),
   codemirror: { show: (person) => person.retype('.cm-content', 'stop'), changes: { stop: CODE }, held: CODE },
   'dnd-kit': {
-    show: (person) => person.drag(['p', 'Wash'], ['p', 'Iron'], () => person.sees('[aria-pressed=true]')),
+    async show(person) {
+      await person.drag(['p', 'Wash'], ['p', 'Iron'], () => person.sees('[aria-pressed=true]'));
+      // The library swallows clicks until a timer of 50 ms, which this one is queued behind.
+      await person.tab.eval('new Promise((resolve) => setTimeout(resolve, 50))');
+    },
     changes: { Wash: 'Dry', Iron: 'Fold' },
     held: ['Wash', 'Iron', 'Fold', 'Dry'],
   },
