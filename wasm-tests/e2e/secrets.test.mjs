@@ -162,8 +162,10 @@ test('a write is in the audit trail before it reaches the site, and a failed sav
 test('audit-egress names the webhooks and models that are set up, without their keys', async () => {
   const [site, client] = [await rig.site({ '/': '<p>Hi</p>' }), await rig.client()];
   await client.call('monitor_page', { action: 'start', url: site.url('/'), webhook: site.crossUrl('/hook/T0KEN') });
-  const { stdout } = await rig.cli(['audit-egress', '--json'], { env: { GROQ_API_KEY: 'T0KEN' } });
+  const env = { GROQ_API_KEY: 'T0KEN', HTTPS_PROXY: 'http://ada:T0KEN@127.0.0.1:3128' };
+  const { stdout } = await rig.cli(['audit-egress', '--json'], { env });
   const to = Object.fromEntries(JSON.parse(stdout).egress.map(({ name, to }) => [name, to]));
   assert.deepEqual([to.Webhooks, to.Models], [[site.crossUrl('')], ['https://api.groq.com']]);
+  assert.equal(to.Proxy[0], '127.0.0.1:3128');
   assert.doesNotMatch(stdout, /T0KEN/);
 });

@@ -13,7 +13,7 @@ use super::session::Session;
 use super::terminal::{items, text};
 use super::{BrowserArgs, print};
 use crate::home::Home;
-use crate::services::{http, models};
+use crate::services::{http, models, proxy};
 use crate::settings;
 
 #[derive(Args)]
@@ -70,6 +70,9 @@ async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
     webhooks.extend(places(&session, ListSchedules::NAME, json!({}), "schedules", "webhook").await);
     webhooks.dedup();
     let channels = places(&session, ListAlertChannels::NAME, json!({}), "channels", "address").await;
+    let proxies = ["https://example.com/", "http://example.com/"].into_iter().filter_map(proxy::of);
+    let mut proxies: Vec<_> = proxies.map(|proxy| format!("{}:{}", proxy.host(), proxy.port())).collect();
+    proxies.dedup();
     let one = |place: &str| vec![place.to_owned()];
     let route = |name, what, to| EgressRoute { name, what, to };
     Ok(vec![
@@ -81,6 +84,7 @@ async fn routes(browser: BrowserArgs) -> Result<Vec<EgressRoute>> {
         route("Channels", "The same alerts, and the channel's own password or token.", channels),
         route("Models", "The goal and the pages of run_goal.", models::addresses().map(|url| origin(&url)).collect()),
         route("CrUX", "The address given to crux_metrics, and the API key.", one(&origin(&http::crux_url()))),
+        route("Proxy", "Web requests for alerts and services, on their way. Doctor tries whether it answers.", proxies),
         route("Crawlio app", "What a script gives to its crawlio object.", one("the app's port on 127.0.0.1")),
         route(
             "Cloudflare",
@@ -149,6 +153,6 @@ mod tests {
             &mut found,
         );
         found.sort();
-        assert_eq!(found, ["clients", "cloudflare", "crawlio", "egress", "http", "mail", "models"]);
+        assert_eq!(found, ["clients", "cloudflare", "crawlio", "egress", "http", "mail", "models", "proxy", "system"]);
     }
 }
