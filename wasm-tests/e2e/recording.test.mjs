@@ -360,7 +360,8 @@ test('after the browser restarts, the run is interrupted and replays', async () 
   await person.type('#second', 'kept');
   await person.click('button');
   await site.event('done', (value) => value === 'kept');
-  await until('the step to be stored', async () => (await storeContents(rig)).includes('"name":"Finish"'));
+  const stored = () => storeContents(rig, `part/${runId}/step/`);
+  await until('the step to be stored', async () => (await stored()).includes('"name":"Finish"'));
   await rig.restartBrowser();
   const client = await rig.client();
   assert.equal((await client.json('robot_training_stop', { runId })).status, 'interrupted');

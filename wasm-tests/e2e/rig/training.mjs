@@ -44,13 +44,14 @@ export function valuesFor({ params }, changes) {
 export const outline = (steps) =>
   steps.map(({ action, target, key }) => [action, key ?? target?.name].filter(Boolean).join(' '));
 
-/** Everything in the extension's database, as text. */
-export async function storeContents(rig) {
+/** Everything in the extension's database, or under the keys that start with `prefix`, as text. */
+export async function storeContents(rig, prefix = '') {
   const worker = await rig.browser.worker();
   const contents = await worker.eval(`(async () => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const database = await done(indexedDB.open('tabroost'));
-    const values = await done(database.transaction('values').objectStore('values').getAll());
+    const range = IDBKeyRange.bound('${prefix}', '${prefix}\\uffff');
+    const values = await done(database.transaction('values').objectStore('values').getAll(range));
     database.close();
     return values.join('\\n');
   })()`);
