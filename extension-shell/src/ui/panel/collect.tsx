@@ -10,7 +10,7 @@ import type { Target } from '../kit/routine';
 import { describeTarget } from '../kit/steps';
 import { Naming, Pointer, rethrow, SavedRoutine, Screen, Trouble, useMarks } from './parts';
 import { ask, describe, type Handle, type Picked } from './picking';
-import { inOrder, type Row, Table } from './table';
+import { FirstRows, inOrder, type Row } from './table';
 
 interface Lists extends Picked {
   /** Those that the item is in, the nearest first. */
@@ -158,7 +158,7 @@ export function Collect({ tabId, onDone }: { tabId: number; onDone: () => void }
               <h2 aria-live="polite">
                 {rows ? t('Rows collected: $1', rows.length) : t('Rows on this page: $1', preview.count)}
               </h2>
-              <Table columns={preview.columns} rows={preview.rows} />
+              <FirstRows columns={preview.columns} rows={preview.rows} />
             </>
           )}
           <div class="row">

@@ -1,6 +1,7 @@
 // The first rows of a list.
 
 import { t } from '../kit/i18n';
+import { Table } from '../kit/table';
 
 export type Row = Record<string, string | null>;
 
@@ -10,33 +11,8 @@ export function inOrder(columns: string[], rows: Row[]): string[] {
   return [...columns.filter((column) => !isAddress(column)), ...columns.filter(isAddress)];
 }
 
-export function Table({ columns, rows }: { columns: string[]; rows: Row[] }) {
-  const ordered = inOrder(columns, rows);
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to scroll it
-    <section class="scrolls sample" aria-label={t('The first rows')} tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            {ordered.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row, at) => (
-            <tr key={at}>
-              {ordered.map((column) => (
-                <td key={column} class="line" title={row[column] ?? ''}>
-                  {row[column]}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </section>
-  );
+export function FirstRows({ columns, rows }: { columns: string[]; rows: Row[] }) {
+  const headers = inOrder(columns, rows);
+  const cells = rows.map((row) => headers.map((column) => row[column] ?? ''));
+  return <Table label={t('The first rows')} headers={headers} rows={cells} isSample />;
 }

@@ -5,6 +5,7 @@ import { Button } from '../../kit/controls';
 import { download, fromBase64 } from '../../kit/files';
 import { t } from '../../kit/i18n';
 import { labelOf } from '../../kit/routine';
+import { Table } from '../../kit/table';
 
 const PREVIEW_ROWS = 5;
 
@@ -15,32 +16,6 @@ const asText = (value: unknown): string =>
         .filter(Boolean)
         .join(', ')
     : `${value}`;
-
-export function Table({ label, headers, rows }: { label: string; headers: string[]; rows: string[][] }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section class="scrolls" aria-label={label} tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            {headers.map((header) => (
-              <th>{header}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((cells) => (
-            <tr>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </section>
-  );
-}
 
 function Records({ name, records }: { name: string; records: Record<string, unknown>[] }) {
   const headers = [...new Set(records.slice(0, PREVIEW_ROWS).flatMap(Object.keys))];

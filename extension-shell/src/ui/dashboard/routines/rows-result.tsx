@@ -6,10 +6,10 @@ import { t } from '../../kit/i18n';
 import { Card, Note, Tag } from '../../kit/layout';
 import { plainly } from '../../kit/plain';
 import type { Routine } from '../../kit/routine';
+import { Table } from '../../kit/table';
 import { Message } from '../../kit/toast';
 import { Ago } from '../parts/time';
 import { FailureCard } from './failure';
-import { Table } from './outputs';
 import { type Result, type RowOutcome, shortfall } from './runs';
 
 const MOST_LISTED = 50;

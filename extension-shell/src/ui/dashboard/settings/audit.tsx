@@ -6,8 +6,8 @@ import { Button, Field } from '../../kit/controls';
 import { t } from '../../kit/i18n';
 import { Card, Loaded } from '../../kit/layout';
 import { labelOf } from '../../kit/routine';
+import { Table } from '../../kit/table';
 import { useQuery } from '../parts/route';
-import { Table } from '../routines/outputs';
 
 interface Entry {
   at: string;
