@@ -11,7 +11,7 @@ import { OpenCalls } from './worker/open-calls';
 import { serveOwnPages } from './worker/own-pages';
 import { reloadIfOutdated } from './worker/refresh';
 import { listenToSpareRoute } from './worker/spare-route';
-import { store } from './worker/store';
+import { openEarly, store } from './worker/store';
 
 declare const BUILD_ID: string;
 
@@ -138,5 +138,6 @@ serveOwnPages((command, args) => {
 // Nothing native can wake a stopped worker, so these do.
 chrome.runtime.onStartup.addListener(() => port.open());
 chrome.alarms.onAlarm.addListener(() => port.open());
+openEarly();
 chrome.alarms.create(RECONNECT_ALARM, { periodInMinutes: 0.5 });
 port.open();

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { fails, refIn } from './rig/expect.mjs';
 import { Rig, until } from './rig/index.mjs';
 
-const rig = await Rig.start({ granted: ['tabGroups'] });
+const rig = await Rig.start();
 
 const FORM = `<title>Shop</title><form action="/found"><label>Find <input name="q" id="q"></label><input type="password" name="pin" value="hush-hush"></form>
   <select aria-label="Size" id="size"><option>S<option>L</select><a href="/help">Help</a><p hidden>Unseen</p>

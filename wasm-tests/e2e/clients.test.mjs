@@ -120,13 +120,13 @@ test('capabilities cover the catalog, and follow the policy and the permissions'
     (await client.tools()).map(({ name }) => name),
   );
   const status = (wanted) => tools.find(({ name }) => name === wanted).status;
-  assert.deepEqual(['browser_click', 'browser_evaluate', 'agent_session_name'].map(status), [
+  assert.deepEqual(['browser_click', 'browser_evaluate', 'monitor_page'].map(status), [
     'available',
     'unavailable',
     'fallback',
   ]);
   assert.deepEqual(
-    [permissions.granted.includes('debugger'), permissions.missing.includes('tabGroups'), launched, connected],
+    [permissions.granted.includes('debugger'), permissions.missing.includes('notifications'), launched, connected],
     [true, true, true, false],
   );
 });

@@ -22,3 +22,4 @@ pub mod screenshot;
 pub mod selection;
 pub mod settle;
 pub mod snapshot_text;
+pub mod trail;

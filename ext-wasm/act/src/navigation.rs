@@ -81,7 +81,7 @@ pub async fn navigate<'a>(action: &'a Action<'a>, mut to: Destination) -> Result
     loop {
         cx.admit_site(to.url()).await?;
         let url = if matches!(to, Destination::Reload { .. }) { cx.tab.url() } else { to.url().to_owned() };
-        check_cookies_go_along(&cx.tab, &url).await?;
+        futures::future::join(cx.audited(), check_cookies_go_along(&cx.tab, &url)).await.1?;
         // As it is raised: the person may approve a site while the page loads.
         let site_rules = cx.site_rules();
         cx.enforce_site_rules().await;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::try_join_all;
-use tabroost_call::context::TabCx;
+use tabroost_call::context::{Caller, TabCx};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::scripts::{ShownText, Unveil, Veil};
 use tabroost_page::tab::{Document, ReadOptions};
@@ -14,6 +14,8 @@ use tabroost_protocol::Result;
 pub enum Medium {
     Picture,
     Print,
+    /// A frame may be taken just as a code has been typed.
+    Video,
 }
 
 /// Something is hidden until this is dropped.
@@ -31,12 +33,14 @@ async fn text_of(cx: &TabCx, document: &Document) -> Result<String> {
     }
 }
 
-fn secrets_in(cx: &TabCx, text: &str) -> Vec<String> {
+/// `also` are secrets that only the caller knows of.
+pub fn secrets_in(cx: &Caller, text: &str, also: &[String]) -> Vec<String> {
     let mut spans = cx.vault().spans(text);
     if cx.settings().redact_secrets {
         spans.extend(cx.vault().seen.spans(text).into_iter().chain(redact::spans(text)));
     }
-    spans.into_iter().map(|span| text[span].to_owned()).filter(|it| !it.is_empty()).collect()
+    let known = also.iter().filter(|secret| text.contains(*secret)).cloned();
+    spans.into_iter().map(|span| text[span].to_owned()).chain(known).filter(|it| !it.is_empty()).collect()
 }
 
 impl Drop for ScreenMask {
@@ -48,8 +52,14 @@ impl Drop for ScreenMask {
 impl ScreenMask {
     /// A document is told only of what it holds already, so no secret goes to a site's process.
     pub async fn draw(cx: &TabCx, medium: Medium) -> Result<Self> {
+        Self::draw_also(cx, medium, &[]).await
+    }
+
+    /// Hides these texts too.
+    pub async fn draw_also(cx: &TabCx, medium: Medium, also: &[String]) -> Result<Self> {
         let (vault, redacts, mut veil) = (cx.vault(), cx.settings().redact_secrets, Self::default());
-        if vault.is_empty() && !redacts {
+        let hides_boxes = medium == Medium::Video;
+        if vault.is_empty() && !redacts && !hides_boxes {
             return Ok(veil);
         }
         if !vault.is_empty() {
@@ -59,11 +69,11 @@ impl ScreenMask {
         let documents = cx.tab.open_documents();
         let texts = try_join_all(documents.iter().map(|document| text_of(cx, document))).await?;
         for (document, text) in documents.iter().zip(texts) {
-            let secrets = secrets_in(cx, &text);
+            let secrets = secrets_in(cx, &text, also);
             veil.known.push((document.serial, secrets.clone()));
-            if !secrets.is_empty() {
+            if !secrets.is_empty() || hides_boxes {
                 veil.veiled.push(document.clone());
-                cx.tab.ask(document, Veil { secrets, is_for_print: medium == Medium::Print }).await?;
+                cx.tab.ask(document, Veil { secrets, is_for_print: medium == Medium::Print, hides_boxes }).await?;
             }
         }
         Ok(veil)
@@ -75,9 +85,13 @@ impl ScreenMask {
         for document in cx.tab.open_documents() {
             let (_, hidden) = self.known.iter().find(|(serial, _)| *serial == document.serial)?;
             let text = cx.tab.ask(&document, ShownText {}).await.ok()?;
-            secrets_in(cx, &text).iter().all(|secret| hidden.contains(secret)).then(|| all.push_str(&text))?;
+            secrets_in(cx, &text, &[]).iter().all(|secret| hidden.contains(secret)).then(|| all.push_str(&text))?;
         }
         (self.known.len() == cx.tab.open_documents().len()).then_some(all)
+    }
+
+    pub fn hidden(&self) -> Vec<String> {
+        self.known.iter().flat_map(|(_, secrets)| secrets.clone()).collect()
     }
 
     pub fn hides_something(&self) -> bool {

@@ -84,7 +84,7 @@ pub fn keep_drawing(session: &Session) -> impl Drop {
 }
 
 /// Chrome waits for a frame, which a still page in a background tab never draws.
-async fn shoot(cx: &TabCx, call: page::CaptureScreenshot) -> Result<page::CaptureScreenshotReply> {
+pub async fn shoot(cx: &TabCx, call: page::CaptureScreenshot) -> Result<page::CaptureScreenshotReply> {
     let mut shot = cx.send(call);
     if let Some(shot) = cx.ports().within(FRAME_MS, &mut shot).await {
         return shot;
@@ -118,10 +118,9 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     });
     let most = if stretches { fit.edge / fit.least_scale } else { 0.0 };
     let in_pane = if is_page { cx.tab.ask(&top, StretchPane { most }).await? } else { 0.0 };
-    let (view, layout) =
-        futures::future::try_join(cx.tab.ask(&top, ReadViewport {}), cx.send(page::GetLayoutMetrics)).await?;
+    let (view, veil) = (cx.tab.ask(&top, ReadViewport {}), ScreenMask::draw(cx, Medium::Picture));
+    let (view, layout, veil) = futures::future::try_join3(view, cx.send(page::GetLayoutMetrics), veil).await?;
     let Viewport { x: left, y: above, width, height, density } = view;
-    let veil = ScreenMask::draw(cx, Medium::Picture).await?;
     let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use futures::future::join_all;
+use tabroost_base::text::{counted, listed, quoted};
 use tabroost_call::context::TabCx;
 use tabroost_page::scripts::InView;
 use tabroost_page::snapshot::lines::{Filter, Line, flatten, without_shapes};
@@ -15,6 +16,15 @@ use crate::login_wall;
 pub(crate) const DEFAULT_CHARS: usize = 10_000;
 /// What a budget of zero stands for. It keeps a reply well under what Chrome lets an extension send.
 const MAX_CHARS: usize = 20_000_000;
+
+/// A line of its own, or nothing if there are no tools. `subject` begins the sentence.
+pub fn tools_note(subject: &str, names: Vec<String>) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let names: Vec<_> = names.iter().map(|name| quoted(name, 40)).collect();
+    format!("\n{subject} {}: {}. See list_page_tools.", counted(names.len(), "tool"), listed(&names, 8, ", "))
+}
 
 pub async fn whole(cx: &TabCx, page: &Page, budget: usize) -> Result<String> {
     render(cx, page, &flatten(&page.root.children, &Filter::default()), None, budget).await
@@ -32,6 +42,8 @@ pub async fn render(
         .unwrap_or_default();
     let has_pdf = page.documents.iter().any(|document| document.facts.borrow().is_pdf);
     let note = note + if has_pdf { "\nA PDF is shown here. Read it with read_pdf." } else { "" };
+    let tools = cx.tab.declared_tools().into_iter().map(|tool| tool.name);
+    let note = note + &tools_note("The page declares", tools.collect());
     // A cursor counts the lines of a snapshot that had a budget.
     let fewer = (budget > 0 || cursor.is_some()).then(|| without_shapes(lines));
     let lines = fewer.as_deref().unwrap_or(lines);

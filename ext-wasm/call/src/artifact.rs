@@ -82,6 +82,14 @@ impl<'a> File<'a> {
         Ok(())
     }
 
+    pub async fn write_base64(&mut self, data: &str) -> Result<()> {
+        // A multiple of four, and within what one message may hold.
+        for piece in data.as_bytes().chunks(8 << 20) {
+            self.write(Contents::Base64(String::from_utf8_lossy(piece).into_owned())).await?;
+        }
+        Ok(())
+    }
+
     /// As `write`, for a site's own file, which masking would damage.
     pub async fn write_unmasked(&mut self, contents: Contents) -> Result<()> {
         let artifact =

@@ -6,10 +6,12 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_base::ports::Ports;
 use tabroost_base::store::{Store, Write};
+use tabroost_base::sync::Boxed;
 use tabroost_base::text::iso;
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_protocol::args::Args;
@@ -48,6 +50,9 @@ struct Page {
 
 type Shared = Rc<RefCell<Page>>;
 
+/// Ends once an entry is on disk.
+pub type Stored = futures::future::Shared<Boxed<'static, ()>>;
+
 pub struct AuditLog {
     ports: Ports,
     latest: RefCell<Option<Shared>>,
@@ -71,10 +76,15 @@ pub struct OpenEntry<'a> {
 impl OpenEntry<'_> {
     /// Puts the entry on disk, if its command can act on a site. One that only calls others leaves that to them. A
     /// store that fails does not stop the command, as [`AuditLog::read`] tells of it.
-    pub async fn store_first(&self, spec: &Spec) {
-        if spec.scope != Scope::Browser && matches!(spec.effect, Effect::Write | Effect::Input) {
-            drop(self.log.write().await);
-        }
+    pub fn store_first(&self, spec: &Spec) -> Stored {
+        let acts = spec.scope != Scope::Browser && matches!(spec.effect, Effect::Write | Effect::Input);
+        let log = self.log.clone();
+        let stored = async move {
+            if acts {
+                drop(log.write().await);
+            }
+        };
+        stored.boxed_local().shared()
     }
 
     pub fn end(mut self, failure: Option<&Problem>) {

@@ -8,12 +8,14 @@ use tabroost_call::context::Env;
 use tabroost_features::crawl::Crawls;
 use tabroost_features::monitor::Monitors;
 use tabroost_features::observation::CursorCache;
+use tabroost_features::recording::journal::Journals;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::Replays;
 use tabroost_features::schedule::Schedules;
 use tabroost_features::script::jobs::Jobs;
 use tabroost_features::script::sandbox::Sandbox;
 use tabroost_features::sessions::Sessions;
+use tabroost_features::video::Videos;
 
 /// One feature's state, or a pair of them.
 pub trait Part {
@@ -48,6 +50,7 @@ state! {
     crawls: Crawls,
     cursors: CursorCache,
     jobs: Jobs,
+    journals: Journals,
     monitors: Monitors,
     operations: Operations,
     recorder: Recorder,
@@ -55,6 +58,7 @@ state! {
     sandbox: Sandbox,
     schedules: Schedules,
     sessions: Sessions,
+    videos: Videos,
 }
 
 impl State {
@@ -64,6 +68,8 @@ impl State {
             crawls: Crawls::new(env.clone()),
             cursors: Rc::default(),
             jobs: Rc::default(),
+            journals: Rc::default(),
+            videos: Rc::default(),
             operations: Rc::new(Operations::restore(env.ports.clone(), remembered)),
             recorder: Recorder::new(env.clone()),
             sandbox: Rc::new(Sandbox::new(env.ports.clone())),

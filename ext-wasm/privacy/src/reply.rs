@@ -44,6 +44,8 @@ impl ReplyFilter {
     fn reply(&self, mut output: Output) -> Reply {
         match &mut output.shown {
             Shown::Text(text) if self.format == Format::Content => self.redact(text),
+            // Only the picture and its note leave, and a picture's secrets were hidden as it was taken.
+            Shown::Image(note) if self.format == Format::Content => note.iter_mut().for_each(|note| self.redact(note)),
             shown if self.redacts => {
                 self.vault.redact_json(output.summary.as_mut().unwrap_or(&mut output.raw));
                 if let Shown::Returned(Some(note)) | Shown::Image(Some(note)) = shown {

@@ -725,6 +725,27 @@ export type Unpacked = { text: string, cut: boolean, };
 
 export type Uploads = import('../page/common/files').Upload[];
 
+/**
+ * `recorder/used.ts` collects it.
+ */
+export type UsedFacts = { target: Sighting, labelledBy?: Spot, caption?: string,
+/**
+ * Its `name` or id.
+ */
+label: string,
+/**
+ * As `Hints`.
+ */
+hints?: unknown,
+/**
+ * The text that a field held.
+ */
+held?: string,
+/**
+ * What a form sends for a box.
+ */
+code?: string, };
+
 export type VersionFacts = { linkCount: number, textLength: number, html: string,
 /**
  * Of all the HTML.
@@ -853,13 +874,13 @@ export interface CollectorFunctions {
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean, wantsField: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
+  /** Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way. */
+  fillIfPlain: (id: number, text: string) => Awaitable<Field | null>;
   /** The text field that narrows a dropdown's options: its own, or one in its list. */
   filterOf: (id: number) => Awaitable<Found | null>;
   /** Fires an untrusted drag event at a point, for where Chrome will not read the files itself. */
   fireDrag: (kind: string, point: [number, number], offer: Offer) => Awaitable<void>;
   focus: (id: number, select: boolean) => Awaitable<boolean>;
-  /** Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way. */
-  focusIfPlain: (id: number) => Awaitable<Field | null>;
   focused: () => Awaitable<Found | null>;
   forgetAnswers: () => Awaitable<void>;
   /** Whether that input has got them, within `ms`. */
@@ -957,7 +978,9 @@ export interface CollectorFunctions {
   touch: () => Awaitable<unknown>;
   unveil: () => Awaitable<void>;
   useSpareRoute: (name: string) => Awaitable<void>;
-  veil: (secrets: Array<string>, isForPrint: boolean) => Awaitable<void>;
+  /** Null if the element is gone. */
+  usedElement: (id: number, takesValue: boolean) => Awaitable<object | null>;
+  veil: (secrets: Array<string>, isForPrint: boolean, hidesBoxes: boolean) => Awaitable<void>;
   viewport: () => Awaitable<Viewport>;
   /** Scrolls to each transparent element, and back. Gives how many it had no time for. */
   visitFading: (ids: Array<number>, ms: number) => Awaitable<number>;

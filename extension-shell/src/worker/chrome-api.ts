@@ -3,6 +3,7 @@
 import { toJson } from '../page/common/json';
 import { type FrameTask, withForeignFrames } from '../page/foreign-frames';
 import type { PdfAnswer } from '../sandbox/pdf';
+import { makeGif } from './gif';
 import { markPicture, shrinkPicture, tilesOf } from './pictures';
 import { spareRoute } from './spare-route';
 import { postJson } from './webhook';
@@ -27,6 +28,7 @@ function openOffscreen(): Promise<void> {
 /** Calls that take a function, which JSON cannot carry, or several steps. */
 const shell = {
   spareRoute,
+  makeGif,
   markPicture,
   shrinkPicture,
   tilesOf,

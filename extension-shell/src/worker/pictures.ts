@@ -8,11 +8,11 @@ const MOST_TILES = 600;
 /** Leaves out the lowest bits of a colour, in which two drawings of one thing may differ. */
 const COARSE = 0xf8;
 
+export const bitmapOf = (base64: string, size?: ImageBitmapOptions) =>
+  createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]), size);
+
 async function drawn(base64: string, size?: ImageBitmapOptions): Promise<OffscreenCanvasRenderingContext2D> {
-  const picture = await createImageBitmap(
-    new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]),
-    size,
-  );
+  const picture = await bitmapOf(base64, size);
   const canvas = new OffscreenCanvas(picture.width, picture.height);
   const context = canvas.getContext('2d', { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
   context.drawImage(picture, 0, 0);
@@ -50,8 +50,12 @@ export async function shrinkPicture(base64: string): Promise<string> {
 }
 
 async function asJpeg(context: OffscreenCanvasRenderingContext2D): Promise<string> {
+  return asBase64(await context.canvas.convertToBlob({ type: 'image/jpeg', quality: 0.8 }));
+}
+
+export async function asBase64(blob: Blob): Promise<string> {
   const reader = new FileReader();
-  reader.readAsDataURL(await context.canvas.convertToBlob({ type: 'image/jpeg', quality: 0.8 }));
+  reader.readAsDataURL(blob);
   await new Promise((resolve) => reader.addEventListener('loadend', resolve));
   return String(reader.result).replace(/^.*?,/, '');
 }

@@ -41,6 +41,9 @@ async function begin(mode: IDBTransactionMode): Promise<IDBTransaction> {
   }
 }
 
+/** Opens the database while the core is being compiled. A failure shows at its first use. */
+export const openEarly = () => void begin('readonly').catch(() => {});
+
 export const store = {
   /** `[key, text]` or `[key, bytes]` for each key from `first` to `last`, as JSON. */
   async read(table: (typeof TABLES)[number], first: string, last: string): Promise<string> {

@@ -52,6 +52,9 @@ pub struct RunArgs {
     /// Change nothing on the site
     #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "values")]
     dry_run: Option<DryRun>,
+    /// Film the run as this .gif file in the artifact folder
+    #[arg(long, value_name = "NAME")]
+    video: Option<String>,
     /// Print only the result as JSON, or {"error": {"code", "message"}}
     #[arg(long)]
     json: bool,
@@ -99,6 +102,7 @@ async fn replay(args: RunArgs) -> Result<bool> {
         ("list", json!(list)),
         ("resultsAs", json!(results_as)),
         ("fromStep", json!(args.from_step)),
+        ("video", json!(args.video)),
         ("dryRun", json!(args.dry_run.is_some())),
         ("resume", json!(args.resume)),
         ("retryFailed", json!(args.retry_failed)),
@@ -121,6 +125,9 @@ async fn replay(args: RunArgs) -> Result<bool> {
     }
     if !args.json && !result["failure"]["picture"].is_null() {
         eprintln!("A picture of where it failed is in {}", text(&result["failure"]["picture"]));
+    }
+    if let Some(said) = result["video"]["path"].as_str().or(result["video"]["error"].as_str()).filter(|_| !args.json) {
+        eprintln!("Video: {said}");
     }
     written.context("The rows have run, but their results were not saved")?;
     Ok(result["status"] == "passed")

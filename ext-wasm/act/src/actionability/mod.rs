@@ -16,9 +16,9 @@ use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
-use crate::locate;
 use crate::locate::{Element, Purpose};
 use crate::settle::Action;
+use crate::{locate, trail};
 
 /// How long to wait for an element when the call gives no `timeoutMs`.
 const PATIENCE_MS: f64 = 5000.0;
@@ -169,10 +169,15 @@ impl<'a> ElementWait<'a> {
 
     async fn find(&self) -> Result<Element> {
         let page = self.action.page().await?;
-        match self.element {
-            Some(element) => Ok(element.clone()),
-            None => locate::one(self.action.cx, &page, self.target, self.purpose).await,
+        let element = match self.element {
+            Some(element) => element.clone(),
+            None => locate::one(self.action.cx, &page, self.target, self.purpose).await?,
+        };
+        // Without a target, the first element is the one that has the focus.
+        if self.element.is_none() || self.target.is_empty() && self.action.cx.trail().used.borrow().is_empty() {
+            trail::found(self.action.cx, self.target, self.purpose, &element);
         }
+        Ok(element)
     }
 
     /// Asks about the element that a ref meant last, beside the read that tells whether it still does. It scrolls nothing.
@@ -182,7 +187,9 @@ impl<'a> ElementWait<'a> {
         let reference = parse_ref(self.target.locator.r#ref.as_deref().filter(|_| is_first)?)?;
         let key = cx.view.known.borrow().as_ref()?.first(&|item| item.reference == Some(reference))?.key;
         let top = cx.tab.known_top().filter(|top| top.serial == key.document)?;
+        let (target, purpose) = (self.target, self.purpose);
         Some(Box::pin(async move {
+            trail::sight(cx, target, purpose, &top, key.node);
             let facts = cx.tab.ask(&top, aim_at(key.node, needs, None, false)).await.ok()?;
             Some((key, facts.filter(|facts| facts.point.is_some())?))
         }))

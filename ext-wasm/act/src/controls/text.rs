@@ -7,7 +7,7 @@ use futures::future::try_join;
 use tabroost_base::text::counted;
 use tabroost_page::page_functions;
 use tabroost_page::scripts::{InsertSecret, Origin, PickValue};
-use tabroost_page::snapshot::NodeId;
+use tabroost_page::snapshot::{Flags, Item, NodeId};
 use tabroost_page::tab::{Document, Page};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_privacy::write_back;
@@ -26,8 +26,8 @@ use crate::settle::Action;
 
 page_functions! {
     Collector;
-    /// Aims at a field and focuses it in one call. Null, and no focus, on any doubt: the core then takes the long way.
-    "focusIfPlain" => FocusIfPlain { id: NodeId } -> Option<Field>;
+    /// Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way.
+    "fillIfPlain" => FillIfPlain { id: NodeId, text: String } -> Option<Field>;
 }
 
 /// Text that was typed, to be compared with what the field holds later.
@@ -172,7 +172,7 @@ async fn pick(action: &Action<'_>, element: &Element, before: &Field, text: &str
 }
 
 impl Typed {
-    /// Fills the next field in two calls, if it is in the same document and that has not mutated since `page` was read,
+    /// Fills the next field in one call, if it is in the same document and that has not mutated since `page` was read,
     /// so that all that was found out about it still holds. `None` if nothing was done.
     pub async fn go_on(
         &self,
@@ -191,9 +191,10 @@ impl Typed {
         }
         let found = locate::one(action.cx, page, target, Purpose::Fill).await.ok();
         let Some(element) = found.filter(|element| element.document.serial == document.serial) else { return Ok(None) };
-        let focused = document.call(FocusIfPlain { id: element.id });
-        let Some(before) = action.cx.tab.answer_if_staying(focused).await?.flatten() else { return Ok(None) };
-        keyboard::type_text(action, document.session(), text, None).await?;
+        crate::trail::found(action.cx, target, Purpose::Fill, &element);
+        action.sending();
+        let filled = document.call(FillIfPlain { id: element.id, text: text.to_owned() });
+        let Some(before) = action.cx.tab.answer_if_staying(filled).await?.flatten() else { return Ok(None) };
         let is_secret = before.secret;
         let typed = Self {
             before,
@@ -205,6 +206,14 @@ impl Typed {
             was_converted: false,
         };
         Ok(Some(Written { is_secret, ..Written::new(element, Wanted::Text(Box::new(typed))) }))
+    }
+
+    /// Whether a text box's line shows just this text, so that the page need not be asked.
+    pub fn is_plainly_in(&self, item: &Item) -> bool {
+        let is_plain = matches!(self.before.kind, Kind::Line | Kind::Lines) && self.before.editor.is_none();
+        let is_special = self.before.secret || self.is_stored || self.was_masked || self.was_converted;
+        let is_same = self.kept().is_empty() && !self.text.is_empty() && item.value == self.text;
+        is_plain && !is_special && is_same && item.role == "textbox" && !item.flags.has(Flags::EDITOR)
     }
 
     /// What the field held that was meant to stay.

@@ -3,6 +3,7 @@
 use futures::FutureExt;
 use futures::future::try_join;
 use tabroost_base::text::quoted;
+use tabroost_call::context::Given;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
 use tabroost_page::tab::Page;
@@ -147,7 +148,7 @@ impl Written {
         !matches!(self.wanted, Wanted::Cell(_))
     }
 
-    /// Fills the next field in two calls, if it and this one are plain. `None` if nothing was done.
+    /// Fills the next field in one call, if it and this one are plain. `None` if nothing was done.
     pub async fn go_on(&self, action: &Action<'_>, page: &Page, target: &Target, text: &str) -> Result<Option<Self>> {
         match &self.wanted {
             Wanted::Text(typed) => typed.go_on(action, &self.element.document, page, target, text).await,
@@ -174,6 +175,30 @@ impl Written {
 
     /// `target` finds the control again if the page has drawn it anew.
     pub async fn read_back(&self, action: &Action<'_>, target: &Target) -> Result<Reading> {
+        let reading = self.read_anew(action, target).await?;
+        if !reading.has_missed {
+            crate::trail::note_value(action.cx, target, self.given());
+        }
+        Ok(reading)
+    }
+
+    fn given(&self) -> Given {
+        let named = |option: &super::options::Choice| (option.label.clone(), option.value.clone());
+        match &self.wanted {
+            Wanted::Toggle(wanted) => Given::Checked(*wanted),
+            Wanted::Select(chosen) => Given::Chosen(chosen.iter().map(named).collect()),
+            Wanted::Radio(chosen) => Given::Chosen(vec![named(chosen)]),
+            Wanted::Dropdown(_) => Given::Chosen(Vec::new()),
+            _ => Given::Text,
+        }
+    }
+
+    async fn read_anew(&self, action: &Action<'_>, target: &Target) -> Result<Reading> {
+        if let Wanted::Text(typed) = &self.wanted
+            && let Some(item) = action.settled_item(&self.element).filter(|item| typed.is_plainly_in(item))
+        {
+            return Ok(Reading { note: self.remark.clone(), ..Reading::same(&item.value) });
+        }
         let reading = self.read(action, &self.element).await?;
         let Some(page) = action.last_page().filter(|_| reading.is_gone) else { return Ok(reading) };
         let again = async { Ok(locate::one(action.cx, &page, target, Purpose::Fill).await.ok()) };

@@ -154,6 +154,7 @@ pub async fn click_then<'n, T>(
         let document = &ready.element.document;
         let was_sent = action.cx.input_sent();
         wake(action, document, ready.point).await?;
+        crate::trail::before_click(action.cx, ready.page_point).await;
         let sent_at = action.cx.now();
         let stayed = if ready.ends_edit && press.count == 1 && press.hold_ms == 0 && press.button == Button::Left {
             click_slowly(action, document, ready.point, press).boxed_local().await?

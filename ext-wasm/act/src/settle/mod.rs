@@ -32,6 +32,8 @@ pub struct Action<'a> {
     /// The latest read, and whether anything has been done since.
     page: RefCell<Option<Page>>,
     is_current: Cell<bool>,
+    /// That read ended a wait for the page, and nothing has been done since.
+    is_settled: Cell<bool>,
     intercepts_chooser: Cell<bool>,
 }
 
@@ -39,10 +41,21 @@ impl<'a> Action<'a> {
     pub fn new(cx: &'a TabCx) -> Self {
         let chatty_sockets = causes::has_chatty_socket(&cx.tab.capture.borrow(), cx.now());
         let limits = Limits { chatty_sockets, ..Limits::default() };
-        let (since, page, is_current, intercepts_chooser) = Default::default();
+        let (since, page, is_current, is_settled, intercepts_chooser) = Default::default();
         let from = cx.tab.url();
         let first = RefCell::default();
-        Self { cx, seq: cx.tab.next_seq(), limits, from, first, since, page, is_current, intercepts_chooser }
+        Self {
+            cx,
+            seq: cx.tab.next_seq(),
+            limits,
+            from,
+            first,
+            since,
+            page,
+            is_current,
+            is_settled,
+            intercepts_chooser,
+        }
     }
 
     /// The page as it is now, unless it opts out. Reading it also starts the following of work in each of its documents.
@@ -50,7 +63,8 @@ impl<'a> Action<'a> {
         if let Some(page) = self.page.borrow().as_ref().filter(|_| self.is_current.get()) {
             return Ok(page.clone());
         }
-        let page = self.cx.tab.read(ReadOptions { whole: false, action: Some((self.seq, self.limits)) }).await?;
+        let read = self.cx.tab.read(ReadOptions { whole: false, action: Some((self.seq, self.limits)) });
+        let page = futures::future::join(self.cx.audited(), read).await.1?;
         if page.documents[0].facts.borrow().opt_out {
             page.documents.iter().for_each(|document| document.post(EndAction {}));
             return Err(opted_out("This page"));
@@ -58,6 +72,7 @@ impl<'a> Action<'a> {
         self.cx.view.shown.borrow_mut().get_or_insert_with(|| page.root.clone());
         if self.since.get().is_none() {
             self.first.replace(Some(page.root.clone()));
+            self.cx.trail().before.replace(Some(page.root.clone()));
         }
         self.page.replace(Some(page.clone()));
         self.is_current.set(true);
@@ -69,9 +84,17 @@ impl<'a> Action<'a> {
         self.page.borrow().clone()
     }
 
+    /// An element's line as the page settled, unless something has been done since.
+    pub(crate) fn settled_item(&self, element: &crate::locate::Element) -> Option<Rc<Item>> {
+        let page = self.page.borrow();
+        let document = page.as_ref().filter(|_| self.is_settled.get())?.document_of(element.key())?;
+        document.mirror.borrow().item(element.id)
+    }
+
     /// The page may have changed since it was read.
     pub(crate) fn touched(&self) {
         self.is_current.set(false);
+        self.is_settled.set(false);
     }
 
     /// Call just before anything is sent that the page can react to.

@@ -73,6 +73,8 @@ impl Action<'_> {
         let Causes { since, loading_since, .. } = wait.causes;
         let page = wait.page.filter(|_| self.cx.tab.blocker().is_none());
         let first = self.first.borrow().clone();
+        self.is_settled.set(page.is_some());
+        self.cx.trail().after.replace(page.as_ref().map(|page| page.root.clone()));
         self.cx.note_effect(effect::of_action(
             first.as_deref(),
             page.as_ref(),

@@ -31,6 +31,8 @@ pub struct Client {
     /// Whether the principal's current tab follows this one's.
     leads: Cell<bool>,
     is_apart: bool,
+    /// It began with an earlier run of the worker.
+    pub is_recalled: bool,
     ports: Ports,
 }
 
@@ -47,6 +49,7 @@ impl Client {
             principal: None,
             leads: Cell::new(false),
             is_apart: false,
+            is_recalled: false,
             ports,
         }
     }
@@ -70,7 +73,7 @@ impl Client {
     /// From an entry of session storage, if it is a client's.
     pub fn recall(ports: &Ports, key: &str, memory: &Value) -> Option<Self> {
         let (id, tab) = (key.strip_prefix(MEMORY)?.to_owned(), memory["tab"].as_i64().map(|tab| tab as TabId));
-        let client = Self::new(ports.clone(), id, memory["named"] == true, tab);
+        let client = Self { is_recalled: true, ..Self::new(ports.clone(), id, memory["named"] == true, tab) };
         client.left_at.set(Some(memory["leftAt"].as_f64().unwrap_or(ports.now())));
         Some(client)
     }

@@ -17,6 +17,7 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use super::Caller;
 use super::badge::Badge;
+use super::tab_marks::TabMarks;
 use crate::approval::Approvals;
 use crate::audit_log::AuditLog;
 use crate::client::Connection;
@@ -42,6 +43,7 @@ pub struct Env {
     pub stored_rules: StoredRules,
     pub approvals: Approvals,
     pub badge: Badge,
+    pub tab_marks: TabMarks,
     pub audit_log: Rc<AuditLog>,
     pub profile: RefCell<Option<ProfileTag>>,
     /// Whether tabroost launched this browser, once the host has said.
@@ -78,6 +80,7 @@ impl Env {
             audit_log: Rc::new(AuditLog::new(ports.clone())),
             profile: RefCell::new(profile.ok()),
             badge: Badge::default(),
+            tab_marks: TabMarks::default(),
             launched: Cell::default(),
             keep_alives: Cell::default(),
             dispatcher: OnceCell::new(),
@@ -107,13 +110,12 @@ impl Env {
 
     /// A request to a host that is not there would get no answer. `work` is the subject of the refusal.
     pub fn need_host(&self, work: &str) -> Result<()> {
-        self.launched.get().map(drop).ok_or_else(|| {
-            let advice = "Install it, and run `tabroost init`.";
-            Problem::new(
-                Code::Unsupported,
-                format!("{work} needs the tabroost program, which is not connected. {advice}"),
-            )
-        })
+        self.launched.get().map(drop).ok_or_else(|| Self::lacks_host(work))
+    }
+
+    pub fn lacks_host(work: &str) -> Problem {
+        let advice = "Install it, and run `tabroost init`.";
+        Problem::new(Code::Unsupported, format!("{work} needs the tabroost program, which is not connected. {advice}"))
     }
 
     pub fn keep_alive(self: &Rc<Self>) -> KeepAlive {

@@ -3,6 +3,8 @@
 mod access;
 mod badge;
 mod env;
+mod tab_marks;
+mod trail;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
@@ -20,15 +22,22 @@ use tabroost_chrome::debugger::{Reply, TabId};
 use tabroost_page::tab::{Document, Running, Tab, View};
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_privacy::vault::Vault;
+use tabroost_protocol::commands::agent_sessions::{SessionActionCommand, SessionBatch};
+use tabroost_protocol::commands::code_mode::Execute;
 use tabroost_protocol::policy::Policy;
 use tabroost_protocol::receipt::PageEffect;
 use tabroost_protocol::settings::Settings;
 use tabroost_protocol::wire::Response;
-use tabroost_protocol::{Code, Invocation, Invoke, Problem, Result, Scope, Spec};
+use tabroost_protocol::{Code, Command, Invocation, Invoke, Problem, Result, Scope, Spec};
 
 pub use self::env::{Dispatch, Env, KeepAlive};
+pub use self::tab_marks::TabMarks;
+pub use self::trail::{Given, OnClick, Trail, Used};
 use crate::audit_log;
 use crate::client::{Client, Connection};
+
+/// These only pass on the commands that their caller spelt out.
+const GO_BETWEENS: [&str; 3] = [Execute::NAME, SessionActionCommand::NAME, SessionBatch::NAME];
 
 #[derive(Clone)]
 pub struct Caller {
@@ -41,11 +50,14 @@ pub struct Caller {
     operation: Rc<Cell<Option<String>>>,
     /// In place of the connection's.
     settings: Option<Rc<Settings>>,
+    /// The client itself chose each command, where a replay or a crawl would choose for it.
+    is_direct: bool,
 }
 
 impl Caller {
     pub fn new(env: Rc<Env>, connection: Rc<Connection>, call: u64, operation: Option<String>) -> Self {
-        Self { call: Some(call), operation: Rc::new(Cell::new(operation)), ..Self::unasked(env, connection) }
+        let operation = Rc::new(Cell::new(operation));
+        Self { call: Some(call), operation, is_direct: true, ..Self::unasked(env, connection) }
     }
 
     /// The caller of work that no client asked for, such as a schedule's. It has the default settings.
@@ -62,6 +74,7 @@ impl Caller {
             call: None,
             operation: Rc::default(),
             settings: None,
+            is_direct: false,
         }
     }
 
@@ -167,6 +180,8 @@ pub struct Cx {
     pub deadline: f64,
     /// The `timeoutMs` that the caller gave.
     pub timeout_ms: Option<u32>,
+    /// The client asked for this very command.
+    pub is_asked_for: bool,
     progress: Rc<Progress>,
 }
 
@@ -176,6 +191,8 @@ struct Progress {
     input_sent: Cell<bool>,
     effect: Cell<Option<PageEffect>>,
     keeps_following: Cell<bool>,
+    trail: Trail,
+    audited: RefCell<Option<audit_log::Stored>>,
 }
 
 impl Deref for Cx {
@@ -187,9 +204,26 @@ impl Deref for Cx {
 }
 
 impl Cx {
-    pub fn new(caller: Caller, spec: &'static Spec, timeout_ms: Option<u32>) -> Self {
+    pub fn new(mut caller: Caller, spec: &'static Spec, timeout_ms: Option<u32>) -> Self {
         let deadline = caller.now() + f64::from(timeout_ms.unwrap_or(spec.timeout_ms));
-        Self { caller, spec, deadline, timeout_ms, progress: Rc::default() }
+        let is_asked_for = caller.is_direct;
+        caller.is_direct &= GO_BETWEENS.contains(&spec.name);
+        Self { caller, spec, deadline, timeout_ms, is_asked_for, progress: Rc::default() }
+    }
+
+    /// Lets the call look at the page while its audit entry is being stored.
+    pub fn act_after(&self, stored: audit_log::Stored) {
+        self.progress.audited.replace(Some(stored));
+    }
+
+    /// Await this before the first input.
+    pub async fn audited(&self) {
+        let stored = self.progress.audited.borrow().clone();
+        futures::future::OptionFuture::from(stored).await;
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.progress.trail
     }
 
     /// Says what the call is waiting for. It becomes the error if time runs out.

@@ -24,6 +24,7 @@ pub mod security;
 pub mod storage;
 pub mod target;
 pub mod tracing;
+pub mod web_mcp;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -75,6 +76,9 @@ pub enum Event {
     TargetAttachedToTarget(Box<target::AttachedToTarget>),
     TargetDetachedFromTarget(Box<target::DetachedFromTarget>),
     TracingTracingComplete(Box<tracing::TracingComplete>),
+    WebMcpToolResponded(Box<web_mcp::ToolResponded>),
+    WebMcpToolsAdded(Box<web_mcp::ToolsAdded>),
+    WebMcpToolsRemoved(Box<web_mcp::ToolsRemoved>),
     /// An event outside the subset.
     Other,
 }
@@ -147,6 +151,9 @@ impl Event {
             target::AttachedToTarget::NAME => Self::TargetAttachedToTarget(serde_json::from_str(params)?),
             target::DetachedFromTarget::NAME => Self::TargetDetachedFromTarget(serde_json::from_str(params)?),
             tracing::TracingComplete::NAME => Self::TracingTracingComplete(serde_json::from_str(params)?),
+            web_mcp::ToolResponded::NAME => Self::WebMcpToolResponded(serde_json::from_str(params)?),
+            web_mcp::ToolsAdded::NAME => Self::WebMcpToolsAdded(serde_json::from_str(params)?),
+            web_mcp::ToolsRemoved::NAME => Self::WebMcpToolsRemoved(serde_json::from_str(params)?),
             _ => Self::Other,
         })
     }

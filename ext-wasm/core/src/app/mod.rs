@@ -11,7 +11,7 @@ mod waker;
 use std::rc::Rc;
 
 use tabroost_base::ports::Ports;
-use tabroost_call::context::Env;
+use tabroost_call::context::{Env, TabMarks};
 use tabroost_cdp::target;
 use tabroost_features::recording::recorder;
 use tabroost_features::{crawl, monitor, schedule};
@@ -36,6 +36,7 @@ impl App {
         app.state.jobs.on_end(Box::new(move |client| listener.dismiss_if_gone(client)));
 
         app.resume_interception();
+        app.env.ports.spawn(TabMarks::clear(app.env.clone()));
         monitor::restore(&app.state.monitors);
         crawl::restore(&app.state.crawls);
         recorder::restore(&app.state.recorder, &remembered).await;

@@ -28,6 +28,8 @@ impl App {
     fn dismiss(self: &Rc<Self>, client: &Client) {
         self.env.clients.forget(client);
         self.state.sessions.abandon(&client.id);
+        self.state.journals.forget(&client.id);
+        self.state.videos.take(&client.id);
         self.env.tabs.release_all(&client.id);
         self.env.owned_tabs.abandon(&client.id);
         self.tidy_after_grace();

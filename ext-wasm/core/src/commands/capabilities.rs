@@ -9,8 +9,7 @@ use tabroost_protocol::{Needs, Spec, VERSION, catalog};
 use super::prelude::*;
 
 /// What each optional permission adds, and to the commands whose names start how.
-const PERMISSIONS: [(&str, &str, &str); 3] = [
-    ("tabGroups", "agent_session_", "its tabs are not grouped"),
+const PERMISSIONS: [(&str, &str, &str); 2] = [
     ("notifications", MonitorPage::SPEC.name, "alerts are not shown on the desktop"),
     ("downloads", ListDownloads::SPEC.name, "a download's path is not known"),
 ];

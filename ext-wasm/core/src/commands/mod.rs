@@ -40,6 +40,7 @@ mod network;
 mod observation;
 mod observe;
 mod outcomes;
+mod page_tools;
 mod performance;
 mod pointer;
 mod profiles;
@@ -62,6 +63,7 @@ mod tracing;
 mod tracking;
 mod training;
 mod transfer;
+mod video;
 mod visual;
 mod wait;
 

@@ -1,8 +1,10 @@
+use futures::future::{OptionFuture, join};
 use tabroost_act::controls::secrets;
-use tabroost_act::navigation;
 use tabroost_act::navigation::Destination;
 use tabroost_act::settle::{Action, Settled};
+use tabroost_act::{navigation, snapshot_text};
 use tabroost_cdp::{network, page};
+use tabroost_features::page_tools::routines_for;
 use tabroost_page::tab::{Credentials, ReadOptions, Running, resend_refusal};
 use tabroost_privacy::site_rules::origin_of;
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, HttpLogin, Navigate, Reload};
@@ -28,7 +30,18 @@ impl Handle for Navigate {
         let url = cx.page_address("url", &self.url)?;
         let action = Action::new(cx);
         let observe = if self.acting.observe == Observe::None { Observe::None } else { Observe::Full };
-        arrived(cx, navigation::open(&action, url.as_str()).await?, "navigate", observe, self.budget).await
+        // Said once, on arriving at a site.
+        let tells = cx.is_asked_for && observe == Observe::Full && origin_of(url.as_str()) != origin_of(&cx.tab.url());
+        let routines = OptionFuture::from(tells.then(|| routines_for(cx, url.as_str())));
+        let (settled, routines) = join(navigation::open(&action, url.as_str()), routines).await;
+        let mut output = arrived(cx, settled?, "navigate", observe, self.budget).await?;
+        if origin_of(url.as_str()) == origin_of(&cx.tab.url()) && cx.tab.declared_tools().is_empty() {
+            let names = routines.into_iter().flatten().flatten().map(|routine| routine.name).collect();
+            if let Some(Value::String(snapshot)) = output.raw.get_mut("snapshot") {
+                *snapshot += &snapshot_text::tools_note("Saved routines give this site", names);
+            }
+        }
+        Ok(output)
     }
 }
 

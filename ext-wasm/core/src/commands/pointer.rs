@@ -44,6 +44,7 @@ async fn click_point(
     let action = Action::new(cx);
     action.intercept_file_chooser();
     let label = reach(&action, point, XY).await?.label;
+    tabroost_act::trail::before_click(cx, point).await;
     mouse::click_at(&action, &cx.tab.session, point, press).await?;
     cx.tab.pointer.borrow_mut().at = Some(point);
     let result = json!({ "action": name, "x": x, "y": y });

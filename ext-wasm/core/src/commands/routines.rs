@@ -1,4 +1,5 @@
 use tabroost_base::text::iso;
+use tabroost_features::recording::journal::{Journals, Wish};
 use tabroost_features::recording::recorder;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::LastRun;
@@ -39,14 +40,27 @@ pub(super) async fn from_run(
 
 impl HandleWith for SaveRoutine {
     type Cx = Cx;
-    type State = Rc<Recorder>;
+    type State = (Rc<Recorder>, Rc<Journals>);
 
-    async fn run(self, cx: &Cx, recorder: &Self::State) -> Result<Output> {
+    async fn run(self, cx: &Cx, (recorder, journals): &Self::State) -> Result<Output> {
+        let mut left_out = None;
         let (mut routine, warnings) = match (&self.run_id, self.session, self.routine) {
+            (None, None, None) => {
+                let mut job =
+                    journals.job(cx, Wish { last_actions: self.last_actions, takes_part: self.partial }).await?;
+                left_out = Some(std::mem::take(&mut job.left_out));
+                let (routine, warnings) = compile(Demonstration::of_job(job), &self.name)?;
+                visibility::check_routine(cx, &routine).map(|()| (routine, warnings))?
+            }
+            _ if self.last_actions.is_some() => {
+                return Err(Problem::invalid("lastActions", "cannot go with `runId`, `session` or `routine`."));
+            }
             (Some(id), None, None) => from_run(cx, recorder, id, &self.name, self.partial).await?,
             (None, Some(session), None) => whole(Demonstration::of_session(&session)?, &self.name, self.partial)?,
             (None, None, Some(document)) => (Routine::parse(document, &self.name)?, Vec::new()),
-            _ => return Err(Problem::invalid("runId", "or `session` or `routine` is required, and only one of them.")),
+            _ => {
+                return Err(Problem::invalid("runId", "or `session` or `routine` may be given, but only one of them."));
+            }
         };
         routine.description = self.description.unwrap_or(routine.description);
         let replaced = storage::save(&*cx.ports().store, &routine, cx.now()).await?;
@@ -56,6 +70,11 @@ impl HandleWith for SaveRoutine {
         let mut reply =
             json!({ "name": routine.name, "params": routine.params, "steps": routine.steps, "warnings": warnings });
         replaced.into_iter().for_each(|id| reply["replacedVersionId"] = id.into());
+        let Some(left_out) = left_out else { return Ok(Output::json(reply)) };
+        journals.mark_saved(&cx.client().id);
+        // The agent knows its job, so each step's first words do.
+        reply["steps"] = routine.steps.iter().map(|step| step.action.in_words()).collect();
+        reply["leftOut"] = left_out.into();
         Ok(Output::json(reply))
     }
 }

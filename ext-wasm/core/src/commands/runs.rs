@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use tabroost_base::sync::Finally;
 use tabroost_call::admission::admit;
 use tabroost_features::recording::recorder::Recorder;
 use tabroost_features::replay::input::{Input, check_uploads, plain};
@@ -10,6 +11,7 @@ use tabroost_features::replay::{Options, Outcome, Replays, StepStatus, files, pi
 use tabroost_features::routine::{Program, storage};
 use tabroost_features::sheet::{Row, write};
 use tabroost_features::steps::template::{Values, literal};
+use tabroost_features::video::{Video, Videos};
 use tabroost_features::{replay, visibility};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_protocol::commands::routines::{GetPicture, ReadRows, RowsInput, RunRoutine, SaveRoutine};
@@ -117,48 +119,72 @@ async fn run_rows(
     Ok(reply)
 }
 
+async fn run_routine(
+    mut run: RunRoutine,
+    cx: &Cx,
+    recorder: &Rc<Recorder>,
+    replays: &Replays,
+    video: Option<Rc<Video>>,
+) -> Result<Output> {
+    let routine = match (&run.name, &run.run_id) {
+        (Some(name), None) => storage::load(&*cx.ports().store, name).await?,
+        (None, Some(id)) => from_run(cx, recorder, id, id, false).await?.0,
+        _ => return Err(Problem::invalid("name", "or `runId` is required, and only one of them.")),
+    };
+    refuse_contradictions(&run)?;
+    repeats(&run)?;
+    if run.save_repairs {
+        admit(cx, SaveRoutine::SPEC)?;
+    }
+    let program = Program::load(&*cx.ports().store, routine).await?;
+    let (routine, params, from_step) = (&program.main, plain(std::mem::take(&mut run.params)), run.from_step);
+    let options = Options {
+        tab: run.tab_id,
+        from_step,
+        keeps_failed_tab: !run.dry_run,
+        relocates: run.save_repairs,
+        is_dry: run.dry_run,
+    };
+    let given = RowsInput { rows: run.input.rows.take(), file: run.input.file.take(), ..run.input.clone() };
+    let hide = |values: &Values| {
+        let secrets = routine.params.iter().filter(|param| param.secret);
+        video.as_ref().inspect(|video| video.hide(secrets.filter_map(|param| values.get(&param.name).cloned())));
+    };
+    if let Some(input) = Input::read(cx, routine, given, &params).await? {
+        input.sets.iter().for_each(hide);
+        check_uploads(cx, routine, 0, &input.sets).await?;
+        return run_rows(cx, replays, &run, (&program, &params, input), options).await.map(Output::json);
+    }
+    let values = routine.values(&params, from_step, "params")?;
+    check_uploads(cx, routine, from_step, std::slice::from_ref(&values)).await?;
+    hide(&values);
+    let mut outcome = replay::run(cx, replays, &program, &values, options).await?;
+    conclude(cx, &run, &mut outcome).await;
+    let mut reply = json!(outcome);
+    if run.save_repairs {
+        // The run has acted, so its result must not be lost to a full store.
+        match replay::save_repairs(cx, routine, &outcome).await {
+            Ok(steps) => reply["savedRepairs"] = json!(steps),
+            Err(problem) => reply["warnings"] = json!([format!("No repair was saved. {}", problem.message)]),
+        }
+    }
+    Ok(Output::json(reply))
+}
+
 impl HandleWith for RunRoutine {
     type Cx = Cx;
-    type State = (Rc<Recorder>, Rc<Replays>);
+    type State = ((Rc<Recorder>, Rc<Replays>), Rc<Videos>);
 
-    async fn run(mut self, cx: &Cx, (recorder, replays): &Self::State) -> Result<Output> {
-        let routine = match (&self.name, &self.run_id) {
-            (Some(name), None) => storage::load(&*cx.ports().store, name).await?,
-            (None, Some(id)) => from_run(cx, recorder, id, id, false).await?.0,
-            _ => return Err(Problem::invalid("name", "or `runId` is required, and only one of them.")),
+    async fn run(mut self, cx: &Cx, ((recorder, replays), videos): &Self::State) -> Result<Output> {
+        let Some(name) = self.video.take() else {
+            return run_routine(self, cx, recorder, replays, videos.of(cx)).await;
         };
-        refuse_contradictions(&self)?;
-        repeats(&self)?;
-        if self.save_repairs {
-            admit(cx, SaveRoutine::SPEC)?;
-        }
-        let program = Program::load(&*cx.ports().store, routine).await?;
-        let (routine, params, from_step) = (&program.main, plain(std::mem::take(&mut self.params)), self.from_step);
-        let options = Options {
-            tab: self.tab_id,
-            from_step,
-            keeps_failed_tab: !self.dry_run,
-            relocates: self.save_repairs,
-            is_dry: self.dry_run,
-        };
-        let given = RowsInput { rows: self.input.rows.take(), file: self.input.file.take(), ..self.input.clone() };
-        if let Some(input) = Input::read(cx, routine, given, &params).await? {
-            check_uploads(cx, routine, 0, &input.sets).await?;
-            return run_rows(cx, replays, &self, (&program, &params, input), options).await.map(Output::json);
-        }
-        let values = routine.values(&params, from_step, "params")?;
-        check_uploads(cx, routine, from_step, std::slice::from_ref(&values)).await?;
-        let mut outcome = replay::run(cx, replays, &program, &values, options).await?;
-        conclude(cx, &self, &mut outcome).await;
-        let mut reply = json!(outcome);
-        if self.save_repairs {
-            // The run has acted, so its result must not be lost to a full store.
-            match replay::save_repairs(cx, routine, &outcome).await {
-                Ok(steps) => reply["savedRepairs"] = json!(steps),
-                Err(problem) => reply["warnings"] = json!([format!("No repair was saved. {}", problem.message)]),
-            }
-        }
-        Ok(Output::json(reply))
+        let video = videos.start(cx, Some(name), "video").await?;
+        let _over = Finally(|| drop(videos.take(&cx.client().id)));
+        let mut output = run_routine(self, cx, recorder, replays, Some(video.clone())).await?;
+        // The run has acted, so its result must not be lost with the video.
+        output.raw["video"] = video.save(cx).await.map_or_else(|it| json!({ "error": it.message }), |saved| saved.raw);
+        Ok(output)
     }
 }
 

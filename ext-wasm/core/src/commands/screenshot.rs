@@ -154,10 +154,7 @@ impl Handle for PrintToPdf {
         let data = &*BASE64_STANDARD.encode(&pdf);
         let pages = String::from_utf8_lossy(&pdf).matches("/Type /Page\n").count();
         let mut file = File::new(cx, self.filename, "pdf", ".pdf");
-        // A multiple of four, and within what one message may hold.
-        for piece in data.as_bytes().chunks(8 << 20) {
-            file.write(Contents::Base64(String::from_utf8_lossy(piece).into_owned())).await?;
-        }
+        file.write_base64(data).await?;
         let mut output = file.output("application/pdf", json!({ "pages": Some(pages).filter(|pages| *pages > 0) }));
         note.inspect(|note| output.raw["note"] = (*note).into());
         output.summary = Some(output.raw.clone());

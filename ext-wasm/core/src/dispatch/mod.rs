@@ -16,12 +16,15 @@ use tabroost_act::outcome::operation;
 use tabroost_base::output::Output;
 use tabroost_base::sync::Finally;
 use tabroost_call::admission::{admit, refuse_empty_name};
-use tabroost_call::context::{Caller, Cx, Dispatch, TabCx};
+use tabroost_call::audit_log::Stored;
+use tabroost_call::context::{Caller, Cx, Dispatch, TabCx, TabMarks};
 use tabroost_chrome::debugger::TabId;
+use tabroost_features::recording::journal::Journals;
 use tabroost_features::recording::recorder;
 use tabroost_protocol::args::{Args, Fields};
+use tabroost_protocol::commands::interaction::Navigate;
 use tabroost_protocol::commands::shared::{Assurance, Deadline, InTab};
-use tabroost_protocol::{Code, Effect, OnDialog, Problem, Result, Scope, catalog};
+use tabroost_protocol::{Code, Command, Effect, OnDialog, Problem, Result, Scope, catalog};
 
 use crate::state::State;
 
@@ -33,8 +36,13 @@ impl Dispatch for State {
         async move {
             let spec = catalog::find(name)?;
             let entry = caller.audit(spec, &args);
-            entry.store_first(spec).await;
-            let result = call_for_person(self, caller, name, args).await;
+            let stored = entry.store_first(spec);
+            // These wait for it themselves, once they have read the page.
+            let reads_first = spec.family == Navigate::SPEC.family && spec.effect == Effect::Input;
+            if !reads_first {
+                stored.clone().await;
+            }
+            let result = run_masked(self, caller, name, args, reads_first.then_some(stored)).await;
             entry.end(result.as_ref().err());
             result
         }
@@ -49,18 +57,29 @@ pub fn call_for_person<'a>(
     name: &'a str,
     args: Value,
 ) -> LocalBoxFuture<'a, Result<Output>> {
+    run_masked(state, caller, name, args, None)
+}
+
+fn run_masked<'a>(
+    state: &'a State,
+    caller: &'a Caller,
+    name: &'a str,
+    args: Value,
+    audited: Option<Stored>,
+) -> LocalBoxFuture<'a, Result<Output>> {
     let mask = |mut result| {
         caller.vault().mask_result(&mut result);
         result
     };
-    run(state, caller, name, args).map(mask).boxed_local()
+    run(state, caller, name, args, audited).map(mask).boxed_local()
 }
 
-async fn run(state: &State, caller: &Caller, name: &str, mut args: Value) -> Result<Output> {
+async fn run(state: &State, caller: &Caller, name: &str, mut args: Value, audited: Option<Stored>) -> Result<Output> {
     let spec = catalog::find(name)?;
     admit(caller, spec)?;
     refuse_empty_name(spec.name, &args)?;
-    let logged = state.recorder.live().map(|_| args.clone());
+    let logged = (state.recorder.live().is_some() || spec.scope != Scope::Browser && spec.effect != Effect::Read)
+        .then(|| args.clone());
     masks::resolve(caller, spec, &mut args).boxed_local().await?;
     let mut args = Args::new(args, "")?;
     let Deadline { timeout_ms } = Deadline::take(&mut args)?;
@@ -69,13 +88,14 @@ async fn run(state: &State, caller: &Caller, name: &str, mut args: Value) -> Res
     let work = table::prepare(spec, args)?;
 
     let cx = Cx::new(caller.clone(), spec, timeout_ms);
+    audited.into_iter().for_each(|stored| cx.act_after(stored));
     match work {
         Work::InBrowser(work) => cx.in_time(work.start(&cx, state)).await,
         Work::InTab(work) => run_in_tab(state, &cx, tab_id, assurance, work, logged).boxed_local().await,
     }
 }
 
-/// `logged` holds the arguments while something is being recorded.
+/// `logged` holds the arguments as they were given, if a recording or the journal may want them.
 async fn run_in_tab(
     state: &State,
     cx: &Cx,
@@ -114,11 +134,16 @@ async fn run_in_tab(
     }
     let work =
         site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx, state)))).boxed_local();
-    let work = recorder::log_call(&cx, &state.recorder, logged, work).boxed_local();
-    match assurance {
-        Some(assurance) => operation::perform(&cx, &state.operations, assurance, work).boxed_local().await,
-        None => cx.in_time(work).await,
+    let work = recorder::log_call(&cx, &state.recorder, logged.clone(), work).boxed_local();
+    let work = match assurance {
+        Some(assurance) => operation::perform(&cx, &state.operations, assurance, work).boxed_local(),
+        None => cx.in_time(work),
+    };
+    if cx.is_asked_for && cx.spec.effect != Effect::Read {
+        TabMarks::show(&cx);
     }
+    let work = state.journals.note(&cx, logged.filter(|_| Journals::wants(&cx)), work).boxed_local();
+    state.videos.film(&cx, work).await
 }
 
 async fn enter_tab(cx: &Cx, tab_id: Option<TabId>) -> Result<TabCx> {

@@ -69,11 +69,6 @@ pub fn note_secrets(env: &Env, has_secrets: bool) {
     drop(env.browser.call("storage.local.set", json!([{ HAS_SECRETS: has_secrets }])));
 }
 
-fn no_host() -> Problem {
-    let message = "This needs the tabroost program, which is not connected. Install it, and run `tabroost init`.";
-    Problem::new(Code::Unsupported, message)
-}
-
 /// `None` if the browser cannot reach the service, or if it is mail.
 async fn post_from_browser(env: &Env, mut request: HostRequest) -> Option<Posted> {
     env.vault.mask_host_request(&mut request);
@@ -87,13 +82,18 @@ async fn post(env: &Env, who: &str, request: HostRequest) -> Result<Posted> {
         let has_secrets = env.browser.call("storage.local.get", json!([HAS_SECRETS])).await?[HAS_SECRETS] == true;
         if env.launched.get().is_none() {
             if has_secrets || matches!(request, HostRequest::SendMail(_)) {
-                return Err(no_host());
+                return Err(Env::lacks_host("This"));
             }
             let unreachable = || Problem::new(Code::Disconnected, format!("{who} could not be reached."));
             return post_from_browser(env, request).await.ok_or_else(unreachable);
         }
     }
-    match env.ports.within(ANSWER_MS, env.host().ask_host(request.clone())).await.ok_or_else(no_host)? {
+    match env
+        .ports
+        .within(ANSWER_MS, env.host().ask_host(request.clone()))
+        .await
+        .ok_or_else(|| Env::lacks_host("This"))?
+    {
         // The browser may know a way, such as a company's proxy script or its login.
         Err(problem) if problem.code == Code::Disconnected && env.launched.get().is_some() => {
             post_from_browser(env, request).await.ok_or(problem)
@@ -116,7 +116,7 @@ pub async fn ask(env: &Env, who: &str, request: HostRequest) -> Verdict {
 pub async fn secret_of(env: &Env, channel: &Channel) -> Result<Option<String>> {
     let Some(name) = &channel.secret else { return Ok(None) };
     if env.vault.find(name).is_none_or(|secret| secret.value.is_none()) {
-        env.launched.get().ok_or_else(no_host)?;
+        env.need_host("This")?;
         let host = env.host();
         env.ports.within(ANSWER_MS, host.request_host(HostRequest::RereadSecrets)).await;
     }

@@ -171,7 +171,7 @@ impl Sessions {
     pub async fn enter(&self, session: &SharedSession, member: Member) {
         let known = session.borrow_mut().tabs.extract_if(.., |known| known.tab_id == member.tab_id).next();
         session.borrow_mut().tabs.push(known.unwrap_or(member));
-        if !member.claimed && self.browser.is_permitted("tabGroups").await {
+        if !member.claimed {
             let group = |id: Option<i64>| {
                 self.browser.call("tabs.group", json!([{ "tabIds": [member.tab_id], "groupId": id }]))
             };

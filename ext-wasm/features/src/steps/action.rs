@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabroost_base::json::is_default;
-use tabroost_base::text::quoted;
+use tabroost_base::text::{quoted, shorten};
 use tabroost_page::snapshot::is_field;
 
 use super::flow;
@@ -268,6 +268,16 @@ impl Action {
     /// As in the `action` field.
     pub fn name(&self) -> String {
         json!(self)["action"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Such as `click button "Save"`.
+    pub fn in_words(&self) -> String {
+        match (self, self.target()) {
+            (Self::Navigate { url }, _) => format!("navigate {}", shorten(url, 100)),
+            (Self::Press { key, .. }, _) => format!("press {key}"),
+            (_, Some(target)) => format!("{} {}", self.name(), target.label()),
+            (_, None) => self.name(),
+        }
     }
 
     pub fn target(&self) -> Option<&Target> {

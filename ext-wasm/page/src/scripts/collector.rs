@@ -66,7 +66,7 @@ page_functions! {
     "retellSecrets" => pub RetellSecrets {} -> ();
     "passwords" => pub Passwords {} -> Vec<String>;
     "shownText" => pub ShownText {} -> String;
-    "veil" => pub Veil { secrets: Vec<String>, is_for_print: bool } -> ();
+    "veil" => pub Veil { secrets: Vec<String>, is_for_print: bool, hides_boxes: bool } -> ();
     "unveil" => pub Unveil {} -> ();
 }
 

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
 
@@ -99,14 +100,14 @@ pub(super) type Items = Rc<[Rc<Item>]>;
 pub struct Mirror {
     document: u32,
     pub(super) root: NodeId,
-    nodes: HashMap<NodeId, Node>,
-    parents: HashMap<NodeId, NodeId>,
+    nodes: FxHashMap<NodeId, Rc<Node>>,
+    parents: FxHashMap<NodeId, NodeId>,
     /// The elements that hold frames, by the frame's id.
     frames: HashMap<String, NodeId>,
     /// The outlines of those frames, by the element.
     pub(super) embedded: HashMap<NodeId, Items>,
     /// The outline under each element that starts a line of its own.
-    pub(super) built: RefCell<HashMap<NodeId, Items>>,
+    pub(super) built: RefCell<FxHashMap<NodeId, Items>>,
     pub(super) supplements: HashMap<NodeId, Supplement>,
     /// Elements that count as absent.
     left_out: HashSet<NodeId>,
@@ -126,6 +127,11 @@ impl Mirror {
         self.nodes.len()
     }
 
+    /// Its records as they are now. The copy shares them.
+    pub fn frozen(&self) -> Self {
+        Self { root: self.root, nodes: self.nodes.clone(), parents: self.parents.clone(), ..Self::new(self.document) }
+    }
+
     pub fn clear(&mut self) {
         *self = Self::new(self.document);
     }
@@ -140,19 +146,18 @@ impl Mirror {
             self.forget_outline(id);
         }
         for id in &patch.removed {
-            let children = self.nodes.remove(id).into_iter().flat_map(|node| node.children);
-            self.disown(*id, children);
+            self.remove(*id);
             self.embedded.remove(id);
         }
         self.nodes.reserve(patch.records.len());
+        self.parents.reserve(patch.records.len());
         for mut node in patch.records {
             node.reference = if node.reference == 0 { 0 } else { reference_of(node.reference) };
             let id = node.id;
-            let former = self.nodes.remove(&id).into_iter().flat_map(|node| node.children);
-            self.disown(id, former);
+            self.remove(id);
             self.parents.extend(node.element_ids().map(|child| (child, id)));
             self.frames.extend(node.extras.as_ref().and_then(|extras| extras.frame.clone()).map(|frame| (frame, id)));
-            self.nodes.insert(id, node);
+            self.nodes.insert(id, Rc::new(node));
         }
         self.frames.retain(|_, owner| self.nodes.contains_key(owner));
         let ended = watch.after(self);
@@ -160,12 +165,11 @@ impl Mirror {
         ended
     }
 
-    fn disown(&mut self, parent: NodeId, children: impl Iterator<Item = Child>) {
-        for child in children {
-            if let Child::Element(id) = child
-                && self.parents.get(&id) == Some(&parent)
-            {
-                self.parents.remove(&id);
+    fn remove(&mut self, id: NodeId) {
+        let Some(node) = self.nodes.remove(&id) else { return };
+        for child in node.element_ids() {
+            if self.parents.get(&child) == Some(&id) {
+                self.parents.remove(&child);
             }
         }
     }
@@ -178,7 +182,12 @@ impl Mirror {
     }
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.values()
+        self.nodes.values().map(|node| &**node)
+    }
+
+    /// Whether it has a record.
+    pub fn has(&self, id: NodeId) -> bool {
+        self.nodes.contains_key(&id)
     }
 
     /// Whether it is in the document, shown or not.
@@ -192,7 +201,7 @@ impl Mirror {
     }
 
     pub(super) fn node(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.get(&id).filter(|_| !self.left_out.contains(&id))
+        self.nodes.get(&id).filter(|_| !self.left_out.contains(&id)).map(|node| &**node)
     }
 
     /// From now on the outline is as if the element were not there.

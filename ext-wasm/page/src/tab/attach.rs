@@ -85,13 +85,7 @@ impl Tab {
 
     /// The source of `page/<name>.js`: an expression whose value is that module's exports.
     pub async fn script(&self, name: &str) -> Result<Rc<str>> {
-        if let Some(source) = self.shared.scripts.borrow().get(name) {
-            return Ok(source.clone());
-        }
-        let source = self.ports.chrome.file(&format!("page/{name}.js")).await.map_err(Problem::internal)?;
-        let source: Rc<str> = source.trim().trim_end_matches(';').into();
-        self.shared.scripts.borrow_mut().insert(name.to_owned(), source.clone());
-        Ok(source)
+        self.shared.script(&self.ports, name).await
     }
 
     /// What runs first in every document: the collector in our own world, the tracker in the page's.
@@ -129,6 +123,7 @@ impl Tab {
                 wait_for_debugger_on_start: true,
             }),
         ]);
+        session.post(tabroost_cdp::web_mcp::Enable);
         sent
     }
 
@@ -164,6 +159,7 @@ impl Tab {
         let announce = |id| {
             let session = self.session.sibling(id);
             self.load_frames(&session);
+            super::declared_tools::announce(&session);
             session.post(runtime::Disable);
             let enabled = session.send(runtime::Enable);
             [

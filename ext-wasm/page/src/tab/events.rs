@@ -17,6 +17,7 @@ impl Tab {
         let now = self.ports.now();
         let mut state = self.state.borrow_mut();
         state.frames.on_event(event, now);
+        super::declared_tools::on_event(&mut state.tools, session, event);
         let mut must_remember = false;
         match event {
             Event::RuntimeExecutionContextCreated(created) => self.on_context(&mut state, session, &created.context),

@@ -2,6 +2,7 @@
 
 mod attach;
 mod counter;
+mod declared_tools;
 mod document;
 mod downloads;
 pub mod empty_page;
@@ -131,6 +132,7 @@ pub struct State {
     /// Those of frames in other processes.
     sessions: Vec<String>,
     documents: Vec<Rc<Document>>,
+    tools: Vec<tabroost_cdp::web_mcp::Tool>,
     /// The page's own world in each frame.
     main_contexts: HashMap<String, Context>,
 }

@@ -74,7 +74,8 @@ impl Tab {
             futures::future::try_join(listeners_of(self, document, "document"), listeners_of(self, document, "window"));
         let (on_nodes, on_window) = self.answer(both).await?;
         let count = |listeners: &[EventListener]| {
-            listeners.iter().filter(|listener| listener.r#type.starts_with("key")).count()
+            let hears = |kind: &str| kind.starts_with("key") || matches!(kind, "beforeinput" | "textInput");
+            listeners.iter().filter(|listener| hears(&listener.r#type)).count()
         };
         Ok(count(&on_nodes) > 0 || count(&on_window) > OUR_KEY_LISTENERS)
     }

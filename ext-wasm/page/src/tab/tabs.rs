@@ -31,6 +31,18 @@ pub(super) struct Shared {
     pub scripts: RefCell<HashMap<String, Rc<str>>>,
 }
 
+impl Shared {
+    pub async fn script(&self, ports: &Ports, name: &str) -> Result<Rc<str>> {
+        if let Some(source) = self.scripts.borrow().get(name) {
+            return Ok(source.clone());
+        }
+        let source = ports.chrome.file(&format!("page/{name}.js")).await.map_err(Problem::internal)?;
+        let source: Rc<str> = source.trim().trim_end_matches(';').into();
+        self.scripts.borrow_mut().insert(name.to_owned(), source.clone());
+        Ok(source)
+    }
+}
+
 pub struct Tabs {
     ports: Ports,
     vault: Rc<Vault>,
@@ -59,6 +71,11 @@ impl Tabs {
         let inherited = remembered.as_object().into_iter().flatten().filter_map(tab_entry).collect();
         let (refs, seqs) = (Counter::new("refs", remembered), Counter::new("seqs", remembered));
         let shared = Rc::new(Shared { channel, refs, seqs, documents: Cell::default(), scripts: RefCell::default() });
+        // Nearly every run of the worker attaches to a tab, and the rest of its start leaves time to load these.
+        for name in ["collector", "tracker"] {
+            let (shared, own) = (shared.clone(), ports.clone());
+            ports.spawn(async move { drop(shared.script(&own, name).await) });
+        }
         Self {
             started_at: ports.now(),
             ports,
@@ -181,6 +198,7 @@ impl Tabs {
     /// The client is done with the tab. The debugger lets go once all are.
     pub fn release(&self, id: TabId, client: &str) {
         let was_last = |tab: Rc<Tab>| tab.views.borrow_mut().remove(client).is_some() && tab.views.borrow().is_empty();
+        self.get(id).inspect(|tab| tab.changed.notify());
         if self.get(id).map_or_else(|| self.inherited.borrow().contains_key(&id), was_last) {
             self.detach(id);
         } else if let Some(tab) = self.get(id).filter(|tab| tab.replace_site_rules(client, None)) {

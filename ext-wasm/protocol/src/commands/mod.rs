@@ -22,6 +22,7 @@ pub mod monitors;
 pub mod network;
 pub mod observation;
 pub mod outcomes;
+pub mod page_tools;
 pub mod performance;
 pub mod person;
 pub mod reading;
@@ -52,6 +53,7 @@ families! {
     observation,
     interaction,
     gestures,
+    page_tools,
     outcomes,
     wait,
     tabs_frames,

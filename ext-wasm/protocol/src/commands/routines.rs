@@ -53,23 +53,25 @@ fields! {
 family! {
     "routines";
 
-    /// Save a demonstration as a routine that replays without a model, or save an edited one. Each typed or chosen value
-    /// becomes a parameter.
+    /// Save the job that you have just done as a routine that replays without a model, less its false starts and reads.
+    /// Or save a demonstration, or an edited routine. Each typed or chosen value becomes a parameter.
     "save_routine" => SaveRoutine {
         /// The routine's name. One of the same name becomes an earlier version.
         name: String [1..=100],
-        /// A training run.
+        /// The job is this many of your latest actions. By default its start is worked out.
+        last_actions: Option<usize> [1..=200],
+        /// A training run, instead of your own job.
         run_id: Option<String> [1..=100],
         /// A session from stop_recording.
         session: Option<Value>,
         /// A document as get_routine gives it.
         routine: Option<Value>,
-        /// Save a recording even though its limit of time or interactions ended it.
+        /// Save a recording that a limit ended, or a job without the actions that a routine cannot do.
         partial: bool = false,
         /// What it is for.
         description: Option<String> [0..=2000],
     }
-    scope: Browser, effect: Write, example: {"name": "new-order", "runId": "rt_5f0c9a1e77d2"};
+    scope: Browser, effect: Write, example: {"name": "new-order"};
 
     /// Replay a routine with new values, once or for each of many rows. It stops before acting on an element whose
     /// meaning has changed, and checks what each step caused. After a crash, the same call goes on where it stopped. If
@@ -101,6 +103,8 @@ family! {
         save_repairs: bool = false,
         /// Stop before the first step that would change something on the site.
         dry_run: bool = false,
+        /// Film the run as this .gif file in the artifact folder.
+        video: Option<String> [1..=200],
     }
     scope: Browser, effect: Write, timeout_ms: 86_400_000, example: {"name": "new-order", "params": {"customer_name": "Ada"}};
 

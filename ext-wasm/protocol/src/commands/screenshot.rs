@@ -27,6 +27,17 @@ family! {
     }
     scope: Tab, effect: Read, example: {"fullPage": true};
 
+    /// Start to film your actions and routine runs as an animated GIF video, with clicks marked and secrets hidden.
+    "start_video" => StartVideo {
+        /// A name in the artifact folder, ending in .gif.
+        filename: Option<String> [1..=200],
+    }
+    scope: Browser, effect: Configure, example: {"filename": "checkout.gif"};
+
+    /// End the video, and save it as a GIF file.
+    "stop_video" => StopVideo {}
+    scope: Browser, effect: Configure, timeout_ms: 180_000, example: {};
+
     /// Read the text in a picture of the page by OCR, as on a canvas or an image. It needs tesseract installed.
     "ocr_screenshot" => OcrScreenshot with target: Target {
         /// Read the whole page, not only the viewport.

@@ -1,5 +1,5 @@
 // Runs in an isolated world of every frame. It collects facts for the core and acts on its orders.
-// It decides only what cannot wait for the core, or must not leave the page: see `focusIfPlain`, the guard and secrets.
+// It decides only what cannot wait for the core, or must not leave the page: see `fillIfPlain`, the guard and secrets.
 
 import type { CollectorFunctions, Limits, ReadOptions, WaitOptions } from '../../generated/page-types';
 import { toJson } from '../common/json';
@@ -11,6 +11,7 @@ import { matchingAlone, pathOf, pickedFacts } from '../pointing/facts';
 import { markElements } from '../pointing/marks';
 import { endPicking, pickElements, pickerState, steerPicker } from '../pointing/picker';
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
+import { usedElement } from '../recorder/used';
 import { aim, aimThrough, reveal } from './aim';
 import { calendarOf } from './calendar';
 import { changes, observe, onMutation } from './changes';
@@ -117,6 +118,7 @@ const methods = {
   query,
   takesInput,
   touch,
+  usedElement,
   viewport,
   visitFading,
   waitForWork(options: WaitOptions) {
@@ -149,7 +151,7 @@ const methods = {
   paste: asAction((id: number, text: string, asMarkup: boolean) => paste(fieldOf(id), text, asMarkup)),
   refocus: asAction(refocus),
   scrollOptions: scrolling(scrollOptions),
-  async focusIfPlain(id: number) {
+  async fillIfPlain(id: number, text: string) {
     const isUnchanged = () => !changes.dirty.size && !changes.everything && !hasUnsent();
     agentGoesOn();
     if (!isUnchanged()) return null;
@@ -157,8 +159,10 @@ const methods = {
     if (!facts?.point || !facts.enabled || !facts.editable || facts.inert || !isUnchanged()) return null;
     const isPlain = facts.field?.kind === 'line' && !facts.field.hasList && !facts.field.parts.length;
     const field = isPlain && focusField(id, true);
-    if (field) guardKeys(field);
-    return field ? facts.field : null;
+    if (!field || !isUnchanged()) return null;
+    touch();
+    document.execCommand('insertText', false, text);
+    return facts.field;
   },
   pick: asAction(pick),
   reveal: scrolling(reveal),

@@ -1,7 +1,8 @@
 // Hides texts while a picture or a PDF is made. The core says which, out of those that the document already shows.
 
 import { flatChildren, isElement, shadowOf } from './dom';
-import { noteField, veiled } from './secrets';
+import { isSecret, noteField, veiled } from './secrets';
+import { boxesFrom } from './widgets';
 
 const UNSEEN = /^(script|style|noscript|template)$/;
 const INLINE = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|samp|slot|small|span|strong|sub|sup|tspan|tt|u|var|wbr)$/;
@@ -95,8 +96,15 @@ function cover(isForPrint: boolean): void {
   }
 }
 
-export function veil(secrets: string[], isForPrint: boolean): void {
+/** A code shows one character in each of its boxes, which no search for its text would find. */
+const isSecretBox = (node: Piece['node']): node is HTMLInputElement =>
+  node instanceof HTMLInputElement &&
+  !!node.value &&
+  (isSecret(node) || (node.value.length === 1 && boxesFrom(node).length > 1) || node.maxLength === 1);
+
+export function veil(secrets: string[], isForPrint: boolean, hidesBoxes: boolean): void {
   users += 1;
+  if (hidesBoxes) for (const { node } of gather().pieces) if (isSecretBox(node)) showDots(node);
   for (const secret of secrets) hidden.add(secret);
   sheet.replaceSync(`::highlight(${NAME}) { color: #000; background-color: #000; text-shadow: none }
     [${NAME}] { -webkit-text-security: disc !important }

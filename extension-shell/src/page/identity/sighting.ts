@@ -27,9 +27,13 @@ export function glimpse(element: Element, locators = locatorsOf(element)): Glimp
 }
 
 /** A sighting whose records are spelt out only as it is sent. */
-export type Sight = Omit<Sighting, 'records'> & { records: Moment };
+export type Sight<Records = Moment> = Omit<Sighting, 'records'> & { records: Records };
 
-export function sight(element: Element, records: Moment, hasWords: boolean): Sight {
+export function sight<Records extends Pick<Moment, 'transparent'>>(
+  element: Element,
+  records: Records,
+  hasWords: boolean,
+): Sight<Records> {
   const [spot, icon] = [spotOf(element), iconOf(element)];
   const isAlike = (other: Element) =>
     isControl(spot.role) ? roleOf(other) === spot.role : !!icon && other.localName === element.localName;

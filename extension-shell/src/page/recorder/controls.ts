@@ -38,7 +38,7 @@ function fieldBehind(hit: Element): Element | undefined {
   return undefined;
 }
 
-function controlAt(hit: Element): Element | undefined {
+export function controlAt(hit: Element): Element | undefined {
   const select = selectBehind(hit);
   // A step on a select that takes several would replace them all, where the person added one.
   if (select && !select.multiple) return select;

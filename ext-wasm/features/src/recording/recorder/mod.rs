@@ -157,7 +157,7 @@ pub struct ActiveRecording {
 struct Watch {
     navigating: events::Navigating,
     traffic: traffic::Seen,
-    said: effects::Said,
+    said: super::said::Said,
     /// The agent's call that is running.
     call: Option<usize>,
     dialog: Option<Dialog>,

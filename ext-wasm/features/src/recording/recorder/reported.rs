@@ -6,13 +6,13 @@ use tabroost_base::text::collapse;
 use tabroost_chrome::debugger::TabId;
 
 use super::{ActiveRecording, effects};
+use crate::recording::label::best_label;
 use crate::recording::run::{Meaning, Setting};
 use crate::steps::action::{Action, Target};
 use crate::steps::identity::{Sighting, Spot, Stage};
 use crate::steps::wording::Notice;
 
 const MOST_STAGES: usize = 6;
-const MOST_LABEL_WORDS: usize = 5;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -80,25 +80,6 @@ pub(super) struct Done {
     /// For a pasted text that a button copied: that step's key, where the text stood, and the text.
     pub source: Option<(String, Target, String)>,
     pub meaning: Meaning,
-}
-
-/// An example of a value, advice on the keys, or the widget's name for itself.
-fn is_poor(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    !name.contains(char::is_alphabetic)
-        || name.ends_with('.') && name.contains(' ')
-        || lower.contains(" 1 of ")
-        || name.split(' ').count() > MOST_LABEL_WORDS
-        || ["editor", "@", "e.g.", "yyyy", "select…", "select..."].iter().any(|sign| lower.contains(sign))
-}
-
-fn best_label(name: Option<String>, caption: Option<String>, field: &str) -> String {
-    // The browser's own name for a file input says nothing of the file.
-    let name = name.filter(|name| !matches!(name.as_str(), "" | "Choose File") && !name.starts_with('['));
-    let is_readable = field.len() > 2 && field.chars().all(|c| c.is_alphabetic() || "_-".contains(c));
-    let others = [caption.filter(|caption| !is_poor(caption)), is_readable.then(|| field.to_owned())];
-    let better = others.into_iter().flatten().find(|_| name.as_deref().is_none_or(is_poor));
-    better.or(name).unwrap_or_else(|| field.to_owned())
 }
 
 impl ActiveRecording {

@@ -16,6 +16,7 @@ use tabroost_protocol::commands::interaction::{
 use tabroost_protocol::commands::outcomes::RequestHandover;
 use tabroost_protocol::{Command, Problem, Result};
 
+use crate::recording::journal::Job;
 use crate::recording::run::{Caused, Run, Step, given_session, is_write, shortfall_of};
 use crate::steps::action::{Action, Locators, Target};
 
@@ -72,6 +73,12 @@ impl Demonstration {
             false => run.session(),
         };
         Ok(Self { picture: run.head.picture.clone(), ..Self::of_session(&session)? })
+    }
+
+    pub fn of_job(Job { start, steps, network, warnings, .. }: Job) -> Self {
+        let mut demonstration = Self { start, steps: tidy::tidy(steps), warnings, ..Self::default() };
+        demonstration.keep_bodies(&[serde_json::json!({ "network": network })]);
+        demonstration
     }
 
     pub fn of_session(session: &Value) -> Result<Self> {

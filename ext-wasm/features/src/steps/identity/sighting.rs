@@ -85,7 +85,12 @@ fn is_label(text: &str) -> bool {
     text.contains(char::is_alphabetic) && !text.contains(|c: char| c.is_ascii_digit())
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// For a sighting without records, of a moment at which the core had them.
+    pub fn new(sighting: Sighting, mirror: &'a Mirror) -> Self {
+        Self { sighting, mirror }
+    }
+
     pub fn is_in_frame(&self) -> bool {
         !self.sighting.frame.is_empty()
     }

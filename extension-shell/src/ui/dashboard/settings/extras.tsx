@@ -17,7 +17,6 @@ export function Extra({ name }: { name: Permission }) {
   const [title, use] = ({
     notifications: [t('Notifications'), t("Show a monitor's alerts, and a schedule's failures, on your desktop.")],
     downloads: [t('Downloads'), t('Let a routine name the files that it downloads, and tell an agent where they are.')],
-    tabGroups: [t('Tab groups'), t("Keep an agent's tabs together.")],
   }[name as string] ?? [name, '']) as string[];
   return (
     <li class="row">
