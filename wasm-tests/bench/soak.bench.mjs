@@ -1,11 +1,11 @@
 // Memory over 10,000 actions in 20 tabs. It is flat if the second half adds next to nothing.
-//   ACTIONS=10000 scripts/bench soak
+//   ACTIONS=10000 TABS=20 scripts/bench soak
 import { Site } from '../e2e/rig/index.mjs';
 import { descendantsOf, hostOf } from '../e2e/rig/processes.mjs';
 import { memoryOf, report, withBrowser } from './measure.mjs';
 
 const ACTIONS = Number(process.env.ACTIONS ?? 10_000);
-const TABS = 20;
+const TABS = Number(process.env.TABS ?? 20);
 const SAMPLES = 10;
 const MOST_GROWTH_MIB = 1;
 

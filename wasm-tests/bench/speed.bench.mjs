@@ -1,15 +1,17 @@
-// tabroost beside three peers, step by step. The servers take turns within each round.
+// tabroost beside three peers, step by step and then on whole jobs. The servers take turns within each round.
 //   ROUNDS=5 STEPS=click-small,navigate SERVERS=tabroost,playwright scripts/bench speed
 import { Site } from '../e2e/rig/index.mjs';
 import { median, report } from './measure.mjs';
 import { Agent } from './speed/agent.mjs';
+import { JOB_STEPS } from './speed/job-steps.mjs';
 import { installPeers, SERVERS } from './speed/servers.mjs';
-import { STEPS } from './speed/steps.mjs';
+import { STEPS as SMALL_STEPS } from './speed/steps.mjs';
 
+const STEPS = { ...SMALL_STEPS, ...JOB_STEPS };
 const chosen = (variable, all) => process.env[variable]?.split(',') ?? Object.keys(all);
 const [names, steps, rounds] = [chosen('SERVERS', SERVERS), chosen('STEPS', STEPS), Number(process.env.ROUNDS ?? 5)];
 const peers = names.filter((name) => name !== 'tabroost');
-if (peers.length) installPeers();
+installPeers();
 
 const [site, agents] = [await Site.start(), new Map()];
 
@@ -19,7 +21,9 @@ async function sample(name, step) {
   try {
     return await STEPS[step].run(agents.get(name), site);
   } catch (error) {
-    console.log(`${name} failed ${step}: ${String(error.message ?? error).slice(0, 200)}`);
+    console.log(
+      `${name} failed ${step}: ${String(error.message ?? error).slice(0, process.env.SHOW ? Infinity : 200)}`,
+    );
     if (name === 'tabroost') process.exitCode = 1;
     await agents.get(name).close();
     agents.delete(name);
@@ -44,7 +48,10 @@ async function measure(step) {
 }
 
 try {
-  for (const step of steps) await measure(step);
+  for (const step of steps) {
+    await STEPS[step].open?.();
+    await measure(step).finally(() => STEPS[step].close?.(agents.get('tabroost')));
+  }
 } finally {
   site.close();
   for (const agent of agents.values()) await agent.close();

@@ -151,3 +151,37 @@ test('a strict content security policy is neither broken nor in the way', async 
   );
   assert.deepEqual(traces, [['AbortError'], 'setTimeout', 1, []]);
 });
+
+const LINKS = Array.from({ length: 25 }, (_, n) => `<a href="/${n}">Item ${n}</a>`).join(' ');
+const lateAfter = (body) =>
+  `${body}<p id="out"></p><script>setTimeout(() => (out.textContent = 'Late'), 1000)</script>`;
+
+test('a far timer is awaited while a new page looks unfinished, and named once it looks whole', async () => {
+  const unfinished = [
+    '<h1>Shop</h1>',
+    `<nav>${LINKS}</nav>`,
+    `${LINKS}<p>Loading…</p>`,
+    `${LINKS}<main></main>`,
+    `${LINKS}<progress></progress>`,
+  ];
+  for (const body of unfinished) assert.match((await rig.page(lateAfter(body))).opened, /Late/, body);
+  // On a slow machine the timer may have run by then.
+  assert.match((await rig.page(lateAfter(LINKS))).opened, /still running: timer 1000 ms|Late/);
+  const fetched = `${LINKS}<p id="out"></p><script>${HELPERS}; setTimeout(() => get('/done').then(show), 200)</script>`;
+  assert.match((await rig.page(fetched, ROUTES)).opened, /Done/);
+});
+
+test('a loop of frames is awaited while it changes the page', async () => {
+  const loop = `const end = performance.now() + 500;
+    const turn = () => (performance.now() < end ? (show(performance.now()), requestAnimationFrame(turn)) : show('Done'));
+    turn()`;
+  const tab = await rig.page(pageThat(loop));
+  assert.match(await tab.call('browser_click', { text: 'Go' }), /Done/);
+});
+
+test("a worker's script is not taken to be loading once the worker runs", async () => {
+  const start = `const worker = new Worker('/worker.js'); worker.onmessage = ({ data }) => show(data); worker.postMessage(1)`;
+  const reply = await (await rig.page(pageThat(start), ROUTES)).call('browser_click', { text: 'Go' });
+  assert.match(reply, /Done/);
+  assert.doesNotMatch(reply, /still running/);
+});

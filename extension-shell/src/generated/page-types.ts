@@ -790,7 +790,15 @@ glimpseMs: number,
 /**
  * The longest animation to wait for.
  */
-animationMs: number, adopt: Adoption, };
+animationMs: number,
+/**
+ * Report once the page has stopped changing, if only loops of frames are left.
+ */
+mayRest: boolean,
+/**
+ * Or those, long timers, and answers that may never come.
+ */
+skipsRemote: boolean, adopt: Adoption, };
 
 export type Wants = { hosts: boolean, listeners: boolean, };
 
@@ -802,6 +810,10 @@ export type WorkReport = {
  * Work that is being waited for, and work that is past the limits.
  */
 pending: Array<string>, unfollowed: Array<string>,
+/**
+ * See [`WaitOptions::may_rest`].
+ */
+rests: boolean,
 /**
  * The URL and start time of each request that the action made.
  */

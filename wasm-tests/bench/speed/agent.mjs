@@ -9,6 +9,8 @@ const PATIENCE_MS = 60_000;
 export class Agent {
   calls = 0;
   bytes = 0;
+  /** What a model would have written and read. */
+  texts = [];
   workspace = new Workspace();
 
   static async start(server, { allTools = true } = {}) {
@@ -21,14 +23,28 @@ export class Agent {
 
   /** The reply's text, with any that it only links to. */
   async do(verb, ...args) {
+    const text = await this.say(verb, ...args);
+    return text + this.read(text);
+  }
+
+  /** The reply's own text. */
+  async say(verb, ...args) {
     const [tool, input] = this.server[verb](...args);
     const { content, isError } = await this.client.result(tool, input, { signal: AbortSignal.timeout(PATIENCE_MS) });
-    let text = content.flatMap((block) => block.text ?? []).join('\n');
+    const text = content.flatMap((block) => block.text ?? []).join('\n');
     assert.ok(!isError, text);
-    text += this.server.linked?.(text, this.workspace) ?? '';
+    this.texts.push(tool + JSON.stringify(input ?? {}), text);
     this.calls += 1;
     this.bytes += Buffer.byteLength(text);
     this.hasPicture = content.some(({ type }) => type === 'image');
+    return text;
+  }
+
+  /** The text that a reply links to. Reading it counts as no call. */
+  read(reply) {
+    const text = this.server.linked?.(reply, this.workspace) ?? '';
+    this.bytes += Buffer.byteLength(text);
+    this.texts.push(text);
     return text;
   }
 
@@ -45,6 +61,7 @@ export class Agent {
 
   async cost(work) {
     const [start, calls, bytes] = [performance.now(), this.calls, this.bytes];
+    this.texts = [];
     await work();
     return { ms: performance.now() - start, calls: this.calls - calls, bytes: this.bytes - bytes };
   }

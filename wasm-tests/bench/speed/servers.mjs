@@ -1,6 +1,7 @@
 // How each server is started, and its tool for each thing that a step does. The peers keep their default waits.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -13,8 +14,14 @@ const installed = (path) => join(PEERS, 'node_modules', path);
 export function installPeers() {
   mkdirSync(PEERS, { recursive: true });
   copyFileSync(new URL('package.json', import.meta.url), join(PEERS, 'package.json'));
-  execFileSync('npm', ['install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'], { cwd: PEERS });
+  execFileSync('npm', ['install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund', '--silent'], {
+    cwd: PEERS,
+  });
 }
+
+/** By OpenAI's o200k_base. Call `installPeers` first. */
+export const countTokens = (text) =>
+  createRequire(installed('.'))('gpt-tokenizer/encoding/o200k_base').countTokens(text);
 
 /** `all` asks for every tool, where the default is fewer. */
 export const SERVERS = {
@@ -28,6 +35,12 @@ export const SERVERS = {
     type: (ref, text) => ['browser_type', { ref, text, clearFirst: true }],
     fill: (fields) => ['browser_fill_form', { fields }],
     photograph: () => ['take_screenshot', { format: 'jpeg' }],
+    doubleClick: (ref) => ['browser_double_click', { ref }],
+    choose: (ref, value) => ['browser_select_option', { ref, value }],
+    press: (key) => ['browser_press_key', { key }],
+    save: (name) => ['save_routine', { name }],
+    replay: (name, params) => ['run_routine', { name, params }],
+    sendsDiffs: true,
   },
 
   playwright: {
@@ -52,6 +65,9 @@ export const SERVERS = {
       { fields: fields.map(({ ref, value }) => ({ name: ref, target: ref, type: 'textbox', value })) },
     ],
     photograph: () => ['browser_take_screenshot', { type: 'jpeg', scale: 'css' }],
+    doubleClick: (target) => ['browser_click', { target, doubleClick: true }],
+    choose: (target, value) => ['browser_select_option', { target, values: [value] }],
+    press: (key) => ['browser_press_key', { key }],
     /** It links the page's state as a file, which an agent has to read too. */
     linked(text, { dir }) {
       const path = /\[Snapshot\]\((.+)\)/.exec(text)?.[1];
@@ -73,6 +89,9 @@ export const SERVERS = {
     type: (uid, value) => ['fill', { pageId: 1, uid, value, includeSnapshot: true }],
     fill: (fields) => ['fill_form', { pageId: 1, elements: fields.map(({ ref, value }) => ({ uid: ref, value })) }],
     photograph: () => ['take_screenshot', { pageId: 1, format: 'jpeg' }],
+    doubleClick: (uid) => ['click', { pageId: 1, uid, dblClick: true, includeSnapshot: true }],
+    choose: (uid, value) => ['fill', { pageId: 1, uid, value }],
+    press: (key) => ['press_key', { pageId: 1, key, includeSnapshot: true }],
   },
 
   'agent-browser': {
@@ -100,5 +119,9 @@ export const SERVERS = {
     type: (ref, text) => ['agent_browser_fill', { selector: `@${ref}`, text }],
     fill: (fields) => ['agent_browser_batch', { commands: fields.map(({ ref, value }) => ['fill', `@${ref}`, value]) }],
     photograph: () => ['agent_browser_screenshot', { format: 'jpeg' }],
+    controls: () => ['agent_browser_snapshot', { interactive: true }],
+    doubleClick: (ref) => ['agent_browser_dblclick', { selector: `@${ref}` }],
+    choose: (ref, value) => ['agent_browser_select', { selector: `@${ref}`, values: [value] }],
+    press: (key) => ['agent_browser_press', { key }],
   },
 };

@@ -123,23 +123,23 @@ async function afresh({ server }, options, use) {
 /** Each with the most that ours may be of the best peer's figure. */
 export const STEPS = {
   'cold-start': {
-    targets: { ms: 1 },
+    targets: { ms: 0.7 },
     run(agent, site) {
       const start = performance.now();
       return afresh(agent, {}, (fresh) => navigate(fresh, site).then(() => ({ ms: performance.now() - start })));
     },
   },
   navigate: { targets: { ms: 0.6 }, run: navigate },
-  'click-small': { targets: { ms: 0.25, bytes: 0.2 }, run: click(50) },
-  'click-fetch': { targets: { ms: 0.33 }, run: clickFetch },
-  'type-200': { targets: { ms: 0.5 }, run: type },
+  'click-small': { targets: { ms: 0.25, bytes: 0.1 }, run: click(50) },
+  'click-fetch': { targets: { ms: 0.3 }, run: clickFetch },
+  'type-200': { targets: { ms: 0.35 }, run: type },
   screenshot: { targets: { ms: 1 }, run: screenshot },
-  'form-task': { targets: { ms: 0.5, bytes: 1, calls: 1 }, run: form },
-  'click-10k': { targets: { ms: 0.03, bytes: 0.3 }, run: click(10_000) },
-  'snapshot-1k': { targets: { ms: 0.25 }, run: snapshot(1000) },
-  'snapshot-10k': { targets: { ms: 0.2, bytes: 0.8 }, run: snapshot(10_000) },
-  'snapshot-10k-restyled': { targets: {}, run: snapshot(10_000, true) },
-  'snapshot-100k': { targets: { ms: 0.25 }, run: snapshot(100_000) },
+  'form-task': { targets: { ms: 0.5, bytes: 0.8, calls: 1 }, run: form },
+  'click-10k': { targets: { ms: 0.025, bytes: 0.15 }, run: click(10_000) },
+  'snapshot-1k': { targets: { ms: 0.12 }, run: snapshot(1000) },
+  'snapshot-10k': { targets: { ms: 0.03, bytes: 0.35 }, run: snapshot(10_000) },
+  'snapshot-10k-restyled': { targets: { ms: 0.2 }, run: snapshot(10_000, true) },
+  'snapshot-100k': { targets: { ms: 0.015 }, run: snapshot(100_000) },
   'tools-list': {
     targets: { bytes: 0.3 },
     run: (agent) =>

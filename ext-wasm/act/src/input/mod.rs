@@ -29,7 +29,8 @@ pub(crate) async fn pause(action: &Action<'_>, document: &Document) -> Result<bo
 /// As [`pause`], for at most `ms`, and for animations of up to `animation_ms` too.
 async fn wait_for_work(action: &Action<'_>, document: &Document, ms: f64, animation_ms: f64) -> Result<bool> {
     let adopt = Adoption { arrivals: Vec::new(), messages_near: Vec::new() };
-    let options = WaitOptions { slice_ms: ms, glimpse_ms: ms, animation_ms, adopt };
+    let options =
+        WaitOptions { slice_ms: ms, glimpse_ms: ms, animation_ms, may_rest: false, skips_remote: false, adopt };
     Ok(action.cx.tab.answer_if_staying(document.call(WaitForWork { options })).await?.is_some())
 }
 

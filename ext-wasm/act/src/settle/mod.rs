@@ -7,6 +7,7 @@ mod prompts;
 mod report;
 mod unlisted;
 mod wait;
+mod whole;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

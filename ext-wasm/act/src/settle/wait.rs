@@ -12,6 +12,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::causes::Causes;
 use super::passing::Passing;
 use super::report::{Settled, short_url};
+use super::whole::looks_whole;
 use super::{Action, effect};
 
 /// How long work may go on after an action, after a new page has been parsed, and while it is being parsed.
@@ -107,7 +108,7 @@ impl Wait<'_> {
         let (cx, tab) = (self.action.cx, &self.action.cx.tab);
         let mut committed_at = self.causes.since;
         let mut backstop = Backstop::default();
-        let mut messages_near = Vec::new();
+        let (mut messages_near, mut is_busy) = (Vec::new(), false);
         while tab.blocker().is_none() {
             let (top, now) = (self.top(), cx.now());
             if let Some(waiting_for) = self.awaited_document(&top, now) {
@@ -131,7 +132,10 @@ impl Wait<'_> {
                 None => tab.answer_if_staying(tab.top_document()).await?.into_iter().collect(),
             };
             let adopt = Adoption { arrivals: backstop.arrivals.clone(), messages_near: messages_near.clone() };
-            let Some((mut pending, page)) = tab.answer_if_staying(self.round(&documents, adopt)).await? else {
+            let is_loading = self.causes.loading_since.is_some();
+            let skips_remote = is_loading && is_busy && self.page.as_ref().is_some_and(looks_whole);
+            let round = self.round(&documents, adopt, skips_remote);
+            let Some((mut pending, page)) = tab.answer_if_staying(round).await? else {
                 continue;
             };
             self.passing.see(&page.root);
@@ -143,13 +147,17 @@ impl Wait<'_> {
                 || page.documents.iter().any(|document| !documents.iter().any(|known| Rc::ptr_eq(known, document)))
                 || (page.documents.len() > 1
                     && !activity.iter().all(|at| messages_near.iter().any(|known: &f64| (known - at).abs() < 5.0)));
+            let mut reports = documents.iter().filter_map(|document| self.reports.get(&document.serial));
+            let all_rest = reports.all(|report| report.rests || report.pending.is_empty());
+            let rests = pending.is_empty() || all_rest && (!skips_remote || looks_whole(&page));
+            is_busy = !pending.is_empty();
             let is_waiting_here = pending.is_empty() && !news.pending.is_empty();
             pending.extend(news.pending.iter().cloned());
             (self.page, backstop, messages_near) = (Some(page), news, activity);
 
             let top = self.top();
             let is_leaving = top.committed_at >= committed_at || self.awaited_document(&top, cx.now()).is_some();
-            let is_over = cx.now() >= self.cap.min(self.stop) || (pending.is_empty() && !has_news);
+            let is_over = cx.now() >= self.cap.min(self.stop) || (rests && backstop.pending.is_empty() && !has_news);
             if is_over && !is_leaving {
                 // A page has timers of its own for ever, which are no news.
                 let unfollowed = self
@@ -179,10 +187,24 @@ impl Wait<'_> {
     }
 
     /// Lets every document wait for its own work, for one slice at most. Gives what is pending, and the page then.
-    async fn round(&mut self, documents: &[Rc<Document>], adopt: Adoption) -> Result<(Vec<String>, Page)> {
+    async fn round(
+        &mut self,
+        documents: &[Rc<Document>],
+        adopt: Adoption,
+        skips_remote: bool,
+    ) -> Result<(Vec<String>, Page)> {
         let tab = &self.action.cx.tab;
         let slice = (self.cap.min(self.stop) - tab.ports.now()).clamp(0.0, SLICE_MS);
-        let options = WaitOptions { slice_ms: slice, glimpse_ms: BRIEF_MS, animation_ms: ANIMATION_MS, adopt };
+        // An agent is told what is still to come, and can look again. A monitor or a replay has just this look.
+        let may_rest = self.action.cx.is_asked_for;
+        let options = WaitOptions {
+            slice_ms: slice,
+            glimpse_ms: BRIEF_MS,
+            animation_ms: ANIMATION_MS,
+            may_rest,
+            skips_remote,
+            adopt,
+        };
         let wait = async |(at, document): (usize, &Rc<Document>)| {
             let report = document.call(WaitForWork { options: options.clone() });
             // Only the top document may hold the action up by being busy.

@@ -141,6 +141,13 @@ pub fn request_id_in(event: &Event) -> Option<&str> {
 
 pub(super) fn record(requests: &mut Ring<Request>, session: &Session, event: &Event, stamp: Stamp) {
     let id = match event {
+        // A worker has the id of the request for its script, whose end is told only to the worker's own session.
+        Event::TargetAttachedToTarget(attached) if attached.target_info.r#type == "worker" => {
+            let script = requests.iter_mut().rfind(|request| request.request_id == attached.target_info.target_id);
+            return script
+                .into_iter()
+                .for_each(|it| it.duration_ms = it.duration_ms.or(Some((stamp.at - it.stamp.at).max(0.0))));
+        }
         Event::NetworkRequestWillBeSent(begun) => return begin(requests, session, begun, stamp),
         Event::NetworkDataReceived(data) => Some(data.request_id.as_str()),
         _ => request_id_in(event),

@@ -24,6 +24,10 @@ pub struct WaitOptions {
     pub glimpse_ms: f64,
     /// The longest animation to wait for.
     pub animation_ms: f64,
+    /// Report once the page has stopped changing, if only loops of frames are left.
+    pub may_rest: bool,
+    /// Or those, long timers, and answers that may never come.
+    pub skips_remote: bool,
     pub adopt: Adoption,
 }
 
@@ -46,6 +50,8 @@ pub struct Report {
     /// Work that is being waited for, and work that is past the limits.
     pub pending: Vec<String>,
     pub unfollowed: Vec<String>,
+    /// See [`WaitOptions::may_rest`].
+    pub rests: bool,
     /// The URL and start time of each request that the action made.
     pub requests: Vec<(String, f64)>,
     /// The same for those that the page made meanwhile of its own accord.

@@ -9,6 +9,7 @@ use tabroost_base::text::{counted, shorten};
 
 use super::{Item, Key};
 
+const FEW_REMOVALS: usize = 5;
 /// Of something that is gone, this many lines are enough to tell what it was.
 const REMOVED_LINES: usize = 4;
 /// A smaller change is always shown as a diff, however small the page.
@@ -87,6 +88,9 @@ impl Diff {
     /// The changes as lines, each led by a line break, in at most about `budget` characters.
     pub fn render(&self, budget: usize) -> String {
         let mut lines = Vec::new();
+        // When a whole view has gone, the first line of each part says enough.
+        let removals = self.changes.iter().filter(|change| change.sign == Sign::Removed).count();
+        let removed_lines = if removals > FEW_REMOVALS { 0 } else { REMOVED_LINES };
         for Change { sign, item, row } in &self.changes {
             let context = row
                 .as_ref()
@@ -98,7 +102,7 @@ impl Diff {
                 continue;
             }
             let under = super::lines::flatten(&item.children, &Default::default());
-            let shown = if *sign == Sign::Removed { REMOVED_LINES } else { under.len() };
+            let shown = if *sign == Sign::Removed { removed_lines } else { under.len() };
             lines.extend(
                 under.iter().take(shown).map(|line| format!("{}- {}", "  ".repeat(line.depth + 1), line.item.line())),
             );

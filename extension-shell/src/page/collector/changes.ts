@@ -16,6 +16,7 @@ export const changes = {
   isActing: false,
   /** Counts every mutation, for those who wait on one. */
   count: 0,
+  countedAt: 0,
   /** When a script last moved something. */
   movedAt: Number.NEGATIVE_INFINITY,
   scrolledAt: Number.NEGATIVE_INFINITY,
@@ -40,6 +41,7 @@ const isStyleSheet = (node: Node) =>
 function note(batch: MutationRecord[]): void {
   if (!batch.length) return;
   changes.count += 1;
+  changes.countedAt = performance.now();
   records += batch.length;
   if (changes.isActing) batch.forEach(noteUnlisted);
   const isIdle = !changes.isActing && !waiters.size;

@@ -1,6 +1,6 @@
 // Waits, with the tracker's help, for the work that an action started.
 
-import type { Adoption, Limits, WaitOptions } from '../../generated/page-types';
+import type { Adoption, Limits, WaitOptions, WorkReport } from '../../generated/page-types';
 import { eventNames, type Order, type Report, type Span } from '../common/work';
 import { changes, onMutation, shadowRoots } from './changes';
 import { forgetUnlisted, watchUnlisted } from './unlisted';
@@ -8,6 +8,8 @@ import { firstOf, nextFrame, nextTask, onEvent, runsCallbacks } from './waiting'
 import { hasUnsent } from './walk';
 
 const POLL_MS = 50;
+/** A page rests once it has not changed for this long, with nothing near at hand to wait for. */
+const REST_MS = 150;
 const COSMETIC = /color|shadow|outline|background|fill|stroke|decoration|filter/;
 
 let names = eventNames('');
@@ -17,6 +19,8 @@ let framedAt = 0;
 
 /** When the action began here and when its input was in, which is all there is to go by if the tracker fails. */
 let inputSpan: number[] = [];
+/** When work was last pending that a page cannot rest on. */
+let busyAt = 0;
 
 export function connect(channel: string): void {
   names = eventNames(channel);
@@ -42,6 +46,7 @@ export function begin(limits: Limits): void {
   knownAnimations = new WeakSet(animations());
   framedAt = changes.count;
   inputSpan = [Date.now()];
+  busyAt = performance.now();
   changes.isActing = true;
   watchUnlisted();
   tell({ do: 'begin', limits });
@@ -78,7 +83,14 @@ function isWorthAwaiting(animation: Animation, longest: number): boolean {
   return !(isFeedback && target?.closest('a,button,input,select,textarea,label,tr,li,[role]'));
 }
 
-export async function waitForWork({ sliceMs, glimpseMs, animationMs, adopt }: WaitOptions): Promise<Partial<Report>> {
+function isResting(report: Report | null, skipsRemote: boolean): boolean {
+  const isIdle = !!report?.pending?.length && (skipsRemote ? report.onlyRemote : report.onlyLoops);
+  if (!isIdle || !busyAt || changes.everything) busyAt = performance.now();
+  return performance.now() - Math.max(busyAt, changes.countedAt) >= REST_MS;
+}
+
+export async function waitForWork(options: WaitOptions): Promise<Partial<WorkReport>> {
+  const { sliceMs, glimpseMs, animationMs, adopt, mayRest, skipsRemote } = options;
   if (!runsCallbacks) return {};
   if (inputSpan.length === 1) inputSpan.push(Date.now());
   const start = performance.now();
@@ -92,6 +104,8 @@ export async function waitForWork({ sliceMs, glimpseMs, animationMs, adopt }: Wa
       await nextTask();
       const report = ask(adopt);
       const pending = report?.pending ?? [];
+      const isMoving = () => animations().some((animation) => isWorthAwaiting(animation, animationMs));
+      if (mayRest && isResting(report, skipsRemote) && !isMoving()) return { ...report, rests: true };
       if (!pending.length) {
         const moving = animations().filter((animation) => isWorthAwaiting(animation, animationMs));
         if (moving.length) {

@@ -12,9 +12,12 @@ export type Order =
 /** From and to, in epoch milliseconds. */
 export type Span = [number, number];
 
-export interface Report extends WorkReport {
+export interface Report extends Omit<WorkReport, 'rests'> {
   /** Whether the page may react to a change only in the next animation frame. */
   reactsInFrames: boolean;
+  /** All that is pending is a loop of frames, or that and what is a long way off. */
+  onlyLoops: boolean;
+  onlyRemote: boolean;
 }
 
 /** What a custom element declares of itself, by the names of the ARIA attributes. */

@@ -6,7 +6,14 @@ import { ask, begin, end, touch, waitForWork } from '../collector/work';
 import { markRest } from './hover';
 import { binding, send } from './outbox';
 
-const WAIT = { sliceMs: 500, glimpseMs: 100, animationMs: 1000, adopt: { arrivals: [], messagesNear: [] } };
+const WAIT = {
+  sliceMs: 500,
+  glimpseMs: 100,
+  animationMs: 1000,
+  mayRest: false,
+  skipsRemote: false,
+  adopt: { arrivals: [], messagesNear: [] },
+};
 /** A person lets go of a key well after pressing it, and pages react to that too. */
 const LINGER_MS = 400;
 const LONGEST_MS = 30_000;

@@ -19,6 +19,8 @@ export interface Cause {
   /** The callback or URL of this step, and the step before it, to notice repetition. */
   step?: unknown;
   before?: Cause;
+  /** How many frames or idle callbacks in a row have led here. */
+  turns?: number;
 }
 
 export interface Task {
@@ -26,10 +28,13 @@ export interface Task {
   /** Empty if it is not worth naming once it is no longer waited for. */
   label: string;
   followed: boolean;
+  since: number;
   /** When it stops being waited for, if it has no end of its own. */
   until?: number;
   /** When it will run, if it is a timer that runs once. */
   dueAt?: number;
+  /** It is a long way off, or may never come. */
+  isRemote?: boolean;
   /** False while its end could make no difference to the page. */
   matters?: () => boolean;
 }
@@ -138,7 +143,7 @@ export function requestsOf(open: Action, caused: boolean): [string, number][] {
 }
 
 export function hold(cause: Cause, label: string, followed = true, until?: number): Task {
-  const task = { cause, label, followed, until };
+  const task = { cause, label, followed, until, since: now() };
   cause.origin.action.tasks.add(task);
   return task;
 }

@@ -26,6 +26,8 @@ const INPUT_EVENTS = ['pointerdown', 'pointerup', 'pointermove', 'keydown', 'key
 const ACTION_MS = 120_000;
 const LOAD_MS = 15_000;
 const SOON_MS = 5000;
+/** So many frames in a row are a loop, and no longer a wait for the next paint. */
+const LOOP_TURNS = 4;
 
 let observesLayout = false;
 let reportedPost: Action['posted'];
@@ -47,8 +49,12 @@ function report(action: Action): Report {
   reportedPost = action.posted;
   if (action.posted) pending.push('scheduled task');
   const soon = tasks.flatMap(({ followed, dueAt }) => (!followed && dueAt && dueAt - at < SOON_MS ? [dueAt - at] : []));
+  const loops = ({ cause }: Task) => (cause.turns ?? 0) > LOOP_TURNS;
+  const isAll = (test: (task: Task) => unknown) => !action.posted && tasks.filter(isPending).every(test);
   return {
     pending,
+    onlyLoops: isAll(loops),
+    onlyRemote: isAll((task) => loops(task) || task.isRemote),
     lastTimerIn: soon.length ? Math.max(0, ...soon) : undefined,
     unfollowed: tasks.filter((task) => task.label && !isPending(task)).map((task) => task.label),
     requests: requestsOf(action, true),

@@ -22,6 +22,7 @@ function awaitAnswer(target: Loose, label: string, ms?: number): Task | undefine
   const { answerMs, chainMs } = cause.origin.action.limits;
   const next = { origin: cause.origin, waited: cause.waited + EXCHANGE_MS };
   const task = hold(next, label, next.waited <= chainMs, now() + (ms ?? answerMs));
+  task.isRemote = true;
   // Nobody waits for an answer that nothing listens for, as with a beacon. Where we came too late to know, a
   // target gets one chance.
   const mayBeHeard = mayHaveOlderListeners && hasAnswered.get(target) !== false;

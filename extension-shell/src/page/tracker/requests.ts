@@ -12,10 +12,12 @@ import {
   repeats,
   type Task,
 } from './causes';
-import { attempt, getPrototypeOf, type Loose, listen, ownKeys, promisePrototype, wrap } from './natives';
+import { attempt, getPrototypeOf, type Loose, listen, now, ownKeys, promisePrototype, wrap } from './natives';
 
 /** What asking for the same URL again counts for in its chain, so that a poller ends. */
 const REPEAT_MS = 400;
+/** One message often answers several questions, so the others get this long, or twice what that one took. */
+const OTHER_ANSWERS_MS = 300;
 
 /** Only native `await` is used: a patched `then`, such as zone.js has, can hang or lose the cause. */
 function carry(promise: Loose, task: Task | undefined): unknown {
@@ -77,7 +79,12 @@ export function untilEvent(target: EventTarget, types: string[], task: Task | un
       listen(target, type, (event) => {
         const queue = waiting.get(target)?.filter((other) => currentAction()?.tasks.has(other)) ?? [];
         if (queue[0]) enter(queue[0].cause, event.timeStamp);
-        if (isEnd()) release(queue.shift());
+        if (isEnd()) {
+          const answered = queue.shift();
+          release(answered);
+          const patience = Math.max(OTHER_ANSWERS_MS, 2 * (now() - (answered?.since ?? 0)));
+          for (const other of queue) if (other.until) other.until = Math.min(other.until, now() + patience);
+        }
         waiting.set(target, queue);
       });
     }

@@ -10,13 +10,17 @@ const MESSAGE_MS = 2;
 /** Longer timers are time-outs and keep-alives, not work to come. */
 const WORTH_NAMING_MS = 30_000;
 
+/** A longer timer is seldom a part of drawing a page. */
+const NEAR_MS = 300;
+
 let lastFrameRequest = Number.NEGATIVE_INFINITY;
 
 export const hasFrameLoop = () => now() - lastFrameRequest < 100;
 
-function schedule(cause: Cause, step: unknown, delay: number, label: string): Task | undefined {
+function schedule(cause: Cause, step: unknown, delay: number, label: string, isTurn = false): Task | undefined {
   const { timerMs, chainMs, repeatMs } = cause.origin.action.limits;
-  const next = { origin: cause.origin, waited: cause.waited + delay, step, before: cause };
+  const turns = isTurn ? (cause.turns ?? 0) + 1 : 0;
+  const next = { origin: cause.origin, waited: cause.waited + delay, step, before: cause, turns };
   const followed = delay <= timerMs && next.waited <= (repeats(cause, step) ? repeatMs : chainMs);
   return delay <= WORTH_NAMING_MS ? hold(next, label, followed) : undefined;
 }
@@ -28,15 +32,18 @@ interface Kind {
   delay: (args: Loose[]) => number;
   label: (delay: number) => string;
   repeating?: boolean;
+  /** It is a frame or an idle callback, which a page may ask for again and again. */
+  isTurn?: boolean;
 }
 
-function follow({ start, cancel, ids, delay, label, repeating }: Kind): void {
+function follow({ start, cancel, ids, delay, label, repeating, isTurn }: Kind): void {
   wrap(window, start, (call, args) => {
     const callback = args[0];
     if (typeof callback !== 'function') return call();
     const ms = delay(args);
     const plan = (cause: Cause | null | undefined) => {
-      const task = cause ? schedule(cause, callback, ms, label(ms)) : undefined;
+      const task = cause ? schedule(cause, callback, ms, label(ms), isTurn) : undefined;
+      if (task) task.isRemote = ms > NEAR_MS;
       // A clock or a poller that starts with the page is not part of its loading.
       if (task && repeating && cause?.origin.action.adoptsAll) task.followed = false;
       if (task && !repeating) task.dueAt = now() + ms;
@@ -89,6 +96,7 @@ export function followTimers(): void {
       return FRAME_MS;
     },
     label: () => 'animation frames',
+    isTurn: true,
   });
   follow({
     start: 'requestIdleCallback',
@@ -96,6 +104,7 @@ export function followTimers(): void {
     ids: new Map(),
     delay: () => 3 * FRAME_MS,
     label: () => 'idle callback',
+    isTurn: true,
   });
 }
 

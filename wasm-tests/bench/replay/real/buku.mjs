@@ -1,6 +1,6 @@
 // buku: bookmarks, with forms that are fetched into dialogs, and tags in a list that takes new entries.
 import path from 'node:path';
-import { fromPyPI, run, serve, sql } from './install.mjs';
+import { fromPyPI, run, serve, sql } from '../../apps/install.mjs';
 
 export async function start(folder) {
   const [bin, database] = [fromPyPI('buku', 'buku[server]==5.0'), path.join(folder, 'marks.db')];

@@ -1,7 +1,7 @@
 // Fava: bookkeeping in one page, with suggestions of its own make and a code editor in a dialog.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromPyPI, serve } from './install.mjs';
+import { fromPyPI, serve } from '../../apps/install.mjs';
 
 const ACCOUNTS = ['Assets:Cash', 'Assets:Bank', 'Expenses:Food', 'Expenses:Food:Cafe', 'Expenses:Rent'];
 

@@ -1,7 +1,7 @@
 // I Hate Money: shared expenses, with forms in dialogs and buttons that show under the pointer.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromPyPI, serve, sql } from './install.mjs';
+import { fromPyPI, serve, sql } from '../../apps/install.mjs';
 
 const CODE = 'wet-Harbour-58';
 

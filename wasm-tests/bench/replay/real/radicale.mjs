@@ -1,7 +1,7 @@
 // Radicale: calendars as cards, behind a login that lasts as long as the tab, and saved by WebDAV.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromPyPI, serve } from './install.mjs';
+import { fromPyPI, serve } from '../../apps/install.mjs';
 
 const PASSWORD = 'low-Meadow-21';
 

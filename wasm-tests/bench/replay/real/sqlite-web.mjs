@@ -1,6 +1,6 @@
 // sqlite-web: a database's tables, in pages of rows, with forms whose fields are switched on one by one.
 import path from 'node:path';
-import { fromPyPI, serve, sql } from './install.mjs';
+import { fromPyPI, serve, sql } from '../../apps/install.mjs';
 
 export async function start(folder) {
   const database = path.join(folder, 'garden.db');

@@ -1,7 +1,7 @@
 // TiddlyWiki: a notebook on one page, which saves to its server a moment after each change.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromNpm, run, serve } from './install.mjs';
+import { fromNpm, run, serve } from '../../apps/install.mjs';
 
 const NOTES = {
   Bread: 'Flour and salt.',

@@ -1,6 +1,6 @@
 // Trac: an issue tracker whose server draws each page.
 import path from 'node:path';
-import { fromPyPI, run, serve, sql } from './install.mjs';
+import { fromPyPI, run, serve, sql } from '../../apps/install.mjs';
 
 const TICKETS = ['Lamp flickers', 'Door sticks', 'Door sticks again', 'Tap drips'];
 

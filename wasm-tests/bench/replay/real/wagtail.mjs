@@ -1,9 +1,9 @@
 // Wagtail: a content management system with live searches, menus on its rows and choosers in dialogs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromPyPI, run, serve, sql } from './install.mjs';
+import { fromPyPI, run, serve, sql } from '../../apps/install.mjs';
 
-const PASSWORD = 'dry-Orchard-36';
+export const PASSWORD = 'dry-Orchard-36';
 const SEED = `from django.contrib.auth.models import User
 from home.models import HomePage
 User.objects.create_superuser('chief', 'chief@example.org', '${PASSWORD}')

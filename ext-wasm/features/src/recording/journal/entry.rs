@@ -148,6 +148,10 @@ impl Entry {
         let own = own.filter(|it| (it.is_xhr() || it.kind == "Document") && (it.stamp.caused || is_write(&it.method)));
         let mut own: Vec<_> = own.collect();
         own.reverse();
+        // What a new page sends as it loads is no effect of the action.
+        let top = tab.state().frames.top().map(|top| top.id.clone()).unwrap_or_default();
+        let arrival = own.iter().rfind(|it| it.kind == "Document" && it.frame == top).map(|it| it.number);
+        own.retain(|request| arrival.is_none_or(|arrival| request.number <= arrival));
         // The first are what it caused, and the last what a page saved by itself.
         if own.len() > MOST_REQUESTS {
             own.drain(MOST_REQUESTS / 2..own.len() - MOST_REQUESTS / 2);

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { createServer } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { until } from '../../../e2e/rig/index.mjs';
+import { until } from '../../e2e/rig/index.mjs';
 
 const FOLDER = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'tabroost', 'apps');
 const START_MS = 120_000;
@@ -36,6 +36,11 @@ export function fromPyPI(name, ...packages) {
 export function fromNpm(name, ...packages) {
   const install = (folder) => run('npm', ['install', '--silent', '--ignore-scripts', '--prefix', folder, ...packages]);
   return path.join(installed(name, packages, install), 'node_modules/.bin');
+}
+
+export function fromCondaForge(name, ...packages) {
+  const install = (folder) => run('micromamba', ['create', '-q', '-y', '-p', folder, '-c', 'conda-forge', ...packages]);
+  return path.join(installed(name, packages, install), 'bin');
 }
 
 /** Runs SQL on a SQLite file, and gives its rows as lists. */
