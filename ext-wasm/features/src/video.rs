@@ -25,7 +25,8 @@ use crate::recording::pictures::sites_of;
 
 const MOST_FRAMES: usize = 400;
 const MOST_BYTES: usize = 40 << 20;
-const SHOT_MS: f64 = 3000.0;
+/// Less than the time for which a click stays guarded after its aim.
+const SHOT_MS: f64 = 2500.0;
 /// How long a frame is shown.
 const CLICK_MS: u32 = 600;
 const PAGE_MS: u32 = 1000;

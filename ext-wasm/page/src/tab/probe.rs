@@ -14,8 +14,8 @@ use crate::scripts::{ElementHandle, Learn, LearnFrame, NodeHandles, Object};
 
 /// Each costs a call. On a page with more, nearly all are links and buttons anyway.
 const MAX_NEW_LISTENERS: usize = 200;
-/// The tracker's own, for `keydown` and `keyup`.
-const OUR_KEY_LISTENERS: usize = 2;
+/// The tracker's own, for `keydown`, `keyup` and `beforeinput`.
+const OUR_KEY_LISTENERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
