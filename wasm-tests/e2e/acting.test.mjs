@@ -10,7 +10,7 @@ test('a refusal names the obstacle, and nothing is clicked', async () => {
   const tab = await rig.page(`<button id="off" disabled>Off</button><button id="gone" hidden>Gone</button>
     <div inert><button id="numb">Numb</button></div><input id="fixed" readonly>
     <p style="position:relative"><button id="pay">Pay</button><span id="veil" style="position:absolute;inset:-5px"></span></p>${LOG}`);
-  const refuses = (name, args, why) => fails(tab.call(name, { ...args, timeoutMs: 700 }), 'not_actionable', why);
+  const refuses = (name, args, why) => fails(tab.call(name, { ...args, timeoutMs: 1500 }), 'not_actionable', why);
   await refuses('browser_click', { selector: '#pay' }, /button "Pay" is covered by span#veil/);
   await refuses('browser_click', { selector: '#off' }, /disabled/);
   await refuses('browser_click', { selector: '#gone' }, /not visible/);

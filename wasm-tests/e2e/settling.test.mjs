@@ -185,3 +185,18 @@ test("a worker's script is not taken to be loading once the worker runs", async 
   assert.match(reply, /Done/);
   assert.doesNotMatch(reply, /still running/);
 });
+
+test('a tab in the background is made to draw during a long action, and only then', async () => {
+  const tab = await rig.page(pageThat(`setTimeout(() => show('Done'), 600)`));
+  const worker = await rig.browser.worker();
+  await worker.eval(`{
+    const send = (globalThis.plainSend = chrome.debugger.sendCommand);
+    globalThis.casts = [];
+    chrome.debugger.sendCommand = (...call) => (/Screencast/.test(call[1]) && casts.push(call[1]), send(...call));
+  }`);
+  assert.match(await tab.call('browser_click', { text: 'Go' }), /Done/);
+  await tab.call('browser_snapshot');
+  const casts = await worker.eval('(chrome.debugger.sendCommand = plainSend), casts');
+  await worker.detach();
+  assert.deepEqual(casts.slice(-2), ['Page.startScreencast', 'Page.stopScreencast']);
+});

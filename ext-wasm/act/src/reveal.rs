@@ -13,10 +13,10 @@ use tabroost_protocol::{Code, Problem, Result};
 
 use crate::actionability::ElementWait;
 use crate::input::mouse;
+use crate::locate;
 use crate::locate::matching::{Fit, fit, regions};
 use crate::locate::{DescribeElement, Element, Purpose};
 use crate::settle::Action;
-use crate::{locate, screenshot};
 
 const SCROLLING_MS: f64 = 3000.0;
 /// How far above a hidden element one may be that the pointer can rest on.
@@ -32,7 +32,7 @@ pub async fn fading_content(cx: &TabCx, page: &Page) -> Result<usize> {
         }
         // Scrolling would spoil the aim of an action that is running.
         let turn = if cx.tab.input.is_idle() { Some(cx.tab.input.turn().await) } else { None };
-        let _drawing = screenshot::keep_drawing(&cx.tab.session);
+        let _drawing = cx.tab.keep_drawing();
         let (count, ms) = (ids.len(), if turn.is_some() { end - cx.now() } else { 0.0 });
         left += cx.tab.answer_if_staying(document.call(VisitFading { ids, ms })).await?.unwrap_or(count);
     }

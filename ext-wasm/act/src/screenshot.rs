@@ -3,7 +3,7 @@
 use tabroost_base::sync::Finally;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::page;
-use tabroost_chrome::debugger::Session;
+use tabroost_chrome::debugger::Reply;
 use tabroost_page::scripts::{PlaceInFrame, ReadViewport, ReleasePane, Reveal, StretchPane, Viewport};
 use tabroost_protocol::{Code, Problem, Result};
 
@@ -77,19 +77,25 @@ async fn bounds_of(cx: &TabCx, element: &Element) -> Result<Bounds> {
     Ok(bounds)
 }
 
-/// Makes a tab in the background draw its frames, by a screencast, until the result is dropped.
-pub fn keep_drawing(session: &Session) -> impl Drop {
-    session.post(page::StartScreencast { quality: Some(1), max_width: Some(8), max_height: Some(8) });
-    Finally(|| session.post(page::StopScreencast))
+/// Without a `quality` it is for a PNG.
+pub fn call_for(quality: Option<u32>, clip: Option<page::Viewport>, is_beyond: bool) -> page::CaptureScreenshot {
+    page::CaptureScreenshot {
+        format: Some(if quality.is_some() { "jpeg" } else { "png" }.to_owned()),
+        quality: quality.map(i64::from),
+        clip,
+        capture_beyond_viewport: Some(is_beyond),
+        optimize_for_speed: Some(quality.is_some()),
+    }
 }
 
+type Shot = page::CaptureScreenshotReply;
+
 /// Chrome waits for a frame, which a still page in a background tab never draws.
-pub async fn shoot(cx: &TabCx, call: page::CaptureScreenshot) -> Result<page::CaptureScreenshotReply> {
-    let mut shot = cx.send(call);
+pub async fn await_shot(cx: &TabCx, mut shot: Reply<'_, Shot>) -> Result<Shot> {
     if let Some(shot) = cx.ports().within(FRAME_MS, &mut shot).await {
         return shot;
     }
-    let (_drawing, mut patience) = (keep_drawing(&cx.tab.session), 2.0 * FRAME_MS);
+    let (_drawing, mut patience) = (cx.tab.keep_drawing(), 2.0 * FRAME_MS);
     loop {
         if let Some(shot) = cx.ports().within(patience, &mut shot).await {
             return shot;
@@ -118,6 +124,9 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     });
     let most = if stretches { fit.edge / fit.least_scale } else { 0.0 };
     let in_pane = if is_page { cx.tab.ask(&top, StretchPane { most }).await? } else { 0.0 };
+    // Most pictures need no scaling and hide nothing, so one is asked for while that is being found out.
+    let is_plain = matches!(area, Area::Viewport) && fit.best_scale == 1.0 && !cx.view.was_picture_altered.get();
+    let mut early = is_plain.then(|| cx.send(call_for(quality, None, false)));
     let (view, veil) = (cx.tab.ask(&top, ReadViewport {}), ScreenMask::draw(cx, Medium::Picture));
     let (view, layout, veil) = futures::future::try_join3(view, cx.send(page::GetLayoutMetrics), veil).await?;
     let Viewport { x: left, y: above, width, height, density } = view;
@@ -152,14 +161,12 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
             let [x, y, width, height] = bounds.map(|length| length * zoom);
             page::Viewport { x, y, width, height, scale: scale / density }
         });
-        let call = page::CaptureScreenshot {
-            format: Some(format.to_owned()),
-            quality: quality.map(i64::from),
-            clip,
-            capture_beyond_viewport: Some(is_beyond),
-            optimize_for_speed: Some(quality.is_some()),
-        };
-        let data = shoot(cx, call).await?.data;
+        let is_altered = clip.is_some() || veil.hides_something();
+        if is_viewport {
+            cx.view.was_picture_altered.set(is_altered);
+        }
+        let shot = early.take().filter(|_| !is_altered).unwrap_or_else(|| cx.send(call_for(quality, clip, is_beyond)));
+        let data = await_shot(cx, shot).await?.data;
         if data.len() <= fit.base64 {
             notes.extend(
                 (scale < 1.0)

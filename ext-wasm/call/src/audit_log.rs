@@ -84,7 +84,11 @@ impl OpenEntry<'_> {
                 drop(log.write().await);
             }
         };
-        stored.boxed_local().shared()
+        let stored = stored.boxed_local().shared();
+        if acts {
+            self.log.ports.spawn(stored.clone());
+        }
+        stored
     }
 
     pub fn end(mut self, failure: Option<&Problem>) {

@@ -14,7 +14,6 @@ use tabroost_base::json::Fields;
 use tabroost_base::output::Output;
 use tabroost_call::artifact::File;
 use tabroost_call::context::{Cx, OnClick, TabCx};
-use tabroost_cdp::page;
 use tabroost_page::scripts::ReadViewport;
 use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::commands::dialog::HandleDialog;
@@ -127,8 +126,8 @@ impl Video {
         cx.check_all_frames(Access::ReadOnly).ok().filter(|()| cx.site_rules().access(&cx.tab.url()).may_read())?;
         let (density, secrets) = (cx.tab.ask(&top, ReadViewport {}).await.ok()?.density, self.secrets.borrow().clone());
         let mask = ScreenMask::draw_also(cx, Medium::Video, &secrets).await.ok()?;
-        let call = page::CaptureScreenshot { format: Some("jpeg".to_owned()), quality: Some(90), ..Default::default() };
-        let (data, hidden) = (screenshot::shoot(cx, call).await.ok()?.data, mask.hidden());
+        let shot = cx.send(screenshot::call_for(Some(90), None, false));
+        let (data, hidden) = (screenshot::await_shot(cx, shot).await.ok()?.data, mask.hidden());
         let text = mask.lift_if_it_held(cx).await?;
         Some(Frame { data, click: click.map(|point| point.map(|length| length * density)), text, hidden })
     }

@@ -1,7 +1,14 @@
 // Does a job's steps as a thrifty model would: it asks for the page only when what it has seen will not do.
 import assert from 'node:assert/strict';
 
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 15_000;
+
+/** Playwright leaves out a button's name where the lines under it spell that. */
+const withNames = (text) =>
+  text.replace(/^( *)- button (\[.*):\n((?:\1 .*\n)+)/gm, (_, indent, rest, under) => {
+    const words = [...under.matchAll(/: (.+)$/gm)].map(([, said]) => said).join(' ');
+    return `${indent}- button "${words}" ${rest}:\n${under}`;
+  });
 
 export class Hand {
   /** What it knows of the page, the latest first. */
@@ -63,9 +70,10 @@ export class Hand {
   }
 
   #find(role, name) {
-    const isIt = new RegExp(name ? `\\b${role} " ?(${name}) ?"` : `\\b${role}( "")?( [^"]|:|$)`);
-    const ref = () =>
-      /(?:ref|uid)=(\w+)/.exec(this.#seen.flatMap((text) => text.split('\n')).find((line) => isIt.test(line)))?.[1];
+    // Chrome's own tree has a name in the case in which it is drawn.
+    const isIt = new RegExp(name ? `\\b${role} " ?(${name}) ?"` : `\\b${role}( "")?( [^"]|:|$)`, 'i');
+    const lines = () => this.#seen.flatMap((text) => withNames(text).split('\n'));
+    const ref = () => /(?:ref|uid)=(\w+)/.exec(lines().find((line) => isIt.test(line)))?.[1];
     return this.#until(`${role} ${name}`, this.agent.server.controls ? 'controls' : 'look', ref);
   }
 

@@ -1,5 +1,6 @@
 //! The one way into a command, whoever calls it: check the policy, read the arguments, find the tab, take a turn, run.
 
+mod frames;
 mod masks;
 mod opt_out;
 mod own_code;
@@ -134,6 +135,7 @@ async fn run_in_tab(
     }
     let work =
         site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx, state)))).boxed_local();
+    let work = frames::keep_coming(&cx, work).boxed_local();
     let work = recorder::log_call(&cx, &state.recorder, logged.clone(), work).boxed_local();
     let work = match assurance {
         Some(assurance) => operation::perform(&cx, &state.operations, assurance, work).boxed_local(),

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use serde_json::Value;
 use tabroost_act::locate;
 use tabroost_act::locate::{Element, Purpose, Query};
-use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
 use tabroost_base::text::quoted;
 use tabroost_call::context::TabCx;
@@ -168,7 +167,7 @@ impl<'a> Collector<'a> {
     pub async fn run(&mut self, most: usize) -> bool {
         let cx = self.cx;
         // A background tab draws about once a second, which upsets lists that follow their scrolling.
-        let _drawing = keep_drawing(&cx.tab.session);
+        let _drawing = cx.tab.keep_drawing();
         let left = cx.deadline - cx.now();
         let late = || Problem::new(Code::Timeout, "Time ran out. Call again with a larger timeoutMs.");
         let outcome = cx.ports().within(left - (left * 0.2).min(10_000.0), self.follow(most)).await;

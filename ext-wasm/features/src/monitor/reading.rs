@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use tabroost_act::condition::look;
 use tabroost_act::locate::Element;
 use tabroost_act::login_wall::LoginSigns;
-use tabroost_act::screenshot::{self, Area};
+use tabroost_act::screenshot::Area;
 use tabroost_act::settle::Action;
 use tabroost_call::context::TabCx;
 use tabroost_page::page_functions;
@@ -89,7 +89,7 @@ page_functions! {
 
 /// Brings in what loads or fades in as one scrolls. Whether there was anything to scroll.
 pub(super) async fn scroll_through(cx: &TabCx) -> Result<bool> {
-    let _drawing = screenshot::keep_drawing(&cx.tab.session);
+    let _drawing = cx.tab.keep_drawing();
     for round in 0..SCROLLS {
         let action = Action::new(cx);
         let top = action.page().await?.documents[0].clone();

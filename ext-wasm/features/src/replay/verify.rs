@@ -261,7 +261,7 @@ impl Replayer<'_> {
         let unsaved = || writes::unsaved(tab, &in_writes, self.run.window.began.get().unwrap_or_default());
         if unsaved().is_some() {
             // A background tab's timers are slowed.
-            let _drawing = tabroost_act::screenshot::keep_drawing(&tab.session);
+            let _drawing = tab.keep_drawing();
             tab.ports.within(SAVE_MS, tab.changed.until(|| unsaved().is_none().then_some(()))).await;
             if let Some(what) = unsaved() {
                 return Err(self.rejection(tab, &what).await);

@@ -5,6 +5,7 @@ mod counter;
 mod declared_tools;
 mod document;
 mod downloads;
+mod drawing;
 pub mod empty_page;
 mod events;
 mod fetch;
@@ -84,6 +85,8 @@ pub struct Tab {
     pub overriding: Queue,
     /// Set before `set_rules`, which puts it in force.
     pub gate: RefCell<Option<fetch::Gate>>,
+    /// How many need its frames to be drawn.
+    drawers: Cell<usize>,
     write_gate: RefCell<Option<fetch::Gate>>,
     empty_page: RefCell<Option<empty_page::EmptyPage>>,
     /// Those under way: the address, and Chrome's id once it is known, which stays the same through redirects.

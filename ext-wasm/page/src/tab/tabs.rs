@@ -115,6 +115,7 @@ impl Tabs {
             attached_at: self.ports.now(),
             used_at: Cell::new(self.ports.now()),
             calls: Cell::default(),
+            drawers: Cell::default(),
             is_handed_over: Cell::default(),
             shared: self.shared.clone(),
             state: RefCell::new(State::default()),

@@ -117,6 +117,12 @@ impl Entry {
             self.from = address(&raw.pages[0], tab);
         }
         self.to = address(&raw.pages[1], tab);
+        // What is withheld from the reply must not come back in a routine's checks.
+        let opts_out = tab.known_top().is_some_and(|top| top.facts.borrow().opt_out);
+        let is_withheld = opts_out || !cx.site_rules().access(&self.to).may_read();
+        if is_withheld {
+            (raw.pages[1], self.to) = (None, self.from.clone());
+        }
         self.read_traffic(tab);
         let state = tab.state();
         self.opened = state.popups.iter().filter(|popup| popup.at >= self.at).filter_map(|it| it.tab_id).collect();
@@ -131,7 +137,7 @@ impl Entry {
         }
         (self.seqs[0] != self.seqs[1] || result.is_ok()).then_some(())?;
         // Only the answer to a write is checked by them, and a large page takes time to search.
-        if has_written {
+        if has_written && !is_withheld {
             let (tab, documents) = (tab.clone(), tab.open_documents());
             let notices = async move { wording::notices(&tab, &documents).await }.boxed_local().shared();
             cx.ports().spawn(notices.clone().map(drop));

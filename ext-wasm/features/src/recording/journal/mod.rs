@@ -24,7 +24,8 @@ use super::said::Said;
 const MOST_ENTRIES: usize = 200;
 /// Entries whose steps are not yet worked out hold on to their pages. This many elements at most.
 const MOST_HELD: usize = 50_000;
-const PAUSE_MS: f64 = 1000.0;
+/// Longer than a script takes between two commands, and shorter than a model does.
+const PAUSE_MS: f64 = 80.0;
 
 #[derive(Default)]
 pub struct Journals(RefCell<HashMap<String, Rc<Journal>>>);
@@ -79,7 +80,6 @@ impl Journals {
         journal.catch_up(cx, None);
         journal.work_out(0);
         let entries = journal.entries.borrow();
-        entries.iter().try_for_each(|entry| cx.check_not_denied(&entry.from))?;
         job::of(&entries.iter().collect::<Vec<_>>(), journal.is_cut.get(), wish)
     }
 

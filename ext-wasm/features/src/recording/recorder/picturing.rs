@@ -6,7 +6,6 @@ use serde_json::json;
 use tabroost_act::screen_mask::{Medium, ScreenMask};
 use tabroost_base::store::Write;
 use tabroost_call::context::{Caller, Cx, TabCx};
-use tabroost_cdp::page;
 use tabroost_chrome::debugger::TabId;
 use tabroost_privacy::site_rules::Access;
 use tabroost_privacy::vault::seen::Kind;
@@ -75,14 +74,7 @@ impl ActiveRecording {
         }
         let mask = ScreenMask::draw(&cx, Medium::Picture).await.ok()?;
         // With a clip, Chrome would resize the page that the person is working in.
-        let call = page::CaptureScreenshot {
-            format: Some("jpeg".to_owned()),
-            quality: Some(80),
-            clip: None,
-            capture_beyond_viewport: None,
-            optimize_for_speed: Some(true),
-        };
-        let shot = cx.send(call).await.ok()?.data;
+        let shot = cx.send(tabroost_act::screenshot::call_for(Some(80), None, false)).await.ok()?.data;
         let text = mask.lift_if_it_held(&cx).await?;
         let data = cx.browser().call("shell.shrinkPicture", json!([shot])).await.ok()?.as_str()?.to_owned();
         if !self.may_picture(id) {

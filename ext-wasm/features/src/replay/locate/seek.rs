@@ -1,6 +1,5 @@
 //! Looks for an element as a person would who does not see it: under the pointer, further down, and on the next page.
 
-use tabroost_act::screenshot::keep_drawing;
 use tabroost_act::settle::Action;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Elements, NodeId};
@@ -116,7 +115,7 @@ impl Replayer<'_> {
 
     async fn in_list(&self, tab: &Tab, target: &Target) -> Result<Option<Located>> {
         // A background tab draws about once a second, which upsets lists that follow their scrolling.
-        let (_drawing, until) = (keep_drawing(&tab.session), self.caller.now() + SEARCH_MS);
+        let (_drawing, until) = (tab.keep_drawing(), self.caller.now() + SEARCH_MS);
         let is_listed_whole = matches!(target.role.as_str(), "option" | "radio" | "menuitemradio");
         for _ in 0..MOST_PAGES {
             for round in 0..MOST_SCROLLS {
