@@ -186,8 +186,10 @@ test("a worker's script is not taken to be loading once the worker runs", async 
   assert.doesNotMatch(reply, /still running/);
 });
 
-test('a tab in the background is made to draw during a long action, and only then', async () => {
-  const tab = await rig.page(pageThat(`setTimeout(() => show('Done'), 600)`));
+test('a page whose frames come late is made to draw until the action ends', async () => {
+  // Chrome cannot be told when to hold frames back, so the page makes each of its own late.
+  const lag = `(function turn() { for (const end = performance.now() + 60; performance.now() < end; ); requestAnimationFrame(turn) })()`;
+  const tab = await rig.page(pageThat(`${lag}; setTimeout(() => show('Done'), 900)`));
   const worker = await rig.browser.worker();
   await worker.eval(`{
     const send = (globalThis.plainSend = chrome.debugger.sendCommand);

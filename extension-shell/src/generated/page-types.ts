@@ -907,6 +907,8 @@ export interface CollectorFunctions {
   inspectField: (id: number) => Awaitable<Field | null>;
   isHeadless: () => Awaitable<boolean>;
   keepFocus: () => Awaitable<void>;
+  /** Whether a frame that is asked for now comes late. */
+  lacksFrames: () => Awaitable<boolean>;
   /** Ends the guard, and says what it saw. */
   landing: () => Awaitable<Landing | null>;
   learn: (...nodes: NodeHandles) => Awaitable<void>;

@@ -32,6 +32,8 @@ function asStep(name, job) {
     const { title } = await byHand(agent);
     const saved = JSON.parse((await agent.say('save', name)).split('\n')[1]);
     if (process.env.SHOW) console.log(saved);
+    // JupyterLab gives a second tab another workspace.
+    await agent.say('open', app.url('/elsewhere.txt'));
     const varied = saved.params.find((param) => param.default === title).name;
     const replay = async (other) => {
       const reply = await agent.say('replay', name, { [varied]: other });

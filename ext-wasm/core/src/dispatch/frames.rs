@@ -1,4 +1,4 @@
-//! Keeps a tab's frames coming during a longer action, as its animations and its checks for motion wait on them.
+//! Keeps a tab's frames coming during an action, as its animations and its checks for motion wait on them.
 
 use futures::future::{Either, select};
 use tabroost_base::output::Output;
@@ -8,16 +8,13 @@ use tabroost_protocol::commands::interaction::Navigate;
 use tabroost_protocol::commands::outcomes::RequestHandover;
 use tabroost_protocol::{Command, Effect, Result};
 
-/// A quicker action is not worth the drawing.
-const QUICK_MS: f64 = 90.0;
-
 pub async fn keep_coming(cx: &TabCx, work: Boxed<'_, Result<Output>>) -> Result<Output> {
     // Monitors and crawls load many pages at once, and draw only those that they scroll.
     let is_exempt = cx.spec.name == RequestHandover::NAME || cx.spec.name == Navigate::NAME && !cx.is_asked_for;
     if cx.spec.effect != Effect::Input || is_exempt {
         return work.await;
     }
-    match select(work, cx.ports().runtime.sleep(QUICK_MS)).await {
+    match select(work, Box::pin(cx.tab.until_frames_lag())).await {
         Either::Left((result, _)) => result,
         Either::Right(((), work)) => {
             let _drawing = cx.tab.keep_drawing();

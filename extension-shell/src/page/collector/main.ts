@@ -62,7 +62,7 @@ import { selectText } from './selection';
 import { listenForInvalid } from './unlisted';
 import { shownText, unveil, veil } from './veil';
 import { vitals, watchVitals } from './vitals';
-import { firstOf, nextFrame } from './waiting';
+import { firstOf, lacksFrames, nextFrame } from './waiting';
 import { hasUnsent } from './walk';
 import { blank, offers, scrollThrough, targetsOf } from './watching';
 import { ask, claim, connect, end, oweFrame, touch, waitForWork } from './work';
@@ -108,6 +108,7 @@ const methods = {
   origin: () => self.origin,
   passwords,
   keepFocus,
+  lacksFrames,
   landing,
   learn,
   learnFrame,

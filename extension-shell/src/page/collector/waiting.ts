@@ -34,8 +34,17 @@ export const onEvent = (type: string) => (wake: () => void) => {
   return () => removeEventListener(type, wake, true);
 };
 
-export const nextFrame = () =>
-  firstOf(100, (wake) => {
+export const nextFrame = (ms = 100) =>
+  firstOf(ms, (wake) => {
     const request = requestAnimationFrame(wake);
     return () => cancelAnimationFrame(request);
   });
+
+/** Longer than two frames take at the usual rate. */
+const LATE_FRAME_MS = 40;
+
+export async function lacksFrames(): Promise<boolean> {
+  const asked = performance.now();
+  await nextFrame(LATE_FRAME_MS + 1);
+  return performance.now() - asked > LATE_FRAME_MS;
+}

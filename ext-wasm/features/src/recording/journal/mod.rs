@@ -24,8 +24,7 @@ use super::said::Said;
 const MOST_ENTRIES: usize = 200;
 /// Entries whose steps are not yet worked out hold on to their pages. This many elements at most.
 const MOST_HELD: usize = 50_000;
-/// Longer than a script takes between two commands, and shorter than a model does.
-const PAUSE_MS: f64 = 80.0;
+const PAUSE_MS: f64 = 1000.0;
 
 #[derive(Default)]
 pub struct Journals(RefCell<HashMap<String, Rc<Journal>>>);
@@ -115,12 +114,14 @@ impl Journal {
             entries.push_back(entry);
         }
         self.used_at.set(cx.now());
-        self.work_out(MOST_HELD);
-        if self.awaits_pause.replace(true) {
-            return;
-        }
         let ports = cx.ports().clone();
+        // Once the reply has left.
         cx.ports().spawn(async move {
+            ports.runtime.sleep(0.0).await;
+            self.work_out(MOST_HELD);
+            if self.awaits_pause.replace(true) {
+                return;
+            }
             while ports.now() < self.used_at.get() + PAUSE_MS {
                 ports.runtime.sleep(PAUSE_MS).await;
             }
