@@ -175,14 +175,14 @@ impl Tab {
             "viewport" => json!({ "x": 0, "y": 0, "width": 1000, "height": 1000, "density": 1 }),
             "shownText" => "".into(),
             "notices" => json!([]),
-            "optsOut" | "scrollThrough" => false.into(),
+            "lacksFrames" | "optsOut" | "scrollThrough" => false.into(),
             "offers" => json!({ "scripts": [], "prices": [], "availability": [] }),
             "readContent" => self.document.borrow().page.content(),
             "end" => {
                 self.document.borrow_mut().requests.clear();
                 Value::Null
             }
-            "render" | "touch" => Value::Null,
+            "render" | "touch" | "usedElement" => Value::Null,
             _ => panic!("the fake collector has no function `{name}`"),
         }
     }
