@@ -98,6 +98,16 @@ test('pictures and PDFs hide secrets, in frames and shadow roots too, and leave 
   assert.deepEqual(await person.eval('[document.body.outerHTML, CSS.highlights.size]'), [before, 0]);
 });
 
+test('a secret that appears while a picture is being taken is hidden too', async () => {
+  // Chrome resizes the page for a picture of all of it.
+  const tab = await rig.page(`<body style="font: 28px sans-serif; height: 1500px"><p id="out">Waiting</p>
+    <script>const arm = () => (onresize = () => (out.textContent = 'Card 4242 4242 4242 4242 was charged'))</script>`);
+  await tab.eval('arm() && 0');
+  const { text } = await tab.json('ocr_screenshot', { fullPage: true });
+  assert.match(text, /Card.*charged/s);
+  assert.doesNotMatch(text, /REDACTED|4242/);
+});
+
 test("a secret's word in an address survives the store, an edit, a backup and a download", async () => {
   const asked = [];
   const orders = (request, response) => {

@@ -8,7 +8,11 @@ use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::scripts::{ShownText, Unveil, Veil};
 use tabroost_page::tab::{Document, ReadOptions};
 use tabroost_privacy::redact;
-use tabroost_protocol::Result;
+use tabroost_protocol::{Code, Problem, Result};
+
+const MOST_TAKES: usize = 3;
+/// What stands for a secret's characters in print.
+const DOT: char = '•';
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Medium {
@@ -19,8 +23,8 @@ pub enum Medium {
 }
 
 /// Something is hidden until this is dropped.
-#[derive(Default)]
 pub struct ScreenMask {
+    medium: Medium,
     veiled: Vec<Rc<Document>>,
     /// Each document that was looked at, by its serial, with the secrets that it showed.
     known: Vec<(u32, Vec<String>)>,
@@ -43,9 +47,13 @@ pub fn secrets_in(cx: &Caller, text: &str, also: &[String]) -> Vec<String> {
     spans.into_iter().map(|span| text[span].to_owned()).chain(known).filter(|it| !it.is_empty()).collect()
 }
 
+fn has_secrets(cx: &Caller) -> bool {
+    !cx.vault().is_empty() || cx.settings().redact_secrets
+}
+
 impl Drop for ScreenMask {
     fn drop(&mut self) {
-        self.veiled.iter().for_each(|document| document.post(Unveil {}));
+        self.lift();
     }
 }
 
@@ -57,12 +65,12 @@ impl ScreenMask {
 
     /// Hides these texts too.
     pub async fn draw_also(cx: &TabCx, medium: Medium, also: &[String]) -> Result<Self> {
-        let (vault, redacts, mut veil) = (cx.vault(), cx.settings().redact_secrets, Self::default());
+        let mut veil = Self { medium, veiled: Vec::new(), known: Vec::new() };
         let hides_boxes = medium == Medium::Video;
-        if vault.is_empty() && !redacts && !hides_boxes {
+        if !has_secrets(cx) && !hides_boxes {
             return Ok(veil);
         }
-        if !vault.is_empty() {
+        if !cx.vault().is_empty() {
             // A read finds the closed shadow roots.
             cx.tab.read(ReadOptions::default()).await?;
         }
@@ -77,6 +85,37 @@ impl ScreenMask {
             }
         }
         Ok(veil)
+    }
+
+    fn lift(&mut self) {
+        self.veiled.drain(..).for_each(|document| document.post(Unveil {}));
+    }
+
+    /// Takes a picture, and takes it again if the page has meanwhile come to show a secret that was not hidden.
+    pub async fn around<T>(&mut self, cx: &TabCx, take: impl AsyncFn() -> Result<T>) -> Result<T> {
+        for _ in 0..MOST_TAKES {
+            let taken = take().await?;
+            if !has_secrets(cx) || self.hides_all(cx).await? {
+                return Ok(taken);
+            }
+            self.lift();
+            *self = Self::draw(cx, self.medium).await?;
+        }
+        let message = "The page keeps showing new secrets, so no picture of it is safe. Call again once it is still.";
+        Err(Problem::new(Code::NotActionable, message))
+    }
+
+    async fn hides_all(&self, cx: &TabCx) -> Result<bool> {
+        let documents = cx.tab.open_documents();
+        let texts = try_join_all(documents.iter().map(|document| text_of(cx, document))).await?;
+        Ok(documents.iter().zip(texts).all(|(document, text)| {
+            let hidden = self.known.iter().find(|(serial, _)| *serial == document.serial);
+            let is_hidden = |secret: &String| {
+                self.medium == Medium::Print && secret.contains(DOT)
+                    || hidden.is_some_and(|(_, all)| all.contains(secret))
+            };
+            secrets_in(cx, &text, &[]).iter().all(is_hidden)
+        }))
     }
 
     /// For a page that a person is using. Gives its text, unless it has come to show a secret that is not hidden.

@@ -124,13 +124,10 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
     });
     let most = if stretches { fit.edge / fit.least_scale } else { 0.0 };
     let in_pane = if is_page { cx.tab.ask(&top, StretchPane { most }).await? } else { 0.0 };
-    // Most pictures need no scaling and hide nothing, so one is asked for while that is being found out.
-    let is_plain = matches!(area, Area::Viewport) && fit.best_scale == 1.0 && !cx.view.was_picture_altered.get();
-    let mut early = is_plain.then(|| cx.send(call_for(quality, None, false)));
     let (view, veil) = (cx.tab.ask(&top, ReadViewport {}), ScreenMask::draw(cx, Medium::Picture));
-    let (view, layout, veil) = futures::future::try_join3(view, cx.send(page::GetLayoutMetrics), veil).await?;
+    let (view, layout, mut veil) = futures::future::try_join3(view, cx.send(page::GetLayoutMetrics), veil).await?;
     let Viewport { x: left, y: above, width, height, density } = view;
-    let mut notes = Vec::from_iter(veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
+    let mut notes = Vec::new();
     let bounds = match (area, element) {
         (_, Some([x, y, width, height])) => [x + left, y + above, width, height],
         (Area::Page { .. }, _) => {
@@ -161,13 +158,10 @@ pub async fn capture(cx: &TabCx, area: Area, mut quality: Option<u32>, fit: Fit)
             let [x, y, width, height] = bounds.map(|length| length * zoom);
             page::Viewport { x, y, width, height, scale: scale / density }
         });
-        let is_altered = clip.is_some() || veil.hides_something();
-        if is_viewport {
-            cx.view.was_picture_altered.set(is_altered);
-        }
-        let shot = early.take().filter(|_| !is_altered).unwrap_or_else(|| cx.send(call_for(quality, clip, is_beyond)));
-        let data = await_shot(cx, shot).await?.data;
+        let data = veil.around(cx, async || await_shot(cx, cx.send(call_for(quality, clip.clone(), is_beyond))).await);
+        let data = data.await?.data;
         if data.len() <= fit.base64 {
+            notes.splice(0..0, veil.hides_something().then(|| "has the page's secrets blacked out".to_owned()));
             notes.extend(
                 (scale < 1.0)
                     .then(|| format!("is scaled by {scale:.3}: divide its coordinates by that for CSS pixels")),

@@ -140,8 +140,8 @@ impl Handle for PrintToPdf {
             call.footer_template =
                 Some(format!(r#"<p style="font-size:8px;margin:0 1cm">{} {pages}</p>"#, in_markup(&shown)));
         }
-        let veil = ScreenMask::draw(cx, Medium::Print).await?;
-        let printed = cx.send(call).await;
+        let mut veil = ScreenMask::draw(cx, Medium::Print).await?;
+        let printed = veil.around(cx, async || Ok(cx.send(call.clone()).await)).await?;
         let note = veil.hides_something().then_some("The page's secrets are shown as dots.");
         drop(veil);
         let printed = if has_ranges { printed.map_err(blame("pageRanges")) } else { printed }?;

@@ -116,14 +116,19 @@ impl Handle for SendCdp {
             return Ok(Output::json(json!({})));
         }
         cx.tab.open_documents().iter().for_each(|document| document.post(TellSecrets {}));
-        let _veil = match self.method.as_str() {
+        let veil = match self.method.as_str() {
             page::CaptureScreenshot::NAME => Some(ScreenMask::draw(cx, Medium::Picture).await?),
             page::PrintToPdf::NAME => Some(ScreenMask::draw(cx, Medium::Print).await?),
             _ => None,
         };
         cx.set_input_sent(true);
-        let sent = cx.tab.session.sibling(self.session_id).send_raw(RawCall::new(&self.method, params));
-        let (mut reply, site_rules) = (cx.tab.answer(sent).await.map_err(blame("params"))?, cx.site_rules());
+        let (session, call) = (cx.tab.session.sibling(self.session_id), RawCall::new(&self.method, params));
+        let send = async || cx.tab.answer(session.send_raw(call.clone())).await.map_err(blame("params"));
+        let mut reply = match veil {
+            Some(mut veil) => veil.around(cx, send).await?,
+            None => send().await?,
+        };
+        let site_rules = cx.site_rules();
         if let (page::GetNavigationHistory::NAME, Some(Value::Array(entries))) =
             (&*self.method, reply.get_mut("entries"))
         {

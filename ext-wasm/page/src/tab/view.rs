@@ -19,8 +19,6 @@ pub struct View {
     pub logs_read: Cell<usize>,
     /// What its last action to copy something copied, as it may be shown.
     pub copied: RefCell<Option<String>>,
-    /// Its last picture of the viewport had to be scaled, or had secrets to hide.
-    pub was_picture_altered: Cell<bool>,
     /// Its holder is recording.
     pub needs_every_event: Cell<bool>,
     /// The frame that it switched to.
