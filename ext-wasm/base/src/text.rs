@@ -45,6 +45,9 @@ pub fn collapse(text: &str) -> String {
 
 /// Appends `text` so that it can neither start a line nor pose as a ref.
 pub fn push_escaped(line: &mut String, text: &str, in_quotes: bool) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'=')) {
+        return line.push_str(text);
+    }
     for c in text.chars() {
         match c {
             '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => line.push_str("\\n"),

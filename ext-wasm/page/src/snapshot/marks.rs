@@ -8,23 +8,36 @@ use super::Flags;
 
 /// Noncharacters, which stand around struck-out text until [`with_strokes`] writes it.
 pub const STROKE: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
+const TILDES: &str = "~~";
 /// From this length on, a word may be known as a secret only by what stands right before it.
 const SHORTEST_TOKEN: usize = 16;
 
 /// Writes struck-out text between `~~`. Those would hide a secret from redaction, so near one it is said in words.
 pub fn with_strokes(line: &str) -> String {
-    if !line.contains(STROKE[0]) {
-        return line.to_owned();
-    }
-    let [open, close] = STROKE;
-    let line = line.replace(&format!("{close}{open}"), "").replace(&format!("{close} {open}"), " ");
-    let bare = line.replace(STROKE, "");
-    let mut struck_words = line.split(STROKE).skip(1).step_by(2).flat_map(str::split_whitespace);
+    let (mut bare, mut shown) = (String::with_capacity(line.len()), String::with_capacity(line.len()));
+    // Where the latest stroke starts in `bare`.
+    let (mut rest, mut start, mut has_token) = (line, 0, false);
     let is_token = |word: &str| word.len() >= SHORTEST_TOKEN && word.is_ascii();
-    if !struck_words.any(is_token) && redact::spans(&bare).is_empty() {
-        return line.replace(STROKE, "~~");
+    while let Some((before, after)) = rest.split_once(STROKE[0]) {
+        let (struck, after) = after.split_once(STROKE[1]).unwrap_or((after, ""));
+        bare.extend([before, struck]);
+        // Neighbours are one stroke.
+        if rest.len() < line.len() && matches!(before, "" | " ") {
+            shown.truncate(shown.len() - TILDES.len());
+            shown.extend([before, struck, TILDES]);
+        } else {
+            shown.extend([before, TILDES, struck, TILDES]);
+            start = bare.len() - struck.len();
+        }
+        let is_last = !after.strip_prefix(' ').unwrap_or(after).starts_with(STROKE[0]);
+        has_token |= is_last && bare.len() - start >= SHORTEST_TOKEN && bare[start..].split_whitespace().any(is_token);
+        rest = after;
     }
-    format!("{bare} ({}struck out)", if is_all_struck(&line) { "" } else { "partly " })
+    bare.push_str(rest);
+    if rest.len() == line.len() || !has_token && redact::spans(&bare).is_empty() {
+        return shown + rest;
+    }
+    format!("{bare} ({}struck out)", if is_all_struck(line) { "" } else { "partly " })
 }
 
 pub(super) fn is_all_struck(line: &str) -> bool {

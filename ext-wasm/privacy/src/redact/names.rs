@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use crate::vocabulary::{Place, Secrecy, key_endings, words};
 
-/// Taken out of the vocabulary once, as every key of every reply is looked up.
-static ENDINGS: LazyLock<Vec<(String, Secrecy)>> =
-    LazyLock::new(|| key_endings().map(|(word, secrecy)| (word.replace('_', ""), secrecy)).collect());
+/// By their last letters, as every key of every reply is looked up.
+static ENDINGS: LazyLock<[Vec<(String, Secrecy)>; 26]> = LazyLock::new(|| {
+    let with = |letter| key_endings().filter(move |(word, _)| last_letter(word) == Some(letter));
+    std::array::from_fn(|letter| with(letter).map(|(word, secrecy)| (word.replace('_', ""), secrecy)).collect())
+});
 static PARAMETERS: LazyLock<Vec<String>> =
     LazyLock::new(|| words(Place::Parameter).map(|word| word.replace('_', "")).collect());
 
@@ -21,9 +23,10 @@ impl Secrecy {
         if name.len() > 128 {
             return Self::Unknown;
         }
-        let by_ending =
-            |name: &str| ENDINGS.iter().find(|(ending, _)| ends_in(name, ending)).map(|(_, secrecy)| *secrecy);
-        let name = name.split(" (").next().unwrap_or_default();
+        let by_ending = |name: &str| {
+            ENDINGS[last_letter(name)?].iter().find(|(ending, _)| ends_in(name, ending)).map(|(_, secrecy)| *secrecy)
+        };
+        let name = &name[..name.as_bytes().windows(2).position(|pair| matches!(pair, b" (")).unwrap_or(name.len())];
         let without_tail = || by_ending(&name[..TAILS.iter().find_map(|tail| start_of(name, tail))?]);
         by_ending(name).or_else(without_tail).unwrap_or(Self::Unknown)
     }
@@ -51,6 +54,11 @@ impl Secrecy {
             Self::Unknown | Self::Public => false,
         }
     }
+}
+
+/// Its place in the alphabet.
+fn last_letter(name: &str) -> Option<usize> {
+    name.bytes().rfind(u8::is_ascii_alphabetic).map(|letter| usize::from(letter.to_ascii_lowercase() - b'a'))
 }
 
 /// Whether the name's last words spell `ending`, whatever their case and separators.
