@@ -20,7 +20,8 @@ use tabroost_protocol::{Code, Effect, Problem, Result, Scope, Spec, catalog};
 
 pub const KEYS: &str = "audit/";
 const VERSION: u32 = 1;
-const PAGE_ENTRIES: usize = 100;
+/// Each write stores its whole page again.
+const PAGE_ENTRIES: usize = 25;
 /// About 12,000 entries.
 const MOST_BYTES: usize = 2 << 20;
 /// Ends the key of a page that has only its writes left.
@@ -45,6 +46,8 @@ struct Page {
     version: u32,
     #[serde(skip)]
     key: String,
+    #[serde(skip)]
+    edits: u32,
     entries: Vec<AuditEntry>,
 }
 
@@ -101,10 +104,12 @@ impl OpenEntry<'_> {
 
 impl Drop for OpenEntry<'_> {
     fn drop(&mut self) {
-        let entry = &mut self.page.borrow_mut().entries[self.index];
+        let mut page = self.page.borrow_mut();
+        let entry = &mut page.entries[self.index];
         entry.origin = entry.origin.take().or_else(|| (self.shown_origin)());
         (entry.outcome, entry.duration_ms) =
             (std::mem::take(&mut self.outcome), (self.log.ports.now() - self.began) as u64);
+        drop(page);
         self.log.save_soon(&self.page);
     }
 }
@@ -128,7 +133,7 @@ impl AuditLog {
         let page = latest.get_or_insert_with(|| {
             self.has_grown.set(true);
             let key = format!("{KEYS}{:014}-{:06}", began as u64, self.pages.replace(self.pages.get() + 1));
-            Rc::new(RefCell::new(Page { version: VERSION, key, entries: Vec::new() }))
+            Rc::new(RefCell::new(Page { version: VERSION, key, edits: 0, entries: Vec::new() }))
         });
         let index = page.borrow().entries.len();
         page.borrow_mut().entries.push(AuditEntry {
@@ -195,6 +200,7 @@ impl AuditLog {
     }
 
     fn note_unsaved(&self, page: &Shared) {
+        page.borrow_mut().edits += 1;
         let mut unsaved = self.unsaved.borrow_mut();
         if !unsaved.iter().any(|other| Rc::ptr_eq(other, page)) {
             unsaved.push(page.clone());
@@ -203,11 +209,14 @@ impl AuditLog {
 
     /// Pages stay unsaved unless the write is seen to succeed.
     async fn write(&self) -> Result<()> {
-        let put = |page: &Shared| Write::put(&page.borrow().key, &*page.borrow());
-        let writes: Vec<_> = self.unsaved.borrow().iter().map(put).collect();
-        if !writes.is_empty() {
-            self.ports.store.write(writes.clone()).await?;
-            self.unsaved.borrow_mut().retain(|page| !writes.contains(&put(page)));
+        let pages: Vec<_> = self.unsaved.borrow().iter().map(|page| (page.clone(), page.borrow().edits)).collect();
+        if !pages.is_empty() {
+            let writes = pages.iter().map(|(page, _)| Write::put(&page.borrow().key, &*page.borrow()));
+            let written = self.ports.store.write(writes.collect());
+            written.await?;
+            let is_saved =
+                |page: &Shared| pages.iter().any(|(it, at)| Rc::ptr_eq(it, page) && *at == page.borrow().edits);
+            self.unsaved.borrow_mut().retain(|page| !is_saved(page));
         }
         Ok(())
     }

@@ -61,6 +61,8 @@ export const store = {
         else transaction.objectStore(table).delete(key);
       }
     }
+    // Otherwise Chrome waits for each request's answer first.
+    transaction.commit();
     await new Promise((resolve, reject) => {
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(transaction.error);
