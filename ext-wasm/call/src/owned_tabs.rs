@@ -155,10 +155,14 @@ impl OwnedTabs {
         for (id, is_shown) in due {
             self.forget(id);
             let Some(tab) = open.iter().find(|tab| tab.tab_id == id) else { continue };
-            // The person may be reading what they were shown, and a browser closes with its last tab.
+            // The person may be reading what they were shown.
             let is_taken_up =
                 (is_shown && tab.active) || tab.details["pinned"] == true || tab.details["audible"] == true;
-            if !is_taken_up && left > 1 {
+            if !is_taken_up {
+                // A browser closes with its last tab.
+                if left == 1 && self.browser.open_tab("about:blank", false).await.is_err() {
+                    continue;
+                }
                 left -= 1;
                 self.closed_front.update(|closed| closed || tab.active);
                 self.browser.close_tabs(&[id], tab.details.number("groupId") > 0.0);

@@ -72,7 +72,9 @@ impl Chrome {
         #[cfg(unix)]
         command.process_group(0).args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.args(&options.chrome_args);
-        command.args(options.chrome_args.iter().all(|arg| arg.starts_with('-')).then_some("about:blank"));
+        // The client that asked for it opens a tab of its own, and without a window nobody would use another.
+        let start = if options.headless && options.on_demand { "--no-startup-window" } else { "about:blank" };
+        command.args(options.chrome_args.iter().all(|arg| arg.starts_with('-')).then_some(start));
         command.env(PROFILE_VARIABLE, &profile.dir).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log_file);
 
         let ((its_input, commands), (output, its_output)) = (io::pipe()?, io::pipe()?);
