@@ -121,7 +121,9 @@ async function bundle(pattern, name, minify) {
 function asExpression([path, contents]) {
   const [, body, list = ''] = /^(.*?)(?:export\{([^{}]*)\};)?\s*$/s.exec(contents.toString()) ?? [];
   const members = list.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1');
-  return [path, Buffer.from(`(()=>{"use strict";${body}\nreturn{${members}}})()`)];
+  // esbuild leaves regular expressions as they are. One wide character doubles the source, which every page load copies.
+  const ascii = body?.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return [path, Buffer.from(`(()=>{"use strict";${ascii}\nreturn{${members}}})()`)];
 }
 
 /** @type {(path: string, source: string) => File} */

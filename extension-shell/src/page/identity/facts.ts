@@ -6,6 +6,7 @@ import { descendants, flatChildren, isElement, isRendered, lineage } from '../co
 import { authoredName, contentText, hintName } from '../collector/names';
 import { idOf, knownEntry, live } from '../collector/registry';
 import { isField, roleOf } from '../collector/roles';
+import { asIdentifier } from './locators';
 
 const MAX_ICON = 48;
 const MOST_TRANSPARENT_TEXTS = 30;
@@ -61,9 +62,9 @@ function addTexts(element: Element, texts: string[]): string[] {
 /** By element. A row may show these only under the pointer, and has to be the same row wherever the pointer is. */
 export function transparentTexts(): Record<number, string[]> {
   const found: Record<number, string[]> = {};
-  for (const { id, element, sent } of live.values()) {
-    const texts = sent ? [] : addTexts(element, []);
-    if (texts.length) found[id] = texts;
+  for (const entry of live.values()) {
+    const texts = entry.sent ? undefined : addTexts(entry.element, []);
+    if (texts?.length) found[entry.id] = texts;
   }
   return found;
 }
@@ -82,7 +83,7 @@ function repeatedAround(element: Element): Element | undefined {
     other.textContent === element.textContent &&
     ['class', 'type', 'aria-label', 'title'].every((name) => other.getAttribute(name) === element.getAttribute(name));
   const hidesCopy = (box: Element) => hasRecord(box) && [...box.querySelectorAll(tag)].some(isHiddenCopy);
-  const tag = CSS.escape(element.localName);
+  const tag = asIdentifier(element.localName);
   const isAlike = (box: Element, other: Element) => other.childElementCount === box.childElementCount;
   const boxes = [...lineage(element)].slice(1, 1 + ROW_LEVELS);
   return boxes.find((box) => neighboursOf(box).some((other) => isAlike(box, other) && hidesCopy(other)));

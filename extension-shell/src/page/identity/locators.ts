@@ -6,10 +6,13 @@ import { matchesOf } from '../collector/search';
 
 const ATTRIBUTES = ['data-testid', 'data-test', 'data-qa', 'data-cy', 'id', 'name', 'aria-label'];
 
+/** The first use of `CSS` in a document costs as much as all the rest of a sighting. */
+export const asIdentifier = (name: string) => (/^[a-z_][\w-]*$/i.test(name) ? name : CSS.escape(name));
+
 function byAttribute(element: Element, name: string): string | undefined {
   const value = element.getAttribute(name);
   if (!value || value.length > 200) return undefined;
-  return name === 'id' ? `#${CSS.escape(value)}` : `[${name}=${JSON.stringify(value)}]`;
+  return name === 'id' ? `#${asIdentifier(value)}` : `[${name}=${JSON.stringify(value)}]`;
 }
 
 /** Its tag and its place among those of that tag, then the same for each ancestor in its own tree, outermost first. */
@@ -34,12 +37,15 @@ export function locatorsOf(element: Element): Locators {
   };
   const classes = [...element.classList].filter((name) => !/\d/.test(name)).slice(0, 3);
   const places = placesOf(element);
-  const path = places.map(([tag, place]) => `${CSS.escape(tag)}:nth-of-type(${place})`);
-  const chain = [element.localName, ...classes].map((part) => CSS.escape(part)).join('.');
+  const path = places.map(([tag, place]) => `${asIdentifier(tag)}:nth-of-type(${place})`);
+  const chain = [element.localName, ...classes].map(asIdentifier).join('.');
+  const xpath = places.map(([tag, place]) => `/${tag}[${place}]`).join('');
+  // Such a path can only lead here. One through a drawing, or a tag with a prefix, may lead nowhere.
+  const isPlainHtml = document.contentType === 'text/html' && !/:|\/(svg|math)\[/.test(xpath);
   return {
     attribute: ATTRIBUTES.map((name) => byAttribute(element, name)).find(isAlone),
     classChain: [classes.length ? chain : undefined].find(isAlone),
     css: path.map((_, at) => path.slice(-at - 1).join(' > ')).find(isAlone),
-    xpath: [root === document ? places.map(([tag, place]) => `/${tag}[${place}]`).join('') : undefined].find(isAlone),
+    xpath: root === document && (isPlainHtml || isAlone(xpath)) ? xpath : undefined,
   };
 }
