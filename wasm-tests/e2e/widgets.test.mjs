@@ -50,6 +50,29 @@ test('a date reaches a calendar whose field does not tell its form, also from fa
   }
 });
 
+test('a calendar that ignores its field is taken to the day, through its years, with or without an old date', async () => {
+  const tab = await open('air-datepicker');
+  for (const [date, held] of [
+    ['2031-03-24', '24/03/2031'],
+    ['1954-11-02', '02/11/1954'],
+  ]) {
+    await fill(tab, 'Due', date);
+    assert.equal(await tab.eval('read()'), held);
+  }
+});
+
+for (const [name, label, held] of [
+  ['pikaday', 'Due', '02/11/1984'],
+  ['flatpickr', 'Termin', '02.11.1984'],
+]) {
+  test(`a read-only ${name} reaches a far date by its own field for the year`, async () => {
+    const tab = await open(name);
+    await tab.eval(`document.querySelector('#host input:not([type=hidden])').readOnly = true`);
+    await fill(tab, label, '1984-11-02');
+    assert.equal(await tab.eval('read()'), held);
+  });
+}
+
 test('a calendar without a field is turned to the month, and its day is chosen', async () => {
   const tab = await open('flatpickr-inline');
   await tab.call('browser_fill_form', { fields: [{ selector: '.flatpickr-days', value: '2030-11-30' }] });

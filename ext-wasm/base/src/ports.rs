@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use futures::future::{Either, LocalBoxFuture, select};
+use futures::future::{Either, LocalBoxFuture, poll_immediate, select};
 use serde_json::{Value, json};
 use tabroost_protocol::wire::{Envelope, Response};
 
@@ -93,7 +93,11 @@ impl Ports {
         Box::pin(self.within_boxed(ms, Box::pin(work)))
     }
 
-    async fn within_boxed<T>(&self, ms: f64, work: Boxed<'_, T>) -> Option<T> {
+    async fn within_boxed<T>(&self, ms: f64, mut work: Boxed<'_, T>) -> Option<T> {
+        // Much work is done at once, and the rest should not wait for a timer to be set.
+        if let Some(done) = poll_immediate(&mut work).await {
+            return Some(done);
+        }
         match select(work, self.runtime.sleep(ms)).await {
             Either::Left((done, _)) => Some(done),
             Either::Right(_) => None,

@@ -116,6 +116,19 @@ impl Drop for Turn<'_> {
     }
 }
 
+/// Lets what is already under way go first.
+pub async fn give_way() {
+    let mut has_waited = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return std::task::Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        std::task::Poll::Pending
+    })
+    .await
+}
+
 /// Runs its clean-up when dropped, which is also how a call is cancelled.
 pub struct Finally<F: FnMut()>(pub F);
 

@@ -457,6 +457,12 @@ shifts: Array<[number, number]>,
  */
 events: Array<[number, number]>, interactions?: number, hiddenAt?: number, lcp?: number, fcp?: number, fid?: number, timing: unknown, };
 
+export type Period = { id: number, words: string, kind: PeriodKind, };
+
+export type PeriodKind = "text" | "button" | "select" | "field";
+
+export type Periods = { texts: Array<Period>, previous: number | null, next: number | null, };
+
 export type PickOptions = { id: string, multiple: boolean,
 /**
  * Highlight the control or the text that a recorded step would be on.
@@ -864,13 +870,13 @@ export interface CollectorFunctions {
   breakStep: () => Awaitable<void>;
   /** The calendar that is open beside a control, or that the element is a part of. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
-  chooseOptions: (id: number, optionIds: Array<number>) => Awaitable<void>;
+  chooseOptions: (id: number, optionIds: Array<number>, leavesFocus: boolean) => Awaitable<void>;
   /** Takes the focus from a field. True if the page may need time for that, so that the focus was not yet given back. */
   commit: (id: number) => Awaitable<boolean>;
   compareMarkup: (id: number, markup: string) => Awaitable<Markups | null>;
   concludeStep: () => Awaitable<void>;
-  /** The control of a label, or a group of radio buttons or segments itself. */
-  controlNamedBy: (id: number) => Awaitable<Found | null>;
+  /** The control of a caption that says `text`, or a group of radio buttons or segments itself. */
+  controlNamedBy: (id: number, text: string) => Awaitable<Found | null>;
   /** What the editor gives to a copy event for its selection, if anything. */
   copy: (id: number) => Awaitable<string | null>;
   countRows: (id: number) => Awaitable<number | null>;
@@ -886,6 +892,8 @@ export interface CollectorFunctions {
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean, wantsField: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
+  /** The widget that a page shows in place of this select. */
+  faceOf: (id: number) => Awaitable<number | null>;
   /** Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way. */
   fillIfPlain: (id: number, text: string) => Awaitable<Field | null>;
   /** The text field that narrows a dropdown's options: its own, or one in its list. */
@@ -937,6 +945,8 @@ export interface CollectorFunctions {
   /** Fires a paste event at what has the focus. If the page leaves it to the browser, does what that would, and says so. */
   pasteOffer: (offer: Offer) => Awaitable<boolean>;
   pathOf: (id: number) => Awaitable<ElementPath | null>;
+  /** The short texts of a control's calendar, whichever view it shows. */
+  periodsOf: (id: number) => Awaitable<Periods | null>;
   pick: (id: number, value: string) => Awaitable<boolean>;
   /** Shows the picker, or keeps the one with this id, and waits for at most `ms`. */
   pickElements: (options: PickOptions) => Awaitable<Picking>;
@@ -999,7 +1009,7 @@ export interface CollectorFunctions {
   /** Scrolls to each transparent element, and back. Gives how many it had no time for. */
   visitFading: (ids: Array<number>, ms: number) => Awaitable<number>;
   vitals: () => Awaitable<PerformanceFacts>;
-  waitAndRead: (options: WaitOptions, have: number, mostElements: number) => Awaitable<[WorkReport, Read | null]>;
+  waitAndRead: (options: WaitOptions, have: number, mostElements: number, loadMs: number) => Awaitable<[WorkReport, Read | null]>;
   /** Until the document mutates. Styles change without that, so `ms` is also how often the core looks again. */
   waitForChange: (ms: number) => Awaitable<void>;
   waitForWork: (options: WaitOptions) => Awaitable<Partial<WorkReport>>;

@@ -2,7 +2,9 @@
 
 mod judge;
 
-use futures::future::{OptionFuture, join};
+use std::rc::Rc;
+
+use futures::future::join;
 use judge::judge_hit;
 pub use judge::{Facts, Motion, Needs, Obstacle, Point, judge};
 use serde::Serialize;
@@ -11,7 +13,7 @@ use tabroost_base::sync::Boxed;
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::{Key, NodeId};
-use tabroost_page::tab::parse_ref;
+use tabroost_page::tab::{Document, parse_ref};
 use tabroost_privacy::site_rules::Access;
 use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
@@ -25,6 +27,8 @@ const PATIENCE_MS: f64 = 5000.0;
 const RETRY_MS: f64 = 30.0;
 /// An aim that was taken ahead of a slower read than this is taken again.
 const FRESH_MS: f64 = 100.0;
+
+type EarlyAim<'a> = Boxed<'a, Option<(Key, Facts)>>;
 
 /// An element that is ready.
 pub struct ReadyElement {
@@ -126,10 +130,13 @@ impl<'a> ElementWait<'a> {
     pub async fn ready(&mut self, needs: Needs) -> Result<ReadyElement> {
         let (mut may_scroll, mut ahead) = (true, self.aim_ahead(needs));
         loop {
-            let (element, early) = join(self.element(), OptionFuture::from(ahead.take())).await;
+            let (element, early) = match ahead.take() {
+                Some((top, aim)) => top.together(join(self.element(), aim)).await,
+                None => (self.element().await, None),
+            };
             let element = element?;
             let is_fresh = self.action.cx.now() - self.started < FRESH_MS;
-            let early = early.flatten().filter(|(key, _)| is_fresh && *key == element.key()).map(|(_, facts)| facts);
+            let early = early.filter(|(key, _)| is_fresh && *key == element.key()).map(|(_, facts)| facts);
             self.action.touched();
             match self.aim(&element, needs, may_scroll, early).await {
                 // Scrolling makes virtual lists reuse their rows, so the element is looked up again.
@@ -181,18 +188,19 @@ impl<'a> ElementWait<'a> {
     }
 
     /// Asks about the element that a ref meant last, beside the read that tells whether it still does. It scrolls nothing.
-    fn aim_ahead(&self, needs: Needs) -> Option<Boxed<'a, Option<(Key, Facts)>>> {
+    fn aim_ahead(&self, needs: Needs) -> Option<(Rc<Document>, EarlyAim<'a>)> {
         let cx = self.action.cx;
         let is_first = self.element.is_none() && self.action.last_page().is_none();
         let reference = parse_ref(self.target.locator.r#ref.as_deref().filter(|_| is_first)?)?;
         let key = cx.view.known.borrow().as_ref()?.first(&|item| item.reference == Some(reference))?.key;
         let top = cx.tab.known_top().filter(|top| top.serial == key.document)?;
-        let (target, purpose) = (self.target, self.purpose);
-        Some(Box::pin(async move {
+        let (target, purpose, document) = (self.target, self.purpose, top.clone());
+        let aim = Box::pin(async move {
             trail::sight(cx, target, purpose, &top, key.node);
             let facts = cx.tab.ask(&top, aim_at(key.node, needs, None, false)).await.ok()?;
             Some((key, facts.filter(|facts| facts.point.is_some())?))
-        }))
+        });
+        Some((document, aim))
     }
 
     /// `None` if the page was scrolled. `early` are facts that have just come.

@@ -1,15 +1,16 @@
 //! Dates that are picked in a calendar, or typed into a field that has one.
 
+use futures::FutureExt;
 use serde::Deserialize;
 use tabroost_base::text::quoted;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
-use tabroost_protocol::{Problem, Result};
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::dates::{self, Date};
 use super::field::{Field, inspect};
 use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
-use super::{Typing, text};
+use super::{Typing, far_dates, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
@@ -101,6 +102,11 @@ async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Da
 async fn walk(wait: &ElementWait<'_>, element: &Element, mut calendar: Calendar, wanted: Date) -> Result<bool> {
     // A calendar in the page may draw the part that was named anew for each month.
     let anchor = calendar.own_box.map_or_else(|| element.clone(), |id| element.part(id));
+    if calendar.dated().first().is_some_and(|(first, _)| first.year.abs_diff(wanted.year) > FEW_YEARS) {
+        far_dates::approach(wait, &anchor, wanted).boxed_local().await?;
+        let Some(near) = look(wait.action(), &anchor).await? else { return Ok(false) };
+        calendar = near;
+    }
     let mut seen = Vec::new();
     while let Some((first, _)) = calendar.dated().first().filter(|(first, _)| !seen.contains(first)) {
         seen.push(*first);
@@ -146,8 +152,33 @@ pub(super) async fn is_in_page(action: &Action<'_>, element: &Element) -> Result
     Ok(look(action, element).await?.is_some_and(|calendar| calendar.own_box.is_some()))
 }
 
-/// Types a date into a field that does not say which form it takes. Such a field keeps any text, while its calendar
-/// keeps the old date and gives that to the page. So if the calendar does not follow, the day is picked there.
+async fn enter(action: &Action<'_>, element: &Element, text: &str) -> Result<Written> {
+    let typed = text::set(action, element.clone(), inspect(action, element).await?, text, Typing::REPLACING).await?;
+    typed.check_landing(action).await?;
+    action.settle().await.map(|_| typed)
+}
+
+/// Types a text that means `wanted`. `None` if the field has a calendar that did not go along.
+async fn enter_date(wait: &ElementWait<'_>, element: &Element, text: &str, wanted: Date) -> Result<Option<Written>> {
+    let action = wait.action();
+    let typed = match enter(action, element, text).await {
+        // A calendar may take the focus from its field.
+        Err(problem) if problem.code == Code::NotActionable && look(action, element).await?.is_some() => {
+            return Ok(None);
+        }
+        typed => typed?,
+    };
+    let is_followed = |calendar: Calendar| calendar.day(wanted).is_some_and(|day| day.is_selected);
+    if look(action, element).await?.is_none_or(is_followed) {
+        return Ok(Some(typed));
+    }
+    // Many read their field only as it is left.
+    typed.commit(action).await?;
+    Ok(open(wait, element).await?.is_none_or(is_followed).then_some(typed))
+}
+
+/// Types a date into a field, in the form that its placeholder or its old value shows. Such a field keeps any text, while
+/// its calendar may keep the old date and give that to the page. So if the calendar does not follow, the day is picked there.
 pub(super) async fn type_date(
     wait: &ElementWait<'_>,
     element: Element,
@@ -156,43 +187,43 @@ pub(super) async fn type_date(
     text: &str,
 ) -> Result<Written> {
     let action = wait.action();
-    let enter = async |field: Field, text: &str| {
-        let typed = text::set(action, element.clone(), field, text, Typing::REPLACING).await?;
-        typed.check_landing(action).await?;
-        action.settle().await.map(|_| typed)
-    };
     let in_form_of = |example: &str| dates::form_of(example).and_then(|form| dates::in_form(text, &form));
-    let picked = || Written::new(element.clone(), Wanted::Date(text.to_owned()));
-    if let Some(converted) = in_form_of(&field.value) {
-        let typed = enter(field, &converted).await?;
-        let remark = (converted != text).then(|| format!("it now holds {}", quoted(&converted, 60)));
-        return Ok(Written { remark, ..typed });
-    }
-    let typed = enter(field.clone(), text).await?;
-    let is_followed = |calendar: &Calendar| calendar.day(wanted).is_some_and(|day| day.is_selected);
-    if look(action, &element).await?.is_none_or(|calendar| is_followed(&calendar)) {
-        return Ok(typed);
+    // Typing heeds the placeholder by itself.
+    let known_form = dates::in_form(text, &field.placeholder).map(|_| text.to_owned()).or(in_form_of(&field.value));
+    let remarked = |typed: Written, form: &str| {
+        let remark = (form != text).then(|| format!("it now holds {}", quoted(form, 60)));
+        Written { remark, ..typed }
+    };
+    let form = known_form.as_deref().unwrap_or(text);
+    if let Some(typed) = enter_date(wait, &element, form, wanted).await? {
+        return Ok(remarked(typed, form));
     }
     // What it made of the text may have taken the calendar far away.
-    enter(inspect(action, &element).await?, &field.value).await?;
+    match enter(action, &element, &field.value).await {
+        Err(problem) if problem.code != Code::NotActionable => return Err(problem),
+        _ => {}
+    }
     let lost = || rejected(&element, &format!("its calendar did not take {}", quoted(text, 60)));
     let mut calendar = open(wait, &element).await?.ok_or_else(lost)?;
     if calendar.dated().is_empty() {
-        return enter(inspect(action, &element).await?, text).await;
+        return Ok(remarked(enter(action, &element, form).await?, form));
     }
-    let telling = calendar.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY);
+    let telling = calendar.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY && known_form.is_none());
     if let Some((date, id)) =
         telling.filter(|(date, _)| date.year.abs_diff(wanted.year) > FEW_YEARS || calendar.next.is_none())
     {
         // A day that cannot be a month shows the field's form, which is quicker than turning every page.
         click(wait, &element, id, date).await?;
-        let now = inspect(action, &element).await?;
-        if let Some(converted) = in_form_of(&now.value) {
-            return enter(now, &converted).await;
+        if let Some(form) = in_form_of(&inspect(action, &element).await?.value) {
+            open(wait, &element).await?;
+            if let Some(typed) = enter_date(wait, &element, &form, wanted).await? {
+                return Ok(remarked(typed, &form));
+            }
         }
         calendar = open(wait, &element).await?.ok_or_else(lost)?;
     }
-    if walk(wait, &element, calendar, wanted).await? { Ok(picked()) } else { Err(lost()) }
+    let picked = Written::new(element.clone(), Wanted::Date(text.to_owned()));
+    if walk(wait, &element, calendar, wanted).await? { Ok(picked) } else { Err(lost()) }
 }
 
 pub(super) async fn read_day(action: &Action<'_>, element: &Element, wanted: Date) -> Result<Reading> {

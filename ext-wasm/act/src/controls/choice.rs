@@ -113,7 +113,8 @@ async fn select(wait: &ElementWait<'_>, element: &Element, field: &Field, chosen
     if field.is_rendered || field.face.is_none() || field.multiple {
         action.sending();
         let option_ids = chosen.iter().map(|option| option.id).collect();
-        action.cx.tab.answer_if_staying(element.document.call(ChooseOptions { id: element.id, option_ids })).await?;
+        let chosen = element.document.call(ChooseOptions { id: element.id, option_ids, leaves_focus: false });
+        action.cx.tab.answer_if_staying(chosen).await?;
     }
     let Some(face) = field.face.map(|id| element.part(id)) else { return Ok(()) };
     action.settle().await?;

@@ -46,7 +46,7 @@ fn numbers(text: &str) -> Vec<&str> {
 }
 
 /// A whole name outranks the start of one, and "mar" comes last, as it is also a Tuesday.
-fn named_month(text: &str) -> Option<u32> {
+pub(super) fn named_month(text: &str) -> Option<u32> {
     let text = text.to_lowercase();
     let mut words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() >= 3).collect();
     words.sort_by_key(|word| *word == "mar");

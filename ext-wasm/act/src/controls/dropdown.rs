@@ -39,6 +39,8 @@ pub(super) struct Dropdown<'w, 'a> {
     /// Options that were showing before it was opened, and so belong to some other list.
     others: Vec<NodeId>,
     was_opened: bool,
+    /// Options that were marked as chosen when it was opened.
+    held: Vec<Choice>,
     /// What was typed to narrow the options, if it is still there.
     typed: Option<Written>,
 }
@@ -82,7 +84,17 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         let gone = || Problem::new(Code::StaleRef, format!("{} left the page. Take a new snapshot.", element.label));
         let before = look_around(action, &element).await?.ok_or_else(gone)?;
         let page = action.page().await?;
-        Ok(Self { wait, action, element, before, page, others: Vec::new(), was_opened: false, typed: None })
+        Ok(Self {
+            wait,
+            action,
+            element,
+            before,
+            page,
+            others: Vec::new(),
+            was_opened: false,
+            held: Vec::new(),
+            typed: None,
+        })
     }
 
     async fn options(&self) -> Result<Vec<Choice>> {
@@ -147,6 +159,9 @@ impl<'w, 'a> Dropdown<'w, 'a> {
 
     async fn find(&mut self, wish: &WantedOption) -> Result<Choice> {
         let mut options = self.list().await?;
+        if self.held.is_empty() {
+            self.held = options.iter().filter(|option| option.selected).cloned().collect();
+        }
         let mut found = choose(&options, wish).cloned();
         let Some(text) = wish.text().filter(|_| is_missing(&found)) else { return found };
         if self.filter(text).await? {
@@ -288,6 +303,13 @@ impl<'w, 'a> Dropdown<'w, 'a> {
                 return Err(rejected(&self.element, &format!("it {holds}, not {}", labels([option]))));
             }
             confirmed.note = Some(format!("it now {holds}"));
+        }
+        let stays = |option: &&Choice| {
+            let is_chosen = chosen.iter().any(|new| new.label == option.label);
+            !is_chosen && earlier.contains(&option.label) && texts.contains(&option.label)
+        };
+        if confirmed.note.is_none() && self.held.iter().any(|option| stays(&option)) {
+            confirmed.note = Some(format!("it still holds {} too", labels(self.held.iter().filter(stays))));
         }
         Ok(confirmed)
     }

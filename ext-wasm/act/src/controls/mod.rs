@@ -11,6 +11,7 @@ pub mod compare;
 pub mod dates;
 mod document;
 mod dropdown;
+mod far_dates;
 mod field;
 mod native;
 pub mod numbers;
@@ -110,10 +111,7 @@ async fn type_into_ready(
     text: &str,
     typing: Typing,
 ) -> Result<Written> {
-    let is_formless = || {
-        let is_whole = (typing.replace || field.value.is_empty()) && !typing.slowly && !typing.holds_keys();
-        is_whole && !field.secret && dates::in_form(text, &field.placeholder).is_none()
-    };
+    let is_whole = (typing.replace || field.value.is_empty()) && !typing.slowly && !typing.holds_keys();
     match field.kind {
         Kind::Slider if !field.readonly => return slider::set(wait, element, &field, text).boxed_local().await,
         Kind::Segments => return segments::set(wait, element, &field, text).boxed_local().await,
@@ -123,7 +121,7 @@ async fn type_into_ready(
             return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
         }
         Kind::Line if !field.readonly => {
-            if let Some(date) = Date::of_iso(text).filter(|_| is_formless()) {
+            if let Some(date) = Date::of_iso(text).filter(|_| is_whole && !field.secret) {
                 return calendar::type_date(wait, element, field, date, text).boxed_local().await;
             }
         }

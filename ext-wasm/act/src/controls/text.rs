@@ -191,9 +191,11 @@ impl Typed {
         }
         let found = locate::one(action.cx, page, target, Purpose::Fill).await.ok();
         let Some(element) = found.filter(|element| element.document.serial == document.serial) else { return Ok(None) };
-        crate::trail::found(action.cx, target, Purpose::Fill, &element);
         action.sending();
-        let filled = document.call(FillIfPlain { id: element.id, text: text.to_owned() });
+        let filled = document.together(async {
+            crate::trail::found(action.cx, target, Purpose::Fill, &element);
+            document.call(FillIfPlain { id: element.id, text: text.to_owned() }).await
+        });
         let Some(before) = action.cx.tab.answer_if_staying(filled).await?.flatten() else { return Ok(None) };
         let is_secret = before.secret;
         let typed = Self {

@@ -44,8 +44,10 @@ page_functions! {
     "describeElement" => pub DescribeElement { id: NodeId } -> Option<Found>;
     "atOrdinal" => pub AtOrdinal { ordinal: u32 } -> Option<Found>;
     "atPoint" => pub AtPoint { x: f64, y: f64 } -> Option<Found>;
-    /// The control of a label, or a group of radio buttons or segments itself.
-    "controlNamedBy" => pub(super) ControlNamedBy { id: NodeId } -> Option<Found>;
+    /// The control of a caption that says `text`, or a group of radio buttons or segments itself.
+    "controlNamedBy" => pub(super) ControlNamedBy { id: NodeId, text: String } -> Option<Found>;
+    /// The widget that a page shows in place of this select.
+    "faceOf" => pub(super) FaceOf { id: NodeId } -> Option<NodeId>;
     "focused" => pub Focused {} -> Option<Found>;
 }
 

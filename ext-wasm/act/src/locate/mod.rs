@@ -7,7 +7,7 @@ mod stale;
 use std::rc::Rc;
 
 pub use element::{AtOrdinal, AtPoint, DescribeElement, Element, Focused, Found, NarrowTo, Query};
-use element::{ControlNamedBy, listing};
+use element::{ControlNamedBy, FaceOf, listing};
 use matching::{Match, Wanted};
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
@@ -189,6 +189,12 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
     if wanted.purpose == Purpose::Fill && elements.iter().any(|element| has_role(element, "combobox")) {
         elements.retain(|element| !has_role(element, "listbox"));
     }
+    if wanted.purpose == Purpose::Fill
+        && let [select, widget] = elements.as_slice()
+        && is_drawn_as(cx, select, widget).await?
+    {
+        elements.pop();
+    }
     if elements.len() == 1 || wanted.purpose != Purpose::Fill {
         return Ok(elements);
     }
@@ -202,7 +208,15 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
     Ok(if whole.iter().any(holds_all) { whole } else { elements })
 }
 
-/// The controls that are no field of the outline: a group that has one value, or a select behind a widget.
+/// Whether the two are one control: a select that the page has hidden, and the widget in its place.
+async fn is_drawn_as(cx: &TabCx, select: &Element, widget: &Element) -> Result<bool> {
+    let face = cx.tab.ask(&select.document, FaceOf { id: select.id }).await?;
+    let holds_widget = |item: &Rc<Item>| item.first(&|inner| inner.key == widget.key()).is_some();
+    Ok(face.is_some_and(|face| select.document.mirror.borrow().outline_of(face).iter().any(holds_widget)))
+}
+
+/// The controls that go by no name in the outline: a group that has one value, a select behind a widget, or a field
+/// that only stands after its caption.
 async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
     let Some(text) = &wanted.text else { return Ok(Vec::new()) };
     let find = |role| matching::find(scope, &Wanted { text: Some(text.clone()), role, purpose: Purpose::Use });
@@ -213,7 +227,8 @@ async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted
     for caption in captions.take(MOST_CAPTIONS).collect::<Vec<_>>() {
         let Some(document) = page.document_of(caption.item.key) else { continue };
         for part in cx.tab.ask(document, NarrowTo { id: caption.item.key.node, text: text.clone() }).await? {
-            let named = cx.tab.ask(document, ControlNamedBy { id: Element::new(document, &part).id }).await?;
+            let caption = ControlNamedBy { id: Element::new(document, &part).id, text: text.clone() };
+            let named = cx.tab.ask(document, caption).await?;
             let Some(mut control) = named.map(|found| Element::new(document, &found)) else { continue };
             if control.item.is_none() {
                 control.label = format!("field {}", quoted(text, 60));

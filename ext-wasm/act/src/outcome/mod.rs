@@ -13,7 +13,7 @@ use receipt::{Record, VERSION};
 use serde_json::{Value, json};
 use tabroost_base::ports::Ports;
 use tabroost_base::store::Write;
-use tabroost_base::sync::Signal;
+use tabroost_base::sync::{Signal, give_way};
 use tabroost_protocol::{Code, Problem, Result};
 
 const MEMORY: &str = "operation:";
@@ -92,6 +92,15 @@ impl Operations {
         if record.tab.is_some() {
             self.ports.remember(&format!("{MEMORY}{}", record.id), json!(record));
         }
+    }
+
+    /// Behind the messages that are about to go out, but before anything comes in.
+    fn remember_soon(self: &Rc<Self>, record: &SharedRecord) {
+        let (operations, record) = (self.clone(), record.clone());
+        self.ports.spawn(async move {
+            give_way().await;
+            operations.remember(&record.borrow());
+        });
     }
 
     /// Also on disk, if it has a key. What pages said stays in memory.

@@ -109,9 +109,15 @@ impl Wait<'_> {
         let mut committed_at = self.causes.since;
         let mut backstop = Backstop::default();
         let (mut messages_near, mut is_busy) = (Vec::new(), false);
+        let mut asked_early = None;
         while tab.blocker().is_none() {
             let (top, now) = (self.top(), cx.now());
-            if let Some(waiting_for) = self.awaited_document(&top, now) {
+            // A small page is whole before Chrome has told us so. So the first question does not wait for that.
+            let early = tab.known_top().filter(|document| {
+                let is_new = top.parsing && top.committed_at >= committed_at && !top.is_navigating();
+                is_new && tab.is_read_at_once(document) && asked_early.replace(document.serial) != Some(document.serial)
+            });
+            if let Some(waiting_for) = self.awaited_document(&top, now).filter(|_| early.is_none()) {
                 if now >= self.stop {
                     self.page = None;
                     return Ok(vec![waiting_for]);
@@ -121,6 +127,7 @@ impl Wait<'_> {
                 continue;
             }
             cx.waiting_on(None);
+            let committed_before = committed_at;
             if top.committed_at >= committed_at {
                 committed_at = top.committed_at + 0.5;
                 self.causes.loading_since.get_or_insert(tab.shown_since());
@@ -134,8 +141,10 @@ impl Wait<'_> {
             let adopt = Adoption { arrivals: backstop.arrivals.clone(), messages_near: messages_near.clone() };
             let is_loading = self.causes.loading_since.is_some();
             let skips_remote = is_loading && is_busy && self.page.as_ref().is_some_and(looks_whole);
-            let round = self.round(&documents, adopt, skips_remote);
-            let Some((mut pending, page)) = tab.answer_if_staying(round).await? else {
+            let round = self.round(&documents, adopt, skips_remote, early.is_some());
+            let Some((mut pending, page)) = tab.answer_if_staying(round).await?.flatten() else {
+                // Its time starts once it has been parsed.
+                committed_at = if early.is_some() { committed_before } else { committed_at };
                 continue;
             };
             self.passing.see(&page.root);
@@ -187,12 +196,14 @@ impl Wait<'_> {
     }
 
     /// Lets every document wait for its own work, for one slice at most. Gives what is pending, and the page then.
+    /// `None` if it `is_early`, and the page takes longer to be parsed.
     async fn round(
         &mut self,
         documents: &[Rc<Document>],
         adopt: Adoption,
         skips_remote: bool,
-    ) -> Result<(Vec<String>, Page)> {
+        is_early: bool,
+    ) -> Result<Option<(Vec<String>, Page)>> {
         let tab = &self.action.cx.tab;
         let slice = (self.cap.min(self.stop) - tab.ports.now()).clamp(0.0, SLICE_MS);
         // An agent is told what is still to come, and can look again. A monitor or a replay has just this look.
@@ -212,16 +223,19 @@ impl Wait<'_> {
             Some((document.serial, report?.ok()?))
         };
         let (reports, page): (Vec<_>, _) = match documents {
-            [top] if tab.is_read_at_once(top) => match tab.wait_and_read(top, options.clone()).await {
+            [top] if tab.is_read_at_once(top) => match tab.wait_and_read(top, options.clone(), is_early).await {
                 Ok((report, page)) => (vec![(top.serial, report)], page),
                 Err(_) => (Vec::new(), None),
             },
             _ => (join_all(documents.iter().enumerate().map(wait)).await.into_iter().flatten().collect(), None),
         };
+        if is_early && page.is_none() && self.top().parsing {
+            return Ok(None);
+        }
         let pending = reports.iter().flat_map(|(_, report)| report.pending.clone()).collect();
         self.reports.extend(reports);
         self.causes.reports = self.reports.values().cloned().collect();
-        Ok((pending, if let Some(page) = page { page } else { tab.read(ReadOptions::default()).await? }))
+        Ok(Some((pending, if let Some(page) = page { page } else { tab.read(ReadOptions::default()).await? })))
     }
 
     fn backstop(&self) -> Backstop {

@@ -216,6 +216,11 @@ impl Cx {
         self.progress.audited.replace(Some(stored));
     }
 
+    /// Whether the call's first input has yet to wait for its audit entry.
+    pub fn awaits_audit(&self) -> bool {
+        self.progress.audited.borrow().as_ref().is_some_and(|stored| stored.peek().is_none())
+    }
+
     /// Await this before the first input.
     pub async fn audited(&self) {
         let stored = self.progress.audited.borrow().clone();

@@ -136,7 +136,8 @@ async fn run_in_tab(
     let work =
         site_rules::respect(&cx, opt_out::respect(&cx, own_code::guard(&cx, work.start(&cx, state)))).boxed_local();
     let work = frames::keep_coming(&cx, work).boxed_local();
-    let work = recorder::log_call(&cx, &state.recorder, logged.clone(), work).boxed_local();
+    let recorded = state.recorder.live().and_then(|_| logged.clone());
+    let work = recorder::log_call(&cx, &state.recorder, recorded, work).boxed_local();
     let work = match assurance {
         Some(assurance) => operation::perform(&cx, &state.operations, assurance, work).boxed_local(),
         None => cx.in_time(work),

@@ -7,9 +7,13 @@ use tabroost_chrome::debugger::is_document_gone;
 use tabroost_page::scripts::OptsOut;
 use tabroost_page::tab::{Document, opted_out};
 use tabroost_protocol::commands::interaction::{GoBack, GoForward, Navigate, Reload};
+use tabroost_protocol::commands::screenshot::TakeScreenshot;
+use tabroost_protocol::commands::snapshot::Snapshot;
 use tabroost_protocol::{Command, Effect, OnDialog, Result};
 
 const WAYS_OUT: [&str; 4] = [Navigate::SPEC.name, GoBack::SPEC.name, GoForward::SPEC.name, Reload::SPEC.name];
+/// The most frequent reads. Their first calls answer at once, so the question can go along with those.
+const GLANCES: [&str; 2] = [Snapshot::NAME, TakeScreenshot::NAME];
 
 /// Runs `work` unless the page opts out, and withholds its result if it leads to a page that does.
 pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> Result<Output> {
@@ -21,7 +25,10 @@ pub async fn respect(cx: &TabCx, work: impl Future<Output = Result<Output>>) -> 
         _ if is_exempt => work.await?,
         Effect::Input if asks_itself => work.await?,
         // A read does no harm until its result is handed over, so it need not wait for the answer.
-        Effect::Read => try_join(check(cx), work).await?.1,
+        Effect::Read => match (cx.tab.known_top(), try_join(check(cx), work)) {
+            (Some(top), both) if GLANCES.contains(&cx.spec.name) => top.together(both).await?.1,
+            (_, both) => both.await?.1,
+        },
         _ => {
             check(cx).await?;
             work.await?

@@ -145,9 +145,16 @@ impl Tab {
         });
     }
 
-    /// A call of the collector's has a ticket, the function's name, and then its arguments.
+    /// A call of the collector's has a ticket, the function's name, and then its arguments. A batch has a list of those.
     async fn call_function(&self, params: &Value) -> Value {
         let all: Vec<_> = params["arguments"].as_array().into_iter().flatten().map(|it| it["value"].clone()).collect();
+        if let Some(calls) = all.get(1).and_then(Value::as_array) {
+            let mut answers = Vec::new();
+            for call in calls.iter().filter_map(Value::as_array) {
+                answers.push(self.collector(call[0].as_str().unwrap_or_default(), &call[1..]).await.to_string());
+            }
+            return json!({ "result": { "type": "string", "value": answers.join("\n") } });
+        }
         let Some(name) = all.get(1).and_then(Value::as_str) else {
             return json!({ "result": { "type": "undefined" } });
         };

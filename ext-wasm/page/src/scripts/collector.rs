@@ -37,7 +37,7 @@ page_functions! {
     "focus" => pub FocusField { id: NodeId, select: bool } -> bool;
     "pick" => pub PickValue { id: NodeId, value: String } -> bool;
     "insertSecret" => pub InsertSecret { id: NodeId, text: String } -> bool;
-    "chooseOptions" => pub ChooseOptions { id: NodeId, option_ids: Vec<NodeId> } -> ();
+    "chooseOptions" => pub ChooseOptions { id: NodeId, option_ids: Vec<NodeId>, leaves_focus: bool } -> ();
 }
 
 // Places and pictures.

@@ -14,13 +14,14 @@ use tabroost_chrome::debugger::{Sent, Session, Unanswered, document_gone, except
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::Tab;
+use super::batch::{Answer, Batch};
 use super::read::Facts;
 use crate::scripts::{InCollector, Object, PageFunction, Script, WaitForChange, object_argument, value_argument};
 use crate::snapshot::Mirror;
 
 /// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
 /// change in how the collector is called needs a new name.
-pub const WORLD_NAME: &str = "tabroost-4";
+pub const WORLD_NAME: &str = "tabroost-5";
 
 thread_local! {
     static TICKETS: Cell<u32> = const { Cell::new(0) };
@@ -86,8 +87,8 @@ fn returned_text(reply: Result<CallFunctionOnReply>) -> Result<String> {
 }
 
 /// The collector answers in JSON.
-fn parsed<T: DeserializeOwned>(reply: Result<CallFunctionOnReply>) -> Result<T> {
-    serde_json::from_str(&returned_text(reply)?).map_err(Problem::internal)
+fn parsed<T: DeserializeOwned>(answer: Result<String>) -> Result<T> {
+    serde_json::from_str(&answer?).map_err(Problem::internal)
 }
 
 pub struct Document {
@@ -103,6 +104,8 @@ pub struct Document {
     /// The ordinals of refs that end with the next read. An element that is still there gets another.
     pub retiring: RefCell<Vec<u32>>,
     pub(super) reading: Queue,
+    /// Calls that are about to go out together.
+    pub(super) batch: RefCell<Option<Batch>>,
     /// The action for which the tracker was last armed.
     pub(super) armed_for: Cell<u32>,
     /// The frames and listening nodes that the collector has been told of.
@@ -125,6 +128,7 @@ impl Document {
             facts,
             retiring,
             reading,
+            batch: RefCell::default(),
             armed_for,
             known_frames,
             known_listeners,
@@ -141,13 +145,24 @@ impl Document {
         self.send(F::NAME, function.arguments()).map(parsed)
     }
 
-    fn send(&self, method: &str, mut arguments: Vec<CallArgument>) -> Sent<CallFunctionOnReply> {
+    fn send(&self, method: &str, mut arguments: Vec<CallArgument>) -> Answer {
         arguments.insert(0, value_argument(method.into()));
-        self.call_once("tabroost.call", arguments)
+        // An object's handle cannot be a part of a list.
+        if arguments.iter().all(|argument| argument.object_id.is_none())
+            && let Some(batch) = &mut *self.batch.borrow_mut()
+        {
+            return batch.add(arguments);
+        }
+        self.call_for_text("tabroost.call", arguments)
+    }
+
+    pub(super) fn call_for_text(&self, function: &str, arguments: Vec<CallArgument>) -> Answer {
+        self.call_once(function, arguments).map(returned_text).boxed_local()
     }
 
     /// The collector knows a call that is sent again by its ticket, and answers it as it did the first time.
     fn call_once(&self, function: &str, mut arguments: Vec<CallArgument>) -> Sent<CallFunctionOnReply> {
+        self.send_batch();
         let ticket = format!("{}:{}", self.known_since, TICKETS.replace(TICKETS.get().wrapping_add(1)));
         arguments.insert(0, value_argument(ticket.into()));
         let function = format!("(ticket, ...args) => tabroost.once(ticket, () => {function}(...args))");

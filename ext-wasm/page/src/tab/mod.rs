@@ -1,6 +1,7 @@
 //! An attached tab: its frames, its documents and what is going on in it.
 
 mod attach;
+mod batch;
 mod counter;
 mod declared_tools;
 mod document;

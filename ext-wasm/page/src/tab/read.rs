@@ -21,6 +21,7 @@ const FRAME_MS: f64 = 3000.0;
 const MAX_ROUNDS: usize = 10;
 /// A larger document's first read notes its rendering, so that a snapshot need not repeat it.
 const FEW_ELEMENTS: usize = 300;
+const QUICK_LOAD_MS: f64 = 30.0;
 /// About as long as another read would take.
 const FRESH_MS: f64 = 5.0;
 
@@ -106,7 +107,7 @@ struct ReadRequest {
 page_functions! {
     Collector;
     "read" => ReadDocument { options: ReadRequest } -> Read;
-    "waitAndRead" => WaitAndRead { options: WaitOptions, have: u32, most_elements: usize } -> (Report, Option<Read>);
+    "waitAndRead" => WaitAndRead { options: WaitOptions, have: u32, most_elements: usize, load_ms: f64 } -> (Report, Option<Read>);
 }
 
 impl Page {
@@ -259,9 +260,16 @@ impl Tab {
     }
 
     /// The collector's `waitForWork`, and in the same call the page as it is then, unless that takes more after all.
-    pub async fn wait_and_read(&self, top: &Rc<Document>, options: WaitOptions) -> Result<(Report, Option<Page>)> {
+    /// A document that `is_early` first gets a moment to load.
+    pub async fn wait_and_read(
+        &self,
+        top: &Rc<Document>,
+        options: WaitOptions,
+        is_early: bool,
+    ) -> Result<(Report, Option<Page>)> {
         let have = top.facts.borrow().version;
-        let asked = top.call(WaitAndRead { options, have, most_elements: FEW_ELEMENTS });
+        let load_ms = if is_early { QUICK_LOAD_MS } else { 0.0 };
+        let asked = top.call(WaitAndRead { options, have, most_elements: FEW_ELEMENTS, load_ms });
         let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
         let alone = top.reading.turn().await;
         let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };

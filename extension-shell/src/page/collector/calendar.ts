@@ -1,6 +1,6 @@
 // The days, heading and arrows of the calendar that a field has opened.
 
-import type { Calendar } from '../../generated/page-types';
+import type { Calendar, Periods } from '../../generated/page-types';
 import { byIds, contains, descendants, lineage } from './dom';
 import { elementOf, idOf } from './registry';
 import { isSecret } from './secrets';
@@ -8,6 +8,9 @@ import { isShown, layerBeside } from './widgets';
 
 const DAYS_OF_A_MONTH = 28;
 const HOLDER_LEVELS = 4;
+const LONGEST_TITLE = 30;
+const PREVIOUS = /prev|‹|^\s*<\s*$/i;
+const NEXT = /next|›|^\s*>\s*$/i;
 const LEAPS = /year|decade|century|super|double|«|»/i;
 
 const ownText = (element: Element) =>
@@ -30,11 +33,11 @@ function said(element: Element): string {
 }
 
 /** An arrow is seldom more than an icon, so any word that the page has for it counts. */
-function arrowIn(parts: Element[], words: RegExp): number | null {
+function arrowIn(parts: Element[], words: RegExp, mayLeap = false): number | null {
   const names = (part: Element) =>
     part.getAttributeNames().filter((name) => /^(aria-label|title|class|name|data-.*)$/.test(name));
   const wordsOf = (part: Element) => [...attributes(part, ...names(part)), ownText(part)].join(' ');
-  const arrow = parts.find((part) => words.test(wordsOf(part)) && !LEAPS.test(wordsOf(part)));
+  const arrow = parts.find((part) => words.test(wordsOf(part)) && (mayLeap || !LEAPS.test(wordsOf(part))));
   return arrow ? idOf(arrow) : null;
 }
 
@@ -69,8 +72,8 @@ function read(layer: Element, isInPage = false): Calendar | null {
       label: labelOf(day),
       isSelected: isChosen(day),
     })),
-    previous: arrowIn(rest, /prev|‹|^\s*<\s*$/i) ?? left,
-    next: arrowIn(rest, /next|›|^\s*>\s*$/i) ?? right,
+    previous: arrowIn(rest, PREVIOUS) ?? left,
+    next: arrowIn(rest, NEXT) ?? right,
     ownBox: isInPage ? idOf(layer) : null,
   };
 }
@@ -84,15 +87,39 @@ function inPage(element: Element): Calendar | null {
   return holders.map((holder) => read(holder, true)).find(isWhole) ?? own;
 }
 
+const opens = (control: Element) => control.matches('input,button,[role=combobox],[aria-haspopup]');
+
+const layersOf = (control: Element) =>
+  [...byIds(control, 'aria-controls'), ...byIds(control, 'aria-owns'), layerBeside(control) ?? []].flat();
+
 export function calendarOf(id: number): Calendar | null {
   const control = elementOf(id);
   if (!control) return null;
-  const opens = control.matches('input,button,[role=combobox],[aria-haspopup]');
-  if (!opens) return inPage(control);
-  const layers = [
-    ...byIds(control, 'aria-controls'),
-    ...byIds(control, 'aria-owns'),
-    layerBeside(control) ?? [],
-  ].flat();
-  return layers.map((layer) => read(layer)).find(Boolean) ?? null;
+  if (!opens(control)) return inPage(control);
+  return (
+    layersOf(control)
+      .map((layer) => read(layer))
+      .find(Boolean) ?? null
+  );
+}
+
+export function periodsOf(id: number): Periods | null {
+  const control = elementOf(id);
+  const layers = control ? (opens(control) ? layersOf(control) : [control]) : [];
+  const parts = layers.map((layer) => [...descendants(layer)].filter(isShown)).find((shown) => shown.length);
+  if (!parts) return null;
+  const wordsOf = (part: Element) => (part.matches('option') ? '' : said(part).trim());
+  const texts = parts.filter((part) => wordsOf(part) && wordsOf(part).length <= LONGEST_TITLE);
+  const isClickable = (part: Element) => !!part.closest('button,a') || getComputedStyle(part).cursor === 'pointer';
+  const rest = parts.filter((part) => !/\d/.test(part.textContent ?? ''));
+  const [left = null, right = null] = arrowsByPlace(rest, texts.at(-1)?.getBoundingClientRect().top ?? 0);
+  return {
+    texts: texts.map((part) => ({
+      id: idOf(part),
+      words: wordsOf(part),
+      kind: part.matches('select') ? 'select' : part.matches('input') ? 'field' : isClickable(part) ? 'button' : 'text',
+    })),
+    previous: arrowIn(rest, PREVIOUS, true) ?? left,
+    next: arrowIn(rest, NEXT, true) ?? right,
+  };
 }

@@ -76,7 +76,7 @@ function rangeOf(field: Element): Field['range'] {
 const hasList = (element: Element) =>
   !element.hasAttribute('list') &&
   (roleOf(element) === 'combobox' ||
-    element.matches('[aria-autocomplete=list],[aria-autocomplete=both]') ||
+    element.matches('[aria-autocomplete=list],[aria-autocomplete=both],[aria-haspopup=listbox]') ||
     seemsToSuggest(element));
 
 function describeField(named: Element): Field {
@@ -197,10 +197,10 @@ export function pick(id: number, value: string): boolean {
   return true;
 }
 
-export function chooseOptions(id: number, optionIds: number[]): void {
+export function chooseOptions(id: number, optionIds: number[], leavesFocus: boolean): void {
   const select = fieldOf(id) as HTMLSelectElement;
   const chosen = optionIds.map(elementOf);
-  select.focus({ preventScroll: true });
+  if (!leavesFocus) select.focus({ preventScroll: true });
   select.selectedIndex = -1;
   for (const option of select.options) if (chosen.includes(option)) option.selected = true;
   announce(select);

@@ -13,7 +13,7 @@ import { endPicking, pickElements, pickerState, steerPicker } from '../pointing/
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { usedElement } from '../recorder/used';
 import { aim, aimThrough, reveal } from './aim';
-import { calendarOf } from './calendar';
+import { calendarOf, periodsOf } from './calendar';
 import { changes, observe, onMutation } from './changes';
 import {
   countRows,
@@ -89,10 +89,11 @@ const methods = {
   ...{ drawLabels, eraseLabels, releasePane, stretchPane, vitals },
   ...{ endPicking, markElements, matchingAlone, pathOf, pickedFacts, pickElements, pickerState, steerPicker },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
-  ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround },
+  ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround, periodsOf },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
   showsCalendar: (id: number) => !!calendarOf(id),
+  faceOf: (id: number) => inspectField(id)?.face ?? null,
   ...{ blank, offers, targetsOf },
   aim,
   aimThrough,
@@ -182,12 +183,22 @@ const methods = {
 const kept = new Map<number, object>();
 let keptCount = 0;
 
+async function call(method: keyof CollectorFunctions, ...args: unknown[]): Promise<string> {
+  if (method === 'read') return read(args[0] as ReadOptions);
+  if (method === 'waitAndRead') return waitAndRead(...(args as Parameters<typeof waitAndRead>));
+  return toJson(await (methods[method] as (...given: unknown[]) => unknown)(...args));
+}
+
+/** Answers each on a line of its own. */
+async function callAll(calls: Parameters<typeof call>[]): Promise<string> {
+  const answers: string[] = [];
+  for (const each of calls) answers.push(await call(...each).catch((error) => `!${toJson(String(error))}`));
+  return answers.join('\n');
+}
+
 const collector = {
-  async call(method: keyof typeof methods | 'read' | 'waitAndRead', ...args: unknown[]): Promise<string> {
-    if (method === 'read') return read(args[0] as ReadOptions);
-    if (method === 'waitAndRead') return waitAndRead(...(args as Parameters<typeof waitAndRead>));
-    return toJson(await (methods[method] as (...given: unknown[]) => unknown)(...args));
-  },
+  call,
+  callAll,
   once,
   // These hand out objects, not JSON.
   element: elementOf,

@@ -10,6 +10,7 @@ import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
 import { takeSupplements } from './supplements';
 import { unlisted } from './unlisted';
+import { firstOf, onEvent } from './waiting';
 import { encode, recall, takePatch, walk } from './walk';
 import { begin, claim, waitForWork } from './work';
 
@@ -52,9 +53,18 @@ export function read(options: ReadOptions): string {
 
 /**
  * Saves the call that would follow. There is no read if another has come in between, or if it would be the first of a
- * document with more than `mostElements`.
+ * document with more than `mostElements`, or if the document is not parsed within any `loadMs`.
  */
-export async function waitAndRead(options: WaitOptions, have: number, mostElements: number): Promise<string> {
+export async function waitAndRead(
+  options: WaitOptions,
+  have: number,
+  mostElements: number,
+  loadMs: number,
+): Promise<string> {
+  if (loadMs && document.readyState === 'loading') {
+    await firstOf(loadMs, onEvent('DOMContentLoaded'));
+    if (document.readyState === 'loading') return '[{},null]';
+  }
   claim();
   const report = toJson(await waitForWork(options));
   const reads = have === version && (have > 0 || document.getElementsByTagName('*').length <= mostElements);

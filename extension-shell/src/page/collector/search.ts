@@ -2,10 +2,10 @@
 
 import type { Found } from '../../generated/page-types';
 import { isVisible } from './aim';
+import { controlCalled } from './captions';
 import { shadowRoots } from './changes';
 import { elementAt, flatChildren, focusedElement, isElement, isRendered, lineage, shadowOf, tagOf } from './dom';
 import { elementOf, elementWithOrdinal, idOf, live } from './registry';
-import { membersOf } from './widgets';
 
 const MAX_MATCHES = 500;
 
@@ -60,9 +60,9 @@ export function describeElement(id: number): Found | null {
   return element ? found(element) : null;
 }
 
-export function controlNamedBy(id: number): Found | null {
+export function controlNamedBy(id: number, text: string): Found | null {
   const element = elementOf(id);
-  const control = element && (membersOf(element).length ? element : element.closest('label')?.control);
+  const control = element && controlCalled(element, text);
   return control ? found(control) : null;
 }
 

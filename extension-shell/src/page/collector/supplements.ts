@@ -14,6 +14,7 @@ import { authoredName, hintName } from './names';
 import { type Entry, ordinalOf } from './registry';
 import { isField, roleOf } from './roles';
 import { shownValue } from './states';
+import { BEHIND_WIDGET } from './widgets';
 
 /** By id, as JSON. */
 const current = new Map<number, string>();
@@ -36,7 +37,7 @@ function unseenField(entry: Entry, tag: string): Supplement | undefined {
   const liesOver = () => getComputedStyle(element).position === 'absolute' && hasRoom(element, 10, 10) && !entry.seen;
   // A combobox's field is often transparent while it shows a choice.
   if (
-    !(role === 'slider' || role === 'combobox' || takesKeys || liesOver()) ||
+    !(role === 'slider' || role === 'combobox' || element.matches(BEHIND_WIDGET) || takesKeys || liesOver()) ||
     !around.some((at) => hasRoom(at, 10, 10))
   )
     return undefined;

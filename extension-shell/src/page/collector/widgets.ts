@@ -10,6 +10,8 @@ const WIDEST_BOX = 72;
 const MOST_BOXES = 24;
 const FIELDS = 'input:not([type=hidden]),textarea,select,[role=combobox],[contenteditable=true][role]';
 const TEXT_INPUTS = 'input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=button],[type=file])';
+/** Pages hide such a field, and draw a widget for it. It is no trap for robots. */
+export const BEHIND_WIDGET = 'input:is([role=combobox],[aria-haspopup=listbox],[autocomplete=one-time-code])';
 
 const isPage = (element: Element) => element === document.body || element === document.documentElement;
 export const isShown = (element: Element) =>
@@ -97,11 +99,13 @@ export function surfaceFor(field: Element): Element | undefined {
   // A slider's own input may be clipped away inside its thumb.
   if (field.matches('[type=range]') && field.parentElement && isTiny(field.parentElement))
     return [...lineage(field)].slice(2, 4).find(isShown);
-  if (!field.matches('input[role=combobox]') || !isRendered(field)) return faceOf(field);
+  if (!field.matches(BEHIND_WIDGET) || !isRendered(field)) return faceOf(field);
   const { width, height, right } = field.getBoundingClientRect();
   const isClipped = !!field.parentElement && isTiny(field.parentElement) && floats(field.parentElement);
   const isInClearBox = field.parentElement?.checkVisibility({ opacityProperty: true }) === false;
-  return isClipped || isInClearBox || width < 2 || height < 2 || right + scrollX < 0 ? frameOf(field) : undefined;
+  if (!(isClipped || isInClearBox || width < 2 || height < 2 || right + scrollX < 0)) return undefined;
+  const frame = frameOf(field);
+  return isTiny(frame) ? ([...lineage(frame)].slice(1, 3).find((at) => isShown(at) && !isPage(at)) ?? frame) : frame;
 }
 
 /** Any options that it shows now are those that were chosen. */
