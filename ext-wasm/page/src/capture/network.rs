@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 use tabroost_base::text::shorten;
 use tabroost_cdp::{Event, network};
 use tabroost_chrome::debugger::Session;
@@ -54,6 +55,12 @@ pub struct Request {
     pub duration_ms: Option<f64>,
     pub error: Option<String>,
     pub cancelled: bool,
+}
+
+/// Empty if there is none of that name.
+pub fn header<'a>(headers: &'a Map<String, Value>, name: &str) -> &'a str {
+    let found = headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    found.and_then(|(_, value)| value.as_str()).unwrap_or_default()
 }
 
 impl Request {

@@ -94,6 +94,7 @@ export async function waitForWork(options: WaitOptions): Promise<Partial<WorkRep
   if (!runsCallbacks) return {};
   if (inputSpan.length === 1) inputSpan.push(Date.now());
   const start = performance.now();
+  const isMoving = () => animations().some((animation) => isWorthAwaiting(animation, animationMs));
   let changedAt = changes.dirty.size || changes.everything || hasUnsent() ? start : undefined;
   const stopWatching = onMutation(() => {
     changedAt ??= performance.now();
@@ -104,11 +105,9 @@ export async function waitForWork(options: WaitOptions): Promise<Partial<WorkRep
       await nextTask();
       const report = ask(adopt);
       const pending = report?.pending ?? [];
-      const isMoving = () => animations().some((animation) => isWorthAwaiting(animation, animationMs));
       if (mayRest && isResting(report, skipsRemote) && !isMoving()) return { ...report, rests: true };
       if (!pending.length) {
-        const moving = animations().filter((animation) => isWorthAwaiting(animation, animationMs));
-        if (moving.length) {
+        if (isMoving()) {
           pending.push('animation');
           oweFrame();
         } else if (framedAt < 0 || (report?.reactsInFrames && framedAt !== changes.count)) {

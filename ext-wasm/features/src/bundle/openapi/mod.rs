@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 use tabroost_base::text::counted;
+use tabroost_page::capture::network::header;
 use url::Url;
 
 use super::files::response_text;
@@ -163,10 +164,9 @@ fn content<'a>(bodies: impl Iterator<Item = (String, Option<&'a str>)>) -> Value
 }
 
 fn request_type(request: &Request, body: &str) -> String {
-    let header = request.request_headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-    let stated = header.and_then(|(_, value)| value.as_str()?.split(';').next()).map(|kind| kind.trim().to_lowercase());
+    let stated = header(&request.request_headers, "content-type").split(';').next().filter(|kind| !kind.is_empty());
     let guess = if body.starts_with(['{', '[']) { "application/json" } else { "text/plain" };
-    stated.unwrap_or_else(|| guess.to_owned())
+    stated.unwrap_or(guess).trim().to_lowercase()
 }
 
 fn request_body(calls: &[Call]) -> Option<Value> {

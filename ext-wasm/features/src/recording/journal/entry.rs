@@ -11,6 +11,7 @@ use tabroost_base::output::Output;
 use tabroost_base::sync::Boxed;
 use tabroost_call::context::{Env, TabCx, Used};
 use tabroost_chrome::debugger::TabId;
+use tabroost_page::capture::network::header;
 use tabroost_page::snapshot::Item;
 use tabroost_page::tab::Tab;
 use tabroost_protocol::commands::dialog::HandleDialog;
@@ -164,12 +165,11 @@ impl Entry {
         }
         let noted = own.into_iter().map(|request| {
             let sent = if is_write(&request.method) { request.sent() } else { Default::default() };
-            let header = sent.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
             Request {
                 method: request.method.clone(),
                 url: request.url.clone(),
                 status: request.status(),
-                content_type: header.and_then(|(_, value)| value.as_str()).unwrap_or_default().to_owned(),
+                content_type: header(&sent.headers, "content-type").to_owned(),
                 body: sent.post_data,
                 is_caused: request.stamp.caused,
             }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 use tabroost_act::settle::causes::Causes;
 use tabroost_cdp::Event;
 use tabroost_cdp::network::GetResponseBody;
 use tabroost_chrome::debugger::{Session, TabId};
 use tabroost_page::capture::network;
+use tabroost_page::capture::network::header;
 use tabroost_page::scripts::Report;
 use tabroost_page::tab::Tab;
 
@@ -55,11 +55,6 @@ impl ActiveRecording {
 
 fn carries_data(request: &network::Request) -> bool {
     request.is_xhr() || request.kind == "Document"
-}
-
-fn header<'a>(headers: &'a Map<String, Value>, name: &str) -> &'a str {
-    let found = headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-    found.and_then(|(_, value)| value.as_str()).unwrap_or_default()
 }
 
 pub(super) fn note_request(live: &Rc<ActiveRecording>, tab: &Tab, event: &Event) {
