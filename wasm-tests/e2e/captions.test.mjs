@@ -40,10 +40,33 @@ test("a hidden text area's label leads to the editor in its place", async () => 
 
 test('a select and the widget in its place are one control', async () => {
   const tab = await rig.page(`<label id="name" for="own">Size</label>
-    <select id="own" onchange="face.textContent = value" style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; opacity: 0"><option>S<option>L</select>
-    <div id="face" role="combobox" aria-labelledby="name" aria-expanded="false" tabindex="0">S</div>`);
+    <select id="own" style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; opacity: 0"><option>S<option>L</select>
+    <div id="face" role="combobox" aria-labelledby="name" aria-controls="list" tabindex="0" onclick="list.hidden = false">S</div>
+    <ul id="list" role="listbox" hidden onclick="own.value = face.textContent = event.target.textContent; hidden = true">
+      <li role="option">S</li><li role="option">L</li></ul>`);
   await fill(tab, { Size: 'L' });
   assert.deepEqual(await valuesIn(tab), ['L']);
+});
+
+test('a row of boxes and a group of radio buttons each go by one name', async () => {
+  const box = (at) => `<input aria-label="Pin digit ${at}" maxlength="1" size="1">`;
+  const star = (at) => `<input type="radio" name="stars" aria-label="${at}" value="${at}">`;
+  const tab = await rig.page(`<form>${[1, 2, 3, 4].map(box).join('')}
+    <p><label>Stars</label><span role="radiogroup">${[1, 2, 3].map(star).join('')}</span></p></form>`);
+  await fill(tab, { Pin: '4029', Stars: '2' });
+  assert.deepEqual((await valuesIn(tab)).slice(0, 4), ['4', '0', '2', '9']);
+  assert.equal(await tab.eval('document.forms[0].stars.value'), '2');
+});
+
+test('a calendar that opens only on a click, and wants an OK, gets the date', async () => {
+  const day = (_, at) => `<button onclick="chosen = ${at + 1}"><span>${at + 1}</span></button>`;
+  const tab = await rig.page(`<input id="due" aria-label="Due" onclick="sheet.hidden = false">
+    <div id="sheet" hidden style="position: absolute; width: 300px; background: #eee"><p>March 2031</p>
+      ${Array.from({ length: 31 }, day).join('')}
+      <button onclick="due.value = held = chosen + '.03.2031'; sheet.hidden = true">OK</button></div>
+    <script>let chosen, held</script>`);
+  await fill(tab, { Due: '2031-03-24' });
+  assert.equal(await tab.eval('held'), '24.03.2031');
 });
 
 test('a field of one pixel behind drawn boxes, or behind a dropdown, is shown and takes its value', async () => {

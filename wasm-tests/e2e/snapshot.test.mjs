@@ -329,3 +329,10 @@ test('a long run of nameless shapes is one line, unless all is asked for', async
   ]);
   assert.equal(body(await tab.call('browser_snapshot', { maxChars: 0 })).length, 101);
 });
+
+test('a region alone names the part of the page to show', async () => {
+  const tab = await rig.page('<p>Outside</p><dialog open><h2>Tags</h2><button>Keep</button></dialog>');
+  const shown = await tab.call('browser_snapshot', { region: 'dialog' });
+  assert.match(shown, /heading "Tags".*button "Keep"/s);
+  assert.doesNotMatch(shown, /Outside/);
+});

@@ -38,6 +38,12 @@ for (const name of ['react-select', 'tom-select', 'choices']) {
   });
 }
 
+test('a dropdown that offers to create what was typed is filled with that', async () => {
+  const tab = await open('react-select-creatable');
+  assert.match(await fill(tab, 'City', 'Oslo'), /it was no option/);
+  assert.equal(await tab.eval('read()'), 'Oslo');
+});
+
 test('a date reaches a calendar whose field does not tell its form, also from far away', async () => {
   for (const [date, held] of [
     ['2031-03-04', '04/03/2031'],

@@ -96,6 +96,10 @@ export type Calendar = {
  */
 heading: string, days: Array<CalendarDay>, previous: number | null, next: number | null,
 /**
+ * Its OK button.
+ */
+confirm: number | null,
+/**
  * What holds it, if it is part of the page and no field's pop-up.
  */
 ownBox: number | null, };
@@ -892,8 +896,6 @@ export interface CollectorFunctions {
   endPicking: (id?: OptionalText) => Awaitable<boolean>;
   eraseLabels: () => Awaitable<void>;
   examine: (ids: Array<number>, wantsIcons: boolean, wantsRows: boolean, wantsField: boolean) => Awaitable<[Array<Examination | null>, { [key in number]: Array<string> }]>;
-  /** The widget that a page shows in place of this select. */
-  faceOf: (id: number) => Awaitable<number | null>;
   /** Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way. */
   fillIfPlain: (id: number, text: string) => Awaitable<Field | null>;
   /** The text field that narrows a dropdown's options: its own, or one in its list. */
@@ -987,6 +989,8 @@ export interface CollectorFunctions {
   shownValueOf: (id: number) => Awaitable<string | null>;
   showsCalendar: (id: number) => Awaitable<boolean>;
   signal: (name: string) => Awaitable<void>;
+  /** If these are one control, the one to use: the first of a row of boxes, or the widget in a hidden select's place. */
+  standsForAll: (ids: Array<number>) => Awaitable<number | null>;
   /** Moves the highlight by a key, from the element of the frame `from` if that is given. */
   steerPicker: (key: string, from: string | null) => Awaitable<Steered>;
   stopRecording: () => Awaitable<void>;

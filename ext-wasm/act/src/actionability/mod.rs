@@ -131,7 +131,11 @@ impl<'a> ElementWait<'a> {
         let (mut may_scroll, mut ahead) = (true, self.aim_ahead(needs));
         loop {
             let (element, early) = match ahead.take() {
-                Some((top, aim)) => top.together(join(self.element(), aim)).await,
+                Some((top, aim)) if self.action.cx.tab.is_read_at_once(&top) => {
+                    top.together(join(self.element(), aim)).await
+                }
+                // The read's further calls should not wait for the aim.
+                Some((_, aim)) => join(self.element(), aim).await,
                 None => (self.element().await, None),
             };
             let element = element?;

@@ -41,6 +41,8 @@ struct Calendar {
     days: Vec<Day>,
     previous: Option<NodeId>,
     next: Option<NodeId>,
+    /// Its OK button.
+    confirm: Option<NodeId>,
     /// What holds it, if it is part of the page and no field's pop-up.
     own_box: Option<NodeId>,
 }
@@ -115,6 +117,11 @@ async fn walk(wait: &ElementWait<'_>, element: &Element, mut calendar: Calendar,
             if !(day.is_selected && calendar.own_box.is_some()) {
                 click(wait, element, day.id, wanted).await?;
             }
+            if calendar.own_box.is_none()
+                && let Some(confirm) = look(wait.action(), element).await?.and_then(|calendar| calendar.confirm)
+            {
+                click(wait, element, confirm, wanted).await?;
+            }
             return Ok(true);
         }
         let arrow = if wanted < *first { calendar.previous } else { calendar.next };
@@ -158,6 +165,11 @@ async fn enter(action: &Action<'_>, element: &Element, text: &str) -> Result<Wri
     action.settle().await.map(|_| typed)
 }
 
+/// For a step that only helps.
+fn unless_refused<T>(outcome: Result<T>) -> Result<()> {
+    outcome.map(drop).or_else(|problem| if problem.code == Code::NotActionable { Ok(()) } else { Err(problem) })
+}
+
 /// Types a text that means `wanted`. `None` if the field has a calendar that did not go along.
 async fn enter_date(wait: &ElementWait<'_>, element: &Element, text: &str, wanted: Date) -> Result<Option<Written>> {
     let action = wait.action();
@@ -195,14 +207,13 @@ pub(super) async fn type_date(
         Written { remark, ..typed }
     };
     let form = known_form.as_deref().unwrap_or(text);
+    // Some calendars show only on a click.
+    unless_refused(open(&wait.then(&element).with_patience(0.0), &element).await)?;
     if let Some(typed) = enter_date(wait, &element, form, wanted).await? {
         return Ok(remarked(typed, form));
     }
     // What it made of the text may have taken the calendar far away.
-    match enter(action, &element, &field.value).await {
-        Err(problem) if problem.code != Code::NotActionable => return Err(problem),
-        _ => {}
-    }
+    unless_refused(enter(action, &element, &field.value).await)?;
     let lost = || rejected(&element, &format!("its calendar did not take {}", quoted(text, 60)));
     let mut calendar = open(wait, &element).await?.ok_or_else(lost)?;
     if calendar.dated().is_empty() {

@@ -74,6 +74,14 @@ fn mentions(page: &Page, label: &str) -> usize {
     count
 }
 
+/// As `Create "Oslo"` does. One that offers to search for the text does not.
+fn offers_to_create(label: &str, text: &str) -> bool {
+    let parts: Vec<_> = label.split(['"', '“', '”', '„', '«', '»']).collect();
+    let [before, name, after] = parts[..] else { return false };
+    let mut words = [before, after].into_iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));
+    name.trim() == text && words.any(|word| ["add", "create", "new"].contains(&word.to_lowercase().as_str()))
+}
+
 fn is_missing<T>(found: &Result<T>) -> bool {
     found.as_ref().is_err_and(|problem| problem.code == Code::NotFound)
 }
@@ -237,6 +245,15 @@ impl<'w, 'a> Dropdown<'w, 'a> {
             options = self.options().await?;
         }
         let found = choose(&options, &wish).cloned();
+        if is_missing(&found)
+            && let Some(offer) = options.iter().find(|option| offers_to_create(&option.label, text))
+        {
+            self.click(offer).await?;
+            let created =
+                Choice { label: text.to_owned(), title: String::new(), value: String::new(), ..offer.clone() };
+            let remark = Some(format!("it was no option, so {} was chosen", quoted(&offer.label, 80)));
+            return Ok(Written { remark, ..self.conclude(vec![created], false).await?.written });
+        }
         let Some(typed) = self.typed.take_if(|_| is_missing(&found)) else {
             let option = found?;
             if !(option.selected && option.toggles) {

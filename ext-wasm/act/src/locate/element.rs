@@ -46,8 +46,8 @@ page_functions! {
     "atPoint" => pub AtPoint { x: f64, y: f64 } -> Option<Found>;
     /// The control of a caption that says `text`, or a group of radio buttons or segments itself.
     "controlNamedBy" => pub(super) ControlNamedBy { id: NodeId, text: String } -> Option<Found>;
-    /// The widget that a page shows in place of this select.
-    "faceOf" => pub(super) FaceOf { id: NodeId } -> Option<NodeId>;
+    /// If these are one control, the one to use: the first of a row of boxes, or the widget in a hidden select's place.
+    "standsForAll" => pub(super) StandsForAll { ids: Vec<NodeId> } -> Option<NodeId>;
     "focused" => pub Focused {} -> Option<Found>;
 }
 

@@ -7,7 +7,7 @@ mod stale;
 use std::rc::Rc;
 
 pub use element::{AtOrdinal, AtPoint, DescribeElement, Element, Focused, Found, NarrowTo, Query};
-use element::{ControlNamedBy, FaceOf, listing};
+use element::{ControlNamedBy, StandsForAll, listing};
 use matching::{Match, Wanted};
 use tabroost_base::text::{collapse, listed, quoted};
 use tabroost_call::context::TabCx;
@@ -190,10 +190,13 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
         elements.retain(|element| !has_role(element, "listbox"));
     }
     if wanted.purpose == Purpose::Fill
-        && let [select, widget] = elements.as_slice()
-        && is_drawn_as(cx, select, widget).await?
+        && let [first, _, ..] = elements.as_slice()
+        && elements.iter().all(|element| element.document.serial == first.document.serial)
     {
-        elements.pop();
+        let ids = elements.iter().map(|element| element.id).collect();
+        if let Some(id) = cx.tab.ask(&first.document, StandsForAll { ids }).await? {
+            elements.retain(|element| element.id == id);
+        }
     }
     if elements.len() == 1 || wanted.purpose != Purpose::Fill {
         return Ok(elements);
@@ -206,13 +209,6 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
         elements.iter().all(holds)
     };
     Ok(if whole.iter().any(holds_all) { whole } else { elements })
-}
-
-/// Whether the two are one control: a select that the page has hidden, and the widget in its place.
-async fn is_drawn_as(cx: &TabCx, select: &Element, widget: &Element) -> Result<bool> {
-    let face = cx.tab.ask(&select.document, FaceOf { id: select.id }).await?;
-    let holds_widget = |item: &Rc<Item>| item.first(&|inner| inner.key == widget.key()).is_some();
-    Ok(face.is_some_and(|face| select.document.mirror.borrow().outline_of(face).iter().any(holds_widget)))
 }
 
 /// The controls that go by no name in the outline: a group that has one value, a select behind a widget, or a field

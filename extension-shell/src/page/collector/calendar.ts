@@ -11,6 +11,7 @@ const HOLDER_LEVELS = 4;
 const LONGEST_TITLE = 30;
 const PREVIOUS = /prev|‹|^\s*<\s*$/i;
 const NEXT = /next|›|^\s*>\s*$/i;
+const CONFIRMS = /^\s*(ok|apply|done|confirm|确\s?定)\s*$/i;
 const LEAPS = /year|decade|century|super|double|«|»/i;
 
 const ownText = (element: Element) =>
@@ -19,6 +20,12 @@ const ownText = (element: Element) =>
 const attributes = (element: Element, ...names: string[]) => names.flatMap((name) => element.getAttribute(name) ?? []);
 
 const wrappersOf = (day: Element) => [...lineage(day)].slice(0, 3).filter((at) => at.textContent === day.textContent);
+
+/** Another part of a button may lie over its text. */
+function buttonOf(text: Element): Element {
+  const button = text.closest('button');
+  return button && button.textContent?.trim() === text.textContent?.trim() ? button : text;
+}
 
 function labelOf(day: Element): string {
   const labels = wrappersOf(day).flatMap((at) =>
@@ -64,16 +71,18 @@ function read(layer: Element, isInPage = false): Calendar | null {
   // The days of the months before and after are often called so too.
   const rest = parts.filter((part) => !days.some((day) => contains(part, day)));
   const [left = null, right = null] = arrowsByPlace(rest, days[0]?.getBoundingClientRect().top ?? 0);
+  const confirm = rest.find((part) => part.matches('button,[role=button]') && CONFIRMS.test(part.textContent ?? ''));
   return {
     heading: rest.map(said).join(' '),
     days: days.map((day) => ({
-      id: idOf(day),
+      id: idOf(buttonOf(day)),
       number: Number(ownText(day)),
       label: labelOf(day),
       isSelected: isChosen(day),
     })),
     previous: arrowIn(rest, PREVIOUS) ?? left,
     next: arrowIn(rest, NEXT) ?? right,
+    confirm: confirm ? idOf(confirm) : null,
     ownBox: isInPage ? idOf(layer) : null,
   };
 }
@@ -115,7 +124,7 @@ export function periodsOf(id: number): Periods | null {
   const [left = null, right = null] = arrowsByPlace(rest, texts.at(-1)?.getBoundingClientRect().top ?? 0);
   return {
     texts: texts.map((part) => ({
-      id: idOf(part),
+      id: idOf(buttonOf(part)),
       words: wordsOf(part),
       kind: part.matches('select') ? 'select' : part.matches('input') ? 'field' : isClickable(part) ? 'button' : 'text',
     })),

@@ -5,12 +5,13 @@ import { descendants, isRendered, lineage } from './dom';
 import { isProxy } from './editors';
 import { seemsToDrop } from './lookalikes';
 import { labelsOf } from './names';
+import { elementOf, idOf } from './registry';
 import { isControl, isEditingHost, isField, roleOf } from './roles';
-import { isShown, membersOf, surfaceFor } from './widgets';
+import { boxesFrom, isShown, membersOf, surfaceFor } from './widgets';
 
 const WRAPPER_LEVELS = 4;
 /** More are a part of the page, even for an editor with its toolbar. */
-const MOST_PARTS = 1000;
+const MOST_PARTS = 3000;
 
 const letters = (text: string | null) => text?.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
 
@@ -19,18 +20,23 @@ const takesValue = (part: Element) =>
   part.ariaHidden !== 'true' &&
   (isShown(part) || !!surfaceFor(part));
 
-/** The one control in a box, unless the box says something else first. */
-function soleControlIn(box: Element | null, isEditor: boolean): Element | undefined {
-  if (!box || box.getElementsByTagName('*').length > MOST_PARTS) return undefined;
-  const parts = [box, ...descendants(box)];
-  const all = parts.filter(takesValue);
+const partsOf = (box: Element | null) =>
+  box && box.getElementsByTagName('*').length <= MOST_PARTS ? [box, ...descendants(box)] : [];
+
+/** The one control among these, unless another caption comes first. */
+function soleControlOf(parts: Element[]): Element | undefined {
+  const groups = parts.filter((part) => membersOf(part).length);
+  const all = [...groups, ...parts.filter((part) => takesValue(part) && !groups.some((group) => group.contains(part)))];
   // A combobox may be a wrapper around its field.
-  const fields = [...new Set(all.filter((field) => !all.some((inner) => inner !== field && field.contains(inner))))];
-  if (!fields.length) return parts.some((part) => isControl(roleOf(part))) ? undefined : parts.find(seemsToDrop);
-  const [field] = fields as [Element];
-  const isOtherCaption = (part: Element) => part.matches('label,legend,h1,h2,h3,h4,h5,h6,th,dt') && isRendered(part);
-  const comesLate = !isEditor && parts.slice(0, parts.indexOf(field)).some(isOtherCaption);
-  return fields.length === 1 && !comesLate ? field : undefined;
+  const [field, other] = all.filter((outer) => !all.some((inner) => inner !== outer && outer.contains(inner)));
+  if (!field) return parts.some((part) => isControl(roleOf(part))) ? undefined : parts.find(seemsToDrop);
+  const isCaption = (part: Element) => part.matches('label,legend,h1,h2,h3,h4,h5,h6,th,dt') && isRendered(part);
+  return other || parts.slice(0, parts.indexOf(field)).some(isCaption) ? undefined : field;
+}
+
+function soleEditorIn(box: Element | null): Element | undefined {
+  const [editor, other] = partsOf(box).filter((part) => (isEditingHost(part) || isProxy(part)) && takesValue(part));
+  return other ? undefined : editor;
 }
 
 function nextShown(element: Element): Element | null {
@@ -43,9 +49,9 @@ function nextShown(element: Element): Element | null {
 function controlAfter(caption: Element, text: string): Element | undefined {
   const wrappers = [...lineage(caption)].slice(0, WRAPPER_LEVELS);
   const alone = wrappers.filter((at) => letters(at.textContent) === letters(text) && !at.matches('body,html'));
-  // One that holds a field of its own is no longer just the caption.
-  const outer = alone.findLast((at) => ![...descendants(at)].some(takesValue));
-  const control = outer && soleControlIn(nextShown(outer), false);
+  // One that holds a control is no longer just the caption.
+  const outer = alone.findLast((at) => ![...descendants(at)].some((part) => isControl(roleOf(part))));
+  const control = outer && soleControlOf(partsOf(nextShown(outer)));
   const hasOwnLabel = control && (labelsOf(control).length > 0 || control.hasAttribute('aria-labelledby'));
   return hasOwnLabel || (control?.ariaLabel && !caption.closest('label')) ? undefined : control;
 }
@@ -56,5 +62,18 @@ export function controlCalled(caption: Element, text: string): Element | undefin
   if (!control) return controlAfter(caption, text);
   // An editor hides the text area that it replaces, and stands beside it.
   const isReplaced = control instanceof HTMLTextAreaElement && !isShown(control) && !isProxy(control);
-  return (isReplaced && soleControlIn(nextShown(control), true)) || control;
+  return (isReplaced && soleEditorIn(nextShown(control))) || control;
+}
+
+/** Narrow fields in a row may as well be a table's. */
+const isNamedAsOne = (box: Element) => box.matches('[maxlength="1"],[autocomplete=one-time-code],[role=group] > *');
+
+export function standsForAll(ids: number[]): number | null {
+  const all = ids.flatMap((id) => elementOf(id) ?? []);
+  const [first, ...others] = all.filter((element) => isShown(element) || !element.matches('select'));
+  if (!first || all.length < ids.length) return null;
+  const isOne = others.length
+    ? others.every((box) => boxesFrom(first).includes(box)) && isNamedAsOne(first)
+    : all.length === 2 && roleOf(first) === 'combobox' && !first.matches('select');
+  return isOne ? idOf(first) : null;
 }

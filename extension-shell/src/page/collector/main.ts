@@ -14,6 +14,7 @@ import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits 
 import { usedElement } from '../recorder/used';
 import { aim, aimThrough, reveal } from './aim';
 import { calendarOf, periodsOf } from './calendar';
+import { standsForAll } from './captions';
 import { changes, observe, onMutation } from './changes';
 import {
   countRows,
@@ -93,7 +94,7 @@ const methods = {
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
   showsCalendar: (id: number) => !!calendarOf(id),
-  faceOf: (id: number) => inspectField(id)?.face ?? null,
+  standsForAll,
   ...{ blank, offers, targetsOf },
   aim,
   aimThrough,
