@@ -65,15 +65,19 @@ export function controlCalled(caption: Element, text: string): Element | undefin
   return (isReplaced && soleEditorIn(nextShown(control))) || control;
 }
 
-/** Narrow fields in a row may as well be a table's. */
-const isNamedAsOne = (box: Element) => box.matches('[maxlength="1"],[autocomplete=one-time-code],[role=group] > *');
+/** Narrow fields in a row may as well be a table's, or a date's parts. */
+function holdOneCode(boxes: Element[]): boolean {
+  const names = new Set(boxes.map((box) => box.ariaLabel?.replace(/\d/g, '')));
+  const areNumbered = names.size === 1 && boxes.every((box) => box.matches('[role=group] > [aria-label]'));
+  return areNumbered || boxes.every((box) => box.matches('[maxlength="1"],[autocomplete=one-time-code]'));
+}
 
 export function standsForAll(ids: number[]): number | null {
   const all = ids.flatMap((id) => elementOf(id) ?? []);
   const [first, ...others] = all.filter((element) => isShown(element) || !element.matches('select'));
   if (!first || all.length < ids.length) return null;
   const isOne = others.length
-    ? others.every((box) => boxesFrom(first).includes(box)) && isNamedAsOne(first)
+    ? others.every((box) => boxesFrom(first).includes(box)) && holdOneCode([first, ...others])
     : all.length === 2 && roleOf(first) === 'combobox' && !first.matches('select');
   return isOne ? idOf(first) : null;
 }
