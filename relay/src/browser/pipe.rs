@@ -120,6 +120,8 @@ impl DevtoolsPipe {
                 )
             }
             Pipe::Events(method) => {
+                // The extension may hear of a thing before the pipe has carried its event. A reply comes after that.
+                self.call("Browser.getVersion", json!({})).await;
                 let state = self.state.lock().unwrap();
                 let events = state.iter().flat_map(|state| &state.events).filter(|event| event["method"] == method);
                 return Ok(events.map(|event| event["params"].clone()).collect());
