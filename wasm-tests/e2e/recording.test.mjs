@@ -115,6 +115,34 @@ test('hover menus, routes, Back, typed addresses, dialogs and keys', async () =>
   await site.event('named', (name) => name === 'Globe');
 });
 
+test("a route that the page takes while a typed address loads is the click's, and Forward outlasts a rewritten address", async () => {
+  let load;
+  const loading = new Promise((resolve) => (load = resolve));
+  const app = `<button onclick="fetch('/mail').then(() => { history.pushState(0, '', '/inbox'); report('moved') })">Inbox</button>
+    <script>onpageshow = () => setTimeout(() => { history.replaceState(0, ''); report('kept', location.pathname) })</script>`;
+  const site = await rig.site({
+    '/': app,
+    '/inbox': app,
+    '/mail': (_, response) => loading.then(() => response.end()),
+    '/admin': async (_, response) => {
+      load();
+      await site.event('moved');
+      response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Admin</h1>');
+    },
+  });
+  const { client, runId, person } = await train(rig, site);
+  await person.click('button');
+  await person.goTo(site.url('/admin'));
+  await person.sees('h1');
+  await person.goBack();
+  await site.event('kept', (path) => path === '/inbox');
+  await person.goForward();
+  await person.sees('h1');
+  const { steps } = await save(client, runId);
+  assert.deepEqual(outline(steps), ['navigate', 'click Inbox', 'navigate', 'back', 'forward']);
+  assert.equal(steps[1].expect.path, '/inbox');
+});
+
 test('frames of another site, closed shadow roots, uploads, drags and new tabs', async () => {
   const site = await rig.site({
     '/': `<iframe src="{{crossUrl}}/frame" style="position: absolute; left: 0; top: 300px"></iframe><div id="host"></div>

@@ -146,8 +146,16 @@ export class Person {
     return this.tab.send('Page.navigate', { url, transitionType: 'typed' });
   }
 
-  async goBack() {
+  goBack() {
+    return this.#traverse(-1);
+  }
+
+  goForward() {
+    return this.#traverse(1);
+  }
+
+  async #traverse(by) {
     const { currentIndex, entries } = await this.tab.send('Page.getNavigationHistory');
-    await this.tab.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
+    await this.tab.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex + by].id });
   }
 }

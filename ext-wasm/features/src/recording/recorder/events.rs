@@ -65,9 +65,9 @@ pub fn on_debugger_event(recorder: &Recorder, tab: TabId, session: Option<&Strin
         Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() && session.is_none() => {
             let frame = &navigated.frame;
             let whole = || [&frame.url, frame.url_fragment.as_deref().unwrap_or_default()].concat();
-            arrive(&live, &tab, &frame.unreachable_url.clone().unwrap_or_else(whole));
+            arrive(&live, &tab, &frame.unreachable_url.clone().unwrap_or_else(whole), true);
         }
-        Event::PageNavigatedWithinDocument(moved) if is_top(&moved.frame_id) => arrive(&live, &tab, &moved.url),
+        Event::PageNavigatedWithinDocument(moved) if is_top(&moved.frame_id) => arrive(&live, &tab, &moved.url, false),
         Event::PageDomContentEventFired(_) => super::spare_route::open(&tab),
         Event::PageFrameStoppedLoading(_) => {
             let step = live.last_step_in(tab.id);
@@ -87,13 +87,15 @@ pub(super) fn recent_step(live: &ActiveRecording, tab: TabId) -> Option<usize> {
     live.last_step_in(tab).filter(|step| live.now() < live.run.borrow().steps[*step].at + CONSEQUENCE_MS)
 }
 
-fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str) {
+fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str, is_new_document: bool) {
     let place = live.place_of(tab.id);
     let left = live.run.borrow().visits.iter().rfind(|visit| Some(visit.tab) == place).map(|visit| visit.url.clone());
     let url = live.secrets.borrow_mut().url(url);
     let by_browser = live.watch(tab.id, |watch| {
         let Navigating { begun, ahead, asked_at } = &mut watch.navigating;
-        let (at, kind, typed) = begun.take().filter(|(at, ..)| *asked_at < at - REQUEST_MS)?;
+        // The old page may change its address while the browser loads another.
+        let has_ended = |(_, kind, _): &mut (_, String, _)| is_new_document || kind.to_lowercase().ends_with("samedocument");
+        let (at, kind, typed) = begun.take_if(has_ended).filter(|(at, ..)| *asked_at < at - REQUEST_MS)?;
         // A tab's first page is where it starts, not a step.
         let left = left.clone()?;
         let action = if kind.starts_with("reload") {
@@ -112,7 +114,11 @@ fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str) {
     live.watch(tab.id, |watch| watch.navigating.asked_at = 0.0);
     let step = match by_browser {
         Some(step) => live.add_step(tab.id, step),
-        None => recent_step(live, tab.id).inspect(|_| live.watch(tab.id, |watch| watch.navigating.ahead.clear())),
+        None => {
+            // A page that only replaces its address leaves the others ahead, and no event tells that from a new entry.
+            live.watch(tab.id, |watch| watch.navigating.ahead.retain(|next| *next != url));
+            recent_step(live, tab.id)
+        }
     };
     if let Some(step) = step {
         traffic::credit_documents(live, tab.id, step);
