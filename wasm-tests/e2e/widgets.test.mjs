@@ -61,10 +61,19 @@ test('a calendar that ignores its field is taken to the day, through its years, 
   for (const [date, held] of [
     ['2031-03-24', '24/03/2031'],
     ['1954-11-02', '02/11/1954'],
+    ['24/12/1955', '24/12/1955'],
+    ['03/04/1956', '03/04/1956'],
+    ['May 6, 1957', '06/05/1957'],
   ]) {
     await fill(tab, 'Due', date);
     assert.equal(await tab.eval('read()'), held);
   }
+});
+
+test('a date that such a calendar could take in two ways is refused', async () => {
+  const tab = await open('air-datepicker');
+  await fails(fill(tab, 'Due', '03/04/2031'), 'rejected', /may mean two days/);
+  assert.equal(await tab.eval(`document.querySelector('#host input').value`), '');
 });
 
 for (const [name, label, held] of [

@@ -30,11 +30,12 @@ pub struct ScreenMask {
     known: Vec<(u32, Vec<String>)>,
 }
 
-async fn text_of(cx: &TabCx, document: &Document) -> Result<String> {
-    match cx.tab.ask(document, ShownText {}).await {
-        Err(problem) if is_document_gone(&problem) => Ok(String::new()),
-        text => text,
-    }
+async fn shown_texts(cx: &TabCx) -> Result<Vec<(Rc<Document>, String)>> {
+    let with_text = async |document: Rc<Document>| match cx.tab.ask(&document, ShownText {}).await {
+        Err(problem) if is_document_gone(&problem) => Ok((document, String::new())),
+        text => Ok((document, text?)),
+    };
+    try_join_all(cx.tab.open_documents().into_iter().map(with_text)).await
 }
 
 /// `also` are secrets that only the caller knows of.
@@ -74,14 +75,12 @@ impl ScreenMask {
             // A read finds the closed shadow roots.
             cx.tab.read(ReadOptions::default()).await?;
         }
-        let documents = cx.tab.open_documents();
-        let texts = try_join_all(documents.iter().map(|document| text_of(cx, document))).await?;
-        for (document, text) in documents.iter().zip(texts) {
+        for (document, text) in shown_texts(cx).await? {
             let secrets = secrets_in(cx, &text, also);
             veil.known.push((document.serial, secrets.clone()));
             if !secrets.is_empty() || hides_boxes {
                 veil.veiled.push(document.clone());
-                cx.tab.ask(document, Veil { secrets, is_for_print: medium == Medium::Print, hides_boxes }).await?;
+                cx.tab.ask(&document, Veil { secrets, is_for_print: medium == Medium::Print, hides_boxes }).await?;
             }
         }
         Ok(veil)
@@ -105,28 +104,28 @@ impl ScreenMask {
         Err(Problem::new(Code::NotActionable, message))
     }
 
-    async fn hides_all(&self, cx: &TabCx) -> Result<bool> {
-        let documents = cx.tab.open_documents();
-        let texts = try_join_all(documents.iter().map(|document| text_of(cx, document))).await?;
-        Ok(documents.iter().zip(texts).all(|(document, text)| {
-            let hidden = self.known.iter().find(|(serial, _)| *serial == document.serial);
-            let is_hidden = |secret: &String| {
-                self.medium == Medium::Print && secret.contains(DOT)
-                    || hidden.is_some_and(|(_, all)| all.contains(secret))
-            };
-            secrets_in(cx, &text, &[]).iter().all(is_hidden)
-        }))
+    /// Whether each secret in a document's text is hidden.
+    fn covers(&self, cx: &TabCx, document: &Document, text: &str) -> bool {
+        let hidden = self.known.iter().find(|(serial, _)| *serial == document.serial);
+        secrets_in(cx, text, &[]).iter().all(|secret| {
+            self.medium == Medium::Print && secret.contains(DOT) || hidden.is_some_and(|(_, all)| all.contains(secret))
+        })
     }
 
-    /// For a page that a person is using. Gives its text, unless it has come to show a secret that is not hidden.
+    async fn hides_all(&self, cx: &TabCx) -> Result<bool> {
+        Ok(shown_texts(cx).await?.iter().all(|(document, text)| self.covers(cx, document, text)))
+    }
+
+    /// For a page that a person is using. Gives its text, unless it has other documents by now, or has come to show a
+    /// secret that is not hidden.
     pub async fn lift_if_it_held(self, cx: &TabCx) -> Option<String> {
         let mut all = String::new();
         for document in cx.tab.open_documents() {
-            let (_, hidden) = self.known.iter().find(|(serial, _)| *serial == document.serial)?;
             let text = cx.tab.ask(&document, ShownText {}).await.ok()?;
-            secrets_in(cx, &text, &[]).iter().all(|secret| hidden.contains(secret)).then(|| all.push_str(&text))?;
+            self.covers(cx, &document, &text).then(|| all.push_str(&text))?;
         }
-        (self.known.len() == cx.tab.open_documents().len()).then_some(all)
+        let serials = cx.tab.open_documents().into_iter().map(|document| document.serial);
+        serials.eq(self.known.iter().map(|(serial, _)| *serial)).then_some(all)
     }
 
     pub fn hidden(&self) -> Vec<String> {

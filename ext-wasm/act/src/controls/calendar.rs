@@ -1,16 +1,16 @@
-//! Dates that are picked in a calendar, or typed into a field that has one.
+//! Dates that are picked in a calendar.
 
 use futures::FutureExt;
 use serde::Deserialize;
 use tabroost_base::text::quoted;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
-use tabroost_protocol::{Code, Problem, Result};
+use tabroost_protocol::{Problem, Result};
 
 use super::dates::{self, Date};
-use super::field::{Field, inspect};
+use super::far_dates;
+use super::field::Field;
 use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
-use super::{Typing, far_dates, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
@@ -19,6 +19,7 @@ use crate::settle::Action;
 
 const MOST_MONTHS: usize = 240;
 const FEW_YEARS: u32 = 1;
+/// A day that cannot be taken for a month.
 const TELLING_DAY: u32 = 20;
 
 #[derive(Deserialize)]
@@ -35,7 +36,7 @@ struct Day {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-struct Calendar {
+pub(super) struct Calendar {
     /// All that it says besides its days.
     heading: String,
     days: Vec<Day>,
@@ -54,6 +55,20 @@ page_functions! {
 }
 
 impl Calendar {
+    pub fn has_chosen(&self, date: Date) -> bool {
+        self.day(date).is_some_and(|day| day.is_selected)
+    }
+
+    pub fn is_readable(&self) -> bool {
+        !self.dated().is_empty()
+    }
+
+    /// A day whose click shows the form of the field's dates, if typing in that form is quicker than going to `wanted`.
+    pub fn telling_day(&self, wanted: Date) -> Option<(Date, NodeId)> {
+        let telling = self.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY);
+        telling.filter(|(date, _)| date.year.abs_diff(wanted.year) > FEW_YEARS || self.next.is_none())
+    }
+
     fn day(&self, wanted: Date) -> Option<&Day> {
         let (_, id) = self.dated().into_iter().find(|(date, _)| *date == wanted)?;
         self.days.iter().find(|day| day.id == id)
@@ -64,7 +79,7 @@ impl Calendar {
         let labelled =
             |day: &Day| Some((dates::readings(&day.label).into_iter().find(|date| date.day == day.number)?, day.id));
         let by_label: Vec<_> = self.days.iter().filter_map(labelled).collect();
-        let Some((year, month)) = dates::month_of(&self.heading).filter(|_| by_label.len() < 28) else {
+        let Some((year, month)) = dates::month_of(&self.heading).filter(|_| by_label.len() < dates::FEWEST_DAYS) else {
             return by_label;
         };
         let from_first = self.days.iter().skip_while(|day| day.number != 1).zip(1..);
@@ -78,12 +93,12 @@ pub(super) fn date_in(text: &str, element: &Element) -> Result<Date> {
     dates::only_reading(text).ok_or_else(|| Problem::invalid("text", complaint()))
 }
 
-async fn look(action: &Action<'_>, element: &Element) -> Result<Option<Calendar>> {
+pub(super) async fn look(action: &Action<'_>, element: &Element) -> Result<Option<Calendar>> {
     Ok(action.cx.tab.answer_if_staying(element.document.call(CalendarOf { id: element.id })).await?.flatten())
 }
 
 /// The calendar that a control is, or opens on a click.
-async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
+pub(super) async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
     if let Some(calendar) = look(wait.action(), element).await? {
         return Ok(Some(calendar));
     }
@@ -92,7 +107,7 @@ async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calend
     look(wait.action(), element).await
 }
 
-async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
+pub(super) async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
     let Date { year, month, day } = wanted;
     let mut part = element.part(id);
     part.label = format!("The way to {year}-{month:02}-{day:02} in the calendar of {}", element.label);
@@ -101,7 +116,12 @@ async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Da
 }
 
 /// Turns to the month and clicks the day. `false` if the calendar does not lead there.
-async fn walk(wait: &ElementWait<'_>, element: &Element, mut calendar: Calendar, wanted: Date) -> Result<bool> {
+pub(super) async fn walk(
+    wait: &ElementWait<'_>,
+    element: &Element,
+    mut calendar: Calendar,
+    wanted: Date,
+) -> Result<bool> {
     // A calendar in the page may draw the part that was named anew for each month.
     let anchor = calendar.own_box.map_or_else(|| element.clone(), |id| element.part(id));
     if calendar.dated().first().is_some_and(|(first, _)| first.year.abs_diff(wanted.year) > FEW_YEARS) {
@@ -133,7 +153,7 @@ async fn walk(wait: &ElementWait<'_>, element: &Element, mut calendar: Calendar,
     Ok(false)
 }
 
-async fn close(action: &Action<'_>, element: &Element) -> Result<()> {
+pub(super) async fn close(action: &Action<'_>, element: &Element) -> Result<()> {
     if look(action, element).await?.is_some_and(|calendar| calendar.own_box.is_none()) {
         keyboard::press_named(action, element.document.session(), "Escape").await?;
     }
@@ -159,87 +179,9 @@ pub(super) async fn is_in_page(action: &Action<'_>, element: &Element) -> Result
     Ok(look(action, element).await?.is_some_and(|calendar| calendar.own_box.is_some()))
 }
 
-async fn enter(action: &Action<'_>, element: &Element, text: &str) -> Result<Written> {
-    let typed = text::set(action, element.clone(), inspect(action, element).await?, text, Typing::REPLACING).await?;
-    typed.check_landing(action).await?;
-    action.settle().await.map(|_| typed)
-}
-
-/// For a step that only helps.
-fn unless_refused<T>(outcome: Result<T>) -> Result<()> {
-    outcome.map(drop).or_else(|problem| if problem.code == Code::NotActionable { Ok(()) } else { Err(problem) })
-}
-
-/// Types a text that means `wanted`. `None` if the field has a calendar that did not go along.
-async fn enter_date(wait: &ElementWait<'_>, element: &Element, text: &str, wanted: Date) -> Result<Option<Written>> {
-    let action = wait.action();
-    let typed = match enter(action, element, text).await {
-        // A calendar may take the focus from its field.
-        Err(problem) if problem.code == Code::NotActionable && look(action, element).await?.is_some() => {
-            return Ok(None);
-        }
-        typed => typed?,
-    };
-    let is_followed = |calendar: Calendar| calendar.day(wanted).is_some_and(|day| day.is_selected);
-    if look(action, element).await?.is_none_or(is_followed) {
-        return Ok(Some(typed));
-    }
-    // Many read their field only as it is left.
-    typed.commit(action).await?;
-    Ok(open(wait, element).await?.is_none_or(is_followed).then_some(typed))
-}
-
-/// Types a date into a field, in the form that its placeholder or its old value shows. Such a field keeps any text, while
-/// its calendar may keep the old date and give that to the page. So if the calendar does not follow, the day is picked there.
-pub(super) async fn type_date(
-    wait: &ElementWait<'_>,
-    element: Element,
-    field: Field,
-    wanted: Date,
-    text: &str,
-) -> Result<Written> {
-    let action = wait.action();
-    let in_form_of = |example: &str| dates::form_of(example).and_then(|form| dates::in_form(text, &form));
-    // Typing heeds the placeholder by itself.
-    let known_form = dates::in_form(text, &field.placeholder).map(|_| text.to_owned()).or(in_form_of(&field.value));
-    let remarked = |typed: Written, form: &str| {
-        let remark = (form != text).then(|| format!("it now holds {}", quoted(form, 60)));
-        Written { remark, ..typed }
-    };
-    let form = known_form.as_deref().unwrap_or(text);
-    // Some calendars show only on a click.
-    unless_refused(open(&wait.then(&element).with_patience(0.0), &element).await)?;
-    if let Some(typed) = enter_date(wait, &element, form, wanted).await? {
-        return Ok(remarked(typed, form));
-    }
-    // What it made of the text may have taken the calendar far away.
-    unless_refused(enter(action, &element, &field.value).await)?;
-    let lost = || rejected(&element, &format!("its calendar did not take {}", quoted(text, 60)));
-    let mut calendar = open(wait, &element).await?.ok_or_else(lost)?;
-    if calendar.dated().is_empty() {
-        return Ok(remarked(enter(action, &element, form).await?, form));
-    }
-    let telling = calendar.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY && known_form.is_none());
-    if let Some((date, id)) =
-        telling.filter(|(date, _)| date.year.abs_diff(wanted.year) > FEW_YEARS || calendar.next.is_none())
-    {
-        // A day that cannot be a month shows the field's form, which is quicker than turning every page.
-        click(wait, &element, id, date).await?;
-        if let Some(form) = in_form_of(&inspect(action, &element).await?.value) {
-            open(wait, &element).await?;
-            if let Some(typed) = enter_date(wait, &element, &form, wanted).await? {
-                return Ok(remarked(typed, &form));
-            }
-        }
-        calendar = open(wait, &element).await?.ok_or_else(lost)?;
-    }
-    let picked = Written::new(element.clone(), Wanted::Date(text.to_owned()));
-    if walk(wait, &element, calendar, wanted).await? { Ok(picked) } else { Err(lost()) }
-}
-
 pub(super) async fn read_day(action: &Action<'_>, element: &Element, wanted: Date) -> Result<Reading> {
     Ok(match look(action, element).await? {
-        Some(calendar) if calendar.day(wanted).is_some_and(|day| day.is_selected) => Reading::default(),
+        Some(calendar) if calendar.has_chosen(wanted) => Reading::default(),
         Some(_) => Reading::missed("the day was clicked, but is not marked as chosen".to_owned()),
         None => Reading::gone(),
     })

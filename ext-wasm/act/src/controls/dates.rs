@@ -4,6 +4,8 @@ use tabroost_base::text::MONTHS;
 
 /// A line for each month, with its names in twenty languages.
 const MONTH_NAMES: &str = include_str!("months.txt");
+/// In a month.
+pub(super) const FEWEST_DAYS: usize = 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Date {
@@ -46,7 +48,7 @@ fn numbers(text: &str) -> Vec<&str> {
 }
 
 /// A whole name outranks the start of one, and "mar" comes last, as it is also a Tuesday.
-pub(super) fn named_month(text: &str) -> Option<u32> {
+fn named_month(text: &str) -> Option<u32> {
     let text = text.to_lowercase();
     let mut words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() >= 3).collect();
     words.sort_by_key(|word| *word == "mar");
@@ -58,11 +60,19 @@ pub(super) fn named_month(text: &str) -> Option<u32> {
     find(|name, word| name == word).or_else(|| find(|name, word| name.starts_with(word))).map(|at| at as u32 + 1)
 }
 
+pub(super) fn year_in(text: &str) -> Option<u32> {
+    numbers(text).into_iter().find(|number| number.len() == 4)?.parse().ok()
+}
+
+/// By its name, or by its number before the sign for a month.
+pub(super) fn month_in(text: &str) -> Option<u32> {
+    let numbered = || numbers(text.split_once(['月', '월'])?.0).pop()?.parse().ok().filter(|month| *month <= 12);
+    named_month(text).or_else(numbered)
+}
+
 /// The year and month that a calendar's heading names.
 pub fn month_of(heading: &str) -> Option<(u32, u32)> {
-    let year = numbers(heading).into_iter().find(|number| number.len() == 4)?;
-    let numbered = || numbers(heading.split_once(['月', '월'])?.0).pop()?.parse().ok().filter(|month| *month <= 12);
-    Some((year.parse().ok()?, named_month(heading).or_else(numbered)?))
+    year_in(heading).zip(month_in(heading))
 }
 
 /// Each date that a text may mean: `03/04/2031` has two.
@@ -170,6 +180,12 @@ pub fn in_form(text: &str, placeholder: &str) -> Option<String> {
         form.split(separator).map(part).collect::<Option<Vec<_>>>()?.into_iter().unzip();
     kinds.sort_unstable();
     (kinds == [0, 1, 2]).then(|| parts.join(&separator.to_string()))
+}
+
+/// Whether `text` has the date's numbers in the order that a placeholder shows.
+pub(super) fn is_written_as(date: Date, placeholder: &str, text: &str) -> bool {
+    let values = |text| numbers(text).into_iter().map(|number| number.parse::<u32>().ok()).collect::<Vec<_>>();
+    in_form(&date.iso(), placeholder).as_deref().is_some_and(|written| values(written) == values(text))
 }
 
 /// The placeholder that would stand for a date in digits, if that can be read in only one way.

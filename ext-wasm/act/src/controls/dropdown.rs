@@ -7,10 +7,10 @@ use tabroost_page::tab::Page;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::choice::Picked;
-use super::field::{Around, Kind, inspect, look_around};
+use super::field::{Around, Kind, look_around};
 use super::options::{Choice, WantedOption, choose, element_of, labels, options_of};
+use super::text;
 use super::written::{Reading, Refocus, Wanted, Written, rejected, shown};
-use super::{Typing, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse, pause};
@@ -140,11 +140,8 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         };
         let mut filter = Element::new(document, &found);
         filter.label.clone_from(&self.element.label);
-        let field = inspect(action, &filter).await?;
-        let typed = text::set(action, filter, field, text, Typing::REPLACING).await?;
-        typed.check_landing(action).await?;
-        self.typed = Some(typed);
-        action.settle().await.map(|_| true)
+        self.typed = Some(text::enter(action, &filter, text).await?);
+        Ok(true)
     }
 
     /// A long list draws only the options in view.
@@ -165,11 +162,17 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         Ok(None)
     }
 
-    async fn find(&mut self, wish: &WantedOption) -> Result<Choice> {
-        let mut options = self.list().await?;
+    /// As `list`, before anything is chosen.
+    async fn survey(&mut self) -> Result<Vec<Choice>> {
+        let options = self.list().await?;
         if self.held.is_empty() {
             self.held = options.iter().filter(|option| option.selected).cloned().collect();
         }
+        Ok(options)
+    }
+
+    async fn find(&mut self, wish: &WantedOption) -> Result<Choice> {
+        let mut options = self.survey().await?;
         let mut found = choose(&options, wish).cloned();
         let Some(text) = wish.text().filter(|_| is_missing(&found)) else { return found };
         if self.filter(text).await? {
@@ -239,7 +242,7 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         if self.has_already(text) {
             return Ok(self.pick(&[wish]).await?.written);
         }
-        let mut options = self.list().await?;
+        let mut options = self.survey().await?;
         let offered = choose(&options, &wish).cloned();
         if is_missing(&offered) && self.filter(text).await? {
             options = self.options().await?;

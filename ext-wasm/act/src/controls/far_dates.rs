@@ -6,10 +6,9 @@ use tabroost_page::scripts::ChooseOptions;
 use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::Result;
 
-use super::dates::{Date, month_of, named_month};
-use super::field::inspect;
+use super::dates::{Date, FEWEST_DAYS, month_in, year_in};
 use super::options::options_of;
-use super::{Typing, text};
+use super::text;
 use crate::actionability::ElementWait;
 use crate::input::mouse::{self, Press};
 use crate::locate::Element;
@@ -17,7 +16,6 @@ use crate::locate::Element;
 /// Enough for two centuries, a decade at a time.
 const MOST_MOVES: usize = 25;
 const FEWEST_YEARS: usize = 6;
-const DAYS_OF_A_MONTH: usize = 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,7 +58,7 @@ enum Move {
 
 impl Period {
     fn year_within(&self) -> Option<u32> {
-        self.words.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4)?.parse().ok()
+        year_in(&self.words)
     }
 
     /// If it says no more than that, but for a sign such as 年.
@@ -69,8 +67,7 @@ impl Period {
     }
 
     fn month(&self) -> Option<u32> {
-        let named = || named_month(&self.words).or_else(|| Some(month_of(&format!("2000 {}", self.words))?.1));
-        self.year_within().is_none().then(named)?
+        month_in(&self.words).filter(|_| self.year_within().is_none())
     }
 }
 
@@ -85,7 +82,7 @@ impl Periods {
             return found.or(arrow).map(Move::Click);
         }
         let titles = || self.texts.iter().filter(|text| text.year_within().is_some());
-        let has_days = self.texts.iter().filter(|text| text.words.parse::<u8>().is_ok()).count() >= DAYS_OF_A_MONTH;
+        let has_days = self.texts.iter().filter(|text| text.words.parse::<u8>().is_ok()).count() >= FEWEST_DAYS;
         if titles().next()?.year_within() == Some(wanted.year) {
             let month = self.texts.iter().rfind(|text| text.month() == Some(wanted.month));
             return month.filter(|_| !has_days).map(|month| Move::Click(month.id));
@@ -123,11 +120,7 @@ pub(super) async fn approach(wait: &ElementWait<'_>, control: &Element, wanted: 
         match periods.next_move(wanted) {
             Some(Move::Click(id)) => drop(mouse::click(&mut wait.then(&control.part(id)), Press::default()).await?),
             Some(Move::Choose(id)) => choose_nearest(wait, &control.part(id), wanted.year).await?,
-            Some(Move::Type(id)) => {
-                let (field, year) = (control.part(id), wanted.year.to_string());
-                let before = inspect(action, &field).await?;
-                text::set(action, field, before, &year, Typing::REPLACING).await?.check_landing(action).await?;
-            }
+            Some(Move::Type(id)) => drop(text::enter(action, &control.part(id), &wanted.year.to_string()).await?),
             None => break,
         }
         action.settle().await?;

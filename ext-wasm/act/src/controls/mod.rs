@@ -8,6 +8,7 @@ mod calendar;
 mod cell;
 pub mod choice;
 pub mod compare;
+mod date_field;
 pub mod dates;
 mod document;
 mod dropdown;
@@ -121,8 +122,9 @@ async fn type_into_ready(
             return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
         }
         Kind::Line if !field.readonly => {
-            if let Some(date) = Date::of_iso(text).filter(|_| is_whole && !field.secret) {
-                return calendar::type_date(wait, element, field, date, text).boxed_local().await;
+            let meanings = dates::sure_readings(text);
+            if !meanings.is_empty() && is_whole && !field.secret {
+                return date_field::set(wait, element, field, meanings, text).boxed_local().await;
             }
         }
         Kind::Lines | Kind::Picker if !field.readonly => {}

@@ -171,6 +171,14 @@ async fn pick(action: &Action<'_>, element: &Element, before: &Field, text: &str
     Err(Problem::invalid("text", format!("does not suit {}. Write it like {example}.", element.label)))
 }
 
+/// Puts a text in place of a field's, and lets the page settle.
+pub(super) async fn enter(action: &Action<'_>, element: &Element, text: &str) -> Result<Written> {
+    let typed =
+        set(action, element.clone(), super::field::inspect(action, element).await?, text, Typing::REPLACING).await?;
+    typed.check_landing(action).await?;
+    action.settle().await.map(|_| typed)
+}
+
 impl Typed {
     /// Fills the next field in one call, if it is in the same document and that has not mutated since `page` was read,
     /// so that all that was found out about it still holds. `None` if nothing was done.
@@ -185,7 +193,7 @@ impl Typed {
         let is_plain = is_literal(text)
             && !text.contains(char::is_control)
             && !text.contains("REDACTED")
-            && dates::Date::of_iso(text).is_none();
+            && dates::sure_readings(text).is_empty();
         if !self.was_inserted || !is_plain || page.documents.len() > 1 {
             return Ok(None);
         }

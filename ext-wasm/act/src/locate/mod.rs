@@ -124,6 +124,10 @@ pub async fn all(cx: &TabCx, page: &Page, target: &Target, purpose: Purpose) -> 
     };
     let scope = region.as_deref().map_or_else(|| scope.clone(), |region| matching::regions(&scope, region));
     let wanted = Wanted { text: text.as_deref().map(collapse), role: role.map(|role| role.to_lowercase()), purpose };
+    if purpose == Purpose::Look && selector.is_none() && wanted.text.is_none() && wanted.role.is_none() {
+        let whole = |item: Rc<Item>| Some(Element::matched(page.document_of(item.key)?, &Match { item, row: None }));
+        return Ok(scope.into_iter().filter_map(whole).collect());
+    }
     let Some(selector) = selector else { return by_text(cx, page, &scope, &wanted).await };
 
     let mut elements = Vec::new();

@@ -94,18 +94,19 @@ impl Operations {
         }
     }
 
-    /// Behind the messages that are about to go out, but before anything comes in.
-    fn remember_soon(self: &Rc<Self>, record: &SharedRecord) {
-        let (operations, record) = (self.clone(), record.clone());
-        self.ports.spawn(async move {
-            give_way().await;
-            operations.remember(&record.borrow());
-        });
-    }
-
-    /// Also on disk, if it has a key. What pages said stays in memory.
-    pub fn save(&self, record: &Record) -> impl Future<Output = Result<()>> + use<> {
-        self.remember(record);
+    /// Also on disk, if it has a key. What pages said stays in memory. One without a key that `can_wait` goes behind the
+    /// messages that are about to go out, but before anything comes in.
+    pub fn save(self: &Rc<Self>, shared: &SharedRecord, can_wait: bool) -> impl Future<Output = Result<()>> + use<> {
+        let record = shared.borrow();
+        if can_wait && record.key.is_none() {
+            let (operations, shared) = (self.clone(), shared.clone());
+            self.ports.spawn(async move {
+                give_way().await;
+                operations.remember(&shared.borrow());
+            });
+        } else {
+            self.remember(&record);
+        }
         let write = record.key.as_ref().map(|key| Write::put(format!("{STORED}{key}"), &record.without_page_data()));
         let written = write.map(|write| self.ports.store.write(vec![write]));
         async { Ok(OptionFuture::from(written).await.unwrap_or(Ok(()))?) }

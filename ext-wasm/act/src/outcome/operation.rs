@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
-use futures::future::OptionFuture;
 use serde_json::json;
 use tabroost_base::json::{Fields, add_fields};
 use tabroost_base::output::{Output, Shown};
@@ -129,12 +128,7 @@ pub async fn perform(
         cx.tab.view_of(&holder(&record.borrow()));
     }
     // Its input waits for the disk, so the record is stored in time even if the first look at the page goes ahead.
-    let can_wait = record.borrow().key.is_none() && cx.awaits_audit();
-    let saved = (!can_wait).then(|| operations.save(&record.borrow()));
-    if can_wait {
-        operations.remember_soon(&record);
-    }
-    let result = match OptionFuture::from(saved).await.unwrap_or(Ok(())) {
+    let result = match operations.save(&record, cx.awaits_audit()).await {
         Ok(()) => cx.in_time(observed(cx, is_watched, work).boxed_local()).await,
         Err(problem) => Err(problem.with_code(Code::LimitExceeded)),
     };
@@ -167,12 +161,10 @@ fn end(cx: &TabCx, operations: &Rc<Operations>, shared: &SharedRecord) {
         record.execution = Execution::NotDispatched;
         operations.free_key(&mut record);
     }
-    if record.key.is_some() {
-        drop(operations.save(&record));
-    } else {
-        // Right behind the reply. Were it lost, the write would only count as in doubt.
-        operations.remember_soon(shared);
-    }
+    drop(record);
+    // Right behind the reply. Were it lost, the write would only count as in doubt.
+    drop(operations.save(shared, true));
+    let record = shared.borrow();
     operations.ended.notify();
     if record.watches_requests() {
         let (env, operations) = (cx.env.clone(), operations.clone());

@@ -42,7 +42,7 @@ impl HandleWith for GetOperation {
                 cx.settings().policy.check(Snapshot::SPEC.name)?;
                 let in_tab = cx.in_tab(tab).await.ok();
                 verify::until_decided(cx, operations, in_tab.as_ref(), &record, give_up - cx.now(), false).await?;
-                let saved = operations.save(&record.borrow());
+                let saved = operations.save(&record, false);
                 saved.await?;
             }
         }

@@ -5,7 +5,7 @@ use tabroost_page::snapshot::lines::{Filter, flatten};
 use tabroost_page::snapshot::{Item, Key, fold};
 use tabroost_page::tab::{Page, ReadOptions};
 use tabroost_protocol::commands::snapshot::{DiffSnapshot, Snapshot};
-use tabroost_protocol::locator::{Locator, Target};
+use tabroost_protocol::locator::Target;
 use tabroost_protocol::replies::SnapshotText;
 
 use super::prelude::*;
@@ -16,14 +16,6 @@ async fn look(cx: &TabCx, target: &Target) -> Result<(Page, Vec<Rc<Item>>, Optio
     if target.is_empty() {
         let items = cx.document().await?.mirror.borrow().outline().to_vec();
         return Ok((page, items, None));
-    }
-    if let Target { locator: Locator { r#ref: None, selector: None, role: None, region: Some(name) }, text: None } =
-        target
-    {
-        let scope = cx.document().await?.mirror.borrow().outline();
-        if let [region] = locate::matching::regions(&scope, name).as_slice() {
-            return Ok((page, vec![region.clone()], Some(region.key)));
-        }
     }
     let element = locate::one(cx, &page, target, Purpose::Look).await?;
     let items = element.document.mirror.borrow().outline_of(element.id).to_vec();

@@ -94,7 +94,8 @@ fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str, is_new_document: boo
     let by_browser = live.watch(tab.id, |watch| {
         let Navigating { begun, ahead, asked_at } = &mut watch.navigating;
         // The old page may change its address while the browser loads another.
-        let has_ended = |(_, kind, _): &mut (_, String, _)| is_new_document || kind.to_lowercase().ends_with("samedocument");
+        let has_ended =
+            |(_, kind, _): &mut (_, String, _)| is_new_document || kind.to_lowercase().ends_with("samedocument");
         let (at, kind, typed) = begun.take_if(has_ended).filter(|(at, ..)| *asked_at < at - REQUEST_MS)?;
         // A tab's first page is where it starts, not a step.
         let left = left.clone()?;
