@@ -58,15 +58,54 @@ test('a row of boxes and a group of radio buttons each go by one name', async ()
   assert.equal(await tab.eval('document.forms[0].stars.value'), '2');
 });
 
-test('a calendar that opens only on a click, and wants an OK, gets the date', async () => {
-  const day = (_, at) => `<button onclick="chosen = ${at + 1}"><span>${at + 1}</span></button>`;
-  const tab = await rig.page(`<input id="due" aria-label="Due" onclick="sheet.hidden = false">
-    <div id="sheet" hidden style="position: absolute; width: 300px; background: #eee"><p>March 2031</p>
-      ${Array.from({ length: 31 }, day).join('')}
-      <button onclick="due.value = held = chosen + '.03.2031'; sheet.hidden = true">OK</button></div>
-    <script>let chosen, held</script>`);
-  await fill(tab, { Due: '2031-03-24' });
-  assert.equal(await tab.eval('held'), '24.03.2031');
+test('the label also leads into the frame of such an editor', async () => {
+  const tab = await rig.page(`<label for="raw">Note</label><textarea id="raw" hidden></textarea>
+    <div><button>Bold</button><iframe srcdoc="<body contenteditable>Old"></iframe></div>`);
+  await fill(tab, { Note: 'New words' });
+  assert.equal(await tab.eval('frames[0].document.body.innerText.trim()'), 'New words');
+});
+
+test('a caption stands for square boxes that pass the focus on', async () => {
+  const box = '<input style="width: 30px; height: 30px" oninput="this.nextSibling?.focus()">';
+  const tab = await rig.page(`<p>Pin</p><p>${box.repeat(4)}</p>`);
+  await fill(tab, { Pin: '4029' });
+  assert.deepEqual(await valuesIn(tab), ['4', '0', '2', '9']);
+});
+
+const SIZES = `<ul id="list" role="listbox" hidden style="position: absolute; margin: 0; background: #eee"
+  onclick="held = event.target.textContent; document.querySelector('input').value = held; window.face?.append(held); hidden = true">
+  <li role="option">S</li><li role="option">L</li></ul><script>let held</script>`;
+for (const [kind, control] of Object.entries({
+  'a field within a combobox': '<div role="combobox" aria-controls="list"><span><input></span></div>',
+  'a combobox under its own field': `<div id="face" role="combobox" aria-controls="list" style="height: 24px; width: 200px"></div>
+    <input style="display: block; margin-top: -24px; width: 20px">`,
+  'a read-only field that invites a click': '<input readonly style="cursor: pointer">',
+})) {
+  test(`${kind} gets its option chosen`, async () => {
+    const tab = await rig.page(`<label>Size</label><div onclick="list.hidden = false">${control}</div>${SIZES}`);
+    await fill(tab, { Size: 'L' });
+    assert.equal(await tab.eval('held'), 'L');
+  });
+}
+
+test('a slider whose input is clipped away and read-only is shown, and moved by its keys', async () => {
+  const tab = await rig.page(`<div style="width: 200px; height: 20px; background: #ddd">
+    <div style="position: absolute" onkeydown="event.preventDefault(); heat.ariaValueNow = heat.value -= event.key === 'ArrowLeft' ? 1 : -1">
+      <input id="heat" type="range" readonly value="10" aria-label="Heat" aria-valuenow="10" aria-valuemax="100"
+        style="position: absolute; clip: rect(0, 0, 0, 0)"></div></div>`);
+  assert.match(tab.opened, /slider "Heat"/);
+  await fill(tab, { Heat: 13 });
+  assert.equal(await tab.eval('heat.ariaValueNow'), '13');
+});
+
+test('an option that says more once it is chosen is still known', async () => {
+  const tab =
+    await rig.page(`<button aria-haspopup="listbox" aria-controls="list" onclick="list.hidden = false">Fruit</button>
+    <ul id="list" role="listbox" aria-multiselectable="true" hidden
+      onclick="event.target.ariaSelected = true; event.target.insertAdjacentHTML('beforeend', '<p>chosen</p>')">
+      <li role="option">Fig</li><li role="option">Plum</li></ul>`);
+  await tab.call('browser_select_option', { text: 'Fruit', values: ['Plum'] });
+  assert.equal(await tab.eval('list.children[1].ariaSelected'), 'true');
 });
 
 test('a field of one pixel behind drawn boxes, or behind a dropdown, is shown and takes its value', async () => {

@@ -79,12 +79,14 @@ test('a target that was stored without the icon in its label still leads to its 
 test('an icon without a name has a hint', async () => {
   const tab = await rig.page(`<style>i { display: inline-block; width: 9px; height: 9px }</style>
     <button class="icon-button"><i class="bi bi-lg bi-printer"></i></button>
+    <button><i class="acme-icon acme-icon-close"></i></button>
     <button data-tooltip="Share"><i class="icon-arrow"></i></button>
     <button><svg width="9" height="9"><use href="#icon-undo"/></svg></button>
     <button><i class="icon-save"></i>Save</button><button><i></i></button>
     <svg width="9" height="9"><a href="/east"><title>East gate</title><circle r="9"/></a></svg>`);
   assert.deepEqual(body(tab.opened), [
     '- button [ref] [hint: printer]',
+    '- button [ref] [hint: close]',
     '- button [ref] [hint: Share]',
     '- button [ref] [hint: undo]',
     '- button "Save" [ref]',

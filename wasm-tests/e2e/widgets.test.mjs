@@ -62,7 +62,8 @@ test('a calendar that ignores its field is taken to the day, through its years, 
     ['2031-03-24', '24/03/2031'],
     ['1954-11-02', '02/11/1954'],
     ['24/12/1955', '24/12/1955'],
-    ['03/04/1956', '03/04/1956'],
+    // Its field has the month first.
+    ['03/04/1956', '04/03/1956'],
     ['May 6, 1957', '06/05/1957'],
   ]) {
     await fill(tab, 'Due', date);

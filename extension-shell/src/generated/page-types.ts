@@ -108,7 +108,7 @@ export type CalendarDay = { id: number, number: number,
 /**
  * Its whole date, if the page gives that.
  */
-label: string, isSelected: boolean, };
+label: string, isSelected: boolean, isInView: boolean, };
 
 export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean,
 /**
@@ -248,6 +248,10 @@ letters: number, maxLength: number | null, placeholder: string, disabled: boolea
  * It offers options as one types.
  */
 hasList: boolean,
+/**
+ * It says that it can open something, such as a calendar.
+ */
+hasPopup: boolean,
 /**
  * It is part of a search, where to choose an option is to leave the page.
  */

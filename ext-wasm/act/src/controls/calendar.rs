@@ -9,13 +9,15 @@ use tabroost_protocol::{Problem, Result};
 
 use super::dates::{self, Date};
 use super::far_dates;
-use super::field::Field;
+use super::field::{Field, Kind, reinspect};
 use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
 use crate::actionability::ElementWait;
+use crate::input::keys::parse_chord;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
 use crate::locate::Element;
 use crate::settle::Action;
+use tabroost_protocol::commands::shared::Modifiers;
 
 const MOST_MONTHS: usize = 240;
 const FEW_YEARS: u32 = 1;
@@ -31,6 +33,7 @@ struct Day {
     /// Its whole date, if the page gives that.
     label: String,
     is_selected: bool,
+    is_in_view: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,13 +62,24 @@ impl Calendar {
         self.day(date).is_some_and(|day| day.is_selected)
     }
 
+    fn first_day(&self) -> Option<Date> {
+        self.dated().first().map(|(date, _)| *date)
+    }
+
+    fn is_far_from(&self, wanted: Date) -> bool {
+        self.first_day().is_some_and(|first| first.year.abs_diff(wanted.year) > FEW_YEARS)
+    }
+
     pub fn is_readable(&self) -> bool {
         !self.dated().is_empty()
     }
 
     /// A day whose click shows the form of the field's dates, if typing in that form is quicker than going to `wanted`.
     pub fn telling_day(&self, wanted: Date) -> Option<(Date, NodeId)> {
-        let telling = self.dated().into_iter().find(|(date, _)| date.day == TELLING_DAY);
+        // One that scrolls through its months may ignore a click that follows a scroll.
+        let is_hidden = |id: NodeId| !self.days.iter().any(|day| day.id == id && day.is_in_view);
+        let telling =
+            self.dated().into_iter().filter(|(date, _)| date.day == TELLING_DAY).min_by_key(|(_, id)| is_hidden(*id));
         telling.filter(|(date, _)| date.year.abs_diff(wanted.year) > FEW_YEARS || self.next.is_none())
     }
 
@@ -98,7 +112,7 @@ pub(super) async fn look(action: &Action<'_>, element: &Element) -> Result<Optio
 }
 
 /// The calendar that a control is, or opens on a click.
-pub(super) async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
+pub(super) async fn open_by_click(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
     if let Some(calendar) = look(wait.action(), element).await? {
         return Ok(Some(calendar));
     }
@@ -107,11 +121,28 @@ pub(super) async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Op
     look(wait.action(), element).await
 }
 
-pub(super) async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
+/// Also by the keys that open any combobox.
+pub(super) async fn open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
+    let (action, calendar) = (wait.action(), open_by_click(wait, element).await?);
+    let is_shut = |field: Field| field.kind == Kind::Line && field.has_popup && !field.expanded;
+    if calendar.is_some() || !reinspect(action, element).await?.is_some_and(is_shut) {
+        return Ok(calendar);
+    }
+    let (key, held) = parse_chord("Alt+ArrowDown", Modifiers::default())?;
+    keyboard::press(action, element.document.session(), &key, held).await?;
+    action.settle().await?;
+    look(action, element).await
+}
+
+async fn press(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
     let Date { year, month, day } = wanted;
     let mut part = element.part(id);
     part.label = format!("The way to {year}-{month:02}-{day:02} in the calendar of {}", element.label);
-    mouse::click(&mut wait.then(&part), Press::default()).await?;
+    mouse::click(&mut wait.then(&part), Press::default()).await.map(drop)
+}
+
+pub(super) async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId, wanted: Date) -> Result<()> {
+    press(wait, element, id, wanted).await?;
     wait.action().settle().await.map(drop)
 }
 
@@ -124,14 +155,21 @@ pub(super) async fn walk(
 ) -> Result<bool> {
     // A calendar in the page may draw the part that was named anew for each month.
     let anchor = calendar.own_box.map_or_else(|| element.clone(), |id| element.part(id));
-    if calendar.dated().first().is_some_and(|(first, _)| first.year.abs_diff(wanted.year) > FEW_YEARS) {
-        far_dates::approach(wait, &anchor, wanted).boxed_local().await?;
-        let Some(near) = look(wait.action(), &anchor).await? else { return Ok(false) };
+    if calendar.is_far_from(wanted) {
+        let has_moved = far_dates::approach(wait, &anchor, wanted).boxed_local().await?;
+        let mut near = look(wait.action(), &anchor).await?;
+        if has_moved && calendar.own_box.is_none() && near.as_ref().is_none_or(|near| near.is_far_from(wanted)) {
+            // It may be left in a view that hides its days and arrows.
+            keyboard::press_named(wait.action(), element.document.session(), "Escape").await?;
+            wait.action().settle().await?;
+            near = open(wait, element).await?;
+        }
+        let Some(near) = near else { return Ok(false) };
         calendar = near;
     }
     let mut seen = Vec::new();
-    while let Some((first, _)) = calendar.dated().first().filter(|(first, _)| !seen.contains(first)) {
-        seen.push(*first);
+    while let Some(first) = calendar.first_day().filter(|first| !seen.contains(first)) {
+        seen.push(first);
         if let Some(day) = calendar.day(wanted) {
             // In the page, a second click would take the choice back.
             if !(day.is_selected && calendar.own_box.is_some()) {
@@ -144,10 +182,17 @@ pub(super) async fn walk(
             }
             return Ok(true);
         }
-        let arrow = if wanted < *first { calendar.previous } else { calendar.next };
+        let arrow = if wanted < first { calendar.previous } else { calendar.next };
         let Some(arrow) = arrow.filter(|_| seen.len() <= MOST_MONTHS) else { break };
-        click(wait, element, arrow, wanted).await?;
-        let Some(next) = look(wait.action(), &anchor).await? else { break };
+        press(wait, element, arrow, wanted).await?;
+        // Far from the day, a new month will do, and the click's animation need not be waited for.
+        let has_turned = |next: &Calendar| next.first_day().is_some_and(|day| day != first && day.year != wanted.year);
+        let mut next = look(wait.action(), &anchor).await?.filter(has_turned);
+        if next.is_none() {
+            wait.action().settle().await?;
+            next = look(wait.action(), &anchor).await?;
+        }
+        let Some(next) = next else { break };
         calendar = next;
     }
     Ok(false)
@@ -171,7 +216,7 @@ pub(super) async fn pick(wait: &ElementWait<'_>, element: &Element, text: &str) 
     }
     Ok(Some(match own_box {
         Some(id) => Written::new(element.part(id), Wanted::Day(wanted)),
-        None => Written::new(element.clone(), Wanted::Date(text.to_owned())),
+        None => Written::new(element.clone(), Wanted::Date(wanted, text.to_owned())),
     }))
 }
 
@@ -187,10 +232,9 @@ pub(super) async fn read_day(action: &Action<'_>, element: &Element, wanted: Dat
     })
 }
 
-pub(super) fn read(action: &Action<'_>, now: &Field, wanted: &str) -> Reading {
+pub(super) fn read(action: &Action<'_>, now: &Field, date: Date, wanted: &str) -> Reading {
     let held = &now.value;
-    let is_right = dates::only_reading(wanted).is_some_and(|date| dates::is_shown(date, held));
-    match (is_right, held == wanted) {
+    match (dates::is_shown(date, held), held == wanted) {
         (true, true) => Reading::same(held),
         (true, false) => Reading::noted(held, format!("it now holds {}", shown(action, held))),
         (false, _) => Reading::missed(format!("it holds {}", contrast(action, held, wanted))),

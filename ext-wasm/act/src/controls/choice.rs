@@ -4,6 +4,7 @@ use futures::FutureExt;
 use tabroost_page::scripts::ChooseOptions;
 use tabroost_protocol::{Code, Problem, Result};
 
+use super::dates;
 use super::dropdown::Dropdown;
 use super::field::{Field, Kind, inspect, look_around};
 use super::options::{Choice, WantedOption, choose, element_of, labels, options_of};
@@ -93,18 +94,13 @@ pub(super) async fn pick_in(
     Ok(Picked { written: Written::new(element, wanted), chosen, previous, value, was_already })
 }
 
-/// For a field that offers options, but may take any text.
-pub(super) async fn pick_or_type(
-    wait: &ElementWait<'_>,
-    element: Element,
-    field: Field,
-    text: &str,
-) -> Result<Written> {
-    let dropdown = Dropdown::new(wait, element).await?;
-    if field.readonly {
-        return Ok(dropdown.pick(&[WantedOption::Value(text.to_owned())]).await?.written);
+/// For a field that offers options, but may take any text. `None` for a date, unless the field has dates to choose from.
+pub(super) async fn pick_or_type(wait: &ElementWait<'_>, element: Element, text: &str) -> Result<Option<Written>> {
+    let mut dropdown = Dropdown::new(wait, element).await?;
+    if !dates::sure_readings(text).is_empty() && !dropdown.has_options().await? {
+        return Ok(None);
     }
-    dropdown.pick_or_type(text).await
+    dropdown.pick_or_type(text).await.map(Some)
 }
 
 /// Sets a native select. A widget that is shown in its place is used as a person would, unless it follows the select.

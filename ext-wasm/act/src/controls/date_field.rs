@@ -4,8 +4,9 @@
 use tabroost_base::text::quoted;
 use tabroost_protocol::{Code, Result};
 
-use super::calendar::{Calendar, click, close, look, open, walk};
+use super::calendar::{Calendar, click, close, look, open, open_by_click, walk};
 use super::dates::{self, Date};
+use super::dropdown::Leave;
 use super::field::{Field, inspect};
 use super::text::enter;
 use super::written::{Wanted, Written, rejected};
@@ -25,6 +26,7 @@ async fn enter_date(
     meanings: &[Date],
 ) -> Result<Option<Written>> {
     let action = wait.action();
+    let has_popup = inspect(action, element).await?.has_popup;
     let typed = match enter(action, element, text).await {
         // A calendar may take the focus from its field.
         Err(problem) if problem.code == Code::NotActionable && look(action, element).await?.is_some() => {
@@ -32,18 +34,27 @@ async fn enter_date(
         }
         typed => typed?,
     };
-    let chosen = |calendar: &Calendar| meanings.iter().find(|date| calendar.has_chosen(**date));
+    let chosen = |calendar: &Calendar| meanings.iter().copied().find(|date| calendar.has_chosen(*date));
     let mut calendar = look(action, element).await?;
-    if calendar.as_ref().is_some_and(|calendar| chosen(calendar).is_none()) {
+    if calendar.as_ref().map_or(has_popup, |calendar| chosen(calendar).is_none()) {
         // Many read their field only as it is left.
-        typed.commit(action).await?;
+        action.sending();
+        action.cx.tab.answer_if_staying(element.document.call(Leave { id: element.id })).await?;
+        action.settle().await?;
         calendar = open(wait, element).await?;
     }
     let Some(calendar) = calendar else { return Ok(Some(typed)) };
-    Ok(chosen(&calendar).map(|date| {
-        let remark = (meanings.len() > 1).then(|| format!("its calendar took that as {}", date.iso()));
-        Written { remark, ..typed }
-    }))
+    let Some(date) = chosen(&calendar) else { return Ok(None) };
+    // Some only propose what was typed, until the day is clicked. In others that takes the choice back.
+    walk(wait, element, calendar, date).await?;
+    if !dates::is_shown(date, &inspect(action, element).await?.value) {
+        let Some(calendar) = open(wait, element).await? else { return Ok(None) };
+        if !walk(wait, element, calendar, date).await? {
+            return Ok(None);
+        }
+    }
+    let remark = (meanings.len() > 1).then(|| format!("its calendar took that as {}", date.iso()));
+    Ok(Some(Written { remark, ..Written::new(element.clone(), Wanted::Date(date, text.to_owned())) }))
 }
 
 fn in_form_of(text: &str, example: &str) -> Option<String> {
@@ -74,7 +85,7 @@ pub(super) async fn set(
     };
     let form = known_form.as_deref().unwrap_or(text);
     // Some calendars show only on a click.
-    unless_refused(open(&wait.then(&element).with_patience(0.0), &element).await)?;
+    unless_refused(open_by_click(&wait.then(&element).with_patience(0.0), &element).await)?;
     if let Some(typed) = enter_date(wait, &element, form, &meanings).await? {
         return Ok(remarked(typed, form));
     }
@@ -100,6 +111,8 @@ pub(super) async fn set(
         }
         calendar = open(wait, &element).await?.ok_or_else(lost)?;
     }
-    let picked = Written::new(element.clone(), Wanted::Date(wanted.iso()));
-    if walk(wait, &element, calendar, wanted).await? { Ok(picked) } else { Err(lost()) }
+    if !walk(wait, &element, calendar, wanted).await? {
+        return close(action, &element).await.and(Err(lost()));
+    }
+    Ok(Written::new(element, Wanted::Date(wanted, text.to_owned())))
 }

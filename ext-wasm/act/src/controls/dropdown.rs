@@ -9,8 +9,8 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::choice::Picked;
 use super::field::{Around, Kind, look_around};
 use super::options::{Choice, WantedOption, choose, element_of, labels, options_of};
-use super::text;
 use super::written::{Reading, Refocus, Wanted, Written, rejected, shown};
+use super::{calendar, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse, pause};
@@ -26,7 +26,7 @@ page_functions! {
     "filterOf" => FilterOf { id: NodeId } -> Option<Found>;
     /// Scrolls the list that holds an option, by a page or to its start. False if it did not move.
     "scrollOptions" => ScrollOptions { id: NodeId, to_start: bool } -> bool;
-    "leave" => Leave { id: NodeId } -> ();
+    "leave" => pub(super) Leave { id: NodeId } -> ();
 }
 
 pub(super) struct Dropdown<'w, 'a> {
@@ -236,10 +236,15 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         self.conclude(chosen, was_already).await
     }
 
+    /// Whether it opens a list of options, and not a calendar or nothing.
+    pub async fn has_options(&mut self) -> Result<bool> {
+        Ok(!self.list().await?.is_empty() && calendar::look(self.action, &self.element).await?.is_none())
+    }
+
     /// Chooses the option of that name if one is offered, and else leaves the text in the field if it stays there.
     pub async fn pick_or_type(mut self, text: &str) -> Result<Written> {
         let (action, wish) = (self.action, WantedOption::Value(text.to_owned()));
-        if self.has_already(text) {
+        if self.has_already(text) || self.before.field.readonly {
             return Ok(self.pick(&[wish]).await?.written);
         }
         let mut options = self.survey().await?;
@@ -298,7 +303,11 @@ impl<'w, 'a> Dropdown<'w, 'a> {
         let fresh: Vec<_> = texts.iter().filter(|text| !earlier.contains(text)).collect();
         let holds = format!("shows {}", shown(self.action, &texts.join(" ")));
         for option in chosen.iter().filter(|option| !option.is_command) {
-            let is_marked = |listed: &Choice| listed.label == option.label && listed.selected;
+            // A chosen option may say more of itself.
+            let is_same = |listed: &Choice| {
+                listed.label == option.label || (listed.id, &listed.title) == (option.id, &option.title)
+            };
+            let is_marked = |listed: &Choice| is_same(listed) && listed.selected;
             let is_stated = option.toggles || now.field.role == "listbox";
             if shows(&texts, option) {
                 confirmed.showing.push(option.clone());

@@ -110,9 +110,9 @@ async fn choose_nearest(wait: &ElementWait<'_>, select: &Element, year: u32) -> 
     wait.action().cx.tab.answer_if_staying(chosen).await.map(drop)
 }
 
-/// Goes as far as it can. `control` is the calendar, or the field that has opened it.
-pub(super) async fn approach(wait: &ElementWait<'_>, control: &Element, wanted: Date) -> Result<()> {
-    let (action, mut seen) = (wait.action(), Vec::new());
+/// Goes as far as it can, and says whether it did anything. `control` is the calendar, or the field that has opened it.
+pub(super) async fn approach(wait: &ElementWait<'_>, control: &Element, wanted: Date) -> Result<bool> {
+    let (action, mut seen, mut has_moved) = (wait.action(), Vec::new(), false);
     while seen.len() < MOST_MOVES {
         let periods = action.cx.tab.answer_if_staying(control.document.call(PeriodsOf { id: control.id })).await?;
         let Some(periods) = periods.flatten().filter(|periods| !seen.contains(&periods.words())) else { break };
@@ -123,9 +123,10 @@ pub(super) async fn approach(wait: &ElementWait<'_>, control: &Element, wanted: 
             Some(Move::Type(id)) => drop(text::enter(action, &control.part(id), &wanted.year.to_string()).await?),
             None => break,
         }
+        has_moved = true;
         action.settle().await?;
     }
-    Ok(())
+    Ok(has_moved)
 }
 
 #[cfg(test)]

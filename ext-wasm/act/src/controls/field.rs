@@ -56,6 +56,8 @@ pub struct Field {
     pub input_type: String,
     /// It offers options as one types.
     pub has_list: bool,
+    /// It says that it can open something, such as a calendar.
+    pub has_popup: bool,
     /// It is part of a search, where to choose an option is to leave the page.
     pub is_search: bool,
     /// The segments of a group, or the small boxes of a row from this one on.

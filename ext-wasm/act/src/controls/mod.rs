@@ -88,8 +88,10 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
             let wishes = [WantedOption::Value(value.to_owned())];
             return Ok(choice::pick_in(wait, element, field, &wishes).boxed_local().await?.written);
         }
-        Kind::Line if field.has_list && !field.is_search && !field.secret && !is_date && is_literal(value) => {
-            return choice::pick_or_type(wait, element, field, value).boxed_local().await;
+        Kind::Line if field.has_list && !field.is_search && !field.secret && is_literal(value) => {
+            if let Some(written) = choice::pick_or_type(wait, element.clone(), value).boxed_local().await? {
+                return Ok(written);
+            }
         }
         Kind::File => return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload.")),
         _ => {}

@@ -7,7 +7,7 @@ use futures::future::try_join;
 use tabroost_base::text::counted;
 use tabroost_page::page_functions;
 use tabroost_page::scripts::{InsertSecret, Origin, PickValue};
-use tabroost_page::snapshot::{Flags, Item, NodeId};
+use tabroost_page::snapshot::{Item, NodeId};
 use tabroost_page::tab::{Document, Page};
 use tabroost_privacy::redact::REDACTED;
 use tabroost_privacy::write_back;
@@ -223,7 +223,7 @@ impl Typed {
         let is_plain = matches!(self.before.kind, Kind::Line | Kind::Lines) && self.before.editor.is_none();
         let is_special = self.before.secret || self.is_stored || self.was_masked || self.was_converted;
         let is_same = self.kept().is_empty() && !self.text.is_empty() && item.value == self.text;
-        is_plain && !is_special && is_same && item.role == "textbox" && !item.flags.has(Flags::EDITOR)
+        is_plain && !is_special && is_same && item.role == "textbox"
     }
 
     /// What the field held that was meant to stay.

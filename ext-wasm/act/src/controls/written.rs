@@ -37,7 +37,8 @@ pub(super) enum Wanted {
     Radio(super::options::Choice),
     Dropdown(dropdown::Confirmed),
     Number(f64),
-    Date(String),
+    /// With the text that was given for it.
+    Date(super::dates::Date, String),
     /// In a calendar that has no field.
     Day(super::dates::Date),
     Segments(Vec<(NodeId, u32)>),
@@ -148,6 +149,14 @@ impl Written {
         !matches!(self.wanted, Wanted::Cell(_))
     }
 
+    /// Presses Enter in the control. A calendar may have taken the focus from it.
+    pub async fn submit(&self, action: &Action<'_>) -> Result<()> {
+        if matches!(self.wanted, Wanted::Date(..)) {
+            keyboard::focus(action, &self.element, false).await?;
+        }
+        keyboard::press_named(action, self.element.document.session(), "Enter").await.map(drop)
+    }
+
     /// Fills the next field in one call, if it and this one are plain. `None` if nothing was done.
     pub async fn go_on(&self, action: &Action<'_>, page: &Page, target: &Target, text: &str) -> Result<Option<Self>> {
         match &self.wanted {
@@ -227,7 +236,7 @@ impl Written {
             Wanted::Radio(chosen) => choice::read_radios(action, element, chosen).await,
             Wanted::Dropdown(confirmed) => confirmed.read(action, element).await,
             Wanted::Number(wanted) => Ok(slider::read(now, *wanted)),
-            Wanted::Date(wanted) => Ok(calendar::read(action, now, wanted)),
+            Wanted::Date(date, given) => Ok(calendar::read(action, now, *date, given)),
             Wanted::Day(wanted) => calendar::read_day(action, element, *wanted).await,
             Wanted::Segments(parts) => segments::read(action, element, parts).await,
             Wanted::Keys(keyed) => Ok(keyed.read(now)),

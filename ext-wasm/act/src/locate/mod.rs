@@ -215,6 +215,14 @@ async fn by_text(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -
     Ok(if whole.iter().any(holds_all) { whole } else { elements })
 }
 
+/// For a frame that holds an editor's text.
+fn editor_in(page: &Page, frame: &Element) -> Option<Element> {
+    let holder = page.root.first(&|item| item.key == frame.key())?;
+    let is_editor = |item: &Item| item.key.document != frame.document.serial && item.role == "textbox";
+    let item = Rc::new(holder.first(&is_editor)?.clone());
+    Some(Element::matched(page.document_of(item.key)?, &Match { item, row: None }))
+}
+
 /// The controls that go by no name in the outline: a group that has one value, a select behind a widget, or a field
 /// that only stands after its caption.
 async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted) -> Result<Vec<Element>> {
@@ -230,6 +238,7 @@ async fn by_caption(cx: &TabCx, page: &Page, scope: &[Rc<Item>], wanted: &Wanted
             let caption = ControlNamedBy { id: Element::new(document, &part).id, text: text.clone() };
             let named = cx.tab.ask(document, caption).await?;
             let Some(mut control) = named.map(|found| Element::new(document, &found)) else { continue };
+            control = editor_in(page, &control).unwrap_or(control);
             if control.item.is_none() {
                 control.label = format!("field {}", quoted(text, 60));
             }

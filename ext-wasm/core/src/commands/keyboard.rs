@@ -51,7 +51,7 @@ impl Handle for Type {
                 return Err(controls::rejected(element, &format!("{complaint}, so Enter was not pressed")));
             }
             if !reading.is_gone {
-                keyboard::press_named(&action, element.document.session(), "Enter").await?;
+                written.submit(&action).await?;
             }
             (action.settle().await?, reading)
         } else {

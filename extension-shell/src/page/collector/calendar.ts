@@ -1,7 +1,8 @@
 // The days, heading and arrows of the calendar that a field has opened.
 
 import type { Calendar, Periods } from '../../generated/page-types';
-import { byIds, contains, descendants, lineage } from './dom';
+import { byIds, contains, descendants, elementAt, lineage } from './dom';
+import { contentText } from './names';
 import { elementOf, idOf } from './registry';
 import { isSecret } from './secrets';
 import { isShown, layerBeside } from './widgets';
@@ -11,7 +12,9 @@ const HOLDER_LEVELS = 4;
 const LONGEST_TITLE = 30;
 const PREVIOUS = /prev|‹|^\s*<\s*$/i;
 const NEXT = /next|›|^\s*>\s*$/i;
-const CONFIRMS = /^\s*(ok|apply|done|confirm|确\s?定)\s*$/i;
+const CONFIRMING =
+  'ok okay apply done confirm select choose set übernehmen anwenden bestätigen auswählen fertig valider appliquer ' +
+  'confirmer aceptar aplicar confirmar conferma applica toepassen zastosuj ок применить готово 确定 確定 确认 確認 決定 확인';
 const LEAPS = /year|decade|century|super|double|«|»/i;
 
 const ownText = (element: Element) =>
@@ -64,6 +67,12 @@ function isChosen(day: Element): boolean {
   return wrappersOf(day).some(marks);
 }
 
+function isOnTop(day: Element): boolean {
+  const { x, y, width, height } = day.getBoundingClientRect();
+  const hit = elementAt(x + width / 2, y + height / 2);
+  return !!hit && wrappersOf(day).some((wrapper) => contains(wrapper, hit));
+}
+
 function read(layer: Element, isInPage = false): Calendar | null {
   const parts = [...descendants(layer)].filter(isShown);
   const days = parts.filter((part) => /^\s*(0?[1-9]|[12]\d|3[01])\s*$/.test(ownText(part)));
@@ -71,7 +80,9 @@ function read(layer: Element, isInPage = false): Calendar | null {
   // The days of the months before and after are often called so too.
   const rest = parts.filter((part) => !days.some((day) => contains(part, day)));
   const [left = null, right = null] = arrowsByPlace(rest, days[0]?.getBoundingClientRect().top ?? 0);
-  const confirm = rest.find((part) => part.matches('button,[role=button]') && CONFIRMS.test(part.textContent ?? ''));
+  const confirms = (part: Element) =>
+    CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase());
+  const confirm = rest.find((part) => part.matches('button,[role=button]') && confirms(part));
   return {
     heading: rest.map(said).join(' '),
     days: days.map((day) => ({
@@ -79,6 +90,7 @@ function read(layer: Element, isInPage = false): Calendar | null {
       number: Number(ownText(day)),
       label: labelOf(day),
       isSelected: isChosen(day),
+      isInView: isOnTop(day),
     })),
     previous: arrowIn(rest, PREVIOUS) ?? left,
     next: arrowIn(rest, NEXT) ?? right,
@@ -126,7 +138,13 @@ export function periodsOf(id: number): Periods | null {
     texts: texts.map((part) => ({
       id: idOf(buttonOf(part)),
       words: wordsOf(part),
-      kind: part.matches('select') ? 'select' : part.matches('input') ? 'field' : isClickable(part) ? 'button' : 'text',
+      kind: part.matches('select')
+        ? 'select'
+        : part.matches('input:read-write')
+          ? 'field'
+          : isClickable(part)
+            ? 'button'
+            : 'text',
     })),
     previous: arrowIn(rest, PREVIOUS, true) ?? left,
     next: arrowIn(rest, NEXT, true) ?? right,

@@ -10,6 +10,7 @@ import { isControl, isEditingHost, isField, roleOf } from './roles';
 import { boxesFrom, isShown, membersOf, surfaceFor } from './widgets';
 
 const WRAPPER_LEVELS = 4;
+const FEWEST_BOXES = 4;
 /** More are a part of the page, even for an editor with its toolbar. */
 const MOST_PARTS = 3000;
 
@@ -23,19 +24,38 @@ const takesValue = (part: Element) =>
 const partsOf = (box: Element | null) =>
   box && box.getElementsByTagName('*').length <= MOST_PARTS ? [box, ...descendants(box)] : [];
 
+/** A combobox with its field drawn over it, or the square boxes of a code. */
+function areOneControl([first, ...others]: Element[]): boolean {
+  if (!first) return false;
+  const own = first.getBoundingClientRect();
+  const liesOver = (other: Element) => {
+    const { x, y, width, height } = other.getBoundingClientRect();
+    return x < own.right && x + width > own.left && y < own.bottom && y + height > own.top;
+  };
+  if (roleOf(first) === 'combobox') return others.every(liesOver);
+  const isSquare = own.width < 1.3 * own.height;
+  return isSquare && others.length >= FEWEST_BOXES - 1 && others.every((box) => boxesFrom(first).includes(box));
+}
+
 /** The one control among these, unless another caption comes first. */
 function soleControlOf(parts: Element[]): Element | undefined {
   const groups = parts.filter((part) => membersOf(part).length);
   const all = [...groups, ...parts.filter((part) => takesValue(part) && !groups.some((group) => group.contains(part)))];
   // A combobox may be a wrapper around its field.
-  const [field, other] = all.filter((outer) => !all.some((inner) => inner !== outer && outer.contains(inner)));
+  const fields = all.filter((outer) => !all.some((inner) => inner !== outer && outer.contains(inner)));
+  const [field, other] = areOneControl(fields) ? fields.slice(0, 1) : fields;
   if (!field) return parts.some((part) => isControl(roleOf(part))) ? undefined : parts.find(seemsToDrop);
   const isCaption = (part: Element) => part.matches('label,legend,h1,h2,h3,h4,h5,h6,th,dt') && isRendered(part);
   return other || parts.slice(0, parts.indexOf(field)).some(isCaption) ? undefined : field;
 }
 
 function soleEditorIn(box: Element | null): Element | undefined {
-  const [editor, other] = partsOf(box).filter((part) => (isEditingHost(part) || isProxy(part)) && takesValue(part));
+  const isFramed = (part: Element) => {
+    const body = part instanceof HTMLIFrameElement && isShown(part) && part.contentDocument?.body;
+    return !!body && body.isContentEditable;
+  };
+  const isEditor = (part: Element) => ((isEditingHost(part) || isProxy(part)) && takesValue(part)) || isFramed(part);
+  const [editor, other] = partsOf(box).filter(isEditor);
   return other ? undefined : editor;
 }
 

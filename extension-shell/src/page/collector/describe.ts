@@ -81,7 +81,7 @@ export function describe(element: Element, tag: string, outer: Surroundings, isS
   if (display === 'none') return undefined;
   const isRendered = isSeen || display === 'contents' || element.checkVisibility();
   if (!isRendered && tag !== 'option' && tag !== 'optgroup') return undefined;
-  const overlay = tag === 'select' || (tag === 'input' && isStyledAway(element));
+  const overlay = tag === 'select' || (tag === 'input' && (isStyledAway(element) || element.matches('[type=range]')));
   if ((!overlay && isFadedOut(element, style) && !hidesItsField(element)) || (overlay && standInFor(element)))
     return undefined;
 

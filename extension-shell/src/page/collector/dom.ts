@@ -53,6 +53,9 @@ export function contains(outer: Element, inner: Element | null): boolean {
   return false;
 }
 
+export const hasOwnText = (element: Element) =>
+  [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
+
 export function* descendants(element: Element): Generator<Element> {
   for (const child of flatChildren(element)) {
     if (!isElement(child)) continue;

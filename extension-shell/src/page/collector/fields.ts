@@ -11,7 +11,7 @@ import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
 import { editorText, shownValue, statesOf } from './states';
-import { boxesFrom, faceOf, fieldsAfter, membersOf, shownIn } from './widgets';
+import { boxesFrom, comboboxAround, faceOf, fieldsAfter, membersOf, shownIn } from './widgets';
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
 const WRAPPERS = /^(textbox|searchbox|combobox|spinbutton)$/;
@@ -22,6 +22,8 @@ export function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLInputElement) {
     const { type } = element;
     if (type === 'checkbox' || type === 'radio' || type === 'file') return type;
+    // It only tells the value of a thumb, which takes the keys itself.
+    if (type === 'range' && element.readOnly) return 'slider';
     return PICKERS.test(type) ? 'picker' : BUTTONS.test(type) ? 'other' : 'line';
   }
   if (element instanceof HTMLTextAreaElement || (element as HTMLElement).isContentEditable || isProxy(element))
@@ -77,6 +79,7 @@ const hasList = (element: Element) =>
   !element.hasAttribute('list') &&
   (roleOf(element) === 'combobox' ||
     element.matches('[aria-autocomplete=list],[aria-autocomplete=both],[aria-haspopup=listbox]') ||
+    !!comboboxAround(element) ||
     seemsToSuggest(element));
 
 function describeField(named: Element): Field {
@@ -105,6 +108,7 @@ function describeField(named: Element): Field {
     multiple: field.hasAttribute('multiple'),
     inputType: field.getAttribute('type') ?? '',
     hasList: isText && (hasList(named) || hasList(field)),
+    hasPopup: [named, field].some((at) => at.role === 'combobox' || (at.ariaHasPopup ?? 'false') !== 'false'),
     isSearch: !!closest(field, 'search,[role=search]'),
     parts: (kind === 'line' ? boxesFrom(field) : membersOf(field)).map(idOf),
     range: secret ? null : rangeOf(field),

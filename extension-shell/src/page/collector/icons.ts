@@ -20,7 +20,11 @@ const attributeIn = (names: string) => (part: Element) =>
     .find(Boolean);
 
 function byClass(part: Element): string | undefined {
-  const names = [...part.classList].map((name) => ICON_CLASS.exec(name)).map((found) => found?.[1] ?? found?.[2]);
+  const classes = [...part.classList];
+  // In `x-icon x-icon-close`, the first is the name of the set.
+  const isSet = (name: string) => classes.some((other) => other.startsWith(`${name}-`));
+  const found = classes.filter((name) => !isSet(name)).map((name) => ICON_CLASS.exec(name));
+  const names = found.map((parts) => parts?.[1] ?? parts?.[2]);
   return names.find((name) => name && !STYLES.test(name));
 }
 

@@ -2,13 +2,23 @@
 
 import { Flag } from '../../generated/page-flags';
 import type { Choice, Found } from '../../generated/page-types';
-import { byIds, closest, contains, descendants, flatParent, focusedElement, isRendered, lineage } from './dom';
+import {
+  byIds,
+  closest,
+  contains,
+  descendants,
+  flatParent,
+  focusedElement,
+  hasOwnText,
+  isRendered,
+  lineage,
+} from './dom';
 import { controlOf, isEditable, kindOf } from './fields';
 import { authoredName, contentText, forgetLabels } from './names';
 import { elementOf, idOf } from './registry';
 import { found } from './search';
 import { isDisabled, statesOf } from './states';
-import { isClosed, isShown, layerAround, layerBeside, membersOf } from './widgets';
+import { comboboxAround, isClosed, isShown, layerAround, layerBeside, membersOf } from './widgets';
 
 /** Anything taller is a part of the page. */
 const TALLEST_LIST = 500;
@@ -16,9 +26,6 @@ const OPTION_ROLES = '[role=option],[role=menuitem],[role=menuitemradio],[role=m
 
 const optionsIn = (roots: Element[]) =>
   [...new Set(roots.flatMap((root) => [...descendants(root)]))].filter((at) => at.matches(OPTION_ROLES) && isShown(at));
-
-const hasOwnText = (element: Element) =>
-  [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
 
 /** For a list without roles: each block of text that invites a click. */
 function rowsIn(layer: Element): Element[] {
@@ -29,7 +36,11 @@ function rowsIn(layer: Element): Element[] {
 }
 
 function shownOptions(element: Element, field: Element, anywhere: boolean): Element[] {
-  const lists = [element, field].flatMap((at) => [at, ...byIds(at, 'aria-controls'), ...byIds(at, 'aria-owns')]);
+  const lists = [element, field, comboboxAround(field) ?? field].flatMap((at) => [
+    at,
+    ...byIds(at, 'aria-controls'),
+    ...byIds(at, 'aria-owns'),
+  ]);
   const inside = optionsIn([element]);
   const hasPopup = isClosed(element) || inside.some((option) => layerAround(option, element));
   const chosen = hasPopup ? inside.filter((option) => !layerAround(option, element)) : [];

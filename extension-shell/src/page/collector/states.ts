@@ -43,7 +43,7 @@ export function statesOf(element: Element): number {
   }
   noteField(field);
   if (field.required) flags |= Flag.required;
-  if (field.readOnly) flags |= Flag.readonly;
+  if (field.readOnly && field.type !== 'range') flags |= Flag.readonly;
   if (field.matches(':user-invalid')) flags |= Flag.invalid;
   if (isSecret(field) && (field.value || field.matches(':autofill'))) flags |= Flag.filled;
   return flags;

@@ -1,7 +1,7 @@
 // The elements that make up a control besides its field, told by their roles, boxes and styles.
 
 import { isTiny } from './appearance';
-import { contains, descendants, elementAt, flatChildren, isElement, isRendered, lineage } from './dom';
+import { contains, descendants, elementAt, flatChildren, hasOwnText, isElement, isRendered, lineage } from './dom';
 import { isProxy, surfaceOf } from './editors';
 import { isControl, roleOf } from './roles';
 
@@ -108,6 +108,9 @@ export function surfaceFor(field: Element): Element | undefined {
   return isTiny(frame) ? ([...lineage(frame)].slice(1, 3).find((at) => isShown(at) && !isPage(at)) ?? frame) : frame;
 }
 
+/** The role may be on a wrapper, whose field then only narrows its options. */
+export const comboboxAround = (field: Element) => [...lineage(field)].slice(1, 5).find((at) => at.role === 'combobox');
+
 /** Any options that it shows now are those that were chosen. */
 export const isClosed = (control: Element) => control.matches('[role=combobox][aria-expanded=false]:not(input)');
 
@@ -153,7 +156,7 @@ export function layerBeside(control: Element): Element | undefined {
     for (const x of xs) {
       const hit = elementAt(x, y);
       const layer = hit && layerAround(hit, control);
-      if (layer?.textContent?.trim() && (layer !== hit || hit.children.length)) return layer;
+      if (layer && [...descendants(layer), ...(layer === hit ? [] : [layer])].some(hasOwnText)) return layer;
     }
   }
   return undefined;

@@ -1,0 +1,80 @@
+// The ways in which a date field and its calendar work together. `held` is what the page would send.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Rig } from './rig/index.mjs';
+
+const rig = await Rig.start();
+const fill = (tab, value) => tab.call('browser_fill_form', { fields: [{ label: 'Due', value }] });
+
+/** Runs in the page. The options are code: `onDay` for a click on a day, `onText` for a text that names one. */
+function calendar({ onDay, onText = '', footer = '', hasShadow = false }) {
+  const root = hasShadow ? sheet.attachShadow({ mode: 'open' }) : sheet;
+  const day = (_, at) =>
+    `<button aria-pressed="${at + 1 === chosen}" onclick="pick(${at + 1})"><span>${at + 1}</span></button>`;
+  const draw = () => {
+    root.innerHTML = `<p>March 2031</p>${Array.from({ length: 31 }, day).join('')}${footer}`;
+  };
+  const run = (code, number) => {
+    new Function('day', code)(number);
+    draw();
+  };
+  Object.assign(window, {
+    chosen: 0,
+    held: '',
+    pick: (number) => run(onDay, number),
+    take() {
+      due.value = held = chosen ? `${chosen}.03.2031` : '';
+      sheet.hidden = true;
+    },
+  });
+  due.oninput = () => run(onText, Number(due.value.match(/^(\d+)\.03\.2031$/)?.[1] ?? 0));
+  draw();
+}
+
+const page = (options, field = 'onclick="sheet.hidden = false"') =>
+  rig.page(`<form onsubmit="event.preventDefault(); report('sent', held)"><input id="due" aria-label="Due" ${field}></form>
+    <div id="sheet" hidden style="position: absolute; width: 300px; margin-top: -12px; background: #eee"></div>
+    <script>(${calendar})(${JSON.stringify(options)})</script>`);
+
+const PLAIN = { onDay: 'chosen = day; take()' };
+const BY_KEYS = `role="combobox" aria-expanded="false" onkeydown="if (event.altKey && event.key === 'ArrowDown') sheet.hidden = false"`;
+
+for (const [kind, options, field] of [
+  ['wants an OK', { onDay: 'chosen = day', footer: '<button onclick="take()">OK</button>' }],
+  ['wants its button, by another word', { onDay: 'chosen = day', footer: '<button onclick="take()">Valider</button>' }],
+  ['only proposes a typed day', { ...PLAIN, onText: 'chosen = day' }],
+  [
+    'takes a chosen day back on a click',
+    { onDay: 'chosen = chosen === day ? 0 : day; take()', onText: 'chosen = day; held = due.value' },
+  ],
+  ['is drawn in a shadow root', { ...PLAIN, hasShadow: true }],
+  ['opens only by keys', PLAIN, BY_KEYS],
+]) {
+  test(`a calendar that ${kind} gets the date, however it is spelt`, async () => {
+    for (const date of ['2031-03-24', '24.03.2031', '24 March 2031']) {
+      const tab = await page(options, field);
+      await fill(tab, date);
+      assert.equal(await tab.eval('held'), '24.03.2031', date);
+    }
+  });
+}
+
+test('Enter goes to the field after a day was clicked', async () => {
+  const tab = await page(PLAIN);
+  await tab.call('browser_type', { label: 'Due', text: '2031-03-24', submit: true });
+  assert.equal(await tab.site.event('sent'), '24.03.2031');
+});
+
+test('a date that may mean two days is said to be the one that the calendar took', async () => {
+  const tab = await page({ ...PLAIN, onText: 'chosen = day' });
+  assert.match(await fill(tab, '11.03.2031'), /its calendar took that as 2031-03-11/);
+});
+
+test('a combobox whose options are dates gets the option', async () => {
+  const tab =
+    await rig.page(`<input id="due" role="combobox" aria-label="Due" aria-controls="days" onclick="days.hidden = false">
+    <ul id="days" role="listbox" hidden onclick="due.value = window.held = event.target.textContent; hidden = true">
+      <li role="option">2031-03-17</li><li role="option">2031-03-24</li></ul>`);
+  await fill(tab, '2031-03-24');
+  assert.equal(await tab.eval('window.held'), '2031-03-24');
+});
