@@ -1,6 +1,7 @@
 // The ways in which a date field and its calendar work together. `held` is what the page would send.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fails } from './rig/expect.mjs';
 import { Rig } from './rig/index.mjs';
 
 const rig = await Rig.start();
@@ -27,7 +28,7 @@ function calendar({ onDay, onText = '', footer = '', hasShadow = false }) {
       sheet.hidden = true;
     },
   });
-  due.oninput = () => run(onText, Number(due.value.match(/^(\d+)\.03\.2031$/)?.[1] ?? 0));
+  due.oninput = () => run(onText, Number(due.value.match(/^(\d+)\.03\.2031/)?.[1] ?? 0));
   draw();
 }
 
@@ -77,4 +78,31 @@ test('a combobox whose options are dates gets the option', async () => {
       <li role="option">2031-03-17</li><li role="option">2031-03-24</li></ul>`);
   await fill(tab, '2031-03-24');
   assert.equal(await tab.eval('window.held'), '2031-03-24');
+});
+
+const OPENS_TO_TYPE = 'readonly onclick="sheet.hidden = this.readOnly = false"';
+const OK = '<button onclick="held = due.value; sheet.hidden = true">OK</button>';
+
+test('a time, alone or after a date, is typed once the field is open, and confirmed', async () => {
+  for (const moment of ['18:30', '24.03.2031 6:30 PM']) {
+    const tab = await page({ onDay: '', onText: 'chosen = day', footer: OK }, OPENS_TO_TYPE);
+    await fill(tab, moment);
+    assert.equal(await tab.eval('held'), moment);
+  }
+});
+
+test('a date with a time is refused if the calendar does not follow', async () => {
+  const tab = await page(PLAIN);
+  await fails(fill(tab, '24.03.2031 18:30'), 'rejected', /its calendar did not take/);
+  assert.equal(await tab.eval('due.value'), '');
+});
+
+test('three fields with the limits of a month, a day and a year take a whole date', async () => {
+  const part = (most) => `<input type="number" min="1" max="${most}">`;
+  const tab = await rig.page(`<label>Due</label><div>${[12, 31, 9999].map(part).join('/')}</div>`);
+  await fill(tab, '2031-03-24');
+  assert.deepEqual(
+    await tab.eval(`[...document.querySelectorAll('input')].map((it) => it.valueAsNumber)`),
+    [3, 24, 2031],
+  );
 });

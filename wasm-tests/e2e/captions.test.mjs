@@ -79,6 +79,9 @@ for (const [kind, control] of Object.entries({
   'a field within a combobox': '<div role="combobox" aria-controls="list"><span><input></span></div>',
   'a combobox under its own field': `<div id="face" role="combobox" aria-controls="list" style="height: 24px; width: 200px"></div>
     <input style="display: block; margin-top: -24px; width: 20px">`,
+  'a field that its combobox covers': `<div role="combobox" aria-controls="list" style="position: relative; width: 200px">
+    <input><span style="position: absolute; inset: 0"></span></div>`,
+  'an inert field in a button': '<button aria-haspopup="listbox" aria-controls="list"><input readonly inert></button>',
   'a read-only field that invites a click': '<input readonly style="cursor: pointer">',
 })) {
   test(`${kind} gets its option chosen`, async () => {
@@ -96,6 +99,55 @@ test('a slider whose input is clipped away and read-only is shown, and moved by 
   assert.match(tab.opened, /slider "Heat"/);
   await fill(tab, { Heat: 13 });
   assert.equal(await tab.eval('heat.ariaValueNow'), '13');
+});
+
+for (const [kind, control] of Object.entries({
+  'beside its field': '<p id="tags"></p><input role="combobox" aria-label="Fruit" aria-controls="fruit">',
+  'that are options themselves': `<div id="tags" role="listbox" style="border: 1px solid" data-role="option">
+    <input role="combobox" aria-label="Fruit" aria-controls="fruit" style="border: 0"></div>`,
+})) {
+  test(`a picker whose list stays open is believed by tags ${kind}`, async () => {
+    const tab = await rig.page(`<div onclick="fruit.hidden = false"><label>Order</label>${control}</div>
+      <ul id="fruit" role="listbox" hidden><li role="option">Fig</li><li role="option">Plum</li></ul>
+      <script>fruit.onclick = ({ target }) => {
+        tags.insertAdjacentHTML('afterbegin', '<b role="' + (tags.dataset.role ?? 'button') + '">' + target.textContent + '</b>');
+        target.remove();
+      }</script>`);
+    await tab.call('browser_select_option', { text: 'Fruit', values: ['Plum'] });
+    assert.equal(await tab.eval('tags.innerText.trim()'), 'Plum');
+    await tab.eval('fruit.onclick = null');
+    await fails(tab.call('browser_select_option', { text: 'Fruit', values: ['Fig'] }), 'rejected');
+  });
+}
+
+test('the label of a select that is clipped away leads to the field in its place', async () => {
+  const tab =
+    await rig.page(`<div><input role="combobox" readonly aria-controls="list" onclick="window.list.hidden = false">
+    <div style="height: 0; overflow: hidden"><select id="own" tabindex="-1"><option>S<option>L</select></div></div>
+    <label for="own">Size</label>${SIZES}`);
+  await fill(tab, { Size: 'L' });
+  assert.deepEqual(await valuesIn(tab), ['L', 'L']);
+});
+
+test('an editor that spoils typed lines, and copies its text as a key goes up, sends the right text', async () => {
+  const tab = await rig.page(`<label for="raw">Note</label><div>
+    <div contenteditable onkeydown="return event.key !== 'Enter'" onkeyup="raw.value = this.innerText">Old</div>
+    <textarea id="raw" hidden></textarea></div>`);
+  await fill(tab, { Note: 'One\nTwo' });
+  assert.equal(await tab.eval('raw.value'), 'One\nTwo');
+});
+
+test('a cell that is drawn anew for its edit, and after it, is set and read back', async () => {
+  const tab =
+    await rig.page(`<div role="grid"><div role="row" id="row"><div role="gridcell">22</div></div></div><script>
+    const draw = (html) => { row.innerHTML = '<div role="gridcell">' + html + '</div>' };
+    row.ondblclick = () => { draw('<input>'); row.querySelector('input').focus() };
+    row.onkeydown = ({ key, target }) => { if (key === 'Enter') draw(Math.min(target.value, 80)) };
+  </script>`);
+  const set = (value) => tab.call('browser_fill_form', { fields: [{ selector: '[role=gridcell]', value }] });
+  await set('75');
+  assert.equal(await tab.eval('row.innerText'), '75');
+  await fails(set('99'), 'rejected', /it shows "80"/);
 });
 
 test('an option that says more once it is chosen is still known', async () => {

@@ -96,10 +96,6 @@ export type Calendar = {
  */
 heading: string, days: Array<CalendarDay>, previous: number | null, next: number | null,
 /**
- * Its OK button.
- */
-confirm: number | null,
-/**
  * What holds it, if it is part of the page and no field's pop-up.
  */
 ownBox: number | null, };
@@ -263,7 +259,11 @@ parts: Array<number>, range: FieldRange | null, editor: Editor | null,
 /**
  * The widget that is shown in place of a hidden select.
  */
-face: number | null, isRendered: boolean, };
+face: number | null,
+/**
+ * The dropdown that a text field is only a part of.
+ */
+holder: number | null, isRendered: boolean, };
 
 export type FieldKind = "line" | "lines" | "picker" | "checkbox" | "radio" | "radios" | "select" | "dropdown" | "slider" | "segments" | "cell" | "file" | "other";
 
@@ -878,11 +878,14 @@ export interface CollectorFunctions {
   breakStep: () => Awaitable<void>;
   /** The calendar that is open beside a control, or that the element is a part of. */
   calendarOf: (id: number) => Awaitable<Calendar | null>;
+  cellOrSuccessor: (id: number, place: [number, number]) => Awaitable<number | null>;
   chooseOptions: (id: number, optionIds: Array<number>, leavesFocus: boolean) => Awaitable<void>;
   /** Takes the focus from a field. True if the page may need time for that, so that the focus was not yet given back. */
   commit: (id: number) => Awaitable<boolean>;
   compareMarkup: (id: number, markup: string) => Awaitable<Markups | null>;
   concludeStep: () => Awaitable<void>;
+  /** The OK button of what a control has opened. */
+  confirmOf: (id: number) => Awaitable<number | null>;
   /** The control of a caption that says `text`, or a group of radio buttons or segments itself. */
   controlNamedBy: (id: number, text: string) => Awaitable<Found | null>;
   /** What the editor gives to a copy event for its selection, if anything. */
@@ -960,6 +963,8 @@ export interface CollectorFunctions {
   pickerState: () => Awaitable<PickerState>;
   /** Carries two points of an inner frame, as fractions of its viewport, into this one. */
   placeInFrame: (id: number, fractions: [[number, number], [number, number]]) => Awaitable<[number, number][]>;
+  /** Its row, and its number there. */
+  placeOfCell: (id: number) => Awaitable<[number, number] | null>;
   /** Counts mutations from now on, with no need for a read. */
   pulse: () => Awaitable<Pulse>;
   /** Null if the selector is malformed. */

@@ -45,8 +45,6 @@ pub(super) struct Calendar {
     days: Vec<Day>,
     previous: Option<NodeId>,
     next: Option<NodeId>,
-    /// Its OK button.
-    confirm: Option<NodeId>,
     /// What holds it, if it is part of the page and no field's pop-up.
     own_box: Option<NodeId>,
 }
@@ -55,6 +53,8 @@ page_functions! {
     Collector;
     /// The calendar that is open beside a control, or that the element is a part of.
     "calendarOf" => CalendarOf { id: NodeId } -> Option<Calendar>;
+    /// The OK button of what a control has opened.
+    "confirmOf" => ConfirmOf { id: NodeId } -> Option<NodeId>;
 }
 
 impl Calendar {
@@ -146,6 +146,16 @@ pub(super) async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId,
     wait.action().settle().await.map(drop)
 }
 
+/// Clicks the OK button, if there is one.
+pub(super) async fn confirm(wait: &ElementWait<'_>, element: &Element) -> Result<()> {
+    let asked = element.document.call(ConfirmOf { id: element.id });
+    let Some(id) = wait.action().cx.tab.answer_if_staying(asked).await?.flatten() else { return Ok(()) };
+    let mut button = element.part(id);
+    button.label = format!("The OK button of {}", element.label);
+    mouse::click(&mut wait.then(&button), Press::default()).await?;
+    wait.action().settle().await.map(drop)
+}
+
 /// Turns to the month and clicks the day. `false` if the calendar does not lead there.
 pub(super) async fn walk(
     wait: &ElementWait<'_>,
@@ -175,10 +185,8 @@ pub(super) async fn walk(
             if !(day.is_selected && calendar.own_box.is_some()) {
                 click(wait, element, day.id, wanted).await?;
             }
-            if calendar.own_box.is_none()
-                && let Some(confirm) = look(wait.action(), element).await?.and_then(|calendar| calendar.confirm)
-            {
-                click(wait, element, confirm, wanted).await?;
+            if calendar.own_box.is_none() && look(wait.action(), element).await?.is_some() {
+                confirm(wait, element).await?;
             }
             return Ok(true);
         }

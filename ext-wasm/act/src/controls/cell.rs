@@ -13,7 +13,7 @@ use super::written::{Reading, Wanted, Written, contrast, rejected, shown};
 use super::{Typing, choice, is_literal, write};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
-use crate::input::{keyboard, mouse};
+use crate::input::{keyboard, mouse, pause};
 use crate::locate::{Element, Found};
 use crate::settle::Action;
 
@@ -21,6 +21,16 @@ page_functions! {
     Collector;
     /// The focused text field, if it lies over the cell, or else a dropdown in the cell.
     "editorOver" => EditorOver { id: NodeId } -> Option<Found>;
+    /// Its row, and its number there.
+    "placeOfCell" => PlaceOfCell { id: NodeId } -> Option<(NodeId, u32)>;
+    "cellOrSuccessor" => CellOrSuccessor { id: NodeId, place: (NodeId, u32) } -> Option<NodeId>;
+}
+
+/// A grid may put another element in a cell's place as its edit begins, and again as it ends.
+async fn present(action: &Action<'_>, cell: Element, place: Option<(NodeId, u32)>) -> Result<Element> {
+    let Some(place) = place else { return Ok(cell) };
+    let found = action.cx.tab.answer_if_staying(cell.document.call(CellOrSuccessor { id: cell.id, place })).await?;
+    Ok(found.flatten().filter(|id| *id != cell.id).map(|id| cell.part(id)).unwrap_or(cell))
 }
 
 pub(super) async fn set(wait: &mut ElementWait<'_>, cell: Element, text: &str, typing: Typing) -> Result<Written> {
@@ -29,8 +39,10 @@ pub(super) async fn set(wait: &mut ElementWait<'_>, cell: Element, text: &str, t
         let message = format!("{} would show a secret, so nothing was typed.", cell.label);
         return Err(Problem::new(Code::NotActionable, message));
     }
+    let place = action.cx.tab.ask(&cell.document, PlaceOfCell { id: cell.id }).await?;
     mouse::click(wait, Press { count: 2, ..Press::default() }).await?;
     action.settle().await?;
+    let cell = present(action, cell, place).await?;
     let found = action.cx.tab.ask(&cell.document, EditorOver { id: cell.id }).await?;
     let found = found.ok_or_else(|| rejected(&cell, "a double click opened no field in it"))?;
     let mut editor = Element::new(&cell.document, &found);
@@ -54,7 +66,8 @@ pub(super) async fn set(wait: &mut ElementWait<'_>, cell: Element, text: &str, t
         keyboard::press_named(action, cell.document.session(), key).await?;
     }
     reading.accepted(&cell)?;
-    Ok(Written::new(cell, Wanted::Cell(text.to_owned())))
+    pause(action, &cell.document).await?;
+    Ok(Written::new(present(action, cell, place).await?, Wanted::Cell(text.to_owned())))
 }
 
 pub(super) fn read(action: &Action<'_>, now: &Field, wanted: &str) -> Reading {

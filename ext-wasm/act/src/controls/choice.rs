@@ -94,10 +94,10 @@ pub(super) async fn pick_in(
     Ok(Picked { written: Written::new(element, wanted), chosen, previous, value, was_already })
 }
 
-/// For a field that offers options, but may take any text. `None` for a date, unless the field has dates to choose from.
+/// For a field that offers options, but may take any text. `None` for a date or a time, unless there are options.
 pub(super) async fn pick_or_type(wait: &ElementWait<'_>, element: Element, text: &str) -> Result<Option<Written>> {
     let mut dropdown = Dropdown::new(wait, element).await?;
-    if !dates::sure_readings(text).is_empty() && !dropdown.has_options().await? {
+    if dates::is_date_or_time(text) && !dropdown.has_options().await? {
         return Ok(None);
     }
     dropdown.pick_or_type(text).await.map(Some)

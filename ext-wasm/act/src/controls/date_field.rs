@@ -1,21 +1,30 @@
-//! Dates that are typed into a text field. Such a field keeps any text, while its calendar may keep the old date and give
+//! Dates and times that are typed into a text field. Such a field keeps any text, while its calendar may keep the old date and give
 //! that to the page. So if the calendar does not follow, the day is picked there.
 
 use tabroost_base::text::quoted;
 use tabroost_protocol::{Code, Result};
 
-use super::calendar::{Calendar, click, close, look, open, open_by_click, walk};
+use super::calendar::{Calendar, click, close, confirm, look, open, open_by_click, walk};
 use super::dates::{self, Date};
 use super::dropdown::Leave;
 use super::field::{Field, inspect};
 use super::text::enter;
 use super::written::{Wanted, Written, rejected};
-use crate::actionability::ElementWait;
+use crate::actionability::{ElementWait, Needs};
 use crate::locate::Element;
 
 /// For a step that only helps.
 fn unless_refused<T>(outcome: Result<T>) -> Result<()> {
     outcome.map(drop).or_else(|problem| if problem.code == Code::NotActionable { Ok(()) } else { Err(problem) })
+}
+
+/// Many calendars read their field only as it is left.
+async fn leave_and_open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
+    let action = wait.action();
+    action.sending();
+    action.cx.tab.answer_if_staying(element.document.call(Leave { id: element.id })).await?;
+    action.settle().await?;
+    open(wait, element).await
 }
 
 /// `None` if the field has a calendar that went to none of the text's `meanings`.
@@ -37,11 +46,7 @@ async fn enter_date(
     let chosen = |calendar: &Calendar| meanings.iter().copied().find(|date| calendar.has_chosen(*date));
     let mut calendar = look(action, element).await?;
     if calendar.as_ref().map_or(has_popup, |calendar| chosen(calendar).is_none()) {
-        // Many read their field only as it is left.
-        action.sending();
-        action.cx.tab.answer_if_staying(element.document.call(Leave { id: element.id })).await?;
-        action.settle().await?;
-        calendar = open(wait, element).await?;
+        calendar = leave_and_open(wait, element).await?;
     }
     let Some(calendar) = calendar else { return Ok(Some(typed)) };
     let Some(date) = chosen(&calendar) else { return Ok(None) };
@@ -115,4 +120,22 @@ pub(super) async fn set(
         return close(action, &element).await.and(Err(lost()));
     }
     Ok(Written::new(element, Wanted::Date(wanted, text.to_owned())))
+}
+
+/// For a time of day, alone or after a date. A click on a day might reset the time, so the calendar has to follow the keys.
+pub(super) async fn set_moment(wait: &ElementWait<'_>, element: Element, field: Field, text: &str) -> Result<Written> {
+    let (action, days) = (wait.action(), dates::days_of_moment(text).unwrap_or_default());
+    unless_refused(open_by_click(&wait.then(&element).with_patience(0.0), &element).await)?;
+    // Some are read-only until they are open.
+    wait.then(&element).ready(Needs::Text).await?;
+    let typed = enter(action, &element, text).await?;
+    let lags = |calendar: Calendar| {
+        !days.is_empty() && calendar.is_readable() && !days.iter().any(|day| calendar.has_chosen(*day))
+    };
+    if look(action, &element).await?.is_some_and(lags) && leave_and_open(wait, &element).await?.is_some_and(lags) {
+        unless_refused(enter(action, &element, &field.value).await)?;
+        close(action, &element).await?;
+        return Err(rejected(&element, &format!("its calendar did not take {}", quoted(text, 60))));
+    }
+    confirm(wait, &element).await.map(|()| typed)
 }

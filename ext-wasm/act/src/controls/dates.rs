@@ -143,6 +143,24 @@ fn without_time(text: &str) -> &str {
     text.find(':').map_or(text, |at| text[..at].trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
+/// For a time of day, alone or after a date: the days that it may mean.
+pub(super) fn days_of_moment(text: &str) -> Option<Vec<Date>> {
+    let day = without_time(text);
+    let time = text[day.len()..].to_lowercase();
+    let digits = time.trim_end_matches("am").trim_end_matches("pm").trim_end();
+    let is_two_digits = |part: &str| part.len() == 2 && part.parse::<u8>().is_ok_and(|number| number < 60);
+    let is_time = digits.split_once(':').is_some_and(|(hour, rest)| {
+        hour.parse::<u8>().is_ok_and(|hour| hour <= 24) && rest.len() <= 5 && rest.split(':').all(is_two_digits)
+    });
+    let days = sure_readings(day.trim_end_matches([' ', ',', 'T']));
+    (is_time && (day.is_empty() || !days.is_empty())).then_some(days)
+}
+
+/// Whether a calendar or a clock may have a say in what a field makes of this text.
+pub(super) fn is_date_or_time(text: &str) -> bool {
+    !sure_readings(text).is_empty() || days_of_moment(text).is_some()
+}
+
 pub fn is_shown(date: Date, held: &str) -> bool {
     readings(without_time(held)).contains(&date)
 }
@@ -200,4 +218,33 @@ pub fn form_of(example: &str) -> Option<String> {
         _ => ["mm", "dd", "yyyy"],
     };
     Some(parts.join(&separator.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CHRISTMAS: Date = Date { year: 2031, month: 12, day: 24 };
+
+    #[test]
+    fn a_time_is_known_alone_or_after_a_date() {
+        for time in ["18:30", "6:05 pm", "06:05:59", "6:05AM"] {
+            assert_eq!(days_of_moment(time), Some(Vec::new()), "{time}");
+            for day in ["2031-12-24 ", "2031-12-24T", "24.12.2031, ", "Dec 24, 2031 "] {
+                assert_eq!(days_of_moment(&format!("{day}{time}")), Some(vec![CHRISTMAS]), "{day}{time}");
+            }
+        }
+        for other in ["", "1830", "2031-12-24", "16:9", "host:8080", "Meet at 18:30", "18:30 or later", "18:75", "ä:30"]
+        {
+            assert_eq!(days_of_moment(other), None, "{other}");
+        }
+    }
+
+    #[test]
+    fn a_placeholder_tells_the_order_of_the_numbers() {
+        let third_of_april = Date { year: 2031, month: 4, day: 3 };
+        assert!(is_written_as(third_of_april, "DD.MM.YYYY", "3/4/2031"));
+        assert!(!is_written_as(third_of_april, "mm/dd/yyyy", "03/04/2031"));
+        assert!(!is_written_as(third_of_april, "Pick a day", "03/04/2031"));
+    }
 }

@@ -190,7 +190,13 @@ impl Editing<'_> {
                     keyboard::press_named(action, document.session(), "Backspace").await?;
                 }
             }
-            Way::Insertion => keyboard::type_text(action, document.session(), text, None).await?,
+            Way::Insertion => {
+                keyboard::type_text(action, document.session(), text, None).await?;
+                // An editor may copy its text to the form only as a key goes up. This one leaves the caret where it is.
+                if self.before.kind == EditorKind::Rich && self.pasted.kept.is_empty() {
+                    keyboard::press_named(action, document.session(), "End").await?;
+                }
+            }
             Way::Keys => {
                 let is_asked = self.typing.slowly || self.pasted.holds_keys;
                 let by_keys = is_asked || action.cx.tab.listens_to_keys(document).await?;

@@ -70,8 +70,17 @@ fn shows(texts: &[String], option: &Choice) -> bool {
 
 fn mentions(page: &Page, label: &str) -> usize {
     let mut count = 0;
-    page.root.walk(&mut |item, _| count += usize::from(item.role != "option" && is_called(item.words(), label)));
+    page.root.walk(&mut |item, above| {
+        let is_listed = above.iter().chain([&item]).any(|at| at.role == "option");
+        count += usize::from(!is_listed && is_called(item.words(), label));
+    });
     count
+}
+
+/// Whether the outline knows it as an option, so that it counts as no mention.
+fn has_role(page: &Page, list: &Element, option: &Choice) -> bool {
+    let key = list.part(option.id).key();
+    page.root.first(&|item| item.key == key && item.role == "option").is_some()
 }
 
 /// As `Create "Oslo"` does. One that offers to search for the text does not.
@@ -87,10 +96,14 @@ fn is_missing<T>(found: &Result<T>) -> bool {
 }
 
 impl<'w, 'a> Dropdown<'w, 'a> {
-    pub async fn new(wait: &'w ElementWait<'a>, element: Element) -> Result<Self> {
+    pub async fn new(wait: &'w ElementWait<'a>, named: Element) -> Result<Self> {
         let action = wait.action();
-        let gone = || Problem::new(Code::StaleRef, format!("{} left the page. Take a new snapshot.", element.label));
-        let before = look_around(action, &element).await?.ok_or_else(gone)?;
+        let gone = || Problem::new(Code::StaleRef, format!("{} left the page. Take a new snapshot.", named.label));
+        let (mut before, mut element) = (look_around(action, &named).await?.ok_or_else(gone)?, named.clone());
+        if let Some(holder) = before.field.holder.filter(|holder| *holder != named.id) {
+            element = named.part(holder);
+            before = look_around(action, &element).await?.ok_or_else(gone)?;
+        }
         let page = action.page().await?;
         Ok(Self {
             wait,
@@ -318,7 +331,9 @@ impl<'w, 'a> Dropdown<'w, 'a> {
             }
             let has_words = |text: &str, part: &str| fit(text, part) == Some(Fit::Words);
             let is_akin = |text: &&String| has_words(&option.label, text) || has_words(text, &option.label);
-            if !is_open && mentions(&self.action.page().await?, &option.label) > mentions(&self.page, &option.label) {
+            let page = self.action.page().await?;
+            let is_list_apart = !is_open || options.iter().all(|listed| has_role(&page, &self.element, listed));
+            if is_list_apart && mentions(&page, &option.label) > mentions(&self.page, &option.label) {
                 confirmed.note = Some(format!("the page now shows {}", quoted(&option.label, 80)));
                 continue;
             }

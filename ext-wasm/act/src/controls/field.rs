@@ -66,6 +66,8 @@ pub struct Field {
     pub editor: Option<Editor>,
     /// The widget that is shown in place of a hidden select.
     pub face: Option<NodeId>,
+    /// The dropdown that a text field is only a part of.
+    pub holder: Option<NodeId>,
     pub is_rendered: bool,
 }
 

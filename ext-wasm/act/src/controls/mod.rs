@@ -28,6 +28,7 @@ mod written;
 
 pub use field::{EditorKind, Field, InspectField, Kind, LookAround};
 use futures::FutureExt;
+use tabroost_page::snapshot::Flags;
 use tabroost_privacy::write_back;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::secrets::first_placeholder;
@@ -63,8 +64,9 @@ impl Typing {
 pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
     let action = wait.action();
     let element = wait.element().await?;
-    // The aim describes a text box anyway.
-    let is_text_box = element.item.as_ref().is_some_and(|item| item.role == "textbox");
+    // The aim describes a text box anyway. One that is read-only may be a dropdown's face, which takes no keys.
+    let is_text_box =
+        element.item.as_ref().is_some_and(|item| item.role == "textbox" && !item.flags.has(Flags::READONLY));
     let (element, field) = match is_text_box {
         true => described(wait.ready(Needs::Keyboard).await?)?,
         false => field::inspect(action, &element).await.map(|field| (element, field))?,
@@ -122,6 +124,9 @@ async fn type_into_ready(
         Kind::Line if field.readonly && dates::only_reading(text).is_some() => {
             let picked = calendar::pick(wait, &element, text).boxed_local().await?;
             return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
+        }
+        Kind::Line if is_whole && !field.secret && dates::days_of_moment(text).is_some() => {
+            return date_field::set_moment(wait, element, field, text).boxed_local().await;
         }
         Kind::Line if !field.readonly => {
             let meanings = dates::sure_readings(text);

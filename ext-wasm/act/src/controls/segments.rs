@@ -14,7 +14,10 @@ use crate::settle::Action;
 
 /// Each segment is known by the largest number that it takes, which holds in any language.
 pub(super) async fn set(wait: &ElementWait<'_>, group: Element, field: &Field, text: &str) -> Result<Written> {
-    let (action, date) = (wait.action(), date_in(text, &group)?);
+    let action = wait.action();
+    let in_parts =
+        || Problem::invalid("text", format!("cannot be given to {} as a whole. Fill each of its parts.", group.label));
+    let date = date_in(text, &group).map_err(|problem| if text.contains(':') { in_parts() } else { problem })?;
     let mut segments = Vec::new();
     for id in &field.parts {
         let part = group.part(*id);
@@ -23,8 +26,7 @@ pub(super) async fn set(wait: &ElementWait<'_>, group: Element, field: &Field, t
     let taking = |least: f64, most: f64| {
         let takes =
             |field: &Field| field.range.and_then(|range| range.max).is_some_and(|max| (least..=most).contains(&max));
-        let complaint = || format!("cannot be given to {} as a whole. Fill each of its parts.", group.label);
-        segments.iter().find(|(field, _)| takes(field)).ok_or_else(|| Problem::invalid("text", complaint()))
+        segments.iter().find(|(field, _)| takes(field)).ok_or_else(in_parts)
     };
     // The day comes last, as the month decides how many there are.
     let steps =

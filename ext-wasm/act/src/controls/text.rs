@@ -193,7 +193,7 @@ impl Typed {
         let is_plain = is_literal(text)
             && !text.contains(char::is_control)
             && !text.contains("REDACTED")
-            && dates::sure_readings(text).is_empty();
+            && !dates::is_date_or_time(text);
         if !self.was_inserted || !is_plain || page.documents.len() > 1 {
             return Ok(None);
         }

@@ -53,6 +53,10 @@ export function isTiny(element: Element): boolean {
   return width <= 1 || height <= 1;
 }
 
+export function isInTinyBox({ parentElement: box }: Element): boolean {
+  return !!box && getComputedStyle(box).overflow !== 'visible' && isTiny(box);
+}
+
 function isOutOfSight(element: Element, style: CSSStyleDeclaration, position: string): boolean {
   if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();

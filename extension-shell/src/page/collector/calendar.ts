@@ -5,6 +5,7 @@ import { byIds, contains, descendants, elementAt, lineage } from './dom';
 import { contentText } from './names';
 import { elementOf, idOf } from './registry';
 import { isSecret } from './secrets';
+import { isDisabled } from './states';
 import { isShown, layerBeside } from './widgets';
 
 const DAYS_OF_A_MONTH = 28;
@@ -80,9 +81,6 @@ function read(layer: Element, isInPage = false): Calendar | null {
   // The days of the months before and after are often called so too.
   const rest = parts.filter((part) => !days.some((day) => contains(part, day)));
   const [left = null, right = null] = arrowsByPlace(rest, days[0]?.getBoundingClientRect().top ?? 0);
-  const confirms = (part: Element) =>
-    CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase());
-  const confirm = rest.find((part) => part.matches('button,[role=button]') && confirms(part));
   return {
     heading: rest.map(said).join(' '),
     days: days.map((day) => ({
@@ -94,7 +92,6 @@ function read(layer: Element, isInPage = false): Calendar | null {
     })),
     previous: arrowIn(rest, PREVIOUS) ?? left,
     next: arrowIn(rest, NEXT) ?? right,
-    confirm: confirm ? idOf(confirm) : null,
     ownBox: isInPage ? idOf(layer) : null,
   };
 }
@@ -122,6 +119,15 @@ export function calendarOf(id: number): Calendar | null {
       .map((layer) => read(layer))
       .find(Boolean) ?? null
   );
+}
+
+export function confirmOf(id: number): number | null {
+  const control = elementOf(id);
+  const confirms = (part: Element) =>
+    CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase()) && !isDisabled(part);
+  const parts = control ? layersOf(control).flatMap((layer) => [...descendants(layer)]) : [];
+  const button = parts.find((part) => part.matches('button,[role=button]') && isShown(part) && confirms(part));
+  return button ? idOf(button) : null;
 }
 
 export function periodsOf(id: number): Periods | null {

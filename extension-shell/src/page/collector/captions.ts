@@ -44,7 +44,8 @@ function soleControlOf(parts: Element[]): Element | undefined {
   // A combobox may be a wrapper around its field.
   const fields = all.filter((outer) => !all.some((inner) => inner !== outer && outer.contains(inner)));
   const [field, other] = areOneControl(fields) ? fields.slice(0, 1) : fields;
-  if (!field) return parts.some((part) => isControl(roleOf(part))) ? undefined : parts.find(seemsToDrop);
+  if (!field)
+    return parts.some((part) => isControl(roleOf(part)) && isRendered(part)) ? undefined : parts.find(seemsToDrop);
   const isCaption = (part: Element) => part.matches('label,legend,h1,h2,h3,h4,h5,h6,th,dt') && isRendered(part);
   return other || parts.slice(0, parts.indexOf(field)).some(isCaption) ? undefined : field;
 }
@@ -80,9 +81,12 @@ export function controlCalled(caption: Element, text: string): Element | undefin
   if (membersOf(caption).length) return caption;
   const control = caption.closest('label')?.control;
   if (!control) return controlAfter(caption, text);
-  // An editor hides the text area that it replaces, and stands beside it.
+  // An editor hides the text area that it replaces, and stands beside or around it.
   const isReplaced = control instanceof HTMLTextAreaElement && !isShown(control) && !isProxy(control);
-  return (isReplaced && soleEditorIn(nextShown(control))) || control;
+  if (!isReplaced) return control;
+  const box = control.parentElement;
+  const isOwnBox = !!box && !box.querySelector('label') && box.querySelectorAll('textarea').length === 1;
+  return soleEditorIn(nextShown(control)) ?? soleEditorIn(isOwnBox ? box : null) ?? control;
 }
 
 /** Narrow fields in a row may as well be a table's, or a date's parts. */

@@ -10,6 +10,7 @@ import {
   isFadedOut,
   isIllegible,
   isIndentedAway,
+  isInTinyBox,
   isStruck,
   isTiny,
   type Surroundings,
@@ -50,8 +51,7 @@ const isStyledAway = (element: Element): element is HTMLInputElement =>
 
 function isOutOfReach(input: Element): boolean {
   if (!input.checkVisibility({ visibilityProperty: true }) || isTiny(input)) return true;
-  const parent = input.parentElement;
-  if (parent && getComputedStyle(parent).overflow !== 'visible' && isTiny(parent)) return true;
+  if (isInTinyBox(input)) return true;
   return input.getBoundingClientRect().right + scrollX <= 0 || getComputedStyle(input).clip !== 'auto';
 }
 
@@ -136,6 +136,7 @@ const AFFORDANCES = Flag.clickable | Flag.listens | Flag.draggable | Flag.scroll
 
 const namesItsControl = (control: Element) =>
   control.checkVisibility({ visibilityProperty: true, opacityProperty: !isStyledAway(control) }) &&
+  !(control instanceof HTMLSelectElement && isInTinyBox(control)) &&
   !control.matches('[aria-label],[aria-labelledby]');
 
 function affordances(element: Element, box: Box, startsPointer: boolean): number {

@@ -2,7 +2,7 @@
 
 import { Flag } from '../../generated/page-flags';
 import type { Around, Field, FieldKind } from '../../generated/page-types';
-import { closest, contains, descendants, focusedElement, isRendered } from './dom';
+import { closest, contains, descendants, focusedElement, isRendered, matches } from './dom';
 import { editorOf, isProxy } from './editors';
 import { isEditOpen } from './focus';
 import { ariaOf } from './internals';
@@ -11,7 +11,7 @@ import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
 import { editorText, shownValue, statesOf } from './states';
-import { boxesFrom, comboboxAround, faceOf, fieldsAfter, membersOf, shownIn } from './widgets';
+import { boxesFrom, comboboxAround, faceOf, fieldsAfter, membersOf, OPENS_LIST, shownIn } from './widgets';
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
 const WRAPPERS = /^(textbox|searchbox|combobox|spinbutton)$/;
@@ -49,7 +49,7 @@ export function controlOf(element: Element): Element {
   // An editor may keep a spare field beside the element that takes its keys.
   if (element instanceof HTMLTextAreaElement && element.readOnly && element.ariaHidden === 'true')
     return [...(element.parentElement?.children ?? [])].find((near) => near !== element && isProxy(near)) ?? element;
-  const wraps = element.localName.includes('-') || WRAPPERS.test(roleOf(element));
+  const wraps = element.localName.includes('-') || WRAPPERS.test(roleOf(element)) || matches(element, OPENS_LIST);
   if (!wraps || !/other|dropdown|slider/.test(kindOf(element))) return element;
   const inner = [...descendants(element)].filter(
     (at) => (at.matches('input,textarea,select') || isEditingHost(at)) && isRendered(at) && !faceOf(at),
@@ -66,10 +66,13 @@ const rawValue = (field: Element) =>
   field.matches('input,textarea') ? (field as HTMLInputElement).value : editorText(field as HTMLElement);
 
 function rangeOf(field: Element): Field['range'] {
-  if (field instanceof HTMLInputElement && !field.hasAttribute('aria-valuemax')) return null;
-  if (!/^(slider|spinbutton)$/.test(roleOf(field))) return null;
-  const [now = null, min = null, max = null] = ['now', 'min', 'max']
-    .map((name) => Number.parseFloat(ariaOf(field, `aria-value${name}`) ?? ''))
+  const isNative = field instanceof HTMLInputElement && !field.hasAttribute('aria-valuemax');
+  if (isNative ? !field.matches('[type=number][max]') : !/^(slider|spinbutton)$/.test(roleOf(field))) return null;
+  const texts = isNative
+    ? [field.value, field.min, field.max]
+    : ['now', 'min', 'max'].map((name) => ariaOf(field, `aria-value${name}`) ?? '');
+  const [now = null, min = null, max = null] = texts
+    .map(Number.parseFloat)
     .map((number) => (Number.isFinite(number) ? number : null));
   return { now, min, max };
 }
@@ -90,7 +93,7 @@ function describeField(named: Element): Field {
   const secret = isText && isSecret(field);
   const text = isText ? rawValue(field) : '';
   const { maxLength = -1 } = field as Partial<HTMLInputElement>;
-  const face = faceOf(field);
+  const [face, holder] = [faceOf(field), kind === 'line' && comboboxAround(field)];
   return {
     kind,
     role: roleOf(field),
@@ -113,6 +116,7 @@ function describeField(named: Element): Field {
     parts: (kind === 'line' ? boxesFrom(field) : membersOf(field)).map(idOf),
     range: secret ? null : rangeOf(field),
     editor: kind === 'lines' && !secret ? editorOf(field) : null,
+    holder: holder ? idOf(holder) : null,
     face: face ? idOf(face) : null,
     isRendered: isRendered(field),
   };

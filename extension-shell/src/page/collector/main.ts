@@ -13,7 +13,7 @@ import { endPicking, pickElements, pickerState, steerPicker } from '../pointing/
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { usedElement } from '../recorder/used';
 import { aim, aimThrough, reveal } from './aim';
-import { calendarOf, periodsOf } from './calendar';
+import { calendarOf, confirmOf, periodsOf } from './calendar';
 import { standsForAll } from './captions';
 import { changes, observe, onMutation } from './changes';
 import {
@@ -50,7 +50,7 @@ import { drift, guardKeys, landing, listenForInput, takesInput } from './guard';
 import { listenForInternals } from './internals';
 import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
-import { editorOver, filterOf, optionsOf, scrollOptions } from './options';
+import { cellOrSuccessor, editorOver, filterOf, optionsOf, placeOfCell, scrollOptions } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { releasePane, stretchPane } from './pane';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
@@ -91,6 +91,7 @@ const methods = {
   ...{ endPicking, markElements, matchingAlone, pathOf, pickedFacts, pickElements, pickerState, steerPicker },
   ...{ allLinks, countRows, hasRoomBelow, linkedData, mayHideRows, readContent, scrolledAround, selectorsOf },
   ...{ calendarOf, controlNamedBy, drift, editorOver, filterOf, lookAround, periodsOf },
+  ...{ cellOrSuccessor, confirmOf, placeOfCell },
   ...{ retellSecrets, shownText, tellSecrets, unveil, veil },
   ...{ awaitScroll, gotFiles, gripOf, tookDrop, watchInput },
   showsCalendar: (id: number) => !!calendarOf(id),

@@ -108,6 +108,16 @@ export function filterOf(id: number): Found | null {
   return filter ? found(filter) : null;
 }
 
+export function placeOfCell(id: number): [number, number] | null {
+  const [cell, row] = [elementOf(id), elementOf(id)?.parentElement];
+  return cell && row ? [idOf(row), [...row.children].indexOf(cell)] : null;
+}
+
+export function cellOrSuccessor(id: number, [row, column]: [number, number]): number | null {
+  const cell = elementOf(id) ?? elementOf(row)?.children[column];
+  return cell ? idOf(cell) : null;
+}
+
 export function editorOver(id: number): Found | null {
   const [cell, field] = [elementOf(id), focusedElement()];
   const list = cell && [...descendants(cell)].find((part) => /select|dropdown/.test(kindOf(part)) && isShown(part));

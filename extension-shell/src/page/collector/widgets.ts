@@ -1,7 +1,17 @@
 // The elements that make up a control besides its field, told by their roles, boxes and styles.
 
-import { isTiny } from './appearance';
-import { contains, descendants, elementAt, flatChildren, hasOwnText, isElement, isRendered, lineage } from './dom';
+import { isInTinyBox, isTiny } from './appearance';
+import {
+  closest,
+  contains,
+  descendants,
+  elementAt,
+  flatChildren,
+  hasOwnText,
+  isElement,
+  isRendered,
+  lineage,
+} from './dom';
 import { isProxy, surfaceOf } from './editors';
 import { isControl, roleOf } from './roles';
 
@@ -10,6 +20,7 @@ const WIDEST_BOX = 72;
 const MOST_BOXES = 24;
 const FIELDS = 'input:not([type=hidden]),textarea,select,[role=combobox],[contenteditable=true][role]';
 const TEXT_INPUTS = 'input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=button],[type=file])';
+export const OPENS_LIST = '[role=combobox],button[aria-haspopup=listbox]';
 /** Pages hide such a field, and draw a widget for it. It is no trap for robots. */
 export const BEHIND_WIDGET = 'input:is([role=combobox],[aria-haspopup=listbox],[autocomplete=one-time-code])';
 
@@ -18,9 +29,16 @@ export const isShown = (element: Element) =>
   isRendered(element) && (!isTiny(element) || getComputedStyle(element).display === 'contents');
 const floats = (element: Element) => /absolute|fixed/.test(getComputedStyle(element).position);
 
+/** Three fields side by side, whose limits are those of a day, a month and a year. */
+function datePartsOf(holder: Element): Element[] {
+  const parts = [...holder.children].filter((child) => child.matches('input[type=number][max]'));
+  const [month = 0, day = 0, year = 0] = parts.map((part) => Number(part.getAttribute('max'))).sort((a, b) => a - b);
+  return parts.length === 3 && month === 12 && day >= 28 && day <= 31 && year > 1000 ? parts : [];
+}
+
 /** The radio buttons or the spin buttons of a group that holds only those. */
 export function membersOf(group: Element): Element[] {
-  if (!/^(radiogroup|group)$/.test(roleOf(group))) return [];
+  if (!/^(radiogroup|group)$/.test(roleOf(group))) return datePartsOf(group);
   const members = [];
   for (const at of descendants(group)) {
     const role = roleOf(at);
@@ -62,6 +80,10 @@ export function fieldsAfter(field: Element): Element[] {
 export function faceOf(select: Element): Element | undefined {
   if (!(select instanceof HTMLSelectElement)) return undefined;
   const around = [...lineage(select)].slice(1, 3).find((at) => at.matches('[role=combobox],[aria-haspopup]'));
+  if (!around && isInTinyBox(select)) {
+    const [face, other] = select.parentElement?.parentElement?.querySelectorAll(':scope > [role=combobox]') ?? [];
+    if (face && !other) return face;
+  }
   // One that is only transparent may be there for the browser's validation, and then takes no focus.
   if (isShown(select)) return select.tabIndex < 0 ? around : undefined;
   const chosen = select.selectedOptions[0]?.label.trim();
@@ -108,8 +130,9 @@ export function surfaceFor(field: Element): Element | undefined {
   return isTiny(frame) ? ([...lineage(frame)].slice(1, 3).find((at) => isShown(at) && !isPage(at)) ?? frame) : frame;
 }
 
-/** The role may be on a wrapper, whose field then only narrows its options. */
-export const comboboxAround = (field: Element) => [...lineage(field)].slice(1, 5).find((at) => at.role === 'combobox');
+/** The role may be on a wrapper, whose field then only shows its value or narrows its options. */
+export const comboboxAround = (field: Element) =>
+  field.role === 'combobox' ? undefined : [...lineage(field)].slice(1, 7).find((at) => at.matches(OPENS_LIST));
 
 /** Any options that it shows now are those that were chosen. */
 export const isClosed = (control: Element) => control.matches('[role=combobox][aria-expanded=false]:not(input)');
@@ -125,7 +148,10 @@ export function shownIn(control: Element): string[] {
   };
   const walk = (element: Element) => {
     if (element.matches('label,legend,select,textarea,style')) return;
-    if (!isClosed(control) && element.matches('[role=listbox],[role=option],[role=menu]')) return;
+    // A list that holds the control's own field is that of its tags.
+    const list = closest(element, '[role=listbox],[role=menu]');
+    const isTag = !!list && list !== control && contains(list, control);
+    if (!isClosed(control) && !isTag && element.matches('[role=listbox],[role=option],[role=menu]')) return;
     const children = flatChildren(element);
     const own = children.flatMap((child) => (child.nodeType === Node.TEXT_NODE ? child.nodeValue : []));
     const text = own
