@@ -106,3 +106,14 @@ test('three fields with the limits of a month, a day and a year take a whole dat
     [3, 24, 2031],
   );
 });
+
+test('segments that show only once they have the focus take a date with a time, in twelve hours', async () => {
+  const part = (most, more = 'oninput="this.ariaValueNow = Number(this.textContent)"') =>
+    `<span role="spinbutton" contenteditable aria-valuemax="${most}" ${more}>--</span>`;
+  const half = part(1, `oninput="this.textContent += 'M'"`);
+  const tab = await rig.page(`<style>#parts:not(:focus-within, :has([aria-valuenow])) { opacity: 0 }</style>
+    <div role="group" aria-label="Due"><div id="parts">${[12, 31, 9999, 12, 59].map((most) => part(most)).join(' ')} ${half}</div>
+      <fieldset><legend>Due</legend></fieldset></div>`);
+  await fill(tab, '2031-03-24 18:30');
+  assert.equal(await tab.eval('parts.innerText'), '03 24 2031 06 30 PM');
+});

@@ -73,10 +73,12 @@ test('a caption stands for square boxes that pass the focus on', async () => {
 });
 
 const SIZES = `<ul id="list" role="listbox" hidden style="position: absolute; margin: 0; background: #eee"
-  onclick="held = event.target.textContent; document.querySelector('input').value = held; window.face?.append(held); hidden = true">
+  onclick="held = event.target.textContent; for (const it of document.querySelectorAll('input,select')) it.value = held; window.face?.append(held); hidden = true">
   <li role="option">S</li><li role="option">L</li></ul><script>let held</script>`;
 for (const [kind, control] of Object.entries({
   'a field within a combobox': '<div role="combobox" aria-controls="list"><span><input></span></div>',
+  'a combobox that is named by its value':
+    '<div role="combobox" aria-controls="list" aria-labelledby="own"><input id="own" aria-labelledby="own" value="S" readonly></div>',
   'a combobox under its own field': `<div id="face" role="combobox" aria-controls="list" style="height: 24px; width: 200px"></div>
     <input style="display: block; margin-top: -24px; width: 20px">`,
   'a field that its combobox covers': `<div role="combobox" aria-controls="list" style="position: relative; width: 200px">
@@ -135,6 +137,74 @@ test('an editor that spoils typed lines, and copies its text as a key goes up, s
     <textarea id="raw" hidden></textarea></div>`);
   await fill(tab, { Note: 'One\nTwo' });
   assert.equal(await tab.eval('raw.value'), 'One\nTwo');
+});
+
+test('an editor that catches a paste in a hidden box gets its lines there', async () => {
+  const tab = await rig.page(`<div id="shown" contenteditable aria-label="Note">Old</div>
+    <div id="box" contenteditable aria-hidden="true" style="position: fixed; left: -999px"></div><script>
+    let model;
+    shown.onpaste = () => {
+      box.focus();
+      setTimeout(() => {
+        model = [...box.children].map((line) => line.textContent);
+        shown.innerText = model.join('\\n');
+        shown.focus();
+      });
+    };
+  </script>`);
+  await fill(tab, { Note: 'One\nTwo <b>' });
+  assert.deepEqual(await tab.eval('model'), ['One', 'Two <b>']);
+});
+
+test('a native slider whose page waits for the key to go up is set, with one change', async () => {
+  const tab = await rig.page(`<input type="range" aria-label="Heat" value="10" step="5"
+    onkeyup="held = this.value" onchange="changes.push(this.value)"><script>let held; const changes = []</script>`);
+  for (const heat of ['65', '0', '5']) {
+    await fill(tab, { Heat: heat });
+    assert.equal(await tab.eval('held'), heat);
+  }
+  assert.deepEqual(await tab.eval('changes'), ['65', '0', '5']);
+});
+
+test("a group's first text stands for it, and no later one", async () => {
+  const radio = (size) => `<label><input type="radio" name="size" value="${size}">${size}</label>`;
+  const tab = await rig.page(
+    `<form><fieldset><span>Size</span><div>${radio('S')}${radio('L')}</div><span>Fit</span></fieldset></form>`,
+  );
+  await fill(tab, { Size: 'L' });
+  assert.equal(await tab.eval('document.forms[0].size.value'), 'L');
+  await fails(fill(tab, { Fit: 'S' }), 'not_found');
+});
+
+test('the label of a hidden field leads to the slider before it, but not to that of another', async () => {
+  const slider = `<div role="slider" tabindex="0" aria-valuenow="1" aria-valuemax="9" style="width: 20px; height: 20px"
+    onkeydown="this.ariaValueNow -= event.key === 'ArrowLeft' ? 1 : -1"></div>`;
+  const tab = await rig.page(`<div><label for="heat">Heat</label>${slider}<input id="heat" hidden></div>
+    <div><label>Size</label>${slider}<label for="code">Code</label><input id="code" hidden></div>`);
+  await fill(tab, { Heat: 4 });
+  await fails(fill(tab, { Code: 5 }), 'not_actionable', /not visible/);
+  assert.deepEqual(await tab.eval(`[...document.querySelectorAll('[role]')].map((it) => it.ariaValueNow)`), ['4', '1']);
+});
+
+test('a caption stands for a hidden select and its widget together', async () => {
+  const tab = await rig.page(`<label>Size</label><div><select hidden><option>S<option>L</select>
+    <div role="combobox" aria-controls="list" onclick="list.hidden = false"><input readonly value="S"></div></div>${SIZES}`);
+  await fill(tab, { Size: 'L' });
+  assert.deepEqual(await valuesIn(tab), ['L', 'L']);
+});
+
+test('a clear text area that grows over its code is read back', async () => {
+  const tab = await rig.page(`<div style="width: 300px"><textarea aria-label="Code" spellcheck="false" rows="1"
+    style="color: transparent; field-sizing: content; width: 100%"></textarea></div>`);
+  await fill(tab, { Code: 'if a:\n  b()\n  c()' });
+  assert.deepEqual(await valuesIn(tab), ['if a:\n  b()\n  c()']);
+});
+
+test('a mask that moves the caret late gets the digits in their order', async () => {
+  const tab = await rig.page(`<input aria-label="Account" onkeydown=""
+    oninput="this.setSelectionRange(0, 0); setTimeout(() => this.setSelectionRange(99, 99), 40)">`);
+  await fill(tab, { Account: '12345' });
+  assert.deepEqual(await valuesIn(tab), ['12345']);
 });
 
 test('a cell that is drawn anew for its edit, and after it, is set and read back', async () => {

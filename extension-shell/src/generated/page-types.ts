@@ -940,6 +940,7 @@ export interface CollectorFunctions {
   matchingAlone: (id: number, selectors: Array<string>) => Awaitable<Array<string>>;
   mayHideRows: (rowId: number, rootId: number) => Awaitable<boolean>;
   narrowTo: (id: number, text: string) => Awaitable<Array<Found>>;
+  nearValue: (id: number, value: string) => Awaitable<string | null>;
   nextFrame: () => Awaitable<void>;
   notices: () => Awaitable<Array<Notice>>;
   offers: () => Awaitable<Offers>;

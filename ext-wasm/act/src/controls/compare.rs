@@ -154,3 +154,11 @@ pub fn from_difference(one: &str, other: &str) -> [String; 2] {
     let skipped = if shared > 2 * LEAD_CHARS { shared - LEAD_CHARS } else { 0 };
     [one, other].map(|text| (skipped > 0).then_some('…').into_iter().chain(text.chars().skip(skipped)).collect())
 }
+
+/// Whether `held` has just the letters and digits of `wanted`, in another order.
+pub fn is_scrambled(wanted: &str, held: &str) -> bool {
+    let mut both = [wanted, held].map(|text| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>());
+    let is_in_order = both[0] == both[1];
+    both.iter_mut().for_each(|letters| letters.sort_unstable());
+    !is_in_order && both[0] == both[1]
+}

@@ -143,17 +143,23 @@ fn without_time(text: &str) -> &str {
     text.find(':').map_or(text, |at| text[..at].trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
-/// For a time of day, alone or after a date: the days that it may mean.
-pub(super) fn days_of_moment(text: &str) -> Option<Vec<Date>> {
+/// The hour of 24, the minute and the second of a text that ends in a time of day, and all that comes before.
+pub(super) fn split_time(text: &str) -> Option<(&str, [u32; 3])> {
     let day = without_time(text);
     let time = text[day.len()..].to_lowercase();
-    let digits = time.trim_end_matches("am").trim_end_matches("pm").trim_end();
-    let is_two_digits = |part: &str| part.len() == 2 && part.parse::<u8>().is_ok_and(|number| number < 60);
-    let is_time = digits.split_once(':').is_some_and(|(hour, rest)| {
-        hour.parse::<u8>().is_ok_and(|hour| hour <= 24) && rest.len() <= 5 && rest.split(':').all(is_two_digits)
-    });
-    let days = sure_readings(day.trim_end_matches([' ', ',', 'T']));
-    (is_time && (day.is_empty() || !days.is_empty())).then_some(days)
+    let half = ["am", "pm"].into_iter().position(|half| time.ends_with(half));
+    let (hour, rest) = time[..time.len() - half.map_or(0, |_| 2)].trim_end().split_once(':')?;
+    let (minute, second) = rest.split_once(':').unwrap_or((rest, "00"));
+    let of_sixty = |part: &str| part.parse().ok().filter(|number| part.len() == 2 && *number < 60);
+    let hour: u32 = hour.parse().ok().filter(|hour| *hour <= half.map_or(23, |_| 12))?;
+    let hour = half.map_or(hour, |half| hour % 12 + 12 * half as u32);
+    Some((day.trim_end_matches([' ', ',', 'T']), [hour, of_sixty(minute)?, of_sixty(second)?]))
+}
+
+/// For a time of day, alone or after a date: the days that it may mean.
+pub(super) fn days_of_moment(text: &str) -> Option<Vec<Date>> {
+    let (day, _) = split_time(text)?;
+    Some(sure_readings(day)).filter(|days| day.is_empty() || !days.is_empty())
 }
 
 /// Whether a calendar or a clock may have a say in what a field makes of this text.
@@ -238,6 +244,14 @@ mod tests {
         {
             assert_eq!(days_of_moment(other), None, "{other}");
         }
+    }
+
+    #[test]
+    fn the_halves_of_the_day_begin_at_twelve() {
+        for (text, time) in [("12:05 AM", [0, 5, 0]), ("12:05 pm", [12, 5, 0]), ("6:05:09 PM", [18, 5, 9])] {
+            assert_eq!(split_time(text), Some(("", time)));
+        }
+        assert_eq!(split_time("18:05 PM"), None);
     }
 
     #[test]

@@ -261,6 +261,10 @@ impl Pasted {
         let showing = now.editor.as_ref().map_or(&now.value, |editor| &editor.text);
         let (likeness, held) = match &self.copied {
             Some((likeness, held)) => (*likeness, held),
+            // A clear text area over coloured code looks like a hidden one until it has several lines.
+            None if self.kind == EditorKind::Drawn && now.editor.is_none() => {
+                (compare::code(&self.text, showing), showing)
+            }
             None if self.kind == EditorKind::Drawn => {
                 return Reading::missed("the text was sent, but the editor does not tell what it holds".to_owned());
             }

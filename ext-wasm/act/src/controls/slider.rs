@@ -3,6 +3,8 @@
 use futures::FutureExt;
 use tabroost_base::sync::Finally;
 use tabroost_base::text::quoted;
+use tabroost_page::page_functions;
+use tabroost_page::snapshot::NodeId;
 use tabroost_protocol::commands::interaction::Button;
 use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
@@ -68,6 +70,25 @@ pub(super) async fn set(wait: &ElementWait<'_>, element: Element, field: &Field,
         slider.drag(start).boxed_local().await?;
     }
     Ok(Written::new(element, Wanted::Number(wanted)))
+}
+
+page_functions! {
+    Collector;
+    "nearValue" => NearValue { id: NodeId, value: String } -> Option<String>;
+}
+
+/// For a native slider. Its last step is made with a key, as a page may take the value only when a key or the pointer
+/// goes up. Whether that reached the value.
+pub(super) async fn step_to(action: &Action<'_>, element: &Element, text: &str) -> Result<bool> {
+    action.sending();
+    let near = element.document.call(NearValue { id: element.id, value: text.to_owned() });
+    let Some(key) = action.cx.tab.answer_if_staying(near).await?.flatten() else { return Ok(false) };
+    pause(action, &element.document).await?;
+    keyboard::press_named(action, element.document.session(), &key).await?;
+    pause(action, &element.document).await?;
+    let now = reinspect(action, element).await?;
+    Ok(now
+        .is_none_or(|now| numbers::value_of(&now.value).zip(numbers::value_of(text)).is_some_and(|(a, b)| is_at(a, b))))
 }
 
 impl Slider<'_> {

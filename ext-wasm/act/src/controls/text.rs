@@ -16,13 +16,15 @@ use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::compare::{self, Likeness};
-use super::field::{Around, Field, Kind, look_around};
+use super::field::{Around, Field, Kind, look_around, reinspect};
 use super::written::{Reading, Wanted, Written, contrast, shown};
 use super::{Typing, dates, is_literal, native, numbers, secrets};
 use crate::input::{keyboard, pause};
 use crate::locate;
 use crate::locate::{Element, Purpose};
 use crate::settle::Action;
+
+const LONGEST_MASKED: usize = 40;
 
 page_functions! {
     Collector;
@@ -77,6 +79,9 @@ pub(super) async fn set(
         typing.replace = true;
     } else {
         was_inserted = type_text(action, &element, &before, &text, typing).await?;
+        if !was_inserted && is_whole && !typing.holds_keys() && may_meet_mask(&text) && !dates::is_date_or_time(&text) {
+            retype_if_scrambled(action, &element, &text).boxed_local().await?;
+        }
     }
     let (is_secret, was_masked) = (before.secret, write_back::has_mask(given));
     let typed = Typed { before, text, typing, was_inserted, was_masked, is_stored, was_converted };
@@ -108,6 +113,27 @@ async fn type_text(action: &Action<'_>, element: &Element, before: &Field, text:
         keyboard::type_text(action, session, text, by_keys.then_some(typing.held)).await?;
     }
     Ok(!listens)
+}
+
+fn may_meet_mask(text: &str) -> bool {
+    text.len() <= LONGEST_MASKED && text.chars().filter(char::is_ascii_digit).count() > 2
+}
+
+/// A mask may put the caret in its place only a moment after each key, so that quick keys land in another order.
+async fn retype_if_scrambled(action: &Action<'_>, element: &Element, text: &str) -> Result<()> {
+    let now = reinspect(action, element).await?;
+    if !now.is_some_and(|now| compare::is_scrambled(text, &now.value)) {
+        return Ok(());
+    }
+    keyboard::check_landing(action, element).await?;
+    action.settle().await?;
+    for (at, c) in text.char_indices() {
+        keyboard::focus(action, element, at == 0).await?;
+        keyboard::type_text(action, element.document.session(), &c.to_string(), Some(Default::default())).await?;
+        keyboard::check_landing(action, element).await?;
+        action.settle().await?;
+    }
+    Ok(())
 }
 
 /// Gives each box its own character, whether or not the page passes the focus on. Returns those characters.
@@ -154,6 +180,9 @@ async fn insert_secret(action: &Action<'_>, element: &Element, text: &str, repla
 }
 
 async fn pick(action: &Action<'_>, element: &Element, before: &Field, text: &str) -> Result<()> {
+    if before.input_type == "range" && super::slider::step_to(action, element, text).boxed_local().await? {
+        return Ok(());
+    }
     action.sending();
     let picked = element.document.call(PickValue { id: element.id, value: text.to_owned() });
     if action.cx.tab.answer_if_staying(picked).await? != Some(false) {

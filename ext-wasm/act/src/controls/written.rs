@@ -41,7 +41,7 @@ pub(super) enum Wanted {
     Date(super::dates::Date, String),
     /// In a calendar that has no field.
     Day(super::dates::Date),
-    Segments(Vec<(NodeId, u32)>),
+    Segments(Vec<(NodeId, segments::Part)>),
     Cell(String),
     Keys(terminal::Keyed),
 }

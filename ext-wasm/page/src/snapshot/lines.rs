@@ -96,7 +96,8 @@ fn around_matches<'a>(lines: &[Line<'a>], query: &str) -> Vec<Line<'a>> {
     let parents = parents(lines);
     let mut kept = vec![false; lines.len()];
     for (at, Line { item, .. }) in lines.iter().enumerate() {
-        if ![&item.name, &item.text, &item.value].iter().any(|text| text.to_lowercase().contains(query)) {
+        let says_it = [&item.name, &item.text, &item.value].iter().any(|text| text.to_lowercase().contains(query));
+        if !says_it && (item.role != query || item.reference.is_none()) {
             continue;
         }
         let lineage = || std::iter::successors(Some(at), |at| parents[*at]);

@@ -15,7 +15,7 @@ family! {
         compact: bool = false,
         /// Show only this many levels below the top.
         max_depth: Option<usize> [0..=50],
-        /// Show only the lines that contain this text, with what surrounds them.
+        /// Show only the lines that have this text or role, with what surrounds them.
         query: Option<String> [1..=1000],
         /// Go on reading from the place that a folded snapshot names.
         cursor: Option<usize>,

@@ -1,13 +1,13 @@
 // The control that a caption stands for, also where the page has not tied the two together.
 
 import { isTiny } from './appearance';
-import { descendants, isRendered, lineage } from './dom';
+import { byIds, descendants, hasOwnText, isRendered, lineage } from './dom';
 import { isProxy } from './editors';
 import { seemsToDrop } from './lookalikes';
-import { labelsOf } from './names';
+import { authoredName, labelsOf } from './names';
 import { elementOf, idOf } from './registry';
 import { isControl, isEditingHost, isField, roleOf } from './roles';
-import { boxesFrom, isShown, membersOf, surfaceFor } from './widgets';
+import { boxesFrom, comboboxAround, faceOf, isShown, membersOf, surfaceFor } from './widgets';
 
 const WRAPPER_LEVELS = 4;
 const FEWEST_BOXES = 4;
@@ -40,7 +40,10 @@ function areOneControl([first, ...others]: Element[]): boolean {
 /** The one control among these, unless another caption comes first. */
 function soleControlOf(parts: Element[]): Element | undefined {
   const groups = parts.filter((part) => membersOf(part).length);
-  const all = [...groups, ...parts.filter((part) => takesValue(part) && !groups.some((group) => group.contains(part)))];
+  // The widget in a select's place is no second control.
+  const wholes = [...groups, ...parts.flatMap((part) => faceOf(part) ?? [])];
+  const isPiece = (part: Element) => !faceOf(part) && wholes.some((whole) => whole.contains(part));
+  const all = [...groups, ...parts.filter((part) => takesValue(part) && !isPiece(part))];
   // A combobox may be a wrapper around its field.
   const fields = all.filter((outer) => !all.some((inner) => inner !== outer && outer.contains(inner)));
   const [field, other] = areOneControl(fields) ? fields.slice(0, 1) : fields;
@@ -50,14 +53,25 @@ function soleControlOf(parts: Element[]): Element | undefined {
   return other || parts.slice(0, parts.indexOf(field)).some(isCaption) ? undefined : field;
 }
 
-function soleEditorIn(box: Element | null): Element | undefined {
+/** The one editor or slider in a box. */
+function soleWidgetIn(box: Element | null): Element | undefined {
   const isFramed = (part: Element) => {
     const body = part instanceof HTMLIFrameElement && isShown(part) && part.contentDocument?.body;
     return !!body && body.isContentEditable;
   };
-  const isEditor = (part: Element) => ((isEditingHost(part) || isProxy(part)) && takesValue(part)) || isFramed(part);
-  const [editor, other] = partsOf(box).filter(isEditor);
-  return other ? undefined : editor;
+  const isWidget = (part: Element) => isEditingHost(part) || isProxy(part) || part.role === 'slider';
+  const [widget, other] = partsOf(box).filter((part) => (isWidget(part) && takesValue(part)) || isFramed(part));
+  return other ? undefined : widget;
+}
+
+/** A widget hides the field that it replaces, and stands beside or around it. */
+function widgetFor(field: Element): Element | undefined {
+  if (!field.matches('textarea,input:read-write') || isShown(field) || surfaceFor(field)) return undefined;
+  const box = field.parentElement;
+  // With another field there, what stands before may be that one's.
+  const isOwnBox = !!box && box.querySelectorAll('textarea').length <= 1 && box.querySelectorAll('label').length <= 1;
+  const follows = field instanceof HTMLTextAreaElement ? soleWidgetIn(nextShown(field)) : undefined;
+  return follows ?? soleWidgetIn(isOwnBox && !box.matches('body,form') ? box : null);
 }
 
 function nextShown(element: Element): Element | null {
@@ -73,20 +87,26 @@ function controlAfter(caption: Element, text: string): Element | undefined {
   // One that holds a control is no longer just the caption.
   const outer = alone.findLast((at) => ![...descendants(at)].some((part) => isControl(roleOf(part))));
   const control = outer && soleControlOf(partsOf(nextShown(outer)));
-  const hasOwnLabel = control && (labelsOf(control).length > 0 || control.hasAttribute('aria-labelledby'));
+  // A dropdown may call itself by the value that it shows.
+  const isLabel = (part: Element) => !!control && !(comboboxAround(control) ?? control).contains(part);
+  const hasOwnLabel = control && [...labelsOf(control), ...byIds(control, 'aria-labelledby')].some(isLabel);
   return hasOwnLabel || (control?.ariaLabel && !caption.closest('label')) ? undefined : control;
+}
+
+/** A group whose first text stands in for a legend, or that draws its name in a legend of its outline. */
+function groupHeadedBy(caption: Element, text: string): Element | undefined {
+  if (letters(caption.textContent) !== letters(text)) return undefined;
+  const group = [...lineage(caption)].slice(0, WRAPPER_LEVELS).find((at) => membersOf(at).length);
+  if (!group || letters(authoredName(group, group.localName)) === letters(text)) return group;
+  const first = [...descendants(group)].find((part) => hasOwnText(part) && isShown(part));
+  return first && caption.contains(first) ? group : undefined;
 }
 
 export function controlCalled(caption: Element, text: string): Element | undefined {
   if (membersOf(caption).length) return caption;
   const control = caption.closest('label')?.control;
-  if (!control) return controlAfter(caption, text);
-  // An editor hides the text area that it replaces, and stands beside or around it.
-  const isReplaced = control instanceof HTMLTextAreaElement && !isShown(control) && !isProxy(control);
-  if (!isReplaced) return control;
-  const box = control.parentElement;
-  const isOwnBox = !!box && !box.querySelector('label') && box.querySelectorAll('textarea').length === 1;
-  return soleEditorIn(nextShown(control)) ?? soleEditorIn(isOwnBox ? box : null) ?? control;
+  if (!control) return controlAfter(caption, text) ?? groupHeadedBy(caption, text);
+  return widgetFor(control) ?? control;
 }
 
 /** Narrow fields in a row may as well be a table's, or a date's parts. */

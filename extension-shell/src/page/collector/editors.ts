@@ -99,7 +99,12 @@ export function paste(field: Element | undefined, text: string, asMarkup: boolea
   const data = new DataTransfer();
   data.setData('text/plain', text);
   if (asMarkup) data.setData('text/html', markupOf(text));
-  return fire(field, 'paste', data);
+  const isTaken = fire(field, 'paste', data);
+  const catcher = focusedElement();
+  // An editor may move the focus to a hidden box, and read there what the browser has put in.
+  if (isTaken !== false || !field || !isEditingHost(field) || !catcher || contains(field, catcher)) return isTaken;
+  if (!isEditingHost(catcher)) return false;
+  return document.execCommand('insertHTML', false, markupOf(text));
 }
 
 export function copy(field: Element | undefined): string | null {

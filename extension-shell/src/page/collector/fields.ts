@@ -205,6 +205,24 @@ export function pick(id: number, value: string): boolean {
   return true;
 }
 
+/** Puts a slider one step from `value`, as a drag does before it ends. Gives the key for the last step, if there is one. */
+export function nearValue(id: number, value: string): string | null {
+  const field = fieldOf(id) as HTMLInputElement;
+  const trial = field.cloneNode() as HTMLInputElement;
+  trial.value = value;
+  const wanted = trial.value;
+  if (field.step === 'any' || wanted === field.value || !Number.isFinite(Number.parseFloat(value))) return null;
+  const rises = trial.valueAsNumber > field.valueAsNumber;
+  trial.stepUp(rises ? -1 : 1);
+  field.focus({ preventScroll: true });
+  if (trial.value === wanted || field !== focusedElement()) return null;
+  if (trial.value !== field.value) {
+    field.value = trial.value;
+    field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  }
+  return rises ? 'ArrowUp' : 'ArrowDown';
+}
+
 export function chooseOptions(id: number, optionIds: number[], leavesFocus: boolean): void {
   const select = fieldOf(id) as HTMLSelectElement;
   const chosen = optionIds.map(elementOf);

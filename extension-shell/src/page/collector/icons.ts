@@ -24,7 +24,8 @@ function byClass(part: Element): string | undefined {
   // In `x-icon x-icon-close`, the first is the name of the set.
   const isSet = (name: string) => classes.some((other) => other.startsWith(`${name}-`));
   const found = classes.filter((name) => !isSet(name)).map((name) => ICON_CLASS.exec(name));
-  const names = found.map((parts) => parts?.[1] ?? parts?.[2]);
+  // What follows the word `icon` is more likely its name than what comes before it.
+  const names = [1, 2].flatMap((at) => found.map((parts) => parts?.[at]));
   return names.find((name) => name && !STYLES.test(name));
 }
 

@@ -40,6 +40,7 @@ import {
   inspectField,
   leave,
   lookAround,
+  nearValue,
   pick,
   refocus,
 } from './fields';
@@ -168,6 +169,7 @@ const methods = {
     document.execCommand('insertText', false, text);
     return facts.field;
   },
+  nearValue: asAction(nearValue),
   pick: asAction(pick),
   reveal: scrolling(reveal),
   scrollRows: scrolling(scrollRows),

@@ -84,7 +84,7 @@ export function followTimers(): void {
     cancel: ['clearTimeout', 'clearInterval'],
     ids,
     delay,
-    label: (ms) => `timer ${ms} ms`,
+    label: (ms) => `timer ${Math.round(ms)} ms`,
   });
   follow({ start: 'setInterval', cancel: [], ids, delay, label: (ms) => `interval ${ms} ms`, repeating: true });
   follow({
