@@ -11,7 +11,7 @@ const fill = (tab, value) => tab.call('browser_fill_form', { fields: [{ label: '
 function calendar({ onDay, onText = '', footer = '', hasShadow = false }) {
   const root = hasShadow ? sheet.attachShadow({ mode: 'open' }) : sheet;
   const day = (_, at) =>
-    `<button aria-pressed="${at + 1 === chosen}" onclick="pick(${at + 1})"><span>${at + 1}</span></button>`;
+    `<button type="button" aria-pressed="${at + 1 === chosen}" onclick="pick(${at + 1})"><span>${at + 1}</span></button>`;
   const draw = () => {
     root.innerHTML = `<p>March 2031</p>${Array.from({ length: 31 }, day).join('')}${footer}`;
   };
@@ -59,6 +59,15 @@ for (const [kind, options, field] of [
     }
   });
 }
+
+test('a read-only field after its caption is still found once its calendar shows a select', async () => {
+  const field = 'readonly style="cursor: pointer" onclick="sheet.hidden = false"';
+  const tab = await page({ ...PLAIN, footer: '<select><option>2031</select>' }, field);
+  await tab.eval(`due.ariaLabel = null; due.after(sheet); sheet.style.margin = 0;
+    document.body.insertAdjacentHTML('afterbegin', '<label>Due</label>')`);
+  await fill(tab, '2031-03-24');
+  assert.equal(await tab.eval('held'), '24.03.2031');
+});
 
 test('Enter goes to the field after a day was clicked', async () => {
   const tab = await page(PLAIN);

@@ -79,7 +79,7 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
             return Ok(written);
         }
     }
-    match field.kind {
+    let ready = match field.kind {
         Kind::Checkbox | Kind::Radio => {
             // Naming a radio button is choosing it, whatever the value says.
             let is_radio = field.kind == Kind::Radio;
@@ -94,11 +94,14 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
             if let Some(written) = choice::pick_or_type(wait, element.clone(), value).boxed_local().await? {
                 return Ok(written);
             }
+            // What it has opened may make its label stand for several fields.
+            Some(wait.then(&element).ready(Needs::Keyboard).await?)
         }
         Kind::File => return Err(Problem::new(Code::NotActionable, "It is a file input. Use browser_file_upload.")),
-        _ => {}
-    }
-    let (element, field) = if is_text_box { (element, field) } else { described(wait.ready(Needs::Keyboard).await?)? };
+        _ if is_text_box => None,
+        _ => Some(wait.ready(Needs::Keyboard).await?),
+    };
+    let (element, field) = ready.map_or(Ok((element, field)), described)?;
     let written = type_into_ready(wait, element, field, value, Typing::REPLACING).await?;
     written.check_landing(action).await.map(|()| written)
 }

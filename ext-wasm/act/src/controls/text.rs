@@ -6,7 +6,7 @@ use futures::FutureExt;
 use futures::future::try_join;
 use tabroost_base::text::counted;
 use tabroost_page::page_functions;
-use tabroost_page::scripts::{InsertSecret, Origin, PickValue};
+use tabroost_page::scripts::{InsertSecret, NextFrame, Origin, PickValue};
 use tabroost_page::snapshot::{Item, NodeId};
 use tabroost_page::tab::{Document, Page};
 use tabroost_privacy::redact::REDACTED;
@@ -104,7 +104,8 @@ async fn type_text(action: &Action<'_>, element: &Element, before: &Field, text:
         // The page may pass the focus on after any of them, and need not do so at once.
         for (at, c) in text.char_indices() {
             keyboard::type_text(action, session, &text[at..at + c.len_utf8()], Some(typing.held)).await?;
-            if !pause(action, document).await? {
+            let drawn = action.cx.tab.answer_if_staying(document.call(NextFrame {})).await?;
+            if drawn.is_none() || !pause(action, document).await? {
                 break;
             }
         }
