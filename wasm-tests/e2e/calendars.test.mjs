@@ -100,6 +100,13 @@ test('a time, alone or after a date, is typed once the field is open, and confir
   }
 });
 
+test("a time does not press the form's own button, in a bar that floats beside the field", async () => {
+  const tab = await rig.page(`<input id="due" aria-label="Due">
+    <div style="position: fixed; left: 0; right: 0; height: 60px"><button onclick="window.held = 1">Apply</button></div>`);
+  await fill(tab, '18:30');
+  assert.deepEqual(await tab.eval('[due.value, window.held ?? 0]'), ['18:30', 0]);
+});
+
 test('a date with a time is refused if the calendar does not follow', async () => {
   const tab = await page(PLAIN);
   await fails(fill(tab, '24.03.2031 18:30'), 'rejected', /its calendar did not take/);

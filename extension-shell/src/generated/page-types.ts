@@ -884,7 +884,7 @@ export interface CollectorFunctions {
   commit: (id: number) => Awaitable<boolean>;
   compareMarkup: (id: number, markup: string) => Awaitable<Markups | null>;
   concludeStep: () => Awaitable<void>;
-  /** The OK button of what a control has opened. */
+  /** The OK button in a control's calendar, or else in whatever floats beside it. */
   confirmOf: (id: number) => Awaitable<number | null>;
   /** The control of a caption that says `text`, or a group of radio buttons or segments itself. */
   controlNamedBy: (id: number, text: string) => Awaitable<Found | null>;

@@ -53,7 +53,7 @@ page_functions! {
     Collector;
     /// The calendar that is open beside a control, or that the element is a part of.
     "calendarOf" => CalendarOf { id: NodeId } -> Option<Calendar>;
-    /// The OK button of what a control has opened.
+    /// The OK button in a control's calendar, or else in whatever floats beside it.
     "confirmOf" => ConfirmOf { id: NodeId } -> Option<NodeId>;
 }
 
@@ -146,10 +146,13 @@ pub(super) async fn click(wait: &ElementWait<'_>, element: &Element, id: NodeId,
     wait.action().settle().await.map(drop)
 }
 
+pub(super) async fn ok_button(action: &Action<'_>, element: &Element) -> Result<Option<NodeId>> {
+    Ok(action.cx.tab.answer_if_staying(element.document.call(ConfirmOf { id: element.id })).await?.flatten())
+}
+
 /// Clicks the OK button, if there is one.
 pub(super) async fn confirm(wait: &ElementWait<'_>, element: &Element) -> Result<()> {
-    let asked = element.document.call(ConfirmOf { id: element.id });
-    let Some(id) = wait.action().cx.tab.answer_if_staying(asked).await?.flatten() else { return Ok(()) };
+    let Some(id) = ok_button(wait.action(), element).await? else { return Ok(()) };
     let mut button = element.part(id);
     button.label = format!("The OK button of {}", element.label);
     mouse::click(&mut wait.then(&button), Press::default()).await?;

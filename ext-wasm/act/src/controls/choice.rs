@@ -4,10 +4,10 @@ use futures::FutureExt;
 use tabroost_page::scripts::ChooseOptions;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::dates;
 use super::dropdown::Dropdown;
 use super::field::{Field, Kind, inspect, look_around};
 use super::options::{Choice, WantedOption, choose, element_of, labels, options_of};
+use super::times;
 use super::written::{Reading, Wanted, Written};
 use crate::actionability::{ElementWait, Needs};
 use crate::input::mouse;
@@ -97,7 +97,7 @@ pub(super) async fn pick_in(
 /// For a field that offers options, but may take any text. `None` for a date or a time, unless there are options.
 pub(super) async fn pick_or_type(wait: &ElementWait<'_>, element: Element, text: &str) -> Result<Option<Written>> {
     let mut dropdown = Dropdown::new(wait, element).await?;
-    if dates::is_date_or_time(text) && !dropdown.has_options().await? {
+    if times::is_date_or_time(text) && !dropdown.has_options().await? {
         return Ok(None);
     }
     dropdown.pick_or_type(text).await.map(Some)

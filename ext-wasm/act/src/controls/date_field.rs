@@ -1,14 +1,15 @@
-//! Dates and times that are typed into a text field. Such a field keeps any text, while its calendar may keep the old date and give
-//! that to the page. So if the calendar does not follow, the day is picked there.
+//! Dates and times that are typed into a text field. Such a field keeps any text, while its calendar may keep the old
+//! date and give that to the page. So the day is picked there too.
 
 use tabroost_base::text::quoted;
 use tabroost_protocol::{Code, Result};
 
-use super::calendar::{Calendar, click, close, confirm, look, open, open_by_click, walk};
+use super::calendar::{Calendar, click, close, confirm, look, ok_button, open, open_by_click, walk};
 use super::dates::{self, Date};
 use super::dropdown::Leave;
 use super::field::{Field, inspect};
 use super::text::enter;
+use super::times;
 use super::written::{Wanted, Written, rejected};
 use crate::actionability::{ElementWait, Needs};
 use crate::locate::Element;
@@ -124,8 +125,12 @@ pub(super) async fn set(
 
 /// For a time of day, alone or after a date. A click on a day might reset the time, so the calendar has to follow the keys.
 pub(super) async fn set_moment(wait: &ElementWait<'_>, element: Element, field: Field, text: &str) -> Result<Written> {
-    let (action, days) = (wait.action(), dates::days_of_moment(text).unwrap_or_default());
+    let (action, days) = (wait.action(), times::days_of_moment(text).unwrap_or_default());
+    let earlier = ok_button(action, &element).await?;
     unless_refused(open_by_click(&wait.then(&element).with_patience(0.0), &element).await)?;
+    // A button that the field did not bring up may be the form's own, in a bar that floats beside it.
+    let is_open = field.expanded || look(action, &element).await?.is_some();
+    let has_button = ok_button(action, &element).await?.is_some_and(|button| is_open || Some(button) != earlier);
     // Some are read-only until they are open.
     wait.then(&element).ready(Needs::Text).await?;
     let typed = enter(action, &element, text).await?;
@@ -137,5 +142,8 @@ pub(super) async fn set_moment(wait: &ElementWait<'_>, element: Element, field: 
         close(action, &element).await?;
         return Err(rejected(&element, &format!("its calendar did not take {}", quoted(text, 60))));
     }
-    confirm(wait, &element).await.map(|()| typed)
+    if has_button {
+        confirm(wait, &element).await?;
+    }
+    Ok(typed)
 }

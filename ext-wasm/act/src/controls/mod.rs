@@ -22,7 +22,9 @@ mod segments;
 mod slider;
 mod terminal;
 mod text;
+mod times;
 pub mod toggle;
+mod typed;
 pub mod upload;
 mod written;
 
@@ -128,7 +130,7 @@ async fn type_into_ready(
             let picked = calendar::pick(wait, &element, text).boxed_local().await?;
             return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
         }
-        Kind::Line if is_whole && !field.secret && dates::days_of_moment(text).is_some() => {
+        Kind::Line if is_whole && !field.secret && times::days_of_moment(text).is_some() => {
             return date_field::set_moment(wait, element, field, text).boxed_local().await;
         }
         Kind::Line if !field.readonly => {

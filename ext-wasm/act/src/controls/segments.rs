@@ -6,7 +6,7 @@ use tabroost_protocol::{Problem, Result};
 use super::calendar::date_in;
 use super::field::{Field, Kind, inspect, reinspect};
 use super::written::{Reading, Wanted, Written, contrast};
-use super::{Typing, dates, slider, text};
+use super::{Typing, dates, slider, text, times};
 use crate::actionability::ElementWait;
 use crate::input::{keyboard, pause};
 use crate::locate::Element;
@@ -73,7 +73,7 @@ fn plan(limits: &[Option<f64>], date: Option<dates::Date>, time: Option<[u32; 3]
 
 pub(super) async fn set(wait: &ElementWait<'_>, group: Element, field: &Field, text: &str) -> Result<Written> {
     let action = wait.action();
-    let (day, time) = dates::split_time(text).map_or((text, None), |(day, time)| (day, Some(time)));
+    let (day, time) = times::split_time(text).map_or((text, None), |(day, time)| (day, Some(time)));
     let date = (time.is_none() || !day.is_empty()).then(|| date_in(day, &group)).transpose()?;
     let mut segments = Vec::new();
     for id in &field.parts {

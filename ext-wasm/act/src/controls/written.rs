@@ -11,7 +11,7 @@ use tabroost_protocol::locator::Target;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::field::{EditorKind, Field, Kind, reinspect};
-use super::text::Typed;
+use super::typed::Typed;
 use super::{calendar, cell, choice, compare, document, dropdown, segments, slider, terminal, toggle};
 use crate::input::keyboard;
 use crate::locate;

@@ -5,7 +5,6 @@ import { byIds, contains, descendants, elementAt, lineage } from './dom';
 import { contentText } from './names';
 import { elementOf, idOf } from './registry';
 import { isSecret } from './secrets';
-import { isDisabled } from './states';
 import { isShown, layerBeside } from './widgets';
 
 const DAYS_OF_A_MONTH = 28;
@@ -123,9 +122,11 @@ export function calendarOf(id: number): Calendar | null {
 
 export function confirmOf(id: number): number | null {
   const control = elementOf(id);
+  const layers = control ? layersOf(control) : [];
+  const calendar = layers.find((layer) => read(layer));
+  const parts = (calendar ? [calendar] : layers).flatMap((layer) => [...descendants(layer)]);
   const confirms = (part: Element) =>
-    CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase()) && !isDisabled(part);
-  const parts = control ? layersOf(control).flatMap((layer) => [...descendants(layer)]) : [];
+    CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase());
   const button = parts.find((part) => part.matches('button,[role=button]') && isShown(part) && confirms(part));
   return button ? idOf(button) : null;
 }
