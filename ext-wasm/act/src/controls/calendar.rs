@@ -88,17 +88,24 @@ impl Calendar {
         self.days.iter().find(|day| day.id == id)
     }
 
-    /// By their labels, or else those from the first of the month that the heading names.
+    /// By their labels, or else by the month that the heading names.
     fn dated(&self) -> Vec<(Date, NodeId)> {
         let labelled =
             |day: &Day| Some((dates::readings(&day.label).into_iter().find(|date| date.day == day.number)?, day.id));
         let by_label: Vec<_> = self.days.iter().filter_map(labelled).collect();
-        let Some((year, month)) = dates::month_of(&self.heading).filter(|_| by_label.len() < dates::FEWEST_DAYS) else {
-            return by_label;
-        };
-        let from_first = self.days.iter().skip_while(|day| day.number != 1).zip(1..);
-        let in_month = from_first.take_while(|(day, number)| day.number == *number);
-        in_month.map(|(day, number)| (Date { year, month, day: number }, day.id)).collect()
+        if by_label.len() >= dates::FEWEST_DAYS { by_label } else { self.dated_by_heading().unwrap_or(by_label) }
+    }
+
+    /// Several months that stand side by side follow on the first that is named.
+    fn dated_by_heading(&self) -> Option<Vec<(Date, NodeId)>> {
+        let runs = self.days.chunk_by(|day, next| day.number + 1 == next.number);
+        let months: Vec<_> = runs.filter(|run| run[0].number == 1 && run.len() >= dates::FEWEST_DAYS).collect();
+        let ends = self.heading.match_indices(' ').map(|(at, _)| at).filter(|_| months.len() > 1);
+        let (year, month) = ends.chain([self.heading.len()]).find_map(|end| dates::month_of(&self.heading[..end]))?;
+        let dated = months.into_iter().zip(year * 12 + month - 1..).flat_map(|(days, count)| {
+            days.iter().map(move |day| (Date { year: count / 12, month: count % 12 + 1, day: day.number }, day.id))
+        });
+        Some(dated.collect())
     }
 }
 
@@ -249,5 +256,28 @@ pub(super) fn read(action: &Action<'_>, now: &Field, date: Date, wanted: &str) -
         (true, true) => Reading::same(held),
         (true, false) => Reading::noted(held, format!("it now holds {}", shown(action, held))),
         (false, _) => Reading::missed(format!("it holds {}", contrast(action, held, wanted))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives the place of a date among the days.
+    fn place(heading: &str, numbers: impl IntoIterator<Item = u32>, iso: &str) -> Option<NodeId> {
+        let day = |(number, id)| Day { id, number, label: String::new(), is_selected: false, is_in_view: true };
+        let days = numbers.into_iter().zip(0..).map(day).collect();
+        let calendar = Calendar { heading: heading.to_owned(), days, previous: None, next: None, own_box: None };
+        calendar.day(Date::of_iso(iso)?).map(|day| day.id)
+    }
+
+    #[test]
+    fn days_without_labels_belong_to_the_months_in_the_heading() {
+        let one = || (29..=30).chain(1..=31).chain(1..=2);
+        assert_eq!(place("Today December 2026", one(), "2026-12-02"), Some(3));
+        assert_eq!(place("December 2026", one(), "2027-01-02"), None);
+        let two = || one().chain(27..=31).chain(1..=31).chain(1..=6);
+        assert_eq!(place("Dec 2026 Su Mo January 2027 Su Mo", two(), "2026-12-31"), Some(32));
+        assert_eq!(place("Dec 2026 Su Mo January 2027 Su Mo", two(), "2027-01-02"), Some(41));
     }
 }

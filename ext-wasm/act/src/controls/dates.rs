@@ -66,7 +66,8 @@ pub(super) fn year_in(text: &str) -> Option<u32> {
 
 /// By its name, or by its number before the sign for a month.
 pub(super) fn month_in(text: &str) -> Option<u32> {
-    let numbered = || numbers(text.split_once(['月', '월'])?.0).pop()?.parse().ok().filter(|month| *month <= 12);
+    let numbered =
+        || numbers(text.split_once(['月', '월'])?.0).pop()?.parse().ok().filter(|month| (1..=12).contains(month));
     named_month(text).or_else(numbered)
 }
 
