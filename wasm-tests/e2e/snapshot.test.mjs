@@ -330,6 +330,13 @@ test('a long run of nameless shapes is one line, unless all is asked for', async
   assert.equal(body(await tab.call('browser_snapshot', { maxChars: 0 })).length, 101);
 });
 
+test('a query also finds the controls of a role', async () => {
+  const tab = await rig.page('<input aria-label="Town"><button>Send</button>');
+  const shown = await tab.call('browser_snapshot', { query: 'textbox' });
+  assert.match(shown, /textbox "Town"/);
+  assert.doesNotMatch(shown, /Send/);
+});
+
 test('a region alone names the part of the page to show', async () => {
   const tab = await rig.page('<p>Outside</p><dialog open><h2>Tags</h2><button>Keep</button></dialog>');
   const shown = await tab.call('browser_snapshot', { region: 'dialog' });
