@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Browser, until, Workspace } from './rig/index.mjs';
+import { Site } from './rig/site.mjs';
 
 const LAUNCH = ['--launch', '--headless', '--profile-dir'];
 const launch = (workspace) => workspace.client(['--full', ...LAUNCH, workspace.profile]);
@@ -52,6 +53,22 @@ test('clients share one launched browser, which outlives a killed one and closes
 
   await third.close();
   await until('the browser to close', () => !workspace.browserPid());
+});
+
+test('a headless browser opens a tab when it has none, at its start and after its last was closed', async (t) => {
+  const workspace = Workspace.during(t);
+  const [client, site] = [await launch(workspace), await Site.start({ '/': '<h1>Shop</h1>' })];
+  t.after(() => site.close());
+  const pids = [];
+  for (const _ of ['first', 'second']) {
+    assert.match(await client.call('browser_navigate', { url: site.url('/') }), /heading "Shop"/);
+    pids.push(workspace.browserPid());
+    const { tabs } = await client.json('list_tabs');
+    assert.equal(tabs.length, 1);
+    await client.call('close_tab', { tabId: tabs[0].id });
+  }
+  assert.equal(pids[0], pids[1]);
+  await client.close();
 });
 
 test('a named client keeps its browser between calls', async (t) => {
