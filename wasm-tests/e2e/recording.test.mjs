@@ -143,6 +143,24 @@ test("a route that the page takes while a typed address loads is the click's, an
   assert.equal(steps[1].expect.path, '/inbox');
 });
 
+test('steps keep their order when the worker hears of them late', async (t) => {
+  const site = await rig.site({
+    '/': '<h1>Start</h1>',
+    '/admin': `<button onclick="confirm('Sure?'); this.after('Asked')">Ask</button><a href="/">Home</a>`,
+  });
+  const { client, runId, person } = await train(rig, site);
+  const worker = await rig.browser.worker();
+  await worker.eval('globalThis.realNow = Date.now; void (Date.now = () => realNow() + 3000)');
+  t.after(() => worker.eval('void (Date.now = realNow)').then(() => worker.detach()));
+  await person.goTo(site.url('/admin'));
+  await person.sees('button');
+  await person.answering(() => person.click('button'));
+  await person.click('a');
+  await person.sees('h1');
+  const { steps } = await save(client, runId);
+  assert.deepEqual(outline(steps).slice(-4), ['navigate', 'click Ask', 'dialog', 'click Home']);
+});
+
 test('frames of another site, closed shadow roots, uploads, drags and new tabs', async () => {
   const site = await rig.site({
     '/': `<iframe src="{{crossUrl}}/frame" style="position: absolute; left: 0; top: 300px"></iframe><div id="host"></div>

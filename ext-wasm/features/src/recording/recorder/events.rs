@@ -87,6 +87,17 @@ pub(super) fn recent_step(live: &ActiveRecording, tab: TabId) -> Option<usize> {
     live.last_step_in(tab).filter(|step| live.now() < live.run.borrow().steps[*step].at + CONSEQUENCE_MS)
 }
 
+/// The browser's steps bear the time at which we heard of them, and a busy worker hears late. So those that came just
+/// ahead of a page's step are moved back to its time, `at`, as a run's steps are put in order by their times.
+pub(super) fn date_before(live: &ActiveRecording, tab: TabId, at: f64) {
+    let (place, run) = (live.place_of(tab), live.run.borrow());
+    let is_late = |step: &Step| step.key.is_empty() && step.call.is_none() && step.at > at;
+    let in_tab = run.steps.iter().enumerate().rev().filter(|(_, step)| Some(step.tab) == place);
+    let late: Vec<_> = in_tab.take_while(|(_, step)| is_late(step)).map(|(index, _)| index).collect();
+    drop(run);
+    late.into_iter().for_each(|index| live.edit_step(index, |step| step.at = at));
+}
+
 fn arrive(live: &Rc<ActiveRecording>, tab: &Tab, url: &str, is_new_document: bool) {
     let place = live.place_of(tab.id);
     let left = live.run.borrow().visits.iter().rfind(|visit| Some(visit.tab) == place).map(|visit| visit.url.clone());

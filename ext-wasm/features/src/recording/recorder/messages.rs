@@ -12,7 +12,7 @@ use tabroost_page::tab::Tab;
 use tabroost_privacy::redact::REDACTED;
 
 use super::reported::{Done, Reported};
-use super::{ActiveRecording, effects, states, traffic};
+use super::{ActiveRecording, effects, events, states, traffic};
 use crate::recording::run::{Change, Step, StopReason};
 use crate::recording::secrets::Hints;
 use crate::steps::action::{Action, Target};
@@ -74,6 +74,10 @@ pub(super) fn receive(live: &Rc<ActiveRecording>, tab: &Rc<Tab>, json: &str) {
     if let Some(reported) = message.step {
         let Ok(done) = reported.resolve(live, tab.id, &message.document) else { return live.warn(UNREADABLE_STEP) };
         live.edit_unstored(|unstored| unstored.push((tab.id, json!([message.at, done]).to_string())));
+        // After a cut the page sends again what it did meanwhile, which may well have come before those.
+        if step_called(live, &done.key).is_none() && !tab.was_cut_since(message.at) {
+            events::date_before(live, tab.id, message.at);
+        }
         step(live, tab.id, message.at, done);
     } else if let Some(Work { key, report, quiet }) = message.work {
         let Some(step) = step_called(live, &key) else { return };
