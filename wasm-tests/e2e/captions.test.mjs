@@ -38,6 +38,12 @@ test("a hidden text area's label leads to the editor in its place", async () => 
   assert.equal(await tab.eval('editor.innerText.trim()'), 'New words');
 });
 
+test("a caption finds its field in a form whose fields' names hide its members", async () => {
+  const tab = await rig.page(`<p>Guests</p><form><input name="children"><input name="role" type="hidden"></form>`);
+  await fill(tab, { Guests: '2' });
+  assert.deepEqual(await valuesIn(tab), ['2', '']);
+});
+
 test('a select and the widget in its place are one control', async () => {
   const tab = await rig.page(`<label id="name" for="own">Size</label>
     <select id="own" style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; opacity: 0"><option>S<option>L</select>

@@ -310,7 +310,7 @@ test("get_accessibility_tree gives Chrome's tree", async () => {
 });
 
 test('a page is read whatever its fields are called, and however deep it is', async () => {
-  const names = ['id', 'matches', 'parentNode', 'firstChild', 'nextSibling', 'nodeType'];
+  const names = ['id', 'children', 'role', 'matches', 'parentNode', 'firstChild', 'nextSibling', 'nodeType'];
   const tab =
     await rig.page(`<form>${names.map((name) => `<input name="${name}" aria-label="${name}">`).join('')}</form>
     <form><input name="getAttribute"></form><script>

@@ -1,7 +1,7 @@
 // The control that a caption stands for, also where the page has not tied the two together.
 
 import { isTiny } from './appearance';
-import { byIds, descendants, hasOwnText, isRendered, lineage } from './dom';
+import { byIds, descendants, hasOwnText, isRendered, lineage, matches } from './dom';
 import { isProxy } from './editors';
 import { seemsToDrop } from './lookalikes';
 import { authoredName, labelsOf } from './names';
@@ -71,7 +71,7 @@ function widgetFor(field: Element): Element | undefined {
   // With another field there, what stands before may be that one's.
   const isOwnBox = !!box && box.querySelectorAll('textarea').length <= 1 && box.querySelectorAll('label').length <= 1;
   const follows = field instanceof HTMLTextAreaElement ? soleWidgetIn(nextShown(field)) : undefined;
-  return follows ?? soleWidgetIn(isOwnBox && !box.matches('body,form') ? box : null);
+  return follows ?? soleWidgetIn(isOwnBox && !matches(box, 'body,form') ? box : null);
 }
 
 function nextShown(element: Element): Element | null {

@@ -11,6 +11,7 @@ import {
   isElement,
   isRendered,
   lineage,
+  matches,
 } from './dom';
 import { isProxy, surfaceOf } from './editors';
 import { isControl, roleOf } from './roles';
@@ -31,7 +32,9 @@ const floats = (element: Element) => /absolute|fixed/.test(getComputedStyle(elem
 
 /** Three fields side by side, whose limits are those of a day, a month and a year. */
 function datePartsOf(holder: Element): Element[] {
-  const parts = [...holder.children].filter((child) => child.matches('input[type=number][max]'));
+  const parts = flatChildren(holder)
+    .filter(isElement)
+    .filter((child) => matches(child, 'input[type=number][max]'));
   const [month = 0, day = 0, year = 0] = parts.map((part) => Number(part.getAttribute('max'))).sort((a, b) => a - b);
   return parts.length === 3 && month === 12 && day >= 28 && day <= 31 && year > 1000 ? parts : [];
 }
@@ -132,7 +135,7 @@ export function surfaceFor(field: Element): Element | undefined {
 
 /** The role may be on a wrapper, whose field then only shows its value or narrows its options. */
 export const comboboxAround = (field: Element) =>
-  field.role === 'combobox' ? undefined : [...lineage(field)].slice(1, 7).find((at) => at.matches(OPENS_LIST));
+  field.role === 'combobox' ? undefined : [...lineage(field)].slice(1, 7).find((at) => matches(at, OPENS_LIST));
 
 /** Any options that it shows now are those that were chosen. */
 export const isClosed = (control: Element) => control.matches('[role=combobox][aria-expanded=false]:not(input)');
