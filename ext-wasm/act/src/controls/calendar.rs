@@ -5,6 +5,7 @@ use serde::Deserialize;
 use tabroost_base::text::quoted;
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
+use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Problem, Result};
 
 use super::dates::{self, Date};
@@ -17,7 +18,6 @@ use crate::input::mouse::Press;
 use crate::input::{keyboard, mouse};
 use crate::locate::Element;
 use crate::settle::Action;
-use tabroost_protocol::commands::shared::Modifiers;
 
 const MOST_MONTHS: usize = 240;
 const FEW_YEARS: u32 = 1;

@@ -110,12 +110,16 @@ async fn choose_nearest(wait: &ElementWait<'_>, select: &Element, year: u32) -> 
     wait.action().cx.tab.answer_if_staying(chosen).await.map(drop)
 }
 
-/// Goes as far as it can, and says whether it did anything. `control` is the calendar, or the field that has opened it.
+/// Goes as far as it can, and says whether it did anything and left the calendar open. `control` is the calendar, or the
+/// field that has opened it.
 pub(super) async fn approach(wait: &ElementWait<'_>, control: &Element, wanted: Date) -> Result<bool> {
     let (action, mut seen, mut has_moved) = (wait.action(), Vec::new(), false);
     while seen.len() < MOST_MOVES {
         let periods = action.cx.tab.answer_if_staying(control.document.call(PeriodsOf { id: control.id })).await?;
-        let Some(periods) = periods.flatten().filter(|periods| !seen.contains(&periods.words())) else { break };
+        let Some(periods) = periods.flatten() else { return Ok(false) };
+        if seen.contains(&periods.words()) {
+            break;
+        }
         seen.push(periods.words());
         match periods.next_move(wanted) {
             Some(Move::Click(id)) => drop(mouse::click(&mut wait.then(&control.part(id)), Press::default()).await?),

@@ -8,12 +8,10 @@ use tabroost_privacy::write_back;
 use tabroost_protocol::secrets::first_placeholder;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::compare::{self};
 use super::field::{Field, Kind, reinspect};
-use super::times;
 use super::typed::Typed;
 use super::written::{Wanted, Written};
-use super::{Typing, dates, native, secrets};
+use super::{Typing, compare, dates, native, secrets, times};
 use crate::input::{keyboard, pause};
 use crate::locate::Element;
 use crate::settle::Action;

@@ -13,12 +13,10 @@ use tabroost_protocol::locator::Target;
 use super::compare::{self, Likeness};
 use super::field::{Around, Field, Kind, look_around};
 use super::written::{Reading, Wanted, Written, contrast, shown};
-use super::{Typing, is_literal, numbers};
+use super::{Typing, is_literal, numbers, times};
 use crate::locate;
 use crate::locate::{Element, Purpose};
 use crate::settle::Action;
-
-use super::times;
 page_functions! {
     Collector;
     /// Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way.
