@@ -17,6 +17,7 @@ use super::{Typing, is_literal, numbers, times};
 use crate::locate;
 use crate::locate::{Element, Purpose};
 use crate::settle::Action;
+
 page_functions! {
     Collector;
     /// Aims at a field, focuses it and inserts the text. Null, and no text, on any doubt: the core then takes the long way.
