@@ -1,6 +1,8 @@
 // The life of a browser: launched, shared, lost, upgraded and closed.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Browser, until, Workspace } from './rig/index.mjs';
@@ -102,6 +104,27 @@ test('`browser` holds its profile until a signal, and clients ride out restarts'
   assert.equal(workspace.browserPid(), undefined);
   await browser.start();
   await works(client);
+});
+
+test('a host that outlives its browser is waited for, and one that stays means a browser on the profile', async (t) => {
+  const workspace = Workspace.during(t);
+  const browser = await running(t, workspace);
+  const run = join(workspace.home, 'run');
+  const socket = readdirSync(run).find((name) => name.endsWith('.sock') && !name.includes('keeper'));
+  await browser.stop();
+  rmSync(join(run, socket), { force: true });
+  const host = createServer().listen(join(run, socket)).unref();
+  await once(host, 'listening');
+
+  const refused = await workspace.run(['browser', '--headless', '--profile-dir', workspace.profile]);
+  assert.match(refused.stderr, /already runs/);
+
+  host.once('connection', (client) => {
+    host.close();
+    client.destroy();
+  });
+  await browser.start();
+  await works(await workspace.client(['--full', '--profile-dir', workspace.profile]));
 });
 
 test("another build's worker never serves a call, whether it is running or cached", async (t) => {

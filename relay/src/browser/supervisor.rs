@@ -21,6 +21,8 @@ use crate::signal::stop_signal;
 /// A worker that Chrome has merely stopped is back well within this many checks.
 const MISSES_TO_RELOAD: u32 = 10;
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// How long a host may take to notice that its browser has died.
+const HOST_END_WAIT: Duration = Duration::from_secs(3);
 
 pub struct Options {
     pub headless: bool,
@@ -76,7 +78,7 @@ async fn claim(profile: &Profile) -> Result<Option<EndpointLock>> {
     let claiming = async {
         loop {
             if let Some(claim) = profile.supervisor().claim()? {
-                return Ok(profile.host().connect().await.is_none().then_some(claim));
+                return Ok((!has_live_host(profile).await).then_some(claim));
             }
             if profile.supervisor().connect().await.is_some() {
                 return Ok(None);
@@ -85,6 +87,12 @@ async fn claim(profile: &Profile) -> Result<Option<EndpointLock>> {
         }
     };
     timeout(START_WAIT, claiming).await.context("The last browser on this profile has not closed")?
+}
+
+/// A host that stays is that of a browser which somebody else started.
+async fn has_live_host(profile: &Profile) -> bool {
+    let Some(mut host) = profile.host().connect().await else { return false };
+    timeout(HOST_END_WAIT, async { while frame::read(&mut host.reader).await.is_ok() {} }).await.is_err()
 }
 
 impl Supervisor<'_> {
