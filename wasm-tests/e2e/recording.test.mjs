@@ -115,10 +115,15 @@ test('hover menus, routes, Back, typed addresses, dialogs and keys', async () =>
   await site.event('named', (name) => name === 'Globe');
 });
 
-test("a route that the page takes while a typed address loads is the click's, and Forward outlasts a rewritten address", async () => {
+test("a route that the page takes while a typed address loads is the click's, and Forward outlasts a rewritten address", async (t) => {
+  const worker = await rig.browser.worker();
+  t.after(() => worker.detach());
+  await worker.eval(`void (globalThis.moved = new Promise((resolve) =>
+    chrome.debugger.onEvent.addListener((_, method, event) =>
+      method === 'Page.navigatedWithinDocument' && event.url.endsWith('/inbox') && resolve())))`);
   let load;
   const loading = new Promise((resolve) => (load = resolve));
-  const app = `<button onclick="fetch('/mail').then(() => { history.pushState(0, '', '/inbox'); report('moved') })">Inbox</button>
+  const app = `<button onclick="fetch('/mail').then(() => history.pushState(0, '', '/inbox'))">Inbox</button>
     <script>onpageshow = () => setTimeout(() => { history.replaceState(0, ''); report('kept', location.pathname) })</script>`;
   const site = await rig.site({
     '/': app,
@@ -126,7 +131,8 @@ test("a route that the page takes while a typed address loads is the click's, an
     '/mail': (_, response) => loading.then(() => response.end()),
     '/admin': async (_, response) => {
       load();
-      await site.event('moved');
+      // Chrome drops the old page's events that are still on their way when the new one arrives.
+      await worker.eval('moved');
       response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Admin</h1>');
     },
   });
