@@ -22,6 +22,8 @@ const ownText = (element: Element) =>
 
 const attributes = (element: Element, ...names: string[]) => names.flatMap((name) => element.getAttribute(name) ?? []);
 
+const isDay = (part: Element) => /^\s*(0?[1-9]|[12]\d|3[01])\s*$/.test(ownText(part));
+
 const wrappersOf = (day: Element) => [...lineage(day)].slice(0, 3).filter((at) => at.textContent === day.textContent);
 
 /** Another part of a button may lie over its text. */
@@ -75,7 +77,7 @@ function isOnTop(day: Element): boolean {
 
 function read(layer: Element, isInPage = false): Calendar | null {
   const parts = [...descendants(layer)].filter(isShown);
-  const days = parts.filter((part) => /^\s*(0?[1-9]|[12]\d|3[01])\s*$/.test(ownText(part)));
+  const days = parts.filter(isDay);
   if (days.length < DAYS_OF_A_MONTH) return null;
   // The days of the months before and after are often called so too.
   const rest = parts.filter((part) => !days.some((day) => contains(part, day)));
@@ -123,7 +125,9 @@ export function calendarOf(id: number): Calendar | null {
 export function confirmOf(id: number): number | null {
   const control = elementOf(id);
   const layers = control ? layersOf(control) : [];
-  const calendar = layers.find((layer) => read(layer));
+  const calendar = layers.find(
+    (layer) => [...descendants(layer)].filter(isDay).filter(isShown).length >= DAYS_OF_A_MONTH,
+  );
   const parts = (calendar ? [calendar] : layers).flatMap((layer) => [...descendants(layer)]);
   const confirms = (part: Element) =>
     CONFIRMING.split(' ').includes(contentText(part).replace(/\s/g, '').toLowerCase());

@@ -1,7 +1,7 @@
 // The control that a caption stands for, also where the page has not tied the two together.
 
 import { isTiny } from './appearance';
-import { byIds, descendants, hasOwnText, isRendered, lineage, matches } from './dom';
+import { byIds, descendants, hasOwnText, isRendered, lineage, matches, overlap } from './dom';
 import { isProxy } from './editors';
 import { seemsToDrop } from './lookalikes';
 import { authoredName, labelsOf } from './names';
@@ -27,12 +27,8 @@ const partsOf = (box: Element | null) =>
 /** A combobox with its field drawn over it, or the square boxes of a code. */
 function areOneControl([first, ...others]: Element[]): boolean {
   if (!first) return false;
+  if (roleOf(first) === 'combobox') return others.every((other) => overlap(first, other));
   const own = first.getBoundingClientRect();
-  const liesOver = (other: Element) => {
-    const { x, y, width, height } = other.getBoundingClientRect();
-    return x < own.right && x + width > own.left && y < own.bottom && y + height > own.top;
-  };
-  if (roleOf(first) === 'combobox') return others.every(liesOver);
   const isSquare = own.width < 1.3 * own.height;
   return isSquare && others.length >= FEWEST_BOXES - 1 && others.every((box) => boxesFrom(first).includes(box));
 }

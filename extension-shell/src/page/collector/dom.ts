@@ -74,6 +74,11 @@ function innermost(first: Element | null, within: (root: ShadowRoot) => Element 
   return found;
 }
 
+export function overlap(one: Element, other: Element): boolean {
+  const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
 export const elementAt = (x: number, y: number) =>
   innermost(document.elementFromPoint(x, y), (root) => root.elementFromPoint(x, y));
 

@@ -12,6 +12,7 @@ import {
   hasOwnText,
   isRendered,
   lineage,
+  overlap,
 } from './dom';
 import { controlOf, isEditable, kindOf } from './fields';
 import { authoredName, contentText, forgetLabels } from './names';
@@ -122,6 +123,5 @@ export function editorOver(id: number): Found | null {
   const [cell, field] = [elementOf(id), focusedElement()];
   const list = cell && [...descendants(cell)].find((part) => /select|dropdown/.test(kindOf(part)) && isShown(part));
   if (!cell || !takesText(field)) return list ? found(list) : null;
-  const [a, b] = [cell.getBoundingClientRect(), field.getBoundingClientRect()];
-  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom ? found(field) : null;
+  return overlap(cell, field) ? found(field) : null;
 }

@@ -149,12 +149,14 @@ export function shownIn(control: Element): string[] {
     const { top, bottom } = element.getBoundingClientRect();
     return floats(element) && (isTiny(element) || top >= bounds.bottom - 4 || bottom <= bounds.top + 4);
   };
+  // A list that holds the control's own field is that of its tags.
+  const isTag = (element: Element) => {
+    const list = closest(element, '[role=listbox],[role=menu]');
+    return !!list && list !== control && contains(list, control);
+  };
   const walk = (element: Element) => {
     if (element.matches('label,legend,select,textarea,style')) return;
-    // A list that holds the control's own field is that of its tags.
-    const list = closest(element, '[role=listbox],[role=menu]');
-    const isTag = !!list && list !== control && contains(list, control);
-    if (!isClosed(control) && !isTag && element.matches('[role=listbox],[role=option],[role=menu]')) return;
+    if (element.matches('[role=listbox],[role=option],[role=menu]') && !isClosed(control) && !isTag(element)) return;
     const children = flatChildren(element);
     const own = children.flatMap((child) => (child.nodeType === Node.TEXT_NODE ? child.nodeValue : []));
     const text = own
