@@ -337,9 +337,14 @@ test('a query also finds the controls of a role', async () => {
   assert.doesNotMatch(shown, /Send/);
 });
 
-test('a region alone names the part of the page to show', async () => {
-  const tab = await rig.page('<p>Outside</p><dialog open><h2>Tags</h2><button>Keep</button></dialog>');
+test('a region alone names the part of the page to show or to wait for', async () => {
+  const tab = await rig.page(
+    '<p>Outside</p><dialog open><h2>Tags</h2><button onclick="parentNode.close()">Keep</button></dialog>',
+  );
   const shown = await tab.call('browser_snapshot', { region: 'dialog' });
   assert.match(shown, /heading "Tags".*button "Keep"/s);
   assert.doesNotMatch(shown, /Outside/);
+  await tab.call('browser_wait_for', { region: 'dialog' });
+  await tab.call('browser_click', { text: 'Keep' });
+  await fails(tab.call('browser_wait_for', { region: 'dialog', timeout: 200 }), 'timeout');
 });
