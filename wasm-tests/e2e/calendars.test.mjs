@@ -28,7 +28,7 @@ function calendar({ onDay, onText = '', footer = '', hasShadow = false }) {
       sheet.hidden = true;
     },
   });
-  due.oninput = () => run(onText, Number(due.value.match(/^(\d+)\.03\.2031/)?.[1] ?? 0));
+  due.oninput = () => run(onText, Number(due.value.match(/^(\d+)\.03\.(20)?31/)?.[1] ?? 0));
   draw();
 }
 
@@ -80,6 +80,20 @@ test('a date that may mean two days is said to be the one that the calendar took
   assert.match(await fill(tab, '11.03.2031'), /its calendar took that as 2031-03-11/);
 });
 
+test('a date with a short year counts only if the calendar takes it', async () => {
+  const proposing = await page({ ...PLAIN, onText: 'chosen = day' });
+  assert.match(await fill(proposing, '24.03.31'), /it now holds "24.03.2031"/);
+  assert.equal(await proposing.eval('held'), '24.03.2031');
+
+  const deaf = await page(PLAIN);
+  await fails(fill(deaf, '24.03.31'), 'rejected', /may mean more than one day/);
+  assert.deepEqual(await deaf.eval('[due.value, held]'), ['', '']);
+
+  const plain = await rig.page('<input id="due" aria-label="Due">');
+  await fill(plain, '1.2.30');
+  assert.equal(await plain.eval('due.value'), '1.2.30');
+});
+
 test('a combobox whose options are dates gets the option', async () => {
   const tab =
     await rig.page(`<input id="due" role="combobox" aria-label="Due" aria-controls="days" onclick="days.hidden = false">
@@ -123,13 +137,16 @@ test('three fields with the limits of a month, a day and a year take a whole dat
   );
 });
 
-test('segments that show only once they have the focus take a date with a time, in twelve hours', async () => {
+test('segments that show only once they have the focus take a date with a time, in twelve hours, and only then one without', async () => {
   const part = (most, more = 'oninput="this.ariaValueNow = Number(this.textContent)"') =>
     `<span role="spinbutton" contenteditable aria-valuemax="${most}" ${more}>--</span>`;
   const half = part(1, `oninput="this.textContent += 'M'"`);
   const tab = await rig.page(`<style>#parts:not(:focus-within, :has([aria-valuenow])) { opacity: 0 }</style>
     <div role="group" aria-label="Due"><div id="parts">${[12, 31, 9999, 12, 59].map((most) => part(most)).join(' ')} ${half}</div>
       <fieldset><legend>Due</legend></fieldset></div>`);
+  await fails(fill(tab, '2031-03-24'), 'invalid_param', /has no time of day/);
   await fill(tab, '2031-03-24 18:30');
   assert.equal(await tab.eval('parts.innerText'), '03 24 2031 06 30 PM');
+  assert.match(await fill(tab, '2032-04-25'), /its time of day is as it was/);
+  assert.equal(await tab.eval('parts.innerText'), '04 25 2032 06 30 PM');
 });

@@ -73,7 +73,7 @@ test('a calendar that ignores its field is taken to the day, through its years, 
 
 test('a date that such a calendar could take in two ways is refused', async () => {
   const tab = await open('air-datepicker');
-  await fails(fill(tab, 'Due', '03/04/2031'), 'rejected', /may mean two days/);
+  await fails(fill(tab, 'Due', '03/04/2031'), 'rejected', /may mean more than one day/);
   assert.equal(await tab.eval(`document.querySelector('#host input').value`), '');
 });
 
@@ -84,6 +84,8 @@ for (const [name, label, held] of [
   test(`a read-only ${name} reaches a far date by its own field for the year`, async () => {
     const tab = await open(name);
     await tab.eval(`document.querySelector('#host input:not([type=hidden])').readOnly = true`);
+    for (const unclear of ['02/11/1984', '24.11.84'])
+      await fails(fill(tab, label, unclear), 'invalid_param', /Write it like 2031-12-24/);
     await fill(tab, label, '1984-11-02');
     assert.equal(await tab.eval('read()'), held);
   });

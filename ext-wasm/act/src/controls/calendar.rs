@@ -253,9 +253,9 @@ pub(super) async fn read_day(action: &Action<'_>, element: &Element, wanted: Dat
 pub(super) fn read(action: &Action<'_>, now: &Field, date: Date, wanted: &str) -> Reading {
     let held = &now.value;
     match (dates::is_shown(date, held), held == wanted) {
-        (true, true) => Reading::same(held),
+        (_, true) => Reading::same(held),
         (true, false) => Reading::noted(held, format!("it now holds {}", shown(action, held))),
-        (false, _) => Reading::missed(format!("it holds {}", contrast(action, held, wanted))),
+        (false, false) => Reading::missed(format!("it holds {}", contrast(action, held, wanted))),
     }
 }
 

@@ -2,7 +2,7 @@
 //! date and give that to the page. So the day is picked there too.
 
 use tabroost_base::text::quoted;
-use tabroost_protocol::{Code, Result};
+use tabroost_protocol::{Code, Problem, Result};
 
 use super::calendar::{Calendar, click, close, confirm, look, ok_button, open, open_by_click, walk};
 use super::dates::{self, Date};
@@ -19,6 +19,15 @@ fn unless_refused<T>(outcome: Result<T>) -> Result<()> {
     outcome.map(drop).or_else(|problem| if problem.code == Code::NotActionable { Ok(()) } else { Err(problem) })
 }
 
+/// Some calendars show only on a click.
+async fn bring_up(wait: &ElementWait<'_>, element: &Element) -> Result<()> {
+    unless_refused(open_by_click(&wait.then(element).with_patience(0.0), element).await)
+}
+
+fn not_taken(element: &Element, text: &str, advice: &str) -> Problem {
+    rejected(element, &format!("its calendar did not take {}{advice}", quoted(text, 60)))
+}
+
 /// Many calendars read their field only as it is left.
 async fn leave_and_open(wait: &ElementWait<'_>, element: &Element) -> Result<Option<Calendar>> {
     let action = wait.action();
@@ -32,11 +41,11 @@ async fn leave_and_open(wait: &ElementWait<'_>, element: &Element) -> Result<Opt
 async fn enter_date(
     wait: &ElementWait<'_>,
     element: &Element,
+    has_popup: bool,
     text: &str,
     meanings: &[Date],
 ) -> Result<Option<Written>> {
     let action = wait.action();
-    let has_popup = inspect(action, element).await?.has_popup;
     let typed = match enter(action, element, text).await {
         // A calendar may take the focus from its field.
         Err(problem) if problem.code == Code::NotActionable && look(action, element).await?.is_some() => {
@@ -53,7 +62,8 @@ async fn enter_date(
     let Some(date) = chosen(&calendar) else { return Ok(None) };
     // Some only propose what was typed, until the day is clicked. In others that takes the choice back.
     walk(wait, element, calendar, date).await?;
-    if !dates::is_shown(date, &inspect(action, element).await?.value) {
+    let held = inspect(action, element).await?.value;
+    if held != text && !dates::is_shown(date, &held) {
         let Some(calendar) = open(wait, element).await? else { return Ok(None) };
         if !walk(wait, element, calendar, date).await? {
             return Ok(None);
@@ -78,9 +88,9 @@ pub(super) async fn set(
 ) -> Result<Written> {
     let action = wait.action();
     let forms = [Some(field.placeholder.clone()), dates::form_of(&field.value)];
-    let is_meant = |date: &&Date| forms.iter().flatten().any(|form| dates::is_written_as(**date, form, text));
-    if let Some(meant) = meanings.iter().find(is_meant) {
-        meanings = vec![*meant];
+    let is_meant = |date: &Date| forms.iter().flatten().any(|form| dates::is_written_as(*date, form, text));
+    if meanings.iter().any(is_meant) {
+        meanings.retain(is_meant);
     }
     // Typing heeds the placeholder by itself.
     let known_form =
@@ -90,28 +100,26 @@ pub(super) async fn set(
         Written { remark: remark.or(typed.remark), ..typed }
     };
     let form = known_form.as_deref().unwrap_or(text);
-    // Some calendars show only on a click.
-    unless_refused(open_by_click(&wait.then(&element).with_patience(0.0), &element).await)?;
-    if let Some(typed) = enter_date(wait, &element, form, &meanings).await? {
+    bring_up(wait, &element).await?;
+    if let Some(typed) = enter_date(wait, &element, field.has_popup, form, &meanings).await? {
         return Ok(remarked(typed, form));
     }
     // What it made of the text may have taken the calendar far away.
     unless_refused(enter(action, &element, &field.value).await)?;
-    let refusal = |advice| rejected(&element, &format!("its calendar did not take {}{advice}", quoted(text, 60)));
-    let lost = || refusal("");
+    let lost = || not_taken(&element, text, "");
     let mut calendar = open(wait, &element).await?.ok_or_else(lost)?;
     if !calendar.is_readable() {
         return Ok(remarked(enter(action, &element, form).await?, form));
     }
     let [wanted] = meanings[..] else {
         close(action, &element).await?;
-        return Err(refusal(", which may mean two days. Write it like 2031-12-24"));
+        return Err(not_taken(&element, text, ", which may mean more than one day. Write it like 2031-12-24"));
     };
     if let Some((date, id)) = calendar.telling_day(wanted).filter(|_| known_form.is_none()) {
         click(wait, &element, id, date).await?;
         if let Some(form) = in_form_of(&wanted.iso(), &inspect(action, &element).await?.value) {
             open(wait, &element).await?;
-            if let Some(typed) = enter_date(wait, &element, &form, &meanings).await? {
+            if let Some(typed) = enter_date(wait, &element, field.has_popup, &form, &meanings).await? {
                 return Ok(remarked(typed, &form));
             }
         }
@@ -127,7 +135,7 @@ pub(super) async fn set(
 pub(super) async fn set_moment(wait: &ElementWait<'_>, element: Element, field: Field, text: &str) -> Result<Written> {
     let (action, days) = (wait.action(), times::days_of_moment(text).unwrap_or_default());
     let earlier = ok_button(action, &element).await?;
-    unless_refused(open_by_click(&wait.then(&element).with_patience(0.0), &element).await)?;
+    bring_up(wait, &element).await?;
     // A button that the field did not bring up may be the form's own, in a bar that floats beside it.
     let is_open = field.expanded || look(action, &element).await?.is_some();
     let has_button = ok_button(action, &element).await?.is_some_and(|button| is_open || Some(button) != earlier);
@@ -140,7 +148,7 @@ pub(super) async fn set_moment(wait: &ElementWait<'_>, element: Element, field: 
     if look(action, &element).await?.is_some_and(lags) && leave_and_open(wait, &element).await?.is_some_and(lags) {
         unless_refused(enter(action, &element, &field.value).await)?;
         close(action, &element).await?;
-        return Err(rejected(&element, &format!("its calendar did not take {}", quoted(text, 60))));
+        return Err(not_taken(&element, text, ""));
     }
     if has_button {
         confirm(wait, &element).await?;

@@ -139,6 +139,21 @@ pub fn sure_readings(text: &str) -> Vec<Date> {
     dates
 }
 
+/// The days that a text may mean to a calendar: its [`sure_readings`], or for one like `24.12.31` those in any order and
+/// either century.
+pub(super) fn meanings(text: &str) -> Vec<Date> {
+    let parts: Vec<_> = text.split(['/', '.', '-']).collect();
+    let is_short = |part: &&str| part.len() <= 2 && numbers(part) == [*part];
+    let (&[first, second, third], true) = (parts.as_slice(), parts.iter().all(is_short)) else {
+        return sure_readings(text);
+    };
+    let orders = [(third, first, second), (third, second, first), (first, second, third)];
+    let recent = orders.into_iter().filter_map(|(year, month, day)| Date::new(year, month.parse().ok()?, day));
+    let mut dates: Vec<_> = recent.flat_map(|date| [date, Date { year: date.year - 100, ..date }]).collect();
+    dates.retain(|date| date.exists());
+    dates
+}
+
 /// The page may add a time of day.
 pub(super) fn without_time(text: &str) -> &str {
     text.find(':').map_or(text, |at| text[..at].trim_end_matches(|c: char| c.is_ascii_digit()))
@@ -206,6 +221,17 @@ pub fn form_of(example: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_year_may_stand_at_either_end_and_in_either_century() {
+        let days = |text| meanings(text).into_iter().map(Date::iso).collect::<Vec<_>>();
+        assert_eq!(days("24.12.85"), ["2085-12-24", "1985-12-24"]);
+        assert_eq!(days("30/3/31"), ["2031-03-30", "1931-03-30", "2030-03-31", "1930-03-31"]);
+        assert_eq!(days("2031-12-24"), ["2031-12-24"]);
+        for other in ["", "..", "1.2.3", "12-34-56", "1.2.30a", "+1.2.30", "10.0.0.12", "31.02.45", "é.1.20"] {
+            assert!(days(other).is_empty(), "{other}");
+        }
+    }
 
     #[test]
     fn a_placeholder_tells_the_order_of_the_numbers() {

@@ -126,7 +126,7 @@ async fn type_into_ready(
         Kind::Slider if !field.readonly => return slider::set(wait, element, &field, text).boxed_local().await,
         Kind::Segments => return segments::set(wait, element, &field, text).boxed_local().await,
         Kind::Cell if !field.readonly => return cell::set(wait, element, text, typing).boxed_local().await,
-        Kind::Line if field.readonly && dates::only_reading(text).is_some() => {
+        Kind::Line if field.readonly && (dates::only_reading(text).is_some() || !dates::meanings(text).is_empty()) => {
             let picked = calendar::pick(wait, &element, text).boxed_local().await?;
             return picked.ok_or_else(|| rejected(&element, "it is read-only, and shows no calendar"));
         }
@@ -134,7 +134,7 @@ async fn type_into_ready(
             return date_field::set_moment(wait, element, field, text).boxed_local().await;
         }
         Kind::Line if !field.readonly => {
-            let meanings = dates::sure_readings(text);
+            let meanings = dates::meanings(text);
             if !meanings.is_empty() && is_whole && !field.secret {
                 return date_field::set(wait, element, field, meanings, text).boxed_local().await;
             }

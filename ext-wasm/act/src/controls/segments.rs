@@ -23,6 +23,10 @@ pub(super) enum Part {
 }
 
 impl Part {
+    fn of_twelve(hour: u32) -> Self {
+        Self::Hour((hour + 11) % 12 + 1)
+    }
+
     fn text(self) -> String {
         match self {
             Self::Number(number) | Self::Hour(number) => format!("{number:02}"),
@@ -36,7 +40,7 @@ impl Part {
         match (self, number) {
             (Self::Half(_), _) | (_, None) => field.value.replace(['.', ' '], "").to_uppercase(),
             // Some count it from midnight all the same.
-            (Self::Hour(_), Some(hour)) => Self::Hour((hour + 11) % 12 + 1).text(),
+            (Self::Hour(_), Some(hour)) => Self::of_twelve(hour).text(),
             (Self::Number(_), Some(number)) => Self::Number(number).text(),
         }
     }
@@ -49,7 +53,7 @@ fn plan(limits: &[Option<f64>], date: Option<dates::Date>, time: Option<[u32; 3]
     let mut take = |fits: &dyn Fn(usize) -> bool| Some(free.remove(free.iter().position(|at| fits(*at))?));
     let up_to = |least: f64, most: f64| move |at: usize| limits[at].is_some_and(|max| (least..=most).contains(&max));
     // The hour stands before the minute, as its limit may be that of a month.
-    let minute = time.and_then(|_| take(&up_to(59.0, 59.0)));
+    let minute = take(&up_to(59.0, 59.0));
     let hour = minute.and_then(|minute| take(&|at| at + 1 == minute));
     let mut steps = Vec::new();
     if let Some(date) = date {
@@ -64,7 +68,7 @@ fn plan(limits: &[Option<f64>], date: Option<dates::Date>, time: Option<[u32; 3]
     if !free.is_empty() || second.is_none() && seconds > 0 {
         return None;
     }
-    steps.push((hour?, if half.is_some() { Part::Hour((hours + 11) % 12 + 1) } else { Part::Number(hours) }));
+    steps.push((hour?, if half.is_some() { Part::of_twelve(hours) } else { Part::Number(hours) }));
     steps.push((minute?, Part::Number(minutes)));
     steps.extend(second.map(|at| (at, Part::Number(seconds))));
     steps.extend(half.map(|at| (at, Part::Half(if hours < 12 { "AM" } else { "PM" }))));
@@ -83,6 +87,12 @@ pub(super) async fn set(wait: &ElementWait<'_>, group: Element, field: &Field, t
     let limits: Vec<_> = segments.iter().map(|(field, _)| field.range?.max).collect();
     let complaint = || format!("cannot be given to {} as a whole. Fill each of its parts.", group.label);
     let steps = plan(&limits, date, time).ok_or_else(|| Problem::invalid("text", complaint()))?;
+    // Most such controls give their page no value at all while a part is empty.
+    let left_minute = limits.iter().position(|max| *max == Some(59.0)).filter(|_| time.is_none());
+    if left_minute.is_some_and(|at| !segments[at].0.value.contains(char::is_numeric)) {
+        let complaint = format!("has no time of day, and {} needs one. Write it like 2031-12-24 18:30.", group.label);
+        return Err(Problem::invalid("text", complaint));
+    }
     for (at, part) in &steps {
         let ((before, segment), text) = (&segments[*at], part.text());
         if matches!(part, Part::Half(_)) {
@@ -98,7 +108,8 @@ pub(super) async fn set(wait: &ElementWait<'_>, group: Element, field: &Field, t
         pause(action, &group.document).await?;
     }
     let parts = steps.iter().map(|(at, part)| (segments[*at].1.id, *part)).collect();
-    Ok(Written::new(group, Wanted::Segments(parts)))
+    let remark = left_minute.map(|_| "its time of day is as it was".to_owned());
+    Ok(Written { remark, ..Written::new(group, Wanted::Segments(parts)) })
 }
 
 pub(super) async fn read(action: &Action<'_>, group: &Element, parts: &[(NodeId, Part)]) -> Result<Reading> {
@@ -146,6 +157,8 @@ mod tests {
         assert_eq!(typed(&[12.0, 59.0, 12.0], None, Some([0, 5, 0])).unwrap(), "12 05 AM");
         assert_eq!(typed(&[23.0, 59.0, 59.0], None, Some([18, 30, 7])).unwrap(), "18 30 07");
         assert_eq!(typed(&[31.0, 12.0, 9999.0], Some(DATE), None).unwrap(), "04 03 2031");
+        let time_first = plan(&[12.0, 59.0, 31.0, 12.0, 9999.0].map(Some), Some(DATE), None).unwrap();
+        assert_eq!(time_first, [(4, Part::Number(2031)), (3, Part::Number(3)), (2, Part::Number(4))]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Times of day as pages write them, alone or after a date.
 
-use super::dates::{Date, sure_readings, without_time};
+use super::dates::{Date, meanings, without_time};
 
 /// The hour of 24, the minute and the second of a text that ends in a time of day, and all that comes before.
 pub(super) fn split_time(text: &str) -> Option<(&str, [u32; 3])> {
@@ -18,12 +18,12 @@ pub(super) fn split_time(text: &str) -> Option<(&str, [u32; 3])> {
 /// For a time of day, alone or after a date: the days that it may mean.
 pub(super) fn days_of_moment(text: &str) -> Option<Vec<Date>> {
     let (day, _) = split_time(text)?;
-    Some(sure_readings(day)).filter(|days| day.is_empty() || !days.is_empty())
+    Some(meanings(day)).filter(|days| day.is_empty() || !days.is_empty())
 }
 
 /// Whether a calendar or a clock may have a say in what a field makes of this text.
 pub(super) fn is_date_or_time(text: &str) -> bool {
-    !sure_readings(text).is_empty() || days_of_moment(text).is_some()
+    !meanings(text).is_empty() || days_of_moment(text).is_some()
 }
 
 #[cfg(test)]
