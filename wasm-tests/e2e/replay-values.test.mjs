@@ -66,6 +66,19 @@ test('a suggestion is one step, and a write with the old value or none never lea
   assert.deepEqual(sent(), []);
 });
 
+test("a write is the step's own though the machine stalls as it leaves", async () => {
+  const stall = `const send = fetch;
+    fetch = (url, { body }) => send(url, { body, get method() { for (const end = Date.now() + 100; Date.now() < end; ); return 'POST' } })`;
+  const { routine } = await shown(
+    { '/': form('<label>Town <input name="town" id="town"></label>', stall) },
+    async (person) => {
+      await person.type('#town', 'Oslo');
+      await store(person);
+    },
+  );
+  assert.deepEqual(routine.steps.at(-1).expect.requests, ['POST /store']);
+});
+
 test('a field that loses its value, or would cut it short, stops the run before the write', async () => {
   const page = (more) =>
     form(

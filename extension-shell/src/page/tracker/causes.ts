@@ -2,7 +2,7 @@
 
 import type { Adoption, Copied, Limits, Prompt } from '../../generated/page-types';
 import type { Span } from '../common/work';
-import { attempt, currentEvent, epochNow, epochOffset, now } from './natives';
+import { attempt, currentEvent, epochOffset, now } from './natives';
 
 /** Where a chain of work began. One of unknown origin may be adopted later. */
 export interface Origin {
@@ -134,8 +134,8 @@ export function noteActivity(open: Action, origin: Origin | null, start: number)
   if (open.spans.length < MAX_RECORDS) open.spans.push([origin, start, now()]);
 }
 
-export function noteRequest(cause: Cause | null, url: string): void {
-  if (action && action.requests.length < MAX_RECORDS) action.requests.push([cause?.origin ?? null, url, epochNow()]);
+export function noteRequest(cause: Cause | null, url: string, at: number): void {
+  if (action && action.requests.length < MAX_RECORDS) action.requests.push([cause?.origin ?? null, url, at]);
 }
 
 export function requestsOf(open: Action, caused: boolean): [string, number][] {

@@ -12,7 +12,7 @@ import {
   repeats,
   type Task,
 } from './causes';
-import { attempt, getPrototypeOf, type Loose, listen, now, ownKeys, promisePrototype, wrap } from './natives';
+import { attempt, epochNow, getPrototypeOf, type Loose, listen, now, ownKeys, promisePrototype, wrap } from './natives';
 
 /** What asking for the same URL again counts for in its chain, so that a poller ends. */
 const REPEAT_MS = 400;
@@ -42,13 +42,13 @@ function carry(promise: Loose, task: Task | undefined): unknown {
   return promise;
 }
 
-function holdRequest(method: unknown, address: unknown): Task | undefined {
+function holdRequest(method: unknown, address: unknown, askedAt: number): Task | undefined {
   const cause = causeNow();
   const plain = typeof address === 'string' || address instanceof URL;
   const url = plain && currentAction() ? URL.parse(address, document.baseURI) : null;
   if (!url) return undefined;
   url.hash = '';
-  noteRequest(cause, url.href);
+  noteRequest(cause, url.href, askedAt);
   if (!cause) return undefined;
   const step = url.origin + url.pathname;
   const waited = cause.waited + (repeats(cause, url.href) ? REPEAT_MS : 0);
@@ -99,11 +99,16 @@ function holdNow(label: string): Task | undefined {
 
 function followNetwork(): void {
   wrap(window, 'fetch', (call, [input, init]) => {
+    // The core looks for a request that left after this, and the page may stall once it has.
+    const askedAt = epochNow();
     const promise = call();
     if (typeof promise?.then !== 'function') return promise;
     const request = input instanceof Request ? input : undefined;
     // Background requests are carried too, so that what follows them is known not to be an action's.
-    return carry(promise, currentAction() && holdRequest(init?.method ?? request?.method, request?.url ?? input));
+    return carry(
+      promise,
+      currentAction() && holdRequest(init?.method ?? request?.method, request?.url ?? input, askedAt),
+    );
   });
   const readers = ['json', 'text', 'blob', 'bytes', 'arrayBuffer', 'formData'];
   followPromises(Response.prototype, readers, 'response body');
@@ -117,7 +122,7 @@ function followNetwork(): void {
   });
   wrap(XMLHttpRequest.prototype, 'send', (call, _, xhr) => {
     const [method, url] = opened.get(xhr) ?? [];
-    const task = holdRequest(method, url);
+    const task = holdRequest(method, url, epochNow());
     try {
       return call();
     } finally {
