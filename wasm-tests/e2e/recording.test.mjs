@@ -15,7 +15,7 @@ const ORDER = `${POST}<form onsubmit="event.preventDefault(); post('/order', Obj
   <fieldset><legend>Delivery</legend><label><input type="radio" name="by" value="post"> Post</label>
     <label id="courier"><input type="radio" name="by" value="courier"> Courier</label></fieldset>
   <button>Place order</button></form><p role="status" id="out"></p>
-  <script>setInterval(() => fetch('/poll'), 40)</script>`;
+  <script>(function poll() { fetch('/poll').finally(() => setTimeout(poll, 40)) })()</script>`;
 
 async function passes(client, args) {
   const result = await client.json('run_routine', args);
