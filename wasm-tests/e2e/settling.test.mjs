@@ -31,6 +31,9 @@ const WORK = {
   'animation frames': [
     `let left = 10; const step = () => (left-- ? requestAnimationFrame(step) : show('Done')); step()`,
   ],
+  'animation frames that come slowly': [
+    `let left = 10; const step = () => { for (const end = Date.now() + 60; Date.now() < end; ); left-- ? requestAnimationFrame(step) : show('Done') }; step()`,
+  ],
   'a transition': [
     `out.ontransitionend = () => get('/done').then(show); out.style.marginLeft = '50px'`,
     `out.style = 'margin-left:0;transition:margin .2s'`,

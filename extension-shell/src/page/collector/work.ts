@@ -10,6 +10,8 @@ import { hasUnsent } from './walk';
 const POLL_MS = 50;
 /** A page rests once it has not changed for this long, with nothing near at hand to wait for. */
 const REST_MS = 150;
+/** A loop gets as many frames to change it on a slow machine as on a quick one. */
+const REST_TURNS = 8;
 const COSMETIC = /color|shadow|outline|background|fill|stroke|decoration|filter/;
 
 let names = eventNames('');
@@ -21,6 +23,8 @@ let framedAt = 0;
 let inputSpan: number[] = [];
 /** When work was last pending that a page cannot rest on. */
 let busyAt = 0;
+/** Since when the page has been still, and how many frames its loop had had by then. */
+let still = { since: 0, turns: 0 };
 
 export function connect(channel: string): void {
   names = eventNames(channel);
@@ -86,7 +90,9 @@ function isWorthAwaiting(animation: Animation, longest: number): boolean {
 function isResting(report: Report | null, skipsRemote: boolean): boolean {
   const isIdle = !!report?.pending?.length && (skipsRemote ? report.onlyRemote : report.onlyLoops);
   if (!isIdle || !busyAt || changes.everything) busyAt = performance.now();
-  return performance.now() - Math.max(busyAt, changes.countedAt) >= REST_MS;
+  const [since, turns] = [Math.max(busyAt, changes.countedAt), report?.turns ?? 0];
+  if (since !== still.since || turns < still.turns) still = { since, turns };
+  return performance.now() - since >= REST_MS && (!turns || turns - still.turns >= REST_TURNS);
 }
 
 export async function waitForWork(options: WaitOptions): Promise<Partial<WorkReport>> {

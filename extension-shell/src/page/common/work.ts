@@ -18,6 +18,8 @@ export interface Report extends Omit<WorkReport, 'rests'> {
   /** All that is pending is a loop of frames, or that and what is a long way off. */
   onlyLoops: boolean;
   onlyRemote: boolean;
+  /** How many frames the longest pending loop has had. */
+  turns: number;
 }
 
 /** What a custom element declares of itself, by the names of the ARIA attributes. */

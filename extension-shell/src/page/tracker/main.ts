@@ -55,6 +55,7 @@ function report(action: Action): Report {
     pending,
     onlyLoops: isAll(loops),
     onlyRemote: isAll((task) => loops(task) || task.isRemote),
+    turns: Math.max(0, ...tasks.filter(isPending).map(({ cause }) => cause.turns ?? 0)),
     lastTimerIn: soon.length ? Math.max(0, ...soon) : undefined,
     unfollowed: tasks.filter((task) => task.label && !isPending(task)).map((task) => task.label),
     requests: requestsOf(action, true),
