@@ -48,6 +48,8 @@ pub struct BrowserFinder {
     lease: Option<Lease>,
     /// A client replaces another build's extension once at most, or two of them would take turns for ever.
     may_upgrade: bool,
+    /// The extension is starting anew, as this client asked.
+    is_upgrading: bool,
 }
 
 impl BrowserFinder {
@@ -55,8 +57,19 @@ impl BrowserFinder {
         let storage_key =
             hello.named.then(|| format!("{} {} {}", hello.client, target.own_browser, target.profile.dir.display()));
         let choice = Arc::new(ProfileChoice::new(&target.profile.home, storage_key, target.preferred.clone()));
-        let (about, connection, host, lease) = Default::default();
-        Self { target, hello, choice, about, connection, host, accepts_any_profile: false, lease, may_upgrade: true }
+        let (about, connection, host, lease, accepts_any_profile, is_upgrading) = Default::default();
+        Self {
+            target,
+            hello,
+            choice,
+            about,
+            connection,
+            host,
+            accepts_any_profile,
+            lease,
+            may_upgrade: true,
+            is_upgrading,
+        }
     }
 
     /// Follows a change of the client's choice.
@@ -137,6 +150,7 @@ impl BrowserFinder {
                 && connection.welcome.build != BUILD_ID
                 && self.upgrade(&connection, dedicated)?
             {
+                self.is_upgrading = true;
                 let _ = tokio::time::timeout(BRIEF_WAIT, connection.closed()).await;
                 return Ok(None);
             }
@@ -154,6 +168,7 @@ impl BrowserFinder {
             };
             self.report_profile(&connection, rivals);
             self.target.launcher.iter_mut().for_each(Launcher::note_connected);
+            self.is_upgrading = false;
             self.host = Some(host);
             self.connection = Some(connection);
             return Ok(self.connection.clone());
@@ -233,14 +248,14 @@ impl Connector for BrowserFinder {
     }
 
     fn connect_timeout(&self) -> Duration {
-        let starting = self.target.launcher.is_some() || self.lease.is_some();
+        let starting = self.target.launcher.is_some() || self.lease.is_some() || self.is_upgrading;
         // Longer than the supervisor waits, so that its own account of a failure arrives first.
         if starting { START_WAIT + BRIEF_WAIT } else { BRIEF_WAIT }
     }
 
     /// Names the first broken link. After that, other profiles may be reached.
     async fn give_up(&mut self) -> Problem {
-        self.accepts_any_profile = true;
+        (self.accepts_any_profile, self.is_upgrading) = (true, false);
         let Target { profile, own_browser, launcher, .. } = &self.target;
         let (dir, home) = (profile.dir.display(), &profile.home);
         let was_connected = self.host.take().is_some();
