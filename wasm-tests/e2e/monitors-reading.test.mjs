@@ -17,14 +17,24 @@ test("a link's target, a picture's file and a struck word count, and a tracking 
   assert.deepEqual(diff.match(/^\+.*/gm), ['+ link: Rates ⟨/b.pdf⟩', '+ img: Map ⟨/b.png⟩', '+ text: XL']);
 });
 
-test('what loads on scroll is compared', async () => {
-  const page = (
-    news,
-  ) => `<h1>Club</h1><p style="height:2500px">History</p><p id="news">-</p><p style="height:1500px">Foot</p>
-    <script>new IntersectionObserver(([seen]) => { if (seen.isIntersecting) setTimeout(() => { news.textContent = '${news}' }, 40) }).observe(news)</script>`;
-  const watched = await watch(rig, page('No events'));
-  assert.match((await watched.show(page('Regatta')))[0].diff, /^\+ text: Regatta$/m);
-});
+// Chrome draws no frame while a view transition waits.
+const LATE_FRAME =
+  'onscroll = () => { onscroll = null; document.startViewTransition(() => new Promise((go) => setTimeout(go, 600))) }';
+
+for (const [when, script] of [
+  ['', ''],
+  [', also if a frame comes late', LATE_FRAME],
+]) {
+  test(`what loads on scroll is compared${when}`, async () => {
+    const page = (
+      news,
+    ) => `<h1>Club</h1><p style="height:2500px">History</p><p id="news">-</p><p style="height:1500px">Foot</p>
+      <script>new IntersectionObserver(([seen]) => { if (seen.isIntersecting) setTimeout(() => { news.textContent = '${news}' }, 40) }).observe(news);
+      ${script}</script>`;
+    const watched = await watch(rig, page('No events'));
+    assert.match((await watched.show(page('Regatta')))[0].diff, /^\+ text: Regatta$/m);
+  });
+}
 
 test('JSON is watched by path, and its number is read as a number', async () => {
   const json = (rate, other) => ({

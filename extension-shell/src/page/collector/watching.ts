@@ -8,6 +8,8 @@ import { nextFrame } from './waiting';
 
 /** So that what is at the edge of one screen is whole in the next. */
 const STEP = 0.9;
+/** A screen that is left before it was drawn loads nothing, so a late frame is waited for. */
+const FRAME_MS = 1000;
 
 export async function scrollThrough(ms: number): Promise<boolean> {
   const [box, until] = [mainScroller(), performance.now() + ms];
@@ -15,10 +17,10 @@ export async function scrollThrough(ms: number): Promise<boolean> {
   for (let top = start; top < end - 1; ) {
     top = performance.now() < until ? Math.min(top + box.clientHeight * STEP, end) : end;
     box.scrollTo({ top, behavior: 'instant' });
-    await nextFrame();
+    await nextFrame(FRAME_MS);
   }
   // Observers hear of a scroll only after its frame.
-  if (box.scrollTop > start) await nextFrame();
+  if (box.scrollTop > start) await nextFrame(FRAME_MS);
   return box.scrollTop > start;
 }
 
