@@ -1,6 +1,7 @@
 // Controls that do not say what they are, or that hide their field.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fails } from './rig/expect.mjs';
 import { Rig } from './rig/index.mjs';
 
 const rig = await Rig.start();
@@ -69,4 +70,14 @@ test("a field without a name goes by its section's heading", async () => {
   await fill(tab, { label: 'Body' }, 'Open at nine');
   await tab.call('browser_select_text', { label: 'Body', text: 'nine' });
   assert.deepEqual(await tab.eval('[text.textContent, String(getSelection())]'), ['Open at nine', 'nine']);
+});
+
+test("square boxes that share a name hold one code, unless they are a table's", async () => {
+  const box = (name) => `<input aria-label="${name}" style="width:24px;height:24px"
+    oninput="nextElementSibling?.focus()">`;
+  const tab = await rig.page(`<p id="code">${box('Code').repeat(4)}</p>
+    <table><tr>${`<td>${box('Hours')}`.repeat(4)}</table>`);
+  await fill(tab, { label: 'Code' }, '7315');
+  assert.deepEqual(await tab.eval('[...code.children].map(({ value }) => value)'), [...'7315']);
+  await fails(fill(tab, { label: 'Hours' }, '8'), 'ambiguous', /4 elements match/);
 });

@@ -56,6 +56,10 @@ pub struct Field {
     pub input_type: String,
     /// It offers options as one types.
     pub has_list: bool,
+    /// It keeps the browser's suggestions away, so it may turn out to have its own.
+    pub may_suggest: bool,
+    /// Its value is the tags beside it, and not its text.
+    pub takes_tags: bool,
     /// It says that it can open something, such as a calendar.
     pub has_popup: bool,
     /// It is part of a search, where to choose an option is to leave the page.

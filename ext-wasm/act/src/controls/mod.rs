@@ -104,8 +104,15 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
         _ => Some(wait.ready(Needs::Keyboard).await?),
     };
     let (element, field) = ready.map_or(Ok((element, field)), described)?;
+    let may_suggest = field.may_suggest && !field.has_list && !field.is_search && !field.secret;
+    let before = (may_suggest && is_literal(value) && !times::is_date_or_time(value)).then(|| field.clone());
     let written = type_into_ready(wait, element, field, value, Typing::REPLACING).await?;
-    written.check_landing(action).await.map(|()| written)
+    written.check_landing(action).await?;
+    // A list is worked with the keys too, so a page that hears none has none.
+    match before.filter(|_| written.was_keyed()) {
+        Some(before) => dropdown::after_typing(wait, written, before, value).boxed_local().await,
+        None => Ok(written),
+    }
 }
 
 /// Gives `text` to a control that is worked with the keyboard. Call [`Written::check_landing`] before any further input.

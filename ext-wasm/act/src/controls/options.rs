@@ -18,8 +18,8 @@ pub struct Choice {
     pub id: NodeId,
     pub value: String,
     pub label: String,
-    /// The label's first line, where the others describe it.
-    #[serde(skip)]
+    /// The first line that it shows. Its label may add a description or a state.
+    #[serde(skip_serializing)]
     pub title: String,
     pub selected: bool,
     pub disabled: bool,
@@ -29,6 +29,13 @@ pub struct Choice {
     /// It is ticked or not by itself, so `selected` is no mere highlight.
     #[serde(skip_serializing)]
     pub toggles: bool,
+}
+
+impl Choice {
+    /// What to call it once it is chosen, when its label may no longer be true.
+    pub fn name(&self) -> &str {
+        if self.title.is_empty() { &self.label } else { &self.title }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +65,7 @@ pub(super) async fn options_of(action: &Action<'_>, element: &Element, anywhere:
     let asked = element.document.call(OptionsOf { id: element.id, anywhere });
     let options = action.cx.tab.answer_if_staying(asked).await?.flatten();
     let tidy = |option: Choice| {
-        let title = collapse(option.label.trim().lines().next().unwrap_or_default());
+        let title = collapse(option.title.trim().lines().next().unwrap_or_default());
         Choice { label: collapse(&option.label), title, ..option }
     };
     Ok(options.into_iter().flatten().map(tidy).collect())
@@ -103,6 +110,9 @@ pub fn choose<'a>(options: &'a [Choice], wish: &WantedOption) -> Result<&'a Choi
             Err(Problem::new(Code::NotActionable, format!("The option {name} is disabled. Choose another.")))
         }
         [option] => Ok(option),
+        [] if options.is_empty() => {
+            Err(Problem::new(Code::NotFound, format!("There is no option {name}, nor any other. Take a snapshot.")))
+        }
         [] => Err(Problem::new(Code::NotFound, format!("There is no option {name}. Choose one of: {}.", labels()))),
         _ => Err(Problem::new(
             Code::Ambiguous,

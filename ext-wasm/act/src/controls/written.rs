@@ -135,6 +135,10 @@ impl Written {
         matches!(self.wanted, Wanted::Toggle(_))
     }
 
+    pub(super) fn was_keyed(&self) -> bool {
+        matches!(&self.wanted, Wanted::Text(typed) if !typed.was_inserted)
+    }
+
     /// Fails if the page moved the focus away while keys were still coming.
     pub async fn check_landing(&self, action: &Action<'_>) -> Result<()> {
         if matches!(self.wanted, Wanted::Text(_)) {

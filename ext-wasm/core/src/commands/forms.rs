@@ -74,7 +74,7 @@ impl Handle for SelectOption {
         let Picked { written, chosen, previous, value, was_already } = choice::pick(&mut wait, &wishes).await?;
         let settled = action.settle().await?;
         let reading = written.read_back(&action, &self.target).await?.accepted(&written.element)?;
-        let names: Vec<_> = chosen.iter().map(|option| quoted(&option.label, 80)).collect();
+        let names: Vec<_> = chosen.iter().map(|option| quoted(option.name(), 80)).collect();
         let names = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
         let mut did = format!("selected {names} in {}", written.element.label);
         did.extend(reading.note.map(|note| format!("; {note}")));

@@ -194,7 +194,11 @@ impl Args {
     /// `unread` gives the parameters of a struct whose reading was cut short.
     #[inline(never)]
     pub fn refuse_unknown(mut self, unread: Option<fn() -> Vec<Param>>) -> Result<()> {
-        self.known.extend(unread.into_iter().flat_map(|params| params()).map(|param| param.name));
+        for Param { name, .. } in unread.into_iter().flat_map(|params| params()) {
+            if !self.known.contains(&name) {
+                self.known.push(name);
+            }
+        }
         let Some(name) = self.values.keys().find(|name| !self.known.contains(name)) else { return Ok(()) };
         let advice = match nearest(name, self.known.iter().map(String::as_str)).first() {
             Some(known) => format!("Did you mean `{known}`?"),

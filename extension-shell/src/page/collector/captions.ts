@@ -109,6 +109,8 @@ export function controlCalled(caption: Element, text: string): Element | undefin
 function holdOneCode(boxes: Element[]): boolean {
   const names = new Set(boxes.map((box) => box.ariaLabel?.replace(/\d/g, '')));
   const areNumbered = names.size === 1 && boxes.every((box) => box.matches('[role=group] > [aria-label]'));
+  const areUnsent = boxes.every((box) => !box.hasAttribute('name') && !box.closest('td,[role=gridcell]'));
+  if (names.size === 1 && areUnsent && areOneControl(boxes)) return true;
   return areNumbered || boxes.every((box) => box.matches('[maxlength="1"],[autocomplete=one-time-code]'));
 }
 

@@ -1,9 +1,13 @@
 // Dropdowns that have no role. Only their classes and cursors tell what they are, so a caller must be ready to find no options.
 
 import { lineage } from './dom';
+import { frameOf } from './widgets';
 
 const SUGGESTS = /auto-?(complete|suggest)|typeahead|\btt-input/i;
 const DROPS = /(dropdown|combo-?box|select|selection|selectize)([-_]+(input|control|container|wrapper|label))?$/i;
+const TAGS =
+  /tags?[-_]?(input|multi|field|picker|editor|box)|input[-_]?(tag|chip)|chips?[-_](input|grid)|\bchips\b|token(field|izer)/i;
+const OFF = '[autocomplete=off],[autocomplete=new-password],[autocomplete=nope]';
 const LEVELS = 3;
 
 const isInDropdown = (element: Element) =>
@@ -13,8 +17,21 @@ export function seemsToSuggest(field: Element): boolean {
   if (!field.matches('input:not([type=password])')) return false;
   if (field.matches('[readonly]') && getComputedStyle(field).cursor === 'pointer') return true;
   // Such a field keeps the browser's own suggestions away, even by calling itself a new password.
-  if (!field.matches('[autocomplete=off],[autocomplete=new-password],[autocomplete=nope]')) return false;
+  if (!field.matches(OFF)) return false;
   return SUGGESTS.test(`${field.className} ${field.getAttribute('data-provide')}`) || isInDropdown(field);
+}
+
+const isFreeText = (field: Element) => field instanceof HTMLInputElement && /^(text|email)$/.test(field.type);
+
+/** The browser suggests nothing for a field without a name. */
+export const maySuggest = (field: Element) =>
+  isFreeText(field) && !field.matches('[list],[role=searchbox]') && field.matches(`:not([name]),${OFF}`);
+
+/** A field that is not sent itself, in an outline that has room for tags. */
+export function seemsToTakeTags(field: Element): boolean {
+  if (!isFreeText(field) || field.hasAttribute('name')) return false;
+  const holders = [...lineage(field)].slice(1, LEVELS + 2);
+  return holders.some((at) => TAGS.test(at.getAttribute('class') ?? '')) && frameOf(field) !== field;
 }
 
 export const seemsToDrop = (element: Element) =>

@@ -51,7 +51,7 @@ import { drift, guardKeys, landing, listenForInput, takesInput } from './guard';
 import { listenForInternals } from './internals';
 import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
-import { cellOrSuccessor, editorOver, filterOf, optionsOf, placeOfCell, scrollOptions } from './options';
+import { cellOrSuccessor, editorOver, filterOf, optionsOf, placeOfCell, scrollOptions, suggestionsOf } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { releasePane, stretchPane } from './pane';
 import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
@@ -121,6 +121,7 @@ const methods = {
   optionsOf,
   optsOut,
   query,
+  suggestionsOf,
   takesInput,
   touch,
   usedElement,

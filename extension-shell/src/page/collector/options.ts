@@ -2,6 +2,7 @@
 
 import { Flag } from '../../generated/page-flags';
 import type { Choice, Found } from '../../generated/page-types';
+import { isTiny } from './appearance';
 import {
   byIds,
   closest,
@@ -15,14 +16,17 @@ import {
   overlap,
 } from './dom';
 import { controlOf, isEditable, kindOf } from './fields';
+import { seemsToTakeTags } from './lookalikes';
 import { authoredName, contentText, forgetLabels } from './names';
 import { elementOf, idOf } from './registry';
 import { found } from './search';
 import { isDisabled, statesOf } from './states';
-import { comboboxAround, isClosed, isShown, layerAround, layerBeside, membersOf } from './widgets';
+import { comboboxAround, frameOf, isClosed, isShown, layerAround, layerBeside, membersOf } from './widgets';
 
 /** Anything taller is a part of the page. */
 const TALLEST_LIST = 500;
+const FLUSH = 16;
+const LINKS = 'a[href]:not([href^="#"],[href^="javascript:"])';
 const OPTION_ROLES = '[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem]';
 
 const optionsIn = (roots: Element[]) =>
@@ -60,15 +64,28 @@ function shownOptions(element: Element, field: Element, anywhere: boolean): Elem
 const textIn = (option: Element) =>
   option.shadowRoot || option.querySelector('slot') ? contentText(option) : ((option as HTMLElement).innerText ?? '');
 
+/** Without what is there only for screen readers, such as "not selected". */
+function seenText(option: Element, text: string): string {
+  const isUnseen = (part: Element) => {
+    const { position, clip } = getComputedStyle(part);
+    return position === 'absolute' && (clip !== 'auto' || isTiny(part));
+  };
+  const unseen = [...descendants(option)].filter((part) => part !== option && hasOwnText(part) && isUnseen(part));
+  return unseen.reduce((rest, part) => rest.replace(part.textContent?.trim() ?? '', ''), text).trim();
+}
+
 function describeOption(option: Element): Choice {
   const native = option instanceof HTMLOptionElement;
   const value = ['data-value', 'value', ...(option.role === 'radio' ? ['aria-posinset'] : [])]
     .map((name) => option.getAttribute(name))
     .find((given) => given !== null);
+  const text = native ? option.label : textIn(option);
+  const label = (native ? '' : authoredName(option, option.localName)) || text;
   return {
     id: idOf(option),
     value: native ? option.value : (value ?? ''),
-    label: native ? option.label : authoredName(option, option.localName) || textIn(option),
+    label,
+    title: (native ? '' : seenText(option, text)) || label,
     selected: !!(statesOf(option) & (Flag.selected | Flag.checked)),
     disabled: isDisabled(option),
     isCommand: option.role === 'menuitem',
@@ -84,6 +101,29 @@ export function optionsOf(id: number, anywhere: boolean): Choice[] | null {
   const field = controlOf(element);
   if (field instanceof HTMLSelectElement) return [...field.options].map(describeOption);
   return (kindOf(field) === 'radios' ? membersOf(field) : shownOptions(element, field, anywhere)).map(describeOption);
+}
+
+/** A bar that is fixed to the window floats too, but is not flush with the field. */
+function hangsFrom(layer: Element, field: Element): boolean {
+  const [own, list] = [frameOf(field).getBoundingClientRect(), layer.getBoundingClientRect()];
+  const isNear = (one: number, other: number) => Math.abs(one - other) < FLUSH;
+  const isInLine = isNear(own.left, list.left) || isNear(own.right, list.right);
+  return isInLine && (isNear(own.bottom, list.top) || isNear(own.top, list.bottom));
+}
+
+export function suggestionsOf(id: number): number[] {
+  const field = elementOf(id);
+  if (!field) return [];
+  const lists = [...byIds(field, 'aria-controls'), ...byIds(field, 'aria-owns')];
+  const isOffered = (option: Element) => {
+    const layer = layerAround(option, field);
+    return !!layer && (lists.some((list) => contains(list, option)) || hangsFrom(layer, field));
+  };
+  // A command gives the field no value, and nor does a link, unless the field makes tags.
+  const leads = (option: Element) => !!(option.querySelector(LINKS) ?? closest(option, LINKS));
+  const isValue = (option: Element) =>
+    !option.matches('[role=menuitem],[role=treeitem]') && (!leads(option) || seemsToTakeTags(field));
+  return shownOptions(field, controlOf(field), true).filter(isOffered).filter(isValue).map(idOf);
 }
 
 export function scrollOptions(id: number, toStart: boolean): boolean {

@@ -149,10 +149,15 @@ export function shownIn(control: Element): string[] {
     const { top, bottom } = element.getBoundingClientRect();
     return floats(element) && (isTiny(element) || top >= bounds.bottom - 4 || bottom <= bounds.top + 4);
   };
-  // A list that holds the control's own field is that of its tags.
+  const isInLine = (list: Element) => {
+    const box = [...lineage(list)].find((at) => getComputedStyle(at).display !== 'contents') ?? list;
+    const [own, other] = [control.getBoundingClientRect(), box.getBoundingClientRect()];
+    return control instanceof HTMLInputElement && Math.abs(own.bottom - other.bottom) < own.height / 2 && !floats(box);
+  };
+  // A list that holds the control's own field, or ends on its line, is that of its tags.
   const isTag = (element: Element) => {
     const list = closest(element, '[role=listbox],[role=menu]');
-    return !!list && list !== control && contains(list, control);
+    return !!list && list !== control && (contains(list, control) || isInLine(list));
   };
   const walk = (element: Element) => {
     if (element.matches('label,legend,select,textarea,style')) return;

@@ -1,5 +1,8 @@
 //! Comboboxes, listboxes and tag pickers that a page makes itself: open, type to filter, scroll, and click.
 
+mod free_text;
+
+pub(super) use free_text::after_typing;
 use tabroost_base::text::{collapse, quoted};
 use tabroost_page::page_functions;
 use tabroost_page::snapshot::NodeId;
@@ -9,7 +12,7 @@ use tabroost_protocol::{Code, Problem, Result};
 use super::choice::Picked;
 use super::field::{Around, Kind, look_around};
 use super::options::{Choice, WantedOption, choose, element_of, labels, options_of};
-use super::written::{Reading, Refocus, Wanted, Written, rejected, shown};
+use super::written::{Reading, Wanted, Written, rejected, shown};
 use super::{calendar, text};
 use crate::actionability::ElementWait;
 use crate::input::mouse::Press;
@@ -81,14 +84,6 @@ fn mentions(page: &Page, label: &str) -> usize {
 fn has_role(page: &Page, list: &Element, option: &Choice) -> bool {
     let key = list.part(option.id).key();
     page.root.first(&|item| item.key == key && item.role == "option").is_some()
-}
-
-/// As `Create "Oslo"` does. One that offers to search for the text does not.
-fn offers_to_create(label: &str, text: &str) -> bool {
-    let parts: Vec<_> = label.split(['"', '“', '”', '„', '«', '»']).collect();
-    let [before, name, after] = parts[..] else { return false };
-    let mut words = [before, after].into_iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));
-    name.trim() == text && words.any(|word| ["add", "create", "new"].contains(&word.to_lowercase().as_str()))
 }
 
 fn is_missing<T>(found: &Result<T>) -> bool {
@@ -237,7 +232,14 @@ impl<'w, 'a> Dropdown<'w, 'a> {
             }
             let option = match self.find(wish).await {
                 Ok(option) => option,
-                Err(problem) => return self.give_up().await.and(Err(problem)),
+                Err(problem) => match wish.text().filter(|_| problem.code == Code::NotFound) {
+                    Some(text) if self.make_tag(text).await? => {
+                        was_already = false;
+                        chosen.push(Choice { label: text.to_owned(), ..Choice::default() });
+                        continue;
+                    }
+                    _ => return self.give_up().await.and(Err(problem)),
+                },
             };
             let is_held = option.selected && (option.toggles || self.before.field.role == "listbox");
             was_already &= is_held || shows(&display(&self.before), &option);
@@ -252,47 +254,6 @@ impl<'w, 'a> Dropdown<'w, 'a> {
     /// Whether it opens a list of options, and not a calendar or nothing.
     pub async fn has_options(&mut self) -> Result<bool> {
         Ok(!self.list().await?.is_empty() && calendar::look(self.action, &self.element).await?.is_none())
-    }
-
-    /// Chooses the option of that name if one is offered, and else leaves the text in the field if it stays there.
-    pub async fn pick_or_type(mut self, text: &str) -> Result<Written> {
-        let (action, wish) = (self.action, WantedOption::Value(text.to_owned()));
-        if self.has_already(text) || self.before.field.readonly {
-            return Ok(self.pick(&[wish]).await?.written);
-        }
-        let mut options = self.survey().await?;
-        let offered = choose(&options, &wish).cloned();
-        if is_missing(&offered) && self.filter(text).await? {
-            options = self.options().await?;
-        }
-        let found = choose(&options, &wish).cloned();
-        if is_missing(&found)
-            && let Some(offer) = options.iter().find(|option| offers_to_create(&option.label, text))
-        {
-            self.click(offer).await?;
-            let created =
-                Choice { label: text.to_owned(), title: String::new(), value: String::new(), ..offer.clone() };
-            let remark = Some(format!("it was no option, so {} was chosen", quoted(&offer.label, 80)));
-            return Ok(Written { remark, ..self.conclude(vec![created], false).await?.written });
-        }
-        let Some(typed) = self.typed.take_if(|_| is_missing(&found)) else {
-            let option = found?;
-            if !(option.selected && option.toggles) {
-                self.click(&option).await?;
-            }
-            return Ok(self.conclude(vec![option], false).await?.written);
-        };
-        action.cx.tab.answer_if_staying(typed.element.document.call(Leave { id: typed.element.id })).await?;
-        action.settle().await?;
-        let reading = typed.read(action, &typed.element).await?;
-        if reading.has_missed || reading.is_gone {
-            let missing = if options.iter().any(|option| fit(&option.label, text).is_some()) { found } else { offered };
-            return missing.and(reading.accepted(&self.element)).map(|_| typed);
-        }
-        typed.element.document.post(Refocus { id: typed.element.id });
-        let remark =
-            (!options.is_empty()).then(|| format!("it was only typed, as the options are {}", labels(&options)));
-        Ok(Written { remark, ..typed })
     }
 
     async fn conclude(mut self, chosen: Vec<Choice>, was_already: bool) -> Result<Picked> {

@@ -1,0 +1,144 @@
+//! Fields that offer options but may take any text, and tag pickers that make a tag of it.
+
+use tabroost_base::text::quoted;
+use tabroost_page::page_functions;
+use tabroost_page::snapshot::NodeId;
+use tabroost_protocol::Result;
+
+use super::{Dropdown, Leave, is_missing};
+use crate::actionability::ElementWait;
+use crate::controls::compare;
+use crate::controls::field::{Field, look_around};
+use crate::controls::options::{Choice, WantedOption, choose, labels, options_of};
+use crate::controls::written::{Refocus, Written, rejected, shown};
+use crate::input::keyboard;
+use crate::input::keys::Key;
+use crate::locate::matching::fit;
+
+page_functions! {
+    Collector;
+    /// The options in a list that hangs from a field.
+    "suggestionsOf" => SuggestionsOf { id: NodeId } -> Vec<NodeId>;
+}
+
+/// As `Create "Oslo"` does. One that offers to search for the text does not.
+fn offers_to_create(label: &str, text: &str) -> bool {
+    let parts: Vec<_> = label.split(['"', '“', '”', '„', '«', '»']).collect();
+    let [before, name, after] = parts[..] else { return false };
+    let mut words = [before, after].into_iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));
+    name.trim() == text && words.any(|word| ["add", "create", "new"].contains(&word.to_lowercase().as_str()))
+}
+
+/// For a field that did not say that it has options. It may show them once it is typed into.
+pub async fn after_typing(wait: &ElementWait<'_>, typed: Written, before: Field, text: &str) -> Result<Written> {
+    let (action, element) = (wait.action(), typed.element.clone());
+    action.settle().await?;
+    let asked = element.document.call(SuggestionsOf { id: element.id });
+    let offered = action.cx.tab.answer_if_staying(asked).await?.unwrap_or_default();
+    if offered.is_empty() && !before.takes_tags || look_around(action, &element).await?.is_none() {
+        return Ok(typed);
+    }
+    let listed = options_of(action, &element, true).await?;
+    let mut dropdown = Dropdown::new(wait, element).await?;
+    dropdown.others = listed.iter().map(|option| option.id).filter(|id| !offered.contains(id)).collect();
+    (dropdown.before.field, dropdown.typed, dropdown.was_opened) = (before, Some(typed), true);
+    let options = dropdown.options().await?;
+    let offered = choose(&options, &WantedOption::Value(text.to_owned())).cloned();
+    dropdown.take(text, options, offered).await
+}
+
+impl Dropdown<'_, '_> {
+    /// Chooses the option of that name if one is offered, and else leaves the text in the field if it stays there.
+    pub async fn pick_or_type(mut self, text: &str) -> Result<Written> {
+        let wish = WantedOption::Value(text.to_owned());
+        if self.has_already(text) || self.before.field.readonly {
+            return Ok(self.pick(&[wish]).await?.written);
+        }
+        let mut options = self.survey().await?;
+        let offered = choose(&options, &wish).cloned();
+        if is_missing(&offered) && self.filter(text).await? {
+            options = self.options().await?;
+        }
+        self.take(text, options, offered).await
+    }
+
+    /// `offered` is what came of the search before `options` were narrowed to the text.
+    async fn take(mut self, text: &str, options: Vec<Choice>, offered: Result<Choice>) -> Result<Written> {
+        let action = self.action;
+        let found = choose(&options, &WantedOption::Value(text.to_owned())).cloned();
+        if is_missing(&found)
+            && let Some(offer) = options.iter().find(|option| offers_to_create(&option.label, text))
+        {
+            self.click(offer).await?;
+            let created =
+                Choice { label: text.to_owned(), title: String::new(), value: String::new(), ..offer.clone() };
+            let remark = Some(format!("it was no option, so {} was chosen", quoted(&offer.label, 80)));
+            return Ok(Written { remark, ..self.conclude(vec![created], false).await?.written });
+        }
+        let Some(typed) = self.typed.take_if(|_| is_missing(&found)) else {
+            let option = found?;
+            if !(option.selected && option.toggles) {
+                self.click(&option).await?;
+            } else if self.typed.is_some() {
+                self.give_up().await?;
+            }
+            return Ok(self.conclude(vec![option], false).await?.written);
+        };
+        if self.before.field.takes_tags && options.is_empty() {
+            self.press_enter().await?;
+        }
+        action.cx.tab.answer_if_staying(typed.element.document.call(Leave { id: typed.element.id })).await?;
+        action.settle().await?;
+        let reading = typed.read(action, &typed.element).await?;
+        let holds_tags = self.before.field.takes_tags || options.iter().any(|option| option.toggles);
+        if holds_tags && !reading.is_gone && !self.has_tags(text).await? {
+            self.typed = Some(typed);
+            return self.refuse_tag(text, &options).await;
+        }
+        if reading.has_missed || reading.is_gone {
+            let missing = if options.iter().any(|option| fit(&option.label, text).is_some()) { found } else { offered };
+            return missing.and(reading.accepted(&self.element)).map(|_| typed);
+        }
+        typed.element.document.post(Refocus { id: typed.element.id });
+        let remark = (!options.is_empty() && !holds_tags)
+            .then(|| format!("it was only typed, as the options are {}", labels(&options)));
+        Ok(Written { remark, ..typed })
+    }
+
+    /// Whether a tag came of the text that was typed. While options show, Enter would take one of those.
+    pub(super) async fn make_tag(&mut self, text: &str) -> Result<bool> {
+        if !self.before.field.takes_tags || self.typed.is_none() || !self.options().await?.is_empty() {
+            return Ok(false);
+        }
+        self.press_enter().await?;
+        self.has_tags(text).await
+    }
+
+    /// It is the key's character that submits a form, so that is left out.
+    async fn press_enter(&self) -> Result<()> {
+        let Some(enter) = Key::named("Enter") else { return Ok(()) };
+        let enter = Key { text: String::new(), ..enter };
+        keyboard::press(self.action, self.element.document.session(), &enter, Default::default()).await?;
+        self.action.settle().await.map(drop)
+    }
+
+    async fn has_tags(&self, text: &str) -> Result<bool> {
+        let now = look_around(self.action, &self.element).await?;
+        Ok(now.is_some_and(|now| compare::is_in_tags(text, "", &now.shown)))
+    }
+
+    /// Text that stays in a tag picker's field is not sent with the form.
+    async fn refuse_tag(mut self, text: &str, options: &[Choice]) -> Result<Written> {
+        self.give_up().await?;
+        let now = look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default();
+        let added: Vec<_> = now.into_iter().filter(|tag| !self.before.shown.contains(tag)).collect();
+        let mut complaint = format!("it made no tag of {}", shown(self.action, text));
+        if !added.is_empty() {
+            complaint += &format!(", and now shows {}", shown(self.action, &added.join(", ")));
+        }
+        if !options.is_empty() {
+            complaint += &format!(". The options were {}", labels(options));
+        }
+        Err(rejected(&self.element, &complaint))
+    }
+}
