@@ -91,3 +91,16 @@ test('tags in a listbox of their own, beside the field, show that an option was 
   await tab.call('browser_select_option', { text: 'Trees', value: 'Oak' });
   assert.equal(await tab.eval('tags.textContent'), 'Oak');
 });
+
+test('a field that only looks like a tag picker makes a tag if it can, and else keeps its text', async () => {
+  const picker = (id, hiding, onEnter) => `<p><label for="${id}">${id}</label></p><input id="${id}" ${hiding}>
+    <div style="display:flex;flex-wrap:wrap;border:1px solid"><input style="border:1px solid transparent;background:none"
+    onkeydown="if (event.key === 'Enter') { ${onEnter} }"></div>`;
+  const parked = 'tabindex="-1" style="position:fixed;left:-9999px"';
+  const tags = picker('Trees', parked, "this.insertAdjacentHTML('beforebegin', '<b>' + value + '</b>'); value = ''");
+  const tab = await rig.page(`<form onsubmit="sent = true; return false">${tags}${picker('Place', 'hidden', '')}
+    <button>Send</button></form><script>let sent = false</script>`);
+  await fill(tab, { Trees: 'Yew', Place: 'North' });
+  const held = `[sent, document.querySelector('b').textContent, Place.nextElementSibling.firstChild.value]`;
+  assert.deepEqual(await tab.eval(held), [false, 'Yew', 'North']);
+});

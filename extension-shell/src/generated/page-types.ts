@@ -106,7 +106,11 @@ export type CalendarDay = { id: number, number: number,
  */
 label: string, isSelected: boolean, isInView: boolean, };
 
-export type Choice = { id: number, value: string, label: string, selected: boolean, disabled: boolean,
+export type Choice = { id: number, value: string, label: string,
+/**
+ * The first line that it shows. Its label may add a description or a state.
+ */
+title: string, selected: boolean, disabled: boolean,
 /**
  * A menu's item, which does something and leaves no value.
  */
@@ -244,6 +248,10 @@ letters: number, maxLength: number | null, placeholder: string, disabled: boolea
  * It offers options as one types.
  */
 hasList: boolean,
+/**
+ * It keeps the browser's suggestions away, so it may turn out to have its own.
+ */
+maySuggest: boolean, tagging: Tagging,
 /**
  * It says that it can open something, such as a calendar.
  */
@@ -706,6 +714,11 @@ ordinal?: number, };
 
 export type SupplementKind = "hover" | "scroll" | "field" | "drawing" | "sign";
 
+/**
+ * Whether a field's value is the tags beside it, and not its text.
+ */
+export type Tagging = "no" | "perhaps" | "sure";
+
 export type Targets = { links: Array<[number, string]>, pictures: Array<[number, string]>, options: Array<[number, Array<string>]>, stamps: Array<[number, string]>, };
 
 export type TextSelected = {
@@ -1006,6 +1019,8 @@ export interface CollectorFunctions {
   stopRecording: () => Awaitable<void>;
   /** Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides. */
   stretchPane: (most: number) => Awaitable<number>;
+  /** The options in a list that hangs from a field. */
+  suggestionsOf: (id: number) => Awaitable<Array<number>>;
   survey: (selectors: Array<string>, icon: string, wantsControls: boolean) => Awaitable<Pointed>;
   takesInput: () => Awaitable<boolean>;
   targetsOf: (ids: Array<number>) => Awaitable<Targets>;

@@ -58,8 +58,7 @@ pub struct Field {
     pub has_list: bool,
     /// It keeps the browser's suggestions away, so it may turn out to have its own.
     pub may_suggest: bool,
-    /// Its value is the tags beside it, and not its text.
-    pub takes_tags: bool,
+    pub tagging: Tagging,
     /// It says that it can open something, such as a calendar.
     pub has_popup: bool,
     /// It is part of a search, where to choose an option is to leave the page.
@@ -73,6 +72,16 @@ pub struct Field {
     /// The dropdown that a text field is only a part of.
     pub holder: Option<NodeId>,
     pub is_rendered: bool,
+}
+
+/// Whether a field's value is the tags beside it, and not its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Tagging {
+    No,
+    Perhaps,
+    Sure,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

@@ -39,6 +39,7 @@ pub use toggle::truth;
 pub use written::{Reading, Written, lacks, rejected};
 
 use self::dates::Date;
+use self::field::Tagging;
 use self::options::WantedOption;
 use crate::actionability::{ElementWait, Needs, ReadyElement};
 use crate::locate::Element;
@@ -104,7 +105,8 @@ pub async fn set(wait: &mut ElementWait<'_>, value: &str) -> Result<Written> {
         _ => Some(wait.ready(Needs::Keyboard).await?),
     };
     let (element, field) = ready.map_or(Ok((element, field)), described)?;
-    let may_suggest = field.may_suggest && !field.has_list && !field.is_search && !field.secret;
+    let may_suggest =
+        (field.may_suggest || field.tagging != Tagging::No) && !field.has_list && !field.is_search && !field.secret;
     let before = (may_suggest && is_literal(value) && !times::is_date_or_time(value)).then(|| field.clone());
     let written = type_into_ready(wait, element, field, value, Typing::REPLACING).await?;
     written.check_landing(action).await?;

@@ -57,6 +57,13 @@ export function isInTinyBox({ parentElement: box }: Element): boolean {
   return !!box && getComputedStyle(box).overflow !== 'visible' && isTiny(box);
 }
 
+/** A text field that a widget has put out of reach, off the page. */
+export const isParked = (field: Element) =>
+  field.matches('input:read-write[tabindex="-1"]') && field.getBoundingClientRect().right < FAR_AWAY;
+
+export const hasClearBorder = (style: CSSStyleDeclaration) =>
+  style.borderBottomColor === TRANSPARENT && style.backgroundColor === TRANSPARENT;
+
 function isOutOfSight(element: Element, style: CSSStyleDeclaration, position: string): boolean {
   if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();

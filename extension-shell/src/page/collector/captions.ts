@@ -1,9 +1,9 @@
 // The control that a caption stands for, also where the page has not tied the two together.
 
-import { isTiny } from './appearance';
+import { isParked, isTiny } from './appearance';
 import { byIds, descendants, hasOwnText, isRendered, lineage, matches, overlap } from './dom';
 import { isProxy } from './editors';
-import { seemsToDrop } from './lookalikes';
+import { seemsToDrop, taggingOf } from './lookalikes';
 import { authoredName, labelsOf } from './names';
 import { elementOf, idOf } from './registry';
 import { isControl, isEditingHost, isField, roleOf } from './roles';
@@ -49,24 +49,29 @@ function soleControlOf(parts: Element[]): Element | undefined {
   return other || parts.slice(0, parts.indexOf(field)).some(isCaption) ? undefined : field;
 }
 
-/** The one editor or slider in a box. */
+const isTagField = (part: Element) => taggingOf(part) !== 'no' && !labelsOf(part).length;
+
+/** The one editor, slider or tag picker in a box. */
 function soleWidgetIn(box: Element | null): Element | undefined {
   const isFramed = (part: Element) => {
     const body = part instanceof HTMLIFrameElement && isShown(part) && part.contentDocument?.body;
     return !!body && body.isContentEditable;
   };
-  const isWidget = (part: Element) => isEditingHost(part) || isProxy(part) || part.role === 'slider';
+  const isWidget = (part: Element) =>
+    isEditingHost(part) || isProxy(part) || part.role === 'slider' || isTagField(part);
   const [widget, other] = partsOf(box).filter((part) => (isWidget(part) && takesValue(part)) || isFramed(part));
   return other ? undefined : widget;
 }
 
 /** A widget hides the field that it replaces, and stands beside or around it. */
 function widgetFor(field: Element): Element | undefined {
-  if (!field.matches('textarea,input:read-write') || isShown(field) || surfaceFor(field)) return undefined;
+  const isHidden = !isShown(field) || isParked(field);
+  if (!field.matches('textarea,input:read-write') || !isHidden || surfaceFor(field)) return undefined;
   const box = field.parentElement;
   // With another field there, what stands before may be that one's.
   const isOwnBox = !!box && box.querySelectorAll('textarea').length <= 1 && box.querySelectorAll('label').length <= 1;
-  const follows = field instanceof HTMLTextAreaElement ? soleWidgetIn(nextShown(field)) : undefined;
+  const next = soleWidgetIn(nextShown(field));
+  const follows = next && (field instanceof HTMLTextAreaElement || isTagField(next)) ? next : undefined;
   return follows ?? soleWidgetIn(isOwnBox && !matches(box, 'body,form') ? box : null);
 }
 

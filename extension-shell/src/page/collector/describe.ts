@@ -11,6 +11,7 @@ import {
   isIllegible,
   isIndentedAway,
   isInTinyBox,
+  isParked,
   isStruck,
   isTiny,
   type Surroundings,
@@ -137,6 +138,7 @@ const AFFORDANCES = Flag.clickable | Flag.listens | Flag.draggable | Flag.scroll
 const namesItsControl = (control: Element) =>
   control.checkVisibility({ visibilityProperty: true, opacityProperty: !isStyledAway(control) }) &&
   !(control instanceof HTMLSelectElement && isInTinyBox(control)) &&
+  !isParked(control) &&
   !control.matches('[aria-label],[aria-labelledby]');
 
 function affordances(element: Element, box: Box, startsPointer: boolean): number {

@@ -6,7 +6,7 @@ import { closest, contains, descendants, focusedElement, isRendered, matches } f
 import { editorOf, isProxy } from './editors';
 import { isEditOpen } from './focus';
 import { ariaOf } from './internals';
-import { maySuggest, seemsToDrop, seemsToSuggest, seemsToTakeTags } from './lookalikes';
+import { maySuggest, seemsToDrop, seemsToSuggest, taggingOf } from './lookalikes';
 import { elementOf, idOf } from './registry';
 import { isEditingHost, roleOf } from './roles';
 import { isSecret } from './secrets';
@@ -112,7 +112,7 @@ function describeField(named: Element): Field {
     inputType: field.getAttribute('type') ?? '',
     hasList: isText && (hasList(named) || hasList(field)),
     maySuggest: maySuggest(field),
-    takesTags: seemsToTakeTags(field),
+    tagging: taggingOf(field),
     hasPopup: [named, field].some((at) => at.role === 'combobox' || (at.ariaHasPopup ?? 'false') !== 'false'),
     isSearch: !!closest(field, 'search,[role=search]'),
     parts: (kind === 'line' ? boxesFrom(field) : membersOf(field)).map(idOf),

@@ -1,7 +1,8 @@
-// Dropdowns that have no role. Only their classes and cursors tell what they are, so a caller must be ready to find no options.
+// Dropdowns and tag pickers that have no role. Only their classes and styles tell what they are, so a caller must be ready to find no options.
 
-import { lineage } from './dom';
-import { frameOf } from './widgets';
+import type { Tagging } from '../../generated/page-types';
+import { contains, lineage } from './dom';
+import { frameOf, hasOutline } from './widgets';
 
 const SUGGESTS = /auto-?(complete|suggest)|typeahead|\btt-input/i;
 const DROPS = /(dropdown|combo-?box|select|selection|selectize)([-_]+(input|control|container|wrapper|label))?$/i;
@@ -27,11 +28,20 @@ const isFreeText = (field: Element) => field instanceof HTMLInputElement && /^(t
 export const maySuggest = (field: Element) =>
   isFreeText(field) && !field.matches('[list],[role=searchbox]') && field.matches(`:not([name]),${OFF}`);
 
-/** A field that is not sent itself, in an outline that has room for tags. */
-export function seemsToTakeTags(field: Element): boolean {
-  if (!isFreeText(field) || field.hasAttribute('name')) return false;
+function wraps(box: Element): boolean {
+  const { display, flexWrap } = getComputedStyle(box);
+  return display.endsWith('flex') && flexWrap === 'wrap';
+}
+
+/** A tag picker's field is bare, in an outline that has room for the tags. Only a class makes it certain. */
+export function taggingOf(field: Element): Tagging {
+  const frame = isFreeText(field) ? frameOf(field) : field;
+  if (frame === field) return 'no';
   const holders = [...lineage(field)].slice(1, LEVELS + 2);
-  return holders.some((at) => TAGS.test(at.getAttribute('class') ?? '')) && frameOf(field) !== field;
+  const isNamedSo = holders.some((at) => TAGS.test(at.getAttribute('class') ?? ''));
+  if (isNamedSo && !field.hasAttribute('name')) return 'sure';
+  const hasRoom = (at: Element) => contains(frame, at) && (wraps(at) || (at !== frame && at.matches('ul')));
+  return isNamedSo || (hasOutline(frame) && holders.some(hasRoom)) ? 'perhaps' : 'no';
 }
 
 export const seemsToDrop = (element: Element) =>

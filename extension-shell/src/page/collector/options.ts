@@ -16,7 +16,7 @@ import {
   overlap,
 } from './dom';
 import { controlOf, isEditable, kindOf } from './fields';
-import { seemsToTakeTags } from './lookalikes';
+import { taggingOf } from './lookalikes';
 import { authoredName, contentText, forgetLabels } from './names';
 import { elementOf, idOf } from './registry';
 import { found } from './search';
@@ -36,7 +36,8 @@ const optionsIn = (roots: Element[]) =>
 function rowsIn(layer: Element): Element[] {
   const isBlock = (element: Element) => !getComputedStyle(element).display.startsWith('inline');
   const rows = [...descendants(layer)].filter(hasOwnText).flatMap((at) => [...lineage(at)].find(isBlock) ?? []);
-  const invites = (row: Element) => /pointer|not-allowed/.test(getComputedStyle(row).cursor) || row.matches('li');
+  const invites = (row: Element) =>
+    /pointer|not-allowed/.test(getComputedStyle(row).cursor) || row.matches('li,[class*=suggestion i]');
   return [...new Set(rows)].filter((row) => isShown(row) && invites(row));
 }
 
@@ -122,7 +123,7 @@ export function suggestionsOf(id: number): number[] {
   // A command gives the field no value, and nor does a link, unless the field makes tags.
   const leads = (option: Element) => !!(option.querySelector(LINKS) ?? closest(option, LINKS));
   const isValue = (option: Element) =>
-    !option.matches('[role=menuitem],[role=treeitem]') && (!leads(option) || seemsToTakeTags(field));
+    !option.matches('[role=menuitem],[role=treeitem]') && (!leads(option) || taggingOf(field) === 'sure');
   return shownOptions(field, controlOf(field), true).filter(isOffered).filter(isValue).map(idOf);
 }
 

@@ -1,6 +1,6 @@
 // The elements that make up a control besides its field, told by their roles, boxes and styles.
 
-import { isInTinyBox, isTiny } from './appearance';
+import { hasClearBorder, isInTinyBox, isTiny } from './appearance';
 import {
   closest,
   contains,
@@ -99,9 +99,9 @@ export function faceOf(select: Element): Element | undefined {
   return around ?? [select.nextElementSibling].find(isFace);
 }
 
-function hasOutline(element: Element): boolean {
+export function hasOutline(element: Element): boolean {
   const style = getComputedStyle(element);
-  return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== 'none';
+  return (Number.parseFloat(style.borderBottomWidth) > 0 && !hasClearBorder(style)) || style.boxShadow !== 'none';
 }
 
 /** What a person takes for the control. For a text field, that is the nearest outline around it that holds no other. */

@@ -8,7 +8,7 @@ use tabroost_protocol::Result;
 use super::{Dropdown, Leave, is_missing};
 use crate::actionability::ElementWait;
 use crate::controls::compare;
-use crate::controls::field::{Field, look_around};
+use crate::controls::field::{Field, Tagging, look_around};
 use crate::controls::options::{Choice, WantedOption, choose, labels, options_of};
 use crate::controls::written::{Refocus, Written, rejected, shown};
 use crate::input::keyboard;
@@ -35,7 +35,7 @@ pub async fn after_typing(wait: &ElementWait<'_>, typed: Written, before: Field,
     action.settle().await?;
     let asked = element.document.call(SuggestionsOf { id: element.id });
     let offered = action.cx.tab.answer_if_staying(asked).await?.unwrap_or_default();
-    if offered.is_empty() && !before.takes_tags || look_around(action, &element).await?.is_none() {
+    if offered.is_empty() && before.tagging == Tagging::No || look_around(action, &element).await?.is_none() {
         return Ok(typed);
     }
     let listed = options_of(action, &element, true).await?;
@@ -84,13 +84,13 @@ impl Dropdown<'_, '_> {
             }
             return Ok(self.conclude(vec![option], false).await?.written);
         };
-        if self.before.field.takes_tags && options.is_empty() {
+        if self.before.field.tagging != Tagging::No && options.is_empty() {
             self.press_enter().await?;
         }
         action.cx.tab.answer_if_staying(typed.element.document.call(Leave { id: typed.element.id })).await?;
         action.settle().await?;
         let reading = typed.read(action, &typed.element).await?;
-        let holds_tags = self.before.field.takes_tags || options.iter().any(|option| option.toggles);
+        let holds_tags = self.before.field.tagging == Tagging::Sure || options.iter().any(|option| option.toggles);
         if holds_tags && !reading.is_gone && !self.has_tags(text).await? {
             self.typed = Some(typed);
             return self.refuse_tag(text, &options).await;
@@ -107,7 +107,7 @@ impl Dropdown<'_, '_> {
 
     /// Whether a tag came of the text that was typed. While options show, Enter would take one of those.
     pub(super) async fn make_tag(&mut self, text: &str) -> Result<bool> {
-        if !self.before.field.takes_tags || self.typed.is_none() || !self.options().await?.is_empty() {
+        if self.before.field.tagging == Tagging::No || self.typed.is_none() || !self.options().await?.is_empty() {
             return Ok(false);
         }
         self.press_enter().await?;
