@@ -23,7 +23,11 @@ const suggesting = (row, holder = '') =>
       if (takesTags) tags.innerHTML += '<b>' + text + '</b> ';
       [tree.value, list.hidden] = [takesTags ? '' : text, true];
     }
-    tree.onkeydown = ({ key }) => { if (key === 'Enter' && takesAny) take(tree.value) };
+    tree.onkeydown = ({ key }) => {
+      if (key === 'Escape') list.hidden = true;
+      if (key === 'Enter' && !list.hidden) take(list.firstChild.textContent);
+      else if (key === 'Enter' && takesAny) take(tree.value);
+    };
     tree.onblur = () => { list.hidden = true };
     tree.oninput = async () => {
       const all = (await (await fetch('/trees')).text()).split(',');
@@ -67,8 +71,8 @@ test('a tag picker that takes any text gets its Enter, which does not send the f
   const tab = await suggesting('<div role="option">$</div>', 'tags-input');
   await tab.eval('takesAny = true');
   await fill(tab, { Tree: 'Yew' });
-  await tab.call('browser_select_option', { text: 'Tree', values: ['Fir', 'Elm', 'Ash'] });
-  assert.deepEqual(await tab.eval('taken'), ['Yew', 'Fir', 'Elm', 'Ash']);
+  await tab.call('browser_select_option', { text: 'Tree', values: ['Oa', 'Elm', 'Ash'] });
+  assert.deepEqual(await tab.eval('taken'), ['Yew', 'Oa', 'Elm', 'Ash']);
 });
 
 test('an option goes by what it shows, though its name tells its state', async () => {
@@ -92,15 +96,30 @@ test('tags in a listbox of their own, beside the field, show that an option was 
   assert.equal(await tab.eval('tags.textContent'), 'Oak');
 });
 
-test('a field that only looks like a tag picker makes a tag if it can, and else keeps its text', async () => {
-  const picker = (id, hiding, onEnter) => `<p><label for="${id}">${id}</label></p><input id="${id}" ${hiding}>
-    <div style="display:flex;flex-wrap:wrap;border:1px solid"><input style="border:1px solid transparent;background:none"
-    onkeydown="if (event.key === 'Enter') { ${onEnter} }"></div>`;
-  const parked = 'tabindex="-1" style="position:fixed;left:-9999px"';
-  const tags = picker('Trees', parked, "this.insertAdjacentHTML('beforebegin', '<b>' + value + '</b>'); value = ''");
-  const tab = await rig.page(`<form onsubmit="sent = true; return false">${tags}${picker('Place', 'hidden', '')}
-    <button>Send</button></form><script>let sent = false</script>`);
+/** A bare field in a row that wraps, in place of the one that the label is for. */
+const row = (id, { hiding = 'hidden', own = '', onEnter = '' }) => `<p><label for="${id}">${id}</label></p>
+  <input id="${id}" ${hiding}><div style="display:flex;flex-wrap:wrap;border:1px solid"><input ${own}
+  style="border:1px solid transparent;background:none" onkeydown="if (event.key === 'Enter') { ${onEnter} }"></div>`;
+
+test('a tag picker is known by its shape, and a field of that shape that is sent itself keeps its text', async () => {
+  const trees = row('Trees', {
+    hiding: 'tabindex="-1" style="position:fixed;left:-9999px"',
+    onEnter: "this.insertAdjacentHTML('beforebegin', '<b>' + value + '</b>'); value = ''",
+  });
+  const tab = await rig.page(`<form onsubmit="sent = true; return false">${trees}
+    ${row('Place', { own: 'name="place"' })}<button>Send</button></form><script>let sent = false</script>`);
   await fill(tab, { Trees: 'Yew', Place: 'North' });
-  const held = `[sent, document.querySelector('b').textContent, Place.nextElementSibling.firstChild.value]`;
+  const held = `[sent, document.querySelector('b').textContent, document.forms[0].place.value]`;
   assert.deepEqual(await tab.eval(held), [false, 'Yew', 'North']);
+});
+
+test('a picker of that shape that refuses a text is an error, as is a combobox that stays open', async () => {
+  const tab = await rig.page(
+    row('Guests', {}) +
+      row('Towns', { own: 'role="combobox"', onEnter: 'ariaExpanded = true' }) +
+      row('Place', { own: 'role="combobox"' }),
+  );
+  await fails(fill(tab, { Guests: 'nobody' }), 'rejected', /made no tag of "nobody"/);
+  await fails(fill(tab, { Towns: 'Atlantis' }), 'rejected', /made no tag of "Atlantis"/);
+  assert.match(await fill(tab, { Place: 'North' }), /: North/);
 });

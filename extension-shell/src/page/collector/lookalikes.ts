@@ -2,7 +2,7 @@
 
 import type { Tagging } from '../../generated/page-types';
 import { contains, lineage } from './dom';
-import { frameOf, hasOutline } from './widgets';
+import { comboboxAround, frameOf, hasOutline } from './widgets';
 
 const SUGGESTS = /auto-?(complete|suggest)|typeahead|\btt-input/i;
 const DROPS = /(dropdown|combo-?box|select|selection|selectize)([-_]+(input|control|container|wrapper|label))?$/i;
@@ -22,26 +22,32 @@ export function seemsToSuggest(field: Element): boolean {
   return SUGGESTS.test(`${field.className} ${field.getAttribute('data-provide')}`) || isInDropdown(field);
 }
 
-const isFreeText = (field: Element) => field instanceof HTMLInputElement && /^(text|email)$/.test(field.type);
+const isFreeText = (field: Element) =>
+  field instanceof HTMLInputElement && /^(text|email)$/.test(field.type) && !field.matches('[list],[role=searchbox]');
 
 /** The browser suggests nothing for a field without a name. */
-export const maySuggest = (field: Element) =>
-  isFreeText(field) && !field.matches('[list],[role=searchbox]') && field.matches(`:not([name]),${OFF}`);
+export const maySuggest = (field: Element) => isFreeText(field) && field.matches(`:not([name]),${OFF}`);
 
 function wraps(box: Element): boolean {
-  const { display, flexWrap } = getComputedStyle(box);
+  const { display, flexWrap, float } = getComputedStyle(box);
+  if (box.matches('li')) return float !== 'none' || display.startsWith('inline');
   return display.endsWith('flex') && flexWrap === 'wrap';
 }
 
-/** A tag picker's field is bare, in an outline that has room for the tags. Only a class makes it certain. */
+/** A tag picker's field is bare, in a box that has room for the tags. */
 export function taggingOf(field: Element): Tagging {
   const frame = isFreeText(field) ? frameOf(field) : field;
   if (frame === field) return 'no';
   const holders = [...lineage(field)].slice(1, LEVELS + 2);
-  const isNamedSo = holders.some((at) => TAGS.test(at.getAttribute('class') ?? ''));
-  if (isNamedSo && !field.hasAttribute('name')) return 'sure';
-  const hasRoom = (at: Element) => contains(frame, at) && (wraps(at) || (at !== frame && at.matches('ul')));
-  return isNamedSo || (hasOutline(frame) && holders.some(hasRoom)) ? 'perhaps' : 'no';
+  const isSent = field.hasAttribute('name');
+  if (holders.some((at) => TAGS.test(at.getAttribute('class') ?? ''))) return isSent ? 'perhaps' : 'sure';
+  const hasRoom = (at: Element) => contains(frame, at) && wraps(at) && !(at === frame && at.matches('li'));
+  // A combobox for one value may share its styles with that for several.
+  const isCombobox = field.role === 'combobox' || !!comboboxAround(field);
+  if (hasOutline(frame) && holders.some(hasRoom)) return isSent || isCombobox ? 'perhaps' : 'sure';
+  // The outline may be drawn by a sibling.
+  const row = field.parentElement;
+  return row && wraps(row) && (isCombobox || row.querySelector(':scope > fieldset')) ? 'perhaps' : 'no';
 }
 
 export const seemsToDrop = (element: Element) =>

@@ -84,14 +84,17 @@ impl Dropdown<'_, '_> {
             }
             return Ok(self.conclude(vec![option], false).await?.written);
         };
-        if self.before.field.tagging != Tagging::No && options.is_empty() {
+        let mut holds_tags = self.before.field.tagging == Tagging::Sure || options.iter().any(|option| option.toggles);
+        if self.before.field.tagging != Tagging::No {
             self.press_enter().await?;
+            // One that took any text would not stay open to say that it has no such option.
+            holds_tags |= look_around(action, &self.element).await?.is_some_and(|now| now.field.expanded);
         }
         action.cx.tab.answer_if_staying(typed.element.document.call(Leave { id: typed.element.id })).await?;
         action.settle().await?;
         let reading = typed.read(action, &typed.element).await?;
-        let holds_tags = self.before.field.tagging == Tagging::Sure || options.iter().any(|option| option.toggles);
-        if holds_tags && !reading.is_gone && !self.has_tags(text).await? {
+        let is_tag = !reading.is_gone && self.has_tags(text).await?;
+        if holds_tags && !reading.is_gone && !is_tag {
             self.typed = Some(typed);
             return self.refuse_tag(text, &options).await;
         }
@@ -100,25 +103,40 @@ impl Dropdown<'_, '_> {
             return missing.and(reading.accepted(&self.element)).map(|_| typed);
         }
         typed.element.document.post(Refocus { id: typed.element.id });
-        let remark = (!options.is_empty() && !holds_tags)
+        let remark = (!options.is_empty() && !is_tag)
             .then(|| format!("it was only typed, as the options are {}", labels(&options)));
         Ok(Written { remark, ..typed })
     }
 
-    /// Whether a tag came of the text that was typed. While options show, Enter would take one of those.
+    /// Whether a tag came of the text that was typed.
     pub(super) async fn make_tag(&mut self, text: &str) -> Result<bool> {
-        if self.before.field.tagging == Tagging::No || self.typed.is_none() || !self.options().await?.is_empty() {
+        if self.before.field.tagging == Tagging::No || self.typed.is_none() {
             return Ok(false);
         }
         self.press_enter().await?;
         self.has_tags(text).await
     }
 
-    /// It is the key's character that submits a form, so that is left out.
+    /// The tags may have the role of options too.
+    async fn is_offering(&self) -> Result<bool> {
+        let tags = look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default();
+        Ok(self.options().await?.iter().any(|option| !tags.contains(&option.title)))
+    }
+
+    /// While options show, Enter would take one of those.
     async fn press_enter(&self) -> Result<()> {
+        let session = self.element.document.session();
+        if self.is_offering().await? {
+            keyboard::press_named(self.action, session, "Escape").await?;
+            self.action.settle().await?;
+            if self.is_offering().await? {
+                return Ok(());
+            }
+        }
         let Some(enter) = Key::named("Enter") else { return Ok(()) };
+        // It is the key's character that submits a form.
         let enter = Key { text: String::new(), ..enter };
-        keyboard::press(self.action, self.element.document.session(), &enter, Default::default()).await?;
+        keyboard::press(self.action, session, &enter, Default::default()).await?;
         self.action.settle().await.map(drop)
     }
 
