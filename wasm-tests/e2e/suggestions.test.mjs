@@ -97,9 +97,9 @@ test('tags in a listbox of their own, beside the field, show that an option was 
 });
 
 /** A bare field in a row that wraps, in place of the one that the label is for. */
-const row = (id, { hiding = 'hidden', own = '', onEnter = '' }) => `<p><label for="${id}">${id}</label></p>
+const row = (id, { hiding = 'hidden', own = '', onEnter = '', after = '' }) => `<p><label for="${id}">${id}</label></p>
   <input id="${id}" ${hiding}><div style="display:flex;flex-wrap:wrap;border:1px solid"><input ${own}
-  style="border:1px solid transparent;background:none" onkeydown="if (event.key === 'Enter') { ${onEnter} }"></div>`;
+  style="border:1px solid transparent;background:none" onkeydown="if (event.key === 'Enter') { ${onEnter} }">${after}</div>`;
 
 test('a tag picker is known by its shape, and a field of that shape that is sent itself keeps its text', async () => {
   const trees = row('Trees', {
@@ -113,13 +113,15 @@ test('a tag picker is known by its shape, and a field of that shape that is sent
   assert.deepEqual(await tab.eval(held), [false, 'Yew', 'North']);
 });
 
-test('a picker of that shape that refuses a text is an error, as is a combobox that stays open', async () => {
+test('a picker of that shape that refuses a text is an error, as is a combobox that stays open or is for several', async () => {
   const tab = await rig.page(
     row('Guests', {}) +
       row('Towns', { own: 'role="combobox"', onEnter: 'ariaExpanded = true' }) +
+      `<div class="x-multi">${row('Trees', { own: 'role="combobox"', after: '<input readonly aria-hidden="true">' })}</div>` +
       row('Place', { own: 'role="combobox"' }),
   );
   await fails(fill(tab, { Guests: 'nobody' }), 'rejected', /made no tag of "nobody"/);
   await fails(fill(tab, { Towns: 'Atlantis' }), 'rejected', /made no tag of "Atlantis"/);
+  await fails(fill(tab, { Trees: 'Yew' }), 'rejected', /made no tag of "Yew"/);
   assert.match(await fill(tab, { Place: 'North' }), /: North/);
 });

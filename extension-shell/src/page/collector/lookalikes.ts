@@ -40,11 +40,13 @@ export function taggingOf(field: Element): Tagging {
   if (frame === field) return 'no';
   const holders = [...lineage(field)].slice(1, LEVELS + 2);
   const isSent = field.hasAttribute('name');
-  if (holders.some((at) => TAGS.test(at.getAttribute('class') ?? ''))) return isSent ? 'perhaps' : 'sure';
+  const hasClass = (words: RegExp) => holders.some((at) => words.test(at.getAttribute('class') ?? ''));
+  if (hasClass(TAGS)) return isSent ? 'perhaps' : 'sure';
   const hasRoom = (at: Element) => contains(frame, at) && wraps(at) && !(at === frame && at.matches('li'));
   // A combobox for one value may share its styles with that for several.
   const isCombobox = field.role === 'combobox' || !!comboboxAround(field);
-  if (hasOutline(frame) && holders.some(hasRoom)) return isSent || isCombobox ? 'perhaps' : 'sure';
+  const mayHoldOne = isCombobox && !hasClass(/multi(?!-?line)/i);
+  if (hasOutline(frame) && holders.some(hasRoom)) return isSent || mayHoldOne ? 'perhaps' : 'sure';
   // The outline may be drawn by a sibling.
   const row = field.parentElement;
   return row && wraps(row) && (isCombobox || row.querySelector(':scope > fieldset')) ? 'perhaps' : 'no';

@@ -109,7 +109,12 @@ export function frameOf(field: Element): Element {
   if (!field.matches('input,textarea') && !(field as HTMLElement).isContentEditable) return field;
   const holders = [];
   for (const at of [...lineage(field)].slice(0, 6)) {
-    const isOther = (other: Element) => !contains(field, other) && !contains(other, field) && isShown(other);
+    // A completion may be drawn in a second field, behind the first.
+    const isOther = (other: Element) =>
+      !contains(field, other) &&
+      !contains(other, field) &&
+      isShown(other) &&
+      !other.matches('[aria-hidden=true][readonly]');
     if (at !== field && (isPage(at) || at.clientHeight > TALLEST_CONTROL)) break;
     if (at !== field && [...at.querySelectorAll(`${FIELDS},label`)].some(isOther)) break;
     if (hasOutline(at) && !isTiny(at) && !(at.parentElement && isTiny(at.parentElement) && at === field)) return at;

@@ -109,7 +109,7 @@ impl Dropdown<'_, '_> {
     }
 
     /// Whether a tag came of the text that was typed.
-    pub(super) async fn make_tag(&mut self, text: &str) -> Result<bool> {
+    pub(super) async fn make_tag(&self, text: &str) -> Result<bool> {
         if self.before.field.tagging == Tagging::No || self.typed.is_none() {
             return Ok(false);
         }
