@@ -179,3 +179,18 @@ test('a job goes on in the tab that it opened', async () => {
     ['Alma', 'Bruno'],
   );
 });
+
+test('a text that became a tag becomes one in the replay too', async () => {
+  const order = endpoint();
+  const tab = await rig.page(
+    `<div class="tags-input" style="border:1px solid"><b id="tag"></b><input aria-label="Topic" style="border:0"
+    onkeydown="if (event.key === 'Enter') [tag.textContent, value] = [value, '']"></div>
+    <button onclick="fetch('/order', { method: 'POST', body: 'topic=' + tag.textContent })">Send</button>`,
+    { '/order': order },
+  );
+  await fill(tab, { Topic: 'urgent' });
+  await click(tab, 'Send');
+  await tab.call('save_routine', { name: 'topic' });
+  await run(tab, 'topic', { topic: 'fragile' });
+  assert.deepEqual(order.bodies, [{ topic: 'urgent' }, { topic: 'fragile' }]);
+});

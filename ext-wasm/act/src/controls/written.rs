@@ -52,6 +52,8 @@ pub struct Written {
     pub is_secret: bool,
     /// What the reply says if the value was taken as it is.
     pub(super) remark: Option<String>,
+    /// The text became a tag, which typing it again would not make.
+    pub(super) is_tag: bool,
     pub(super) wanted: Wanted,
 }
 
@@ -128,7 +130,7 @@ pub async fn lacks(action: &Action<'_>, element: &Element, text: &str) -> Result
 
 impl Written {
     pub(super) fn new(element: Element, wanted: Wanted) -> Self {
-        Self { element, is_secret: false, remark: None, wanted }
+        Self { element, is_secret: false, remark: None, is_tag: false, wanted }
     }
 
     pub fn is_toggle(&self) -> bool {
@@ -202,6 +204,7 @@ impl Written {
             Wanted::Select(chosen) => Given::Chosen(chosen.iter().map(named).collect()),
             Wanted::Radio(chosen) => Given::Chosen(vec![named(chosen)]),
             Wanted::Dropdown(_) => Given::Chosen(Vec::new()),
+            _ if self.is_tag => Given::Chosen(Vec::new()),
             _ => Given::Text,
         }
     }

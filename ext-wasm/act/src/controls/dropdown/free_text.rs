@@ -105,7 +105,7 @@ impl Dropdown<'_, '_> {
         typed.element.document.post(Refocus { id: typed.element.id });
         let remark = (!options.is_empty() && !is_tag)
             .then(|| format!("it was only typed, as the options are {}", labels(&options)));
-        Ok(Written { remark, ..typed })
+        Ok(Written { remark, is_tag: is_tag && self.before.field.tagging != Tagging::No, ..typed })
     }
 
     /// Whether a tag came of the text that was typed.
