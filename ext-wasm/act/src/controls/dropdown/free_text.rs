@@ -94,7 +94,8 @@ impl Dropdown<'_, '_> {
         action.settle().await?;
         let reading = typed.read(action, &typed.element).await?;
         let is_tag = !reading.is_gone && self.has_tags(text).await?;
-        if holds_tags && !reading.is_gone && !is_tag {
+        // One that only dropped the text is best answered with its options.
+        if holds_tags && !reading.is_gone && !is_tag && !(reading.has_missed && self.added().await?.is_empty()) {
             self.typed = Some(typed);
             return self.refuse_tag(text, &options).await;
         }
@@ -119,7 +120,7 @@ impl Dropdown<'_, '_> {
 
     /// The tags may have the role of options too.
     async fn is_offering(&self) -> Result<bool> {
-        let tags = look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default();
+        let tags = self.tags().await?;
         Ok(self.options().await?.iter().any(|option| !tags.contains(&option.title)))
     }
 
@@ -140,16 +141,22 @@ impl Dropdown<'_, '_> {
         self.action.settle().await.map(drop)
     }
 
+    async fn tags(&self) -> Result<Vec<String>> {
+        Ok(look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default())
+    }
+
     async fn has_tags(&self, text: &str) -> Result<bool> {
-        let now = look_around(self.action, &self.element).await?;
-        Ok(now.is_some_and(|now| compare::is_in_tags(text, "", &now.shown)))
+        Ok(compare::is_in_tags(text, "", &self.tags().await?))
+    }
+
+    async fn added(&self) -> Result<Vec<String>> {
+        Ok(self.tags().await?.into_iter().filter(|tag| !self.before.shown.contains(tag)).collect())
     }
 
     /// Text that stays in a tag picker's field is not sent with the form.
     async fn refuse_tag(mut self, text: &str, options: &[Choice]) -> Result<Written> {
         self.give_up().await?;
-        let now = look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default();
-        let added: Vec<_> = now.into_iter().filter(|tag| !self.before.shown.contains(tag)).collect();
+        let added = self.added().await?;
         let mut complaint = format!("it made no tag of {}", shown(self.action, text));
         if !added.is_empty() {
             complaint += &format!(", and now shows {}", shown(self.action, &added.join(", ")));
