@@ -95,7 +95,8 @@ impl Dropdown<'_, '_> {
         let reading = typed.read(action, &typed.element).await?;
         let is_tag = !reading.is_gone && self.has_tags(text).await?;
         // One that only dropped the text is best answered with its options.
-        if holds_tags && !reading.is_gone && !is_tag && !(reading.has_missed && self.added().await?.is_empty()) {
+        let has_left_trace = !reading.has_missed || !self.added().await?.is_empty();
+        if holds_tags && has_left_trace && !reading.is_gone && !is_tag {
             self.typed = Some(typed);
             return self.refuse_tag(text, &options).await;
         }
