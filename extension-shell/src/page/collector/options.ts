@@ -121,9 +121,10 @@ export function suggestionsOf(id: number): number[] {
     return !!layer && (lists.some((list) => contains(list, option)) || hangsFrom(layer, field));
   };
   // A command gives the field no value, and nor does a link, unless the field makes tags.
+  const makesTags = taggingOf(field) === 'sure';
   const leads = (option: Element) => !!(option.querySelector(LINKS) ?? closest(option, LINKS));
   const isValue = (option: Element) =>
-    !option.matches('[role=menuitem],[role=treeitem]') && (!leads(option) || taggingOf(field) === 'sure');
+    !option.matches('[role=menuitem],[role=treeitem]') && (makesTags || !leads(option));
   return shownOptions(field, controlOf(field), true).filter(isOffered).filter(isValue).map(idOf);
 }
 

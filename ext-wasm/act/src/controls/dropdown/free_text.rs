@@ -93,9 +93,10 @@ impl Dropdown<'_, '_> {
         action.cx.tab.answer_if_staying(typed.element.document.call(Leave { id: typed.element.id })).await?;
         action.settle().await?;
         let reading = typed.read(action, &typed.element).await?;
-        let is_tag = !reading.is_gone && self.has_tags(text).await?;
+        let tags = self.tags().await?;
+        let is_tag = !reading.is_gone && compare::is_in_tags(text, "", &tags);
         // One that only dropped the text is best answered with its options.
-        let has_left_trace = !reading.has_missed || !self.added().await?.is_empty();
+        let has_left_trace = !reading.has_missed || !self.added(tags).is_empty();
         if holds_tags && has_left_trace && !reading.is_gone && !is_tag {
             self.typed = Some(typed);
             return self.refuse_tag(text, &options).await;
@@ -116,7 +117,7 @@ impl Dropdown<'_, '_> {
             return Ok(false);
         }
         self.press_enter().await?;
-        self.has_tags(text).await
+        Ok(compare::is_in_tags(text, "", &self.tags().await?))
     }
 
     /// The tags may have the role of options too.
@@ -146,18 +147,14 @@ impl Dropdown<'_, '_> {
         Ok(look_around(self.action, &self.element).await?.map(|now| now.shown).unwrap_or_default())
     }
 
-    async fn has_tags(&self, text: &str) -> Result<bool> {
-        Ok(compare::is_in_tags(text, "", &self.tags().await?))
-    }
-
-    async fn added(&self) -> Result<Vec<String>> {
-        Ok(self.tags().await?.into_iter().filter(|tag| !self.before.shown.contains(tag)).collect())
+    fn added(&self, tags: Vec<String>) -> Vec<String> {
+        tags.into_iter().filter(|tag| !self.before.shown.contains(tag)).collect()
     }
 
     /// Text that stays in a tag picker's field is not sent with the form.
     async fn refuse_tag(mut self, text: &str, options: &[Choice]) -> Result<Written> {
         self.give_up().await?;
-        let added = self.added().await?;
+        let added = self.added(self.tags().await?);
         let mut complaint = format!("it made no tag of {}", shown(self.action, text));
         if !added.is_empty() {
             complaint += &format!(", and now shows {}", shown(self.action, &added.join(", ")));
