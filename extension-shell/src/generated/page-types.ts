@@ -154,6 +154,10 @@ token: string, version: number, ordinals: number, url: string, title: string, re
  */
 optOut: boolean, takesInput: boolean,
 /**
+ * The collector's listeners run, as they do not in a sandbox without scripts.
+ */
+seesInput: boolean,
+/**
  * Chrome's viewer shows a PDF here.
  */
 isPdf: boolean, probe: Wants,
@@ -827,7 +831,11 @@ mayRest: boolean,
  */
 skipsRemote: boolean, adopt: Adoption, };
 
-export type Wants = { hosts: boolean, listeners: boolean, };
+export type Wants = { hosts: boolean, listeners: boolean,
+/**
+ * The page has gone on since a probe beside this read listed its listeners.
+ */
+isListingStale: boolean, };
 
 /**
  * One document's account of an action's work. Times are in epoch milliseconds.
@@ -883,6 +891,8 @@ export interface CollectorFunctions {
   atPoint: (x: number, y: number) => Awaitable<Found | null>;
   /** For where Chrome will not read the files itself. */
   attachFiles: (input: ElementHandle, uploads: Uploads) => Awaitable<void>;
+  /** Holds later calls until the guard has seen so many releases of a button, or insertions of text. */
+  awaitInput: (gestures: number) => Awaitable<void>;
   /** Until a scroll that the wheel began has ended. */
   awaitScroll: () => Awaitable<void>;
   /** Leaves their room empty in a picture. */
@@ -1016,6 +1026,7 @@ export interface CollectorFunctions {
   standsForAll: (ids: Array<number>) => Awaitable<number | null>;
   /** Moves the highlight by a key, from the element of the frame `from` if that is given. */
   steerPicker: (key: string, from: string | null) => Awaitable<Steered>;
+  stopAwaitingInput: () => Awaitable<void>;
   stopRecording: () => Awaitable<void>;
   /** Makes the pane in which an app scrolls as tall as its content. Gives the pixels that it still hides. */
   stretchPane: (most: number) => Awaitable<number>;

@@ -80,9 +80,10 @@ async fn type_text(action: &Action<'_>, element: &Element, before: &Field, text:
                 break;
             }
         }
+    } else if typing.slowly || typing.holds_keys() || listens {
+        keyboard::type_text(action, session, text, Some(typing.held)).await?;
     } else {
-        let by_keys = typing.slowly || typing.holds_keys() || listens;
-        keyboard::type_text(action, session, text, by_keys.then_some(typing.held)).await?;
+        keyboard::insert_guarded(action, element, text).await?;
     }
     Ok(!listens)
 }

@@ -12,7 +12,7 @@ use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::keys::Key;
-use super::{delivered, hold, landing, modifier_bits};
+use super::{delivered, hold, landing, modifier_bits, under_way};
 use crate::locate::{Element, Focused};
 use crate::settle::Action;
 
@@ -104,6 +104,13 @@ pub async fn press_named(action: &Action<'_>, session: &Session, name: &str) -> 
 async fn insert(action: &Action<'_>, session: &Session, text: &str) -> Result<bool> {
     action.sending();
     delivered(action, vec![session.send(input::InsertText { text: text.to_owned() })]).await
+}
+
+/// Inserts text into a field that [`focus`] has just guarded. Call [`check_landing`] next.
+pub async fn insert_guarded(action: &Action<'_>, element: &Element, text: &str) -> Result<()> {
+    action.sending();
+    let sent = element.document.session().send(input::InsertText { text: text.to_owned() });
+    under_way(action, &element.document, vec![sent], 1).await.map(drop)
 }
 
 /// Types into the focused field: key by key with `held`, or else all at once.

@@ -15,7 +15,7 @@ use tabroost_protocol::commands::shared::Modifiers;
 use tabroost_protocol::{Code, Problem, Result};
 
 use super::hand::Hand;
-use super::{delivered, hold, landing, modifier_bits, pause};
+use super::{delivered, hold, landing, modifier_bits, pause, under_way};
 use crate::actionability::{ElementWait, Needs, Obstacle, Point, ReadyElement};
 use crate::settle::Action;
 
@@ -91,22 +91,27 @@ pub(super) fn button_is_held() -> Problem {
 }
 
 /// Sends the whole gesture at once, which is both fast and leaves no button held.
-pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, press: Press) -> Result<bool> {
-    if action.cx.tab.pointer.borrow().held.is_some() {
-        return Err(button_is_held());
-    }
+fn send_clicks(action: &Action<'_>, session: &Session, point: Point, press: Press) -> Vec<Sent> {
     action.sending();
     let mut sent = vec![send_move(session, point, press.held)];
-    if press.hold_ms > 0 {
-        sent.push(send_button(session, "mousePressed", point, press));
-        return hold(action, sent, press.hold_ms, || vec![send_button(session, "mouseReleased", point, press)]).await;
-    }
     for count in 1..=press.count {
         sent.extend(
             ["mousePressed", "mouseReleased"].map(|kind| send_button(session, kind, point, Press { count, ..press })),
         );
     }
-    delivered(action, sent).await
+    sent
+}
+
+pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, press: Press) -> Result<bool> {
+    if action.cx.tab.pointer.borrow().held.is_some() {
+        return Err(button_is_held());
+    }
+    if press.hold_ms == 0 {
+        return delivered(action, send_clicks(action, session, point, press)).await;
+    }
+    action.sending();
+    let down = vec![send_move(session, point, press.held), send_button(session, "mousePressed", point, press)];
+    hold(action, down, press.hold_ms, || vec![send_button(session, "mouseReleased", point, press)]).await
 }
 
 /// Holds the button while the field that the press took the focus from commits its text, as the click may send that.
@@ -156,10 +161,13 @@ pub async fn click_then<'n, T>(
         wake(action, document, ready.point).await?;
         crate::trail::before_click(action.cx, ready.page_point).await;
         let sent_at = action.cx.now();
-        let stayed = if ready.ends_edit && press.count == 1 && press.hold_ms == 0 && press.button == Button::Left {
+        let stayed = if press.hold_ms > 0 {
+            click_at(action, document.session(), ready.point, press).await?
+        } else if ready.ends_edit && press.count == 1 && press.button == Button::Left {
             click_slowly(action, document, ready.point, press).boxed_local().await?
         } else {
-            click_at(action, document.session(), ready.point, press).await?
+            under_way(action, document, send_clicks(action, document.session(), ready.point, press), press.count)
+                .await?
         };
         let (seen, after) =
             join(async { if stayed { landing(action, document).await } else { Ok(None) } }, next()).await;

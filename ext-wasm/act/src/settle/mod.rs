@@ -12,7 +12,9 @@ mod whole;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use futures::future::Shared;
 pub use report::Settled;
+use tabroost_base::sync::Boxed;
 use tabroost_call::context::TabCx;
 use tabroost_cdp::page;
 use tabroost_page::scripts::{EndAction, EndGuard};
@@ -36,6 +38,8 @@ pub struct Action<'a> {
     /// That read ended a wait for the page, and nothing has been done since.
     is_settled: Cell<bool>,
     intercepts_chooser: Cell<bool>,
+    /// Chrome's word on input that was not awaited.
+    pub(crate) input_done: RefCell<Option<Shared<Boxed<'static, Result<()>>>>>,
 }
 
 impl<'a> Action<'a> {
@@ -56,6 +60,7 @@ impl<'a> Action<'a> {
             is_current,
             is_settled,
             intercepts_chooser,
+            input_done: RefCell::default(),
         }
     }
 
@@ -127,7 +132,14 @@ impl Drop for Action<'_> {
         let is_paused = self.cx.tab.dialog().is_some() || self.cx.keeps_following();
         for document in self.page.take().into_iter().flat_map(|page| page.documents) {
             document.mirror.borrow_mut().acted_on = None;
-            if is_paused { document.post(EndGuard {}) } else { document.post(EndAction {}) }
+            if is_paused {
+                document.post(EndGuard {})
+            } else {
+                document.post(EndAction {})
+            }
+            // What a new page's first read could do without, the next action may need.
+            let tab = self.cx.tab.clone();
+            self.cx.ports().spawn(async move { tab.prepare_probes(&document).await });
         }
         if self.intercepts_chooser.get() {
             self.set_interception(false);

@@ -33,6 +33,9 @@ page_functions! {
     "takesInput" => pub TakesInput {} -> bool;
     /// Ends the guard, and says what it saw.
     "landing" => pub EndGuard {} -> Option<Landing>;
+    /// Holds later calls until the guard has seen so many releases of a button, or insertions of text.
+    "awaitInput" => pub AwaitInput { gestures: u32 } -> ();
+    "stopAwaitingInput" => pub StopAwaitingInput {} -> ();
     "keepFocus" => pub KeepFocus {} -> ();
     "focus" => pub FocusField { id: NodeId, select: bool } -> bool;
     "pick" => pub PickValue { id: NodeId, value: String } -> bool;
@@ -108,6 +111,8 @@ pub enum Object {
     Field(NodeId),
     /// The elements that may have a closed shadow root.
     Hosts,
+    /// The same, as of the read that is under way.
+    HostsAfterRead,
     /// What another of our scripts left under this number. It is given only once.
     Kept(u32),
 }

@@ -6,6 +6,7 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
 use serde_json::{Value, json};
+use tabroost_base::ports::Ports;
 use tabroost_base::sync::Boxed;
 use tabroost_cdp::runtime::CallArgument;
 use tabroost_protocol::{Problem, Result};
@@ -62,6 +63,13 @@ impl Document {
             Some(done) => done,
             None => work.await,
         }
+    }
+
+    /// Sends as one the calls to this collector from now until the running task waits.
+    pub fn gather(self: &Rc<Self>, ports: &Ports) {
+        self.batch.borrow_mut().get_or_insert_with(Batch::new);
+        let document = self.clone();
+        ports.spawn(async move { document.send_batch() });
     }
 
     pub(super) fn send_batch(&self) {

@@ -21,7 +21,7 @@ use crate::snapshot::Mirror;
 
 /// Chrome keeps a world, with the collector that is in it, for as long as its page lives: across our updates too. So a
 /// change in how the collector is called needs a new name.
-pub const WORLD_NAME: &str = "tabroost-5";
+pub const WORLD_NAME: &str = "tabroost-6";
 
 thread_local! {
     static TICKETS: Cell<u32> = const { Cell::new(0) };
@@ -179,6 +179,7 @@ impl Document {
             Object::Element(id) => ("element", Some(id), Unanswered::SendAgain),
             Object::Field(id) => ("field", Some(id), Unanswered::SendAgain),
             Object::Hosts => ("hosts", None, Unanswered::SendAgain),
+            Object::HostsAfterRead => ("hostsAfterRead", None, Unanswered::SendAgain),
             Object::Kept(number) => ("takeKept", Some(number), Unanswered::Fail),
         };
         let function = "(method, id) => tabroost[method](id)";

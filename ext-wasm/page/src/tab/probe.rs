@@ -1,9 +1,13 @@
 //! Finds what page scripts cannot (closed shadow roots, event listeners, which element holds which frame) and tells
 //! the collector.
 
-use futures::future::{join, join_all, join3};
+use std::pin::pin;
+
+use futures::FutureExt;
+use futures::future::{Either, OptionFuture, join, join_all, select};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tabroost_base::sync::Boxed;
 use tabroost_cdp::dom_debugger::EventListener;
 use tabroost_cdp::{dom, dom_debugger, runtime};
 use tabroost_protocol::Result;
@@ -19,24 +23,51 @@ const OUR_KEY_LISTENERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Wants {
     hosts: bool,
     listeners: bool,
+    /// The page has gone on since a probe beside this read listed its listeners.
+    is_listing_stale: bool,
 }
+
+/// The backend ids of closed shadow roots, and of elements with a mouse listener.
+pub(super) type Found = Vec<i64>;
 
 impl Tab {
     /// Looks up what the probes would each have to wait for.
-    pub(super) async fn prepare_probes(&self, document: &Document) {
+    pub async fn prepare_probes(&self, document: &Document) {
         drop(join(global(self, document, "document"), global(self, document, "window")).await);
     }
 
-    /// Whether the collector learnt anything. A failure here only means that the document has gone.
-    pub(super) async fn probe(&self, document: &Document, wants: Wants) -> bool {
-        let roots = async { if wants.hosts { closed_roots(document).await } else { Ok(Vec::new()) } };
-        let listening =
-            async { if wants.listeners { new_mouse_listeners(self, document).await } else { Ok(Vec::new()) } };
-        let (roots, listening, met_frames) = join3(roots, listening, self.introduce_frames(document)).await;
-        let nodes = [roots.unwrap_or_default(), listening.unwrap_or_default()].concat();
+    /// Awaits a document's first read. If the page has loaded before that is answered, the probe goes out at once, which
+    /// saves a round trip.
+    pub(super) async fn probe_beside<T>(&self, top: &Document, read: Boxed<'_, T>) -> (T, Option<Found>) {
+        let has_loaded = || self.state().frames.top().is_some_and(|frame| !frame.loading).then_some(());
+        let loaded = join(global(self, top, "document"), self.changed.until(has_loaded));
+        match select(read, pin!(loaded)).await {
+            Either::Left((answer, _)) => (answer, None),
+            Either::Right((_, read)) => join(read, self.find(top, Some(Object::HostsAfterRead), true).map(Some)).await,
+        }
+    }
+
+    /// A failure here only means that the document has gone.
+    async fn find(&self, document: &Document, hosts: Option<Object>, listeners: bool) -> Found {
+        let roots = OptionFuture::from(hosts.map(|hosts| closed_roots(document, hosts)));
+        let listening = OptionFuture::from(listeners.then(|| new_mouse_listeners(self, document)));
+        let (roots, listening) = join(roots, listening).await;
+        [roots, listening].into_iter().flatten().flatten().flatten().collect()
+    }
+
+    /// Whether the collector learnt anything.
+    pub(super) async fn probe(&self, document: &Document, wants: Wants, ahead: Option<Found>) -> bool {
+        let has_objects = wants.hosts || ahead.is_some();
+        let rest = match ahead {
+            Some(_) => self.find(document, None, wants.is_listing_stale),
+            None => self.find(document, wants.hosts.then_some(Object::Hosts), wants.listeners),
+        };
+        let (mut nodes, met_frames) = join(rest, self.introduce_frames(document)).await;
+        nodes.extend(ahead.into_iter().flatten());
         let learn = async || {
             let objects: Vec<_> =
                 join_all(nodes.iter().map(|node| document.resolve(*node))).await.into_iter().flatten().collect();
@@ -47,7 +78,7 @@ impl Tab {
             }
         };
         let has_learnt = self.session.attachment().again_if_cut(learn).await.unwrap_or(false);
-        if wants.hosts || has_learnt || met_frames {
+        if has_objects || has_learnt || met_frames {
             document.session().post(runtime::ReleaseObjectGroup { object_group: WORLD_NAME.to_owned() });
         }
         has_learnt || met_frames
@@ -82,18 +113,19 @@ impl Tab {
 }
 
 /// Deep serialisation shows each possible host's shadow root, closed or not, in one call.
-async fn closed_roots(document: &Document) -> Result<Vec<i64>> {
+async fn closed_roots(document: &Document, hosts: Object) -> Result<Vec<i64>> {
     let deep = runtime::SerializationOptions {
         serialization: "deep".to_owned(),
         max_depth: Some(1),
         additional_parameters: json!({ "maxNodeDepth": 0, "includeShadowTree": "all" }).as_object().cloned(),
     };
     let options = runtime::CallFunctionOn {
+        await_promise: Some(true),
         serialization_options: Some(deep),
         object_group: Some(WORLD_NAME.to_owned()),
         ..Default::default()
     };
-    let hosts = document.object(Object::Hosts, options).await?.deep_serialized_value;
+    let hosts = document.object(hosts, options).await?.deep_serialized_value;
     // The protocol leaves this value's shape to WebDriver BiDi.
     let Some(Value::Array(hosts)) = hosts.and_then(|hosts| hosts.value) else { return Ok(Vec::new()) };
     Ok(hosts.iter().filter_map(|host| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64()).collect())

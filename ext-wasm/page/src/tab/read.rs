@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::probe::Wants;
+use super::probe::{Found, Wants};
 use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
 use crate::page_functions;
@@ -48,6 +48,9 @@ pub struct Facts {
     /// The page asks agents to stay out.
     pub opt_out: bool,
     pub takes_input: bool,
+    /// The collector's listeners run, as they do not in a sandbox without scripts.
+    #[serde(default)]
+    pub sees_input: bool,
     /// Chrome's viewer shows a PDF here.
     #[serde(default)]
     pub is_pdf: bool,
@@ -225,15 +228,16 @@ impl Tab {
             let options = ReadRequest { have, whole, rendering: rendering.clone(), retire: retire.clone(), begin };
             let read = document.call(ReadDocument { options }).await?;
             document.retiring.borrow_mut().drain(..retire.len());
-            if !self.take_in(document, read).await {
+            if !self.take_in(document, read, None).await {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Whether the document has to be read again.
-    async fn take_in(&self, document: &Document, Read { facts, recalled, patch, supplements }: Read) -> bool {
+    /// Whether the document has to be read again. `ahead` is what a probe beside this read has found.
+    async fn take_in(&self, document: &Document, read: Read, ahead: Option<Found>) -> bool {
+        let Read { facts, recalled, patch, supplements } = read;
         let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
         document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
         let ended = {
@@ -247,7 +251,7 @@ impl Tab {
             ended
         };
         document.retiring.borrow_mut().extend(ended.iter().filter_map(|reference| ordinal_of(&runs, *reference)));
-        self.probe(document, wants).await || !document.retiring.borrow().is_empty()
+        self.probe(document, wants, ahead).await || !document.retiring.borrow().is_empty()
     }
 
     /// Whether a read of the top document is one of the whole page, and takes a single call.
@@ -270,10 +274,19 @@ impl Tab {
         let have = top.facts.borrow().version;
         let load_ms = if is_early { QUICK_LOAD_MS } else { 0.0 };
         let asked = top.call(WaitAndRead { options, have, most_elements: FEW_ELEMENTS, load_ms });
-        let (report, read) = join(asked, self.prepare_probes(top)).await.0?;
+        let (answer, ahead) = match is_early && have == 0 {
+            true => self.probe_beside(top, asked.boxed_local()).await,
+            false => (join(asked, self.prepare_probes(top)).await.0, None),
+        };
+        let (report, read) = answer?;
         let alone = top.reading.turn().await;
-        let Some(read) = read.filter(|_| top.facts.borrow().version == have) else { return Ok((report, None)) };
-        if self.take_in(top, read).await {
+        let Some(read) = read.filter(|_| top.facts.borrow().version == have) else {
+            if ahead.is_some() {
+                self.probe(top, Wants::default(), ahead).await;
+            }
+            return Ok((report, None));
+        };
+        if self.take_in(top, read, ahead).await {
             drop(alone);
             self.refresh(top, ReadOptions::default()).await?;
         }

@@ -1,6 +1,7 @@
 // Checks input again as it lands. Input that would reach the wrong element is stopped before the page sees it.
 
 import type { Landing } from '../../generated/page-types';
+import { forgetGestures, noteGesture } from './arrival';
 import { closest, contains, elementAt, focusedElement, tagOf } from './dom';
 import { isEditable } from './fields';
 import type { Point } from './geometry';
@@ -25,6 +26,7 @@ let hasSeenPointer = false;
 let isRestored = false;
 
 function arm(events: string[], check: Guard['check'], drift?: Guard['drift']): void {
+  forgetGestures();
   if (runsCallbacks) guard = { events, check, drift, expires: performance.now() + PATIENCE_MS, landed: false };
 }
 
@@ -61,6 +63,7 @@ export function guardKeys(target: Element): void {
 
 function inspect(event: Event): void {
   if (!event.isTrusted || !guard?.events.includes(event.type) || event.timeStamp > guard.expires) return;
+  noteGesture(event);
   const obstacle = guard.stoppedAt ? undefined : guard.check(event);
   if (obstacle) guard.stoppedAt = tagOf(obstacle);
   if (guard.stoppedAt) {
@@ -92,6 +95,9 @@ export function listenForInput(): void {
   addEventListener('pointermove', notePointer, true);
   addEventListener('pageshow', noteShown, true);
 }
+
+/** Text may go in without an event that the guard sees, so only a press has to be seen. */
+export const hasMissed = () => !!guard && (!!guard.stoppedAt || (guard.events === POINTER_EVENTS && !guard.landed));
 
 /** Ends the guard and says what it saw. */
 export function landing(): Landing | null {

@@ -13,6 +13,7 @@ import { endPicking, pickElements, pickerState, steerPicker } from '../pointing/
 import { agentGoesOn, recorderMethods, resumeRecording, setAgentActs, setLimits } from '../recorder';
 import { usedElement } from '../recorder/used';
 import { aim, aimThrough, reveal } from './aim';
+import { awaitInput, inputOnItsWay, stopAwaitingInput } from './arrival';
 import { calendarOf, confirmOf, periodsOf } from './calendar';
 import { standsForAll } from './captions';
 import { changes, observe, onMutation } from './changes';
@@ -47,15 +48,15 @@ import {
 import { keepFocus, listenForFocus } from './focus';
 import { type Point, pointInFrame, viewport } from './geometry';
 import { attachFiles, fireDrag, gotFiles, pasteOffer, watchInput } from './giving';
-import { drift, guardKeys, landing, listenForInput, takesInput } from './guard';
+import { drift, guardKeys, hasMissed, landing, listenForInput, takesInput } from './guard';
 import { listenForInternals } from './internals';
 import { allLinks } from './links';
 import { forgetAnswers, once } from './once';
 import { cellOrSuccessor, editorOver, filterOf, optionsOf, placeOfCell, scrollOptions, suggestionsOf } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { releasePane, stretchPane } from './pane';
-import { learn, learnFrame, noteShadowAttached, takeHosts } from './probe';
-import { optsOut, read, waitAndRead } from './read';
+import { learn, learnFrame, noteListener, noteShadowAttached, noteWork, takeHosts } from './probe';
+import { hostsAfterRead, optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { awaitScroll, scrollBy } from './scroll';
 import { atOrdinal, atPoint, controlNamedBy, describeElement, focused, inView, narrowTo, query } from './search';
@@ -98,6 +99,7 @@ const methods = {
   showsCalendar: (id: number) => !!calendarOf(id),
   standsForAll,
   ...{ blank, offers, targetsOf },
+  ...{ awaitInput, stopAwaitingInput },
   aim,
   aimThrough,
   atOrdinal,
@@ -189,15 +191,21 @@ const kept = new Map<number, object>();
 let keptCount = 0;
 
 async function call(method: keyof CollectorFunctions, ...args: unknown[]): Promise<string> {
+  if (inputOnItsWay() && method !== 'stopAwaitingInput') await inputOnItsWay();
   if (method === 'read') return read(args[0] as ReadOptions);
   if (method === 'waitAndRead') return waitAndRead(...(args as Parameters<typeof waitAndRead>));
   return toJson(await (methods[method] as (...given: unknown[]) => unknown)(...args));
 }
 
-/** Answers each on a line of its own. */
+/** Answers each on a line of its own. News of input that missed goes out at once, as it would be lost if the page left. */
 async function callAll(calls: Parameters<typeof call>[]): Promise<string> {
   const answers: string[] = [];
-  for (const each of calls) answers.push(await call(...each).catch((error) => `!${toJson(String(error))}`));
+  let isMoot = false;
+  for (const each of calls) {
+    const endsMiss: boolean = each[0] === 'landing' && hasMissed();
+    answers.push(isMoot ? '!"the input missed"' : await call(...each).catch((error) => `!${toJson(String(error))}`));
+    isMoot ||= endsMiss;
+  }
   return answers.join('\n');
 }
 
@@ -209,6 +217,7 @@ const collector = {
   element: elementOf,
   field: (id: number) => controlOf(elementOf(id) as Element),
   hosts: takeHosts,
+  hostsAfterRead,
   takeKept(id: number) {
     const object = kept.get(id);
     kept.delete(id);
@@ -251,6 +260,8 @@ export function install(channel: string, limits: Limits): void {
     listenForSecrets();
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);
+    addEventListener(eventNames(channel).listener, noteListener, true);
+    addEventListener(eventNames(channel).progress, noteWork, true);
     addEventListener('scroll', onScroll, { capture: true, passive: true });
     addEventListener('resize', onResize);
   };

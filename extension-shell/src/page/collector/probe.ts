@@ -1,6 +1,7 @@
 // What only the debugger can see: closed shadow roots and event listeners. The core looks, and tells us here.
 
-import { markDirty } from './changes';
+import type { Wants } from '../../generated/page-types';
+import { changes, markDirty, observe } from './changes';
 import { listeners } from './describe';
 import { closedRoots, isElement, shadowOf } from './dom';
 import { type Entry, frameIds, knownEntry } from './registry';
@@ -13,6 +14,9 @@ const MOST = 3000;
 let possibleHosts = new Set<Element>();
 const certainHosts = new Set<Element>();
 let hasNewElements = false;
+let hasNewListeners = false;
+/** The count of mutations when the core listed the listeners ahead of a read. Negative once other work has followed. */
+let listedAt: number | undefined;
 
 export function noteNewElement(entry: Entry, tag: string): void {
   entry.probed = true;
@@ -25,9 +29,28 @@ export function noteShadowAttached(host: Element): void {
   if (knownEntry(host)?.probed || !BUILT_IN_HOSTS.test(host.localName) || !host.shadowRoot) certainHosts.add(host);
 }
 
-export function wantsProbe(): { hosts: boolean; listeners: boolean } {
-  const wants = { hosts: possibleHosts.size + certainHosts.size > 0, listeners: hasNewElements };
-  hasNewElements = false;
+/** A page may give an element its listener long after the element came, as when it brings a server's markup to life. */
+export function noteListener(): void {
+  hasNewListeners = true;
+}
+
+export function noteWork(): void {
+  if (listedAt !== undefined) listedAt = -1;
+}
+
+/** The core is about to list the listeners, though no read has asked for that. */
+export function noteListing(): void {
+  observe();
+  [hasNewListeners, listedAt] = [false, changes.count];
+}
+
+export function wantsProbe(): Wants {
+  const wants = {
+    hosts: possibleHosts.size + certainHosts.size > 0,
+    listeners: hasNewElements || hasNewListeners,
+    isListingStale: listedAt !== undefined && (hasNewListeners || listedAt !== changes.count),
+  };
+  [hasNewElements, hasNewListeners, listedAt] = [false, false, undefined];
   return wants;
 }
 

@@ -5,12 +5,12 @@ import { toJson } from '../common/json';
 import { setAgentActs } from '../recorder';
 import { changes, markDirty } from './changes';
 import { takesInput } from './guard';
-import { wantsProbe } from './probe';
+import { noteListing, takeHosts, wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
 import { takeSupplements } from './supplements';
 import { unlisted } from './unlisted';
-import { firstOf, onEvent } from './waiting';
+import { firstOf, onEvent, runsCallbacks } from './waiting';
 import { encode, recall, takePatch, walk } from './walk';
 import { begin, claim, waitForWork } from './work';
 
@@ -44,6 +44,7 @@ export function read(options: ReadOptions): string {
     readyState: document.readyState,
     optOut: optsOut(),
     takesInput: takesInput(),
+    seesInput: runsCallbacks,
     isPdf: document.contentType === 'application/pdf',
     probe: wantsProbe(),
     unlisted: changes.isActing ? unlisted() : null,
@@ -51,16 +52,25 @@ export function read(options: ReadOptions): string {
   return `{"facts":${facts},"recalled":${recalled},"patch":${patch},"supplements":${supplements}}`;
 }
 
+let latestWait: Promise<string> | undefined;
+
 /**
  * Saves the call that would follow. There is no read if another has come in between, or if it would be the first of a
  * document with more than `mostElements`, or if the document is not parsed within any `loadMs`.
  */
-export async function waitAndRead(
-  options: WaitOptions,
-  have: number,
-  mostElements: number,
-  loadMs: number,
-): Promise<string> {
+export function waitAndRead(...args: Parameters<typeof readWhenDone>): Promise<string> {
+  latestWait = readWhenDone(...args);
+  return latestWait;
+}
+
+/** For a probe that is sent while `waitAndRead` still runs. */
+export async function hostsAfterRead(): Promise<Element[]> {
+  noteListing();
+  await latestWait;
+  return takeHosts();
+}
+
+async function readWhenDone(options: WaitOptions, have: number, mostElements: number, loadMs: number): Promise<string> {
   if (loadMs && document.readyState === 'loading') {
     await firstOf(loadMs, onEvent('DOMContentLoaded'));
     if (document.readyState === 'loading') return '[{},null]';

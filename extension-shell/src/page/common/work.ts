@@ -30,6 +30,7 @@ export const eventNames = (channel: string) => ({
   report: `${channel}r`,
   progress: `${channel}p`,
   shadow: `${channel}s`,
+  listener: `${channel}l`,
   prompt: `${channel}q`,
   attached: `${channel}a`,
   internals: `${channel}i`,

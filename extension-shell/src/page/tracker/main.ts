@@ -15,6 +15,7 @@ import {
 } from './causes';
 import { followCopies, listenForCopies, noteInput } from './copies';
 import { followInternals } from './internals';
+import { followListeners } from './listeners';
 import { followMessages } from './messages';
 import { attempt, emit, epochOffset, listen, now, wrap } from './natives';
 import { claim, followPrompts, listenForPrompts } from './prompts';
@@ -115,6 +116,7 @@ export function install(channel: string, limits: Limits): void {
   followRequests();
   const isLate = !!document.documentElement && document.URL !== 'about:blank';
   followMessages(isLate);
+  followListeners(names.listener);
   observesLayout = isLate;
   for (const observer of [IntersectionObserver, ResizeObserver]) {
     wrap(observer.prototype, 'observe', (call) => {

@@ -1,7 +1,7 @@
 // Follows questions to workers, sockets and ports. An answer may never come, so it is awaited only for a time.
 
 import { causeNow, currentAction, hold, release, type Task } from './causes';
-import { apply, defineProperty, getOwnPropertyDescriptor, type Loose, listen, now, wrap } from './natives';
+import { apply, defineProperty, getOwnPropertyDescriptor, type Loose, listen, now } from './natives';
 import { after, untilEvent } from './requests';
 import { notePost } from './timers';
 
@@ -40,7 +40,7 @@ function awaitAnswer(target: Loose, label: string, ms?: number): Task | undefine
   return task;
 }
 
-function noteListener(target: EventTarget): void {
+export function noteMessageListener(target: EventTarget): void {
   listenedTo.add(target);
   if (target instanceof WebSocket && target.readyState === WebSocket.CONNECTING && !greetings.has(target)) {
     const greeting = awaitAnswer(target, '', GREETING_MS);
@@ -51,17 +51,12 @@ function noteListener(target: EventTarget): void {
 /** `isLate` if the page's scripts ran before ours. */
 export function followMessages(isLate: boolean): void {
   mayHaveOlderListeners = isLate;
-  wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
-    const result = call();
-    if (args[0] === 'message' && target) noteListener(target);
-    return result;
-  });
   const handler = getOwnPropertyDescriptor(WebSocket.prototype, 'onmessage');
   if (handler?.set) {
     const set = new Proxy(handler.set, {
       apply(original, socket, args) {
         apply(original, socket, args);
-        if (args[0]) noteListener(socket);
+        if (args[0]) noteMessageListener(socket);
       },
     });
     defineProperty(WebSocket.prototype, 'onmessage', { ...handler, set });
