@@ -831,11 +831,7 @@ mayRest: boolean,
  */
 skipsRemote: boolean, adopt: Adoption, };
 
-export type Wants = { hosts: boolean, listeners: boolean,
-/**
- * The page has gone on since a probe beside this read listed its listeners.
- */
-isListingStale: boolean, };
+export type Wants = { hosts: boolean, listeners: boolean, };
 
 /**
  * One document's account of an action's work. Times are in epoch milliseconds.

@@ -1,13 +1,9 @@
 //! Finds what page scripts cannot (closed shadow roots, event listeners, which element holds which frame) and tells
 //! the collector.
 
-use std::pin::pin;
-
-use futures::FutureExt;
-use futures::future::{Either, OptionFuture, join, join_all, select};
+use futures::future::{join, join_all, join3};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabroost_base::sync::Boxed;
 use tabroost_cdp::dom_debugger::EventListener;
 use tabroost_cdp::{dom, dom_debugger, runtime};
 use tabroost_protocol::Result;
@@ -23,16 +19,10 @@ const OUR_KEY_LISTENERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default, rename_all = "camelCase")]
 pub(super) struct Wants {
     hosts: bool,
     listeners: bool,
-    /// The page has gone on since a probe beside this read listed its listeners.
-    is_listing_stale: bool,
 }
-
-/// The backend ids of closed shadow roots, and of elements with a mouse listener.
-pub(super) type Found = Vec<i64>;
 
 impl Tab {
     /// Looks up what the probes would each have to wait for.
@@ -40,34 +30,26 @@ impl Tab {
         drop(join(global(self, document, "document"), global(self, document, "window")).await);
     }
 
-    /// Awaits a document's first read. If the page has loaded before that is answered, the probe goes out at once, which
-    /// saves a round trip.
-    pub(super) async fn probe_beside<T>(&self, top: &Document, read: Boxed<'_, T>) -> (T, Option<Found>) {
-        let has_loaded = || self.state().frames.top().is_some_and(|frame| !frame.loading).then_some(());
-        let loaded = join(global(self, top, "document"), self.changed.until(has_loaded));
-        match select(read, pin!(loaded)).await {
-            Either::Left((answer, _)) => (answer, None),
-            Either::Right((_, read)) => join(read, self.find(top, Some(Object::HostsAfterRead), true).map(Some)).await,
-        }
+    /// The closed shadow roots as of a document's first read, which has just been sent. That saves a round trip.
+    pub(super) async fn roots_after_read(&self, document: &Document) -> Vec<i64> {
+        let roots = closed_roots(document, Object::HostsAfterRead);
+        join(global(self, document, "document"), roots).await.1.unwrap_or_default()
     }
 
-    /// A failure here only means that the document has gone.
-    async fn find(&self, document: &Document, hosts: Option<Object>, listeners: bool) -> Found {
-        let roots = OptionFuture::from(hosts.map(|hosts| closed_roots(document, hosts)));
-        let listening = OptionFuture::from(listeners.then(|| new_mouse_listeners(self, document)));
-        let (roots, listening) = join(roots, listening).await;
-        [roots, listening].into_iter().flatten().flatten().flatten().collect()
-    }
-
-    /// Whether the collector learnt anything.
-    pub(super) async fn probe(&self, document: &Document, wants: Wants, ahead: Option<Found>) -> bool {
-        let has_objects = wants.hosts || ahead.is_some();
-        let rest = match ahead {
-            Some(_) => self.find(document, None, wants.is_listing_stale),
-            None => self.find(document, wants.hosts.then_some(Object::Hosts), wants.listeners),
+    /// Whether the collector learnt anything. `roots` may be known already. A failure here only means that the document
+    /// has gone.
+    pub(super) async fn probe(&self, document: &Document, wants: Wants, roots: Option<Vec<i64>>) -> bool {
+        let has_objects = wants.hosts || roots.is_some();
+        let roots = async {
+            match roots {
+                None if wants.hosts => closed_roots(document, Object::Hosts).await,
+                known => Ok(known.unwrap_or_default()),
+            }
         };
-        let (mut nodes, met_frames) = join(rest, self.introduce_frames(document)).await;
-        nodes.extend(ahead.into_iter().flatten());
+        let listening =
+            async { if wants.listeners { new_mouse_listeners(self, document).await } else { Ok(Vec::new()) } };
+        let (roots, listening, met_frames) = join3(roots, listening, self.introduce_frames(document)).await;
+        let nodes = [roots.unwrap_or_default(), listening.unwrap_or_default()].concat();
         let learn = async || {
             let objects: Vec<_> =
                 join_all(nodes.iter().map(|node| document.resolve(*node))).await.into_iter().flatten().collect();

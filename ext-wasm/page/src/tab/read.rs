@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tabroost_chrome::debugger::is_document_gone;
 use tabroost_protocol::{Code, Problem, Result};
 
-use super::probe::{Found, Wants};
+use super::probe::Wants;
 use super::refs::{ordinal_of, ref_of};
 use super::{Document, Limits, Tab};
 use crate::page_functions;
@@ -235,8 +235,8 @@ impl Tab {
         Ok(())
     }
 
-    /// Whether the document has to be read again. `ahead` is what a probe beside this read has found.
-    async fn take_in(&self, document: &Document, read: Read, ahead: Option<Found>) -> bool {
+    /// Whether the document has to be read again. `roots` are its closed shadow roots, if they are known.
+    async fn take_in(&self, document: &Document, read: Read, roots: Option<Vec<i64>>) -> bool {
         let Read { facts, recalled, patch, supplements } = read;
         let (runs, wants) = (self.number(&facts.token, facts.ordinals), facts.probe);
         document.facts.replace(Facts { read_at: self.ports.now(), ..facts });
@@ -251,7 +251,7 @@ impl Tab {
             ended
         };
         document.retiring.borrow_mut().extend(ended.iter().filter_map(|reference| ordinal_of(&runs, *reference)));
-        self.probe(document, wants, ahead).await || !document.retiring.borrow().is_empty()
+        self.probe(document, wants, roots).await || !document.retiring.borrow().is_empty()
     }
 
     /// Whether a read of the top document is one of the whole page, and takes a single call.
@@ -274,19 +274,19 @@ impl Tab {
         let have = top.facts.borrow().version;
         let load_ms = if is_early { QUICK_LOAD_MS } else { 0.0 };
         let asked = top.call(WaitAndRead { options, have, most_elements: FEW_ELEMENTS, load_ms });
-        let (answer, ahead) = match is_early && have == 0 {
-            true => self.probe_beside(top, asked.boxed_local()).await,
+        let (answer, roots) = match is_early && have == 0 {
+            true => join(asked, self.roots_after_read(top).map(Some)).await,
             false => (join(asked, self.prepare_probes(top)).await.0, None),
         };
         let (report, read) = answer?;
         let alone = top.reading.turn().await;
         let Some(read) = read.filter(|_| top.facts.borrow().version == have) else {
-            if ahead.is_some() {
-                self.probe(top, Wants::default(), ahead).await;
+            if roots.is_some() {
+                self.probe(top, Wants::default(), roots).await;
             }
             return Ok((report, None));
         };
-        if self.take_in(top, read, ahead).await {
+        if self.take_in(top, read, roots).await {
             drop(alone);
             self.refresh(top, ReadOptions::default()).await?;
         }

@@ -55,7 +55,7 @@ import { forgetAnswers, once } from './once';
 import { cellOrSuccessor, editorOver, filterOf, optionsOf, placeOfCell, scrollOptions, suggestionsOf } from './options';
 import { drawLabels, eraseLabels } from './overlay';
 import { releasePane, stretchPane } from './pane';
-import { learn, learnFrame, noteListener, noteShadowAttached, noteWork, takeHosts } from './probe';
+import { learn, learnFrame, noteListener, noteShadowAttached, takeHosts } from './probe';
 import { hostsAfterRead, optsOut, read, waitAndRead } from './read';
 import { elementOf, entryOf, ordinalOf } from './registry';
 import { awaitScroll, scrollBy } from './scroll';
@@ -261,7 +261,6 @@ export function install(channel: string, limits: Limits): void {
     resumeRecording();
     addEventListener(eventNames(channel).shadow, onShadow, true);
     addEventListener(eventNames(channel).listener, noteListener, true);
-    addEventListener(eventNames(channel).progress, noteWork, true);
     addEventListener('scroll', onScroll, { capture: true, passive: true });
     addEventListener('resize', onResize);
   };

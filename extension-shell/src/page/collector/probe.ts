@@ -1,7 +1,8 @@
 // What only the debugger can see: closed shadow roots and event listeners. The core looks, and tells us here.
 
 import type { Wants } from '../../generated/page-types';
-import { changes, markDirty, observe } from './changes';
+import { MOUSE_EVENTS } from '../common/work';
+import { markDirty, shadowRoots } from './changes';
 import { listeners } from './describe';
 import { closedRoots, isElement, shadowOf } from './dom';
 import { type Entry, frameIds, knownEntry } from './registry';
@@ -10,13 +11,15 @@ const BUILT_IN_HOSTS = /^(div|span|p|section|article|aside|main|nav|header|foote
 /** Up to this many possible hosts are all looked at. Of more, only the likely ones. */
 const FEW = 200;
 const MOST = 3000;
+/** Where a handler can be that the tracker does not see. */
+const UNTRACKED = `svg,math,${MOUSE_EVENTS.map((type) => `[on${type}]`)}`;
 
 let possibleHosts = new Set<Element>();
 const certainHosts = new Set<Element>();
 let hasNewElements = false;
 let hasNewListeners = false;
-/** The count of mutations when the core listed the listeners ahead of a read. Negative once other work has followed. */
-let listedAt: number | undefined;
+/** The tracker tells of each, unless the page's scripts ran before ours. */
+let mayHaveListeners = !!document.documentElement;
 
 export function noteNewElement(entry: Entry, tag: string): void {
   entry.probed = true;
@@ -31,26 +34,21 @@ export function noteShadowAttached(host: Element): void {
 
 /** A page may give an element its listener long after the element came, as when it brings a server's markup to life. */
 export function noteListener(): void {
-  hasNewListeners = true;
+  hasNewListeners = mayHaveListeners = true;
 }
 
-export function noteWork(): void {
-  if (listedAt !== undefined) listedAt = -1;
-}
-
-/** The core is about to list the listeners, though no read has asked for that. */
-export function noteListing(): void {
-  observe();
-  [hasNewListeners, listedAt] = [false, changes.count];
+/** Another window's scripts go through that window's tracker. */
+function lacksListeners(): boolean {
+  mayHaveListeners ||= window !== top || !!opener || window.length > 0 || shadowRoots.size > 0;
+  return !mayHaveListeners && !document.querySelector(UNTRACKED);
 }
 
 export function wantsProbe(): Wants {
   const wants = {
     hosts: possibleHosts.size + certainHosts.size > 0,
-    listeners: hasNewElements || hasNewListeners,
-    isListingStale: listedAt !== undefined && (hasNewListeners || listedAt !== changes.count),
+    listeners: hasNewListeners || (hasNewElements && !lacksListeners()),
   };
-  [hasNewElements, hasNewListeners, listedAt] = [false, false, undefined];
+  hasNewElements = hasNewListeners = false;
   return wants;
 }
 

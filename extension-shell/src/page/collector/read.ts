@@ -5,7 +5,7 @@ import { toJson } from '../common/json';
 import { setAgentActs } from '../recorder';
 import { changes, markDirty } from './changes';
 import { takesInput } from './guard';
-import { noteListing, takeHosts, wantsProbe } from './probe';
+import { takeHosts, wantsProbe } from './probe';
 import { ordinalCount, retire } from './registry';
 import { retellSecrets } from './secrets';
 import { takeSupplements } from './supplements';
@@ -65,7 +65,6 @@ export function waitAndRead(...args: Parameters<typeof readWhenDone>): Promise<s
 
 /** For a probe that is sent while `waitAndRead` still runs. */
 export async function hostsAfterRead(): Promise<Element[]> {
-  noteListing();
   await latestWait;
   return takeHosts();
 }

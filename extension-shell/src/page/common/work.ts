@@ -25,6 +25,9 @@ export interface Report extends Omit<WorkReport, 'rests'> {
 /** What a custom element declares of itself, by the names of the ARIA attributes. */
 export type Declared = Record<string, string | null>;
 
+/** A listener for one of these makes an element clickable. */
+export const MOUSE_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
+
 export const eventNames = (channel: string) => ({
   order: `${channel}o`,
   report: `${channel}r`,

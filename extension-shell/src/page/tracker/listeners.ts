@@ -1,15 +1,15 @@
 // Notes the listeners that a page adds: those that may hear an answer, and those that make an element clickable.
 
+import { MOUSE_EVENTS } from '../common/work';
 import { noteMessageListener } from './messages';
-import { emit, wrap } from './natives';
-
-const MOUSE_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
+import { afterSet, emit, wrap } from './natives';
 
 /** `name` is that of the event by which the collector learns of mouse listeners. */
 export function followListeners(name: string): void {
   let isDue = false;
   // A page adds them by the thousand, so one event stands for all those of a task.
   const tell = async () => {
+    if (isDue) return;
     isDue = true;
     await 0;
     isDue = false;
@@ -18,7 +18,9 @@ export function followListeners(name: string): void {
   wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
     const result = call();
     if (args[0] === 'message' && target) noteMessageListener(target);
-    else if (!isDue && MOUSE_EVENTS.includes(args[0]) && target instanceof Element) tell();
+    else if (MOUSE_EVENTS.includes(args[0]) && target?.nodeType === Node.ELEMENT_NODE) tell();
     return result;
   });
+  afterSet(WebSocket.prototype, 'onmessage', noteMessageListener);
+  for (const type of MOUSE_EVENTS) afterSet(HTMLElement.prototype, `on${type}`, tell);
 }

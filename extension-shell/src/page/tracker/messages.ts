@@ -1,7 +1,7 @@
 // Follows questions to workers, sockets and ports. An answer may never come, so it is awaited only for a time.
 
 import { causeNow, currentAction, hold, release, type Task } from './causes';
-import { apply, defineProperty, getOwnPropertyDescriptor, type Loose, listen, now } from './natives';
+import { type Loose, listen, now } from './natives';
 import { after, untilEvent } from './requests';
 import { notePost } from './timers';
 
@@ -51,17 +51,6 @@ export function noteMessageListener(target: EventTarget): void {
 /** `isLate` if the page's scripts ran before ours. */
 export function followMessages(isLate: boolean): void {
   mayHaveOlderListeners = isLate;
-  const handler = getOwnPropertyDescriptor(WebSocket.prototype, 'onmessage');
-  if (handler?.set) {
-    const set = new Proxy(handler.set, {
-      apply(original, socket, args) {
-        apply(original, socket, args);
-        if (args[0]) noteMessageListener(socket);
-      },
-    });
-    defineProperty(WebSocket.prototype, 'onmessage', { ...handler, set });
-  }
-
   after(Worker.prototype, ['postMessage'], (worker) => awaitAnswer(worker, "a worker's answer"));
   after(WebSocket.prototype, ['send'], (socket) => {
     awaitAnswer(socket, "a WebSocket's answer");

@@ -75,3 +75,16 @@ export function wrap(owner: Loose, name: string, around: Around): void {
   };
   defineProperty(owner, name, { ...descriptor, value: new NativeProxy(descriptor.value, handler) });
 }
+
+/** Calls `then` once a handler such as `onclick` has been set to something. */
+export function afterSet(owner: Loose, name: string, then: (self: Loose) => void): void {
+  const descriptor = getOwnPropertyDescriptor(owner, name);
+  if (!descriptor?.set) return;
+  const set = new NativeProxy(descriptor.set, {
+    apply(original, self, args) {
+      apply(original, self, args);
+      if (args[0]) attempt(() => then(self));
+    },
+  });
+  defineProperty(owner, name, { ...descriptor, set });
+}
