@@ -22,7 +22,7 @@ test('a press whose release the page never sees is answered', async () => {
     <select aria-label="Size" onmousedown="out.textContent = 'Opened'"><option>Small</select>`);
   assert.match(await tab.call('browser_click', { text: 'Ask' }), /alert dialog "Pressed" is open/);
   assert.match(await tab.call('handle_dialog', { accept: true }), /After/);
-  assert.match(await tab.call('browser_click', { label: 'Size' }), /Opened/);
+  assert.match(await tab.call('browser_click', { selector: 'select' }), /Opened/);
 });
 
 test('a press that was stopped is no success, though the page leaves just after it', async () => {

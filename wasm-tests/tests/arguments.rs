@@ -72,6 +72,8 @@ fn a_refusal_names_the_field_and_the_way_out() {
         refusal::<Click>(json!({ "observe": "all" })),
         "`observe` must be one of diff, full, none, not \"all\"."
     );
+    // The missing `fields` cuts the reading short.
+    assert_eq!(refusal::<FillForm>(json!({ "zzz": 1 })).matches("fields").count(), 1);
     assert_eq!(refusal::<Click>(json!([1])), "`arguments` must be an object, not a list.");
     let nested = refusal::<FillForm>(json!({ "fields": [{ "ref": "e1", "value": "a" }, { "ref": 2, "value": "b" }] }));
     assert_eq!(nested, "`fields[1].ref` must be a string, not 2.");

@@ -1,3 +1,4 @@
+use futures::FutureExt;
 use futures::future::{OptionFuture, join};
 use tabroost_act::controls::secrets;
 use tabroost_act::navigation::Destination;
@@ -32,7 +33,8 @@ impl Handle for Navigate {
         let observe = if self.acting.observe == Observe::None { Observe::None } else { Observe::Full };
         // Said once, on arriving at a site.
         let tells = cx.is_asked_for && observe == Observe::Full && origin_of(url.as_str()) != origin_of(&cx.tab.url());
-        let routines = OptionFuture::from(tells.then(|| routines_for(cx, url.as_str())));
+        // The store has the audit entry to write first, for which the load waits.
+        let routines = OptionFuture::from(tells.then(|| cx.audited().then(|()| routines_for(cx, url.as_str()))));
         let (settled, routines) = join(navigation::open(&action, url.as_str()), routines).await;
         let mut output = arrived(cx, settled?, "navigate", observe, self.budget).await?;
         if origin_of(url.as_str()) == origin_of(&cx.tab.url()) && cx.tab.declared_tools().is_empty() {

@@ -76,6 +76,12 @@ function isOutOfSight(element: Element, style: CSSStyleDeclaration, position: st
   return (box.right <= 0 && far(style.left)) || (box.bottom + scrollY <= 0 && far(style.top) && box.height < -FAR_AWAY);
 }
 
+/** It is taken out of sight in one of the ways that leave it to screen readers. */
+export function isSpokenOnly(element: Element): boolean {
+  const style = getComputedStyle(element);
+  return style.position === 'absolute' && (isOutOfSight(element, style, style.position) || isTiny(element));
+}
+
 export interface Box {
   position: string;
   /** Cuts off or scrolls its overflow. */

@@ -30,10 +30,12 @@ export function labelsOf(control: Element): HTMLLabelElement[] {
 
 /** Text that CSS puts before or after an element, without the glyphs of icon fonts. */
 export function generatedText(element: Element, pseudo: '::before' | '::after'): string {
-  const { content, display, visibility } = getComputedStyle(element, pseudo);
-  if (!content.includes('"') || display === 'none') return '';
+  // Chrome computes the style of a missing pseudo-element anew for each property.
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (!content.includes('"') || style.display === 'none') return '';
   // A tab keeps room for its bold state with an unseen copy of its words.
-  if (visibility !== 'visible' && getComputedStyle(element).visibility === 'visible') return '';
+  if (style.visibility !== 'visible' && getComputedStyle(element).visibility === 'visible') return '';
   const spoken = content.replace(/url\(".*?"\)/g, '').split(/"\s*\/\s*(?=")/);
   const strings = (spoken[1] ?? spoken.join('')).match(/"(?:[^"\\]|\\.)*"/g) ?? [];
   const text = strings.map((quoted) => quoted.slice(1, -1).replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1')).join('');

@@ -2,7 +2,7 @@
 
 import { Flag } from '../../generated/page-flags';
 import type { Choice, Found } from '../../generated/page-types';
-import { isTiny } from './appearance';
+import { isSpokenOnly } from './appearance';
 import {
   byIds,
   closest,
@@ -67,11 +67,7 @@ const textIn = (option: Element) =>
 
 /** Without what is there only for screen readers, such as "not selected". */
 function seenText(option: Element, text: string): string {
-  const isUnseen = (part: Element) => {
-    const { position, clip } = getComputedStyle(part);
-    return position === 'absolute' && (clip !== 'auto' || isTiny(part));
-  };
-  const unseen = [...descendants(option)].filter((part) => part !== option && hasOwnText(part) && isUnseen(part));
+  const unseen = [...descendants(option)].filter((part) => part !== option && hasOwnText(part) && isSpokenOnly(part));
   return unseen.reduce((rest, part) => rest.replace(part.textContent?.trim() ?? '', ''), text).trim();
 }
 
