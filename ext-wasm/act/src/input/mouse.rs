@@ -114,7 +114,8 @@ pub async fn click_at(action: &Action<'_>, session: &Session, point: Point, pres
     hold(action, down, press.hold_ms, || vec![send_button(session, "mouseReleased", point, press)]).await
 }
 
-/// Holds the button while the field that the press took the focus from commits its text, as the click may send that.
+/// Holds the button while the page takes in the move of the focus: a field commits its text, which the click may send,
+/// and another extension may add a frame.
 async fn click_slowly(action: &Action<'_>, document: &Document, point @ [x, y]: Point, press: Press) -> Result<bool> {
     let (session, is_held) = (document.session(), Cell::new(true));
     action.sending();
@@ -127,6 +128,7 @@ async fn click_slowly(action: &Action<'_>, document: &Document, point @ [x, y]: 
     if !delivered(action, down).await? || !pause(action, document).await? {
         return Ok(false);
     }
+    action.cx.tab.outlast_foreign_frames().await;
     // A complaint under the field may have pushed the element away.
     let Some([dx, dy]) = action.cx.tab.answer_if_staying(document.call(Drift {})).await? else { return Ok(false) };
     is_held.set(false);
@@ -161,9 +163,10 @@ pub async fn click_then<'n, T>(
         wake(action, document, ready.point).await?;
         crate::trail::before_click(action.cx, ready.page_point).await;
         let sent_at = action.cx.now();
+        let needs_time = ready.ends_edit || action.cx.tab.meets_foreign_frames();
         let stayed = if press.hold_ms > 0 {
             click_at(action, document.session(), ready.point, press).await?
-        } else if ready.ends_edit && press.count == 1 && press.button == Button::Left {
+        } else if needs_time && press.count == 1 && press.button == Button::Left {
             click_slowly(action, document, ready.point, press).boxed_local().await?
         } else {
             under_way(action, document, send_clicks(action, document.session(), ready.point, press), press.count)

@@ -98,6 +98,20 @@ impl Tab {
         answer.is_some_and(|answer| answer.is_ok_and(|answer| answer == true))
     }
 
+    /// Whether another extension has shown a frame here, and so may add one whenever the focus moves.
+    pub fn meets_foreign_frames(&self) -> bool {
+        self.state().has_set_frames_aside
+    }
+
+    /// Sets aside such a frame that has just been added, and waits out any cut that it has caused. A request that left
+    /// during the cut would not be seen.
+    pub async fn outlast_foreign_frames(&self) {
+        if self.meets_foreign_frames() {
+            self.for_frames("setAside").await;
+            self.ports.within(SET_UP_MS, self.changed.until(|| (!self.is_rejoining()).then_some(()))).await;
+        }
+    }
+
     /// Call when the debugger lets go.
     pub(super) fn put_frames_back(&self) {
         if std::mem::take(&mut self.state.borrow_mut().has_set_frames_aside) {
