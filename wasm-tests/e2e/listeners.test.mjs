@@ -8,6 +8,8 @@ const CLICKABLE = '- generic "Open" [clickable] [ref]';
 
 const WAYS = {
   'a listener': `<div id="row">Open</div><script>row.addEventListener('pointerdown', () => {})</script>`,
+  'a listener in a page with a `Node` of its own': `<div id="row">Open</div><script>class Node {}
+    row.addEventListener('click', () => {})</script>`,
   'a property': `<div id="row">Open</div><script>row.onmouseup = () => {}</script>`,
   'an attribute': `<div onmousedown="go()">Open</div>`,
   'a listener that it got before it was in the page': `<body><script>

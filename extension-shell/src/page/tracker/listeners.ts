@@ -4,6 +4,9 @@ import { MOUSE_EVENTS } from '../common/work';
 import { noteMessageListener } from './messages';
 import { afterSet, emit, wrap } from './natives';
 
+/** A page may have a `Node` of its own. */
+const ELEMENT_NODE = 1;
+
 /** `name` is that of the event by which the collector learns of mouse listeners. */
 export function followListeners(name: string): void {
   let isDue = false;
@@ -18,7 +21,7 @@ export function followListeners(name: string): void {
   wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
     const result = call();
     if (args[0] === 'message' && target) noteMessageListener(target);
-    else if (MOUSE_EVENTS.includes(args[0]) && target?.nodeType === Node.ELEMENT_NODE) tell();
+    else if (MOUSE_EVENTS.includes(args[0]) && target?.nodeType === ELEMENT_NODE) tell();
     return result;
   });
   afterSet(WebSocket.prototype, 'onmessage', noteMessageListener);
